@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // Masked stands where a credential was.
@@ -14,6 +15,21 @@ const Masked = "[redacted]"
 func Detect(text string) (what string, found bool) {
 	what, _, _ = find(text)
 	return what, what != ""
+}
+
+// Is reports whether the whole of a text is one credential, or a URL that is one.
+func Is(text string) bool {
+	what, before, after := find(text)
+	if what == urlPassword {
+		return schemeOnly().MatchString(before) && !strings.ContainsFunc(after, unicode.IsSpace)
+	}
+	return what != "" && (before == "" || before == "https://") && after == ""
+}
+
+var schemeOnly = compiled(`^[A-Za-z][\w+.-]*$`)
+
+func compiled(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
 // Mask replaces everything that [Detect] would find with [Masked].
@@ -38,7 +54,7 @@ type format struct {
 }
 
 func known(what, prefix, rest string) format {
-	return format{what, prefix, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:` + rest + `)`) })}
+	return format{what, prefix, compiled(`^(?:` + rest + `)`)}
 }
 
 var byInitial = func() (index [256][]format) {
@@ -50,15 +66,24 @@ var byInitial = func() (index [256][]format) {
 
 // find cuts text around its first credential, in one pass. With none, before is the whole text.
 func find(text string) (what, before, after string) {
-	for i := range len(text) {
+	for i := 0; i < len(text); i++ {
 		for _, f := range byInitial[text[i]] {
 			rest, ok := strings.CutPrefix(text[i:], f.prefix)
 			if !ok || alphanumeric(text[i]) && midWord(text[:i]) {
 				continue
 			}
-			if match := f.rest().FindStringIndex(rest); match != nil {
-				return f.what, text[:i], rest[match[1]:]
+			match := f.rest().FindString(rest)
+			if match == "" {
+				continue
 			}
+			if !f.standIn(match) {
+				return f.what, text[:i], rest[len(match):]
+			}
+			// A long run of a key's characters is read once. The other two may have a real key inside.
+			if f.what != privateKey && f.what != urlPassword {
+				i += len(match)
+			}
+			break
 		}
 	}
 	return "", text, ""

@@ -13,8 +13,9 @@ var formats = []format{
 	known("a webhook signing secret", "whsec_", `[A-Za-z0-9+/]{24,}=*`),
 
 	// The body runs over line breaks, real or escaped, and may lack its last line.
-	known("a private key", "-----BEGIN ",
+	known(privateKey, "-----BEGIN ",
 		`[A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[\w+/=:,.\s]|\\[nr/]|-\w)*(?:-----END [A-Z0-9 ]{1,40}-----)?`),
+	known(urlPassword, "://", `[^\s:/@"'`+"`"+`]{0,64}:[^\s/@"'`+"`"+`]{1,256}@`),
 	known("an age secret key", "AGE-SECRET-KEY-1", `[A-Z0-9]{58}`),
 	known("a JSON web token", "eyJ", `[A-Za-z0-9]{10,}\.eyJ[\w-]{10,}\.[\w-]{16,}`),
 
@@ -53,6 +54,12 @@ var formats = []format{
 	known("a SendGrid key", "SG.", `[\w-]{22}\.[\w-]{43,}`),
 	known("a Linear API key", "lin_api_", `[A-Za-z0-9]{40,}`),
 }
+
+// The kinds that have checks of their own.
+const (
+	privateKey  = "a private key"
+	urlPassword = "a password in a URL"
+)
 
 const (
 	own       = `[A-Za-z0-9]{32,}`

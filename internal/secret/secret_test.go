@@ -100,6 +100,36 @@ func TestAKeyBlockThatWasCutShortIsMaskedToItsEnd(t *testing.T) {
 	}
 }
 
+func TestAPasswordInAURLIsFoundAndMasked(t *testing.T) {
+	for _, password := range []string{fill(12), "hunter2", "correct-horse-battery", "p%40ssw0rd!9", "%40" + fill(9), "Xk7*pQ2*mZ9"} {
+		for _, user := range []string{"postgres://app", "redis://", "https://ci-bot"} {
+			text := "use " + user + ":" + password + "@db.example.com/shop now"
+			if _, found := secret.Detect(text); !found || strings.Contains(secret.Mask(text), password) {
+				t.Errorf("%q gives %q", text, secret.Mask(text))
+			}
+		}
+	}
+}
+
+func TestARealCredentialIsFoundBehindAStandIn(t *testing.T) {
+	for _, frame := range []string{"sk-ant-your-key-goes-right-here §", "https://§:x@example.test", "-----BEGIN " + "PRIVATE KEY----- or §"} {
+		if what, _ := secret.Detect(strings.ReplaceAll(frame, "§", "ghp_"+fill(36))); !strings.Contains(what, "GitHub") {
+			t.Errorf("%s gives %q", frame, what)
+		}
+	}
+}
+
+func TestOnlyAWholeCredentialIsOne(t *testing.T) {
+	whole := samples()
+	whole["https://hooks.slack.com/services/T01/B02/"+fill(24)] = ""
+	whole["postgres://app:"+fill(12)+"@db:5432/shop"] = ""
+	for credential := range whole {
+		if !secret.Is(credential) || secret.Is("see "+credential) || secret.Is(credential+" and more") {
+			t.Errorf("%q is not told from a text that has it", credential)
+		}
+	}
+}
+
 func TestEverydayTextIsNoCredential(t *testing.T) {
 	for _, text := range []string{
 		"",
@@ -117,6 +147,17 @@ func TestEverydayTextIsNoCredential(t *testing.T) {
 		"-----BEGIN CERTIFICATE-----\n" + fill(64),
 		"pk_live_" + fill(24),
 		"postgres://postgres@localhost:5432/shop",
+		"postgres://user:password@localhost/shop and amqp://guest:guest@mq",
+		"postgres://app:${PGPASSWORD}@db, …://app:$DB_PASS@db, ://a:<password>@db, ://a:{{ .Password }}@db, ://%s:%s@%s",
+		"redis://:********@cache mysql://shop:DB_PASSWORD@db postgres://shopper:shopper@db ://a:your-password@db",
+		"https://example.test:8443/@ada and ssh://git@example.test:22/shop and http://localhost:7420?by=a@b",
+		"AKIA" + "IOSFODNN7EXAMPLE",
+		"aws_secret_access_key = wJalrXUtnFEMI/K7MDENG/bPxRfiCY" + "EXAMPLEKEY",
+		"the file starts with -----BEGIN RSA " + "PRIVATE KEY----- since 3f786850e387550fdab836ed7e6dc881de23001b",
+		"-----BEGIN " + "PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----",
+		"sk-ant-your-key-here, sk-ant-api03-your-key-goes-right-here and sk-proj-YOUR_OPENAI_KEY_GOES_HERE",
+		"the branch sk-admin-dashboard-v2-pass, or glpat-rotation-script-cleanup-2026",
+		"ghp_" + strings.Repeat("x", 36),
 	} {
 		if what, found := secret.Detect(text); found || secret.Mask(text) != text {
 			t.Errorf("%q was taken for %s", text, what)
@@ -126,9 +167,10 @@ func TestEverydayTextIsNoCredential(t *testing.T) {
 
 func BenchmarkDetect(b *testing.B) {
 	for name, text := range map[string]string{
-		"a post":        strings.Repeat("the migration is ready, though it might need a review. ", 4),
-		"1 MiB of eyJ-": strings.Repeat("eyJ-", 1<<18),
-		"1 MiB of gh":   strings.Repeat("gh ", 1<<20/3),
+		"a post":           strings.Repeat("the migration is ready, though it might need a review. ", 4),
+		"1 MiB of eyJ-":    strings.Repeat("eyJ-", 1<<18),
+		"1 MiB of sk-ant-": strings.Repeat("sk-ant-", 1<<20/7),
+		"1 MiB of gh":      strings.Repeat("gh ", 1<<20/3),
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
