@@ -11,6 +11,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/width"
+
 	"aboard/internal/markup"
 )
 
@@ -177,7 +179,7 @@ func FuzzPillsAreExactlyTheTags(f *testing.F) {
 			t.Errorf("shown %v, addressed %v", shown, tags)
 		}
 		for _, tag := range tags {
-			if !strings.Contains(strings.ToLower(body), "@"+spell([]markup.Tag{tag})) {
+			if !strings.Contains(strings.ToLower(width.Fold.String(body)), "@"+spell([]markup.Tag{tag})) {
 				t.Errorf("%v is not in the body", tag)
 			}
 		}

@@ -15,9 +15,12 @@ import (
 // Tag is an @handle or an @handle:hand, in lower case. It may name nobody.
 type Tag struct{ Handle, Hand string }
 
+// atSigns has the full-width sign too, which East Asian keyboards give.
+const atSigns = "@＠"
+
 // Tags lists the tags in a body, in order and without repeats. Code and URLs hold none.
 func Tags(body string) []Tag {
-	if !strings.Contains(body, "@") {
+	if !strings.ContainsAny(body, atSigns) {
 		return nil
 	}
 	var tags []Tag
@@ -91,18 +94,20 @@ func splitTags(node *ast.Text, source []byte) {
 	parent, start, stop := node.Parent(), node.Segment.Start, node.Segment.Stop
 	first := start
 	for at := start; at < stop; at++ {
-		if source[at] != '@' {
+		sign, size := utf8.DecodeRune(source[at:stop])
+		if !strings.ContainsRune(atSigns, sign) {
 			continue
 		}
 		before := source[:at]
 		if at == first {
 			before = skipEmphasis(node, before)
 		}
-		tag, length := readTag(source[at+1 : stop])
-		if length == 0 || !opensTag(before) {
+		tag, length := readTag(source[at+size : stop])
+		end := at + size + length
+		afterTag := start > first && at == start+1 && source[start] == '/' // as in @ada/@scout
+		if length == 0 || !afterTag && !opensTag(before, source[end:]) {
 			continue
 		}
-		end := at + 1 + length
 		tagged := &tagNode{tag: tag}
 		tagged.AppendChild(tagged, ast.NewTextSegment(text.NewSegment(at, end)))
 		parent.InsertBefore(parent, node, ast.NewTextSegment(text.NewSegment(start, at)))
@@ -130,39 +135,76 @@ func skipEmphasis(node ast.Node, before []byte) []byte {
 	}
 }
 
-// opensTag reports whether an @ after this text begins a tag, and is not within an address, a path or a name.
-func opensTag(before []byte) bool {
-	r, _ := utf8.DecodeLastRune(before)
-	return !alphanumeric(r) && !unicode.Is(unicode.Mn, r) && !strings.ContainsRune(`@/\_.-`, r)
+// opensTag reports whether an @ and a name between these texts are a tag, and not part of an address, a path or a name.
+func opensTag(before, after []byte) bool {
+	r, size := utf8.DecodeLastRune(before)
+	earlier, _ := utf8.DecodeLastRune(before[:len(before)-size])
+	// Before a domain, these make it an email address.
+	domain := len(after) > 1 && after[0] == '.' && after[1] < utf8.RuneSelf && alphanumeric(rune(after[1]))
+	switch {
+	case unspaced(r), earlier == '\\' && strings.ContainsRune("nrt", r): // A model may type a line break as \n.
+		return !domain
+	case r == '.', r == '-' && earlier == '-':
+		return !domain && len(before) > 1 && !unicode.IsSpace(earlier) && earlier != '/'
+	}
+	return !alphanumeric(r) && !unicode.Is(unicode.Mn, r) && !strings.ContainsRune(atSigns+`/\_-`, r)
 }
 
 // readTag reads what follows an @. The length is 0 if that is no tag.
 func readTag(rest []byte) (tag Tag, length int) {
-	tag.Handle = readName(rest)
-	length = len(tag.Handle)
+	tag.Handle, length = readName(rest)
 	if after, ok := bytes.CutPrefix(rest[length:], []byte(":")); ok && length > 0 {
-		if tag.Hand = readName(after); tag.Hand != "" {
-			length += 1 + len(tag.Hand)
+		var size int
+		if tag.Hand, size = readName(after); size > 0 {
+			length += 1 + size
 		}
 	}
 	return tag, length
 }
 
-// readName gives "" for a name that goes on as a path or an identifier does: @types/node, @snake_case.
-func readName(rest []byte) string {
-	after := bytes.TrimLeft(rest, "-0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
-	name := bytes.TrimRight(rest[:len(rest)-len(after)], "-")
+// readName gives a name and its length in bytes. It gives none that goes on
+// as a path or an identifier does: @types/node, @snake_case.
+func readName(rest []byte) (name string, length int) {
+	after := bytes.TrimLeftFunc(rest, func(r rune) bool {
+		r = narrow(r)
+		return r == '-' || r < utf8.RuneSelf && alphanumeric(r)
+	})
+	typed := bytes.TrimRight(rest[:len(rest)-len(after)], "-－")
 	for _, joint := range []string{"/", "_", `\_`} {
-		if tail, ok := bytes.CutPrefix(rest[len(name):], []byte(joint)); ok {
-			if r, _ := utf8.DecodeRune(tail); alphanumeric(r) {
-				return ""
+		if tail, ok := bytes.CutPrefix(rest[len(typed):], []byte(joint)); ok {
+			if r, _ := utf8.DecodeRune(tail); alphanumeric(r) && !unspaced(r) {
+				return "", 0
 			}
 		}
 	}
-	if bytes.HasPrefix(name, []byte("-")) {
-		return ""
+	name = strings.ToLower(strings.Map(narrow, string(typed)))
+	if strings.HasPrefix(name, "-") {
+		return "", 0
 	}
-	return strings.ToLower(string(name))
+	return name, len(typed)
+}
+
+// narrow gives the ASCII form of a full-width character.
+func narrow(r rune) rune {
+	if '！' <= r && r <= '～' {
+		return r - '！' + '!'
+	}
+	return r
+}
+
+// unspaced reports whether a character is of a script that puts no space before a tag.
+func unspaced(r rune) bool {
+	return r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul,
+		unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
 }
 
 func alphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// Prefix puts a tag before a body: on its first line, unless that would change how the body reads.
+func Prefix(tag, body string) string {
+	document, _ := parse(body)
+	if first := document.FirstChild(); first != nil && first.Kind() != ast.KindParagraph {
+		return tag + "\n\n" + body
+	}
+	return tag + " " + body
+}
