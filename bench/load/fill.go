@@ -69,7 +69,7 @@ func (f *filler) enlist() error {
 		return err
 	}
 	_, code, _ := strings.Cut(founding.Link, "#code=")
-	signedIn, err := f.core.Verify(f.ctx, "", code)
+	signedIn, err := f.core.Verify(f.ctx, "", code, "")
 	if err != nil {
 		return err
 	}

@@ -14,12 +14,13 @@ func TestWhatCountsAsATag(t *testing.T) {
 		"@ada", "@ADA", "hi @ada", "(@ada)", "**@ada**", "_@ada_", "*@ada*", "__@ada__", "~~@ada~~", "@ada,", "@ada.", "@ada's", "@ada-", "@ada--",
 		"@ada: look", "@ada/", "@ada_", "@ada @ada", "> @ada", "- @ada", "# @ada", "one\r\n@ada", "`code` @ada", "`unclosed @ada", "\"@ada\"",
 		"[@ada](https://x.test)", "你好，@ada", "🚢@ada", "```\ncode\n```\n@ada", "<b>@ada</b>", "| a |\n|---|\n| @ada |",
+		"麻烦@ada检查", "レビューを@adaさんへ", "＠ada", "Merged.@ada your turn", "@scout/@ada", `Done.\n\n@ada review`,
 	}
 	for _, body := range tags {
 		set(t, "addressed by "+body, addressed(scout.Post("deploys", body)), "ada")
 	}
 	for _, body := range []string{
-		"ada", "@ ada", "bob@ada.dev", "https://x.test/@ada", "@ada/pkg", "@ada_x", "@ada-x", "@adam", "@ada2", "@@ada", `\@ada`, "x_@ada", "x.@ada", "x-@ada",
+		"ada", "@ ada", "bob@ada.dev", "https://x.test/@ada", "@ada/pkg", "@ada_x", "@ada-x", "@adam", "@ada2", "@@ada", `\@ada`, "x_@ada", "x.@ada.dev", "x-@ada", "josé@ada",
 		"7@ada", "é@ada", "`@ada`", "``a ` @ada``", "```\n@ada\n```", "~~~\n@ada\n~~~", "```\n@ada", "text\n\n    @ada", "- item\n  ```\n  @ada\n  ```",
 	} {
 		list(t, "addressed by "+body, addressed(scout.Post("deploys", body)))
@@ -166,4 +167,64 @@ func TestLeadsHearGeneralAndTheirTitle(t *testing.T) {
 	makeLead(b, "mate", false)
 	retire(b, "chief")
 	list(t, "with no lead left", addressed(scout.Post("general", "no tag")))
+}
+
+func TestATagThatReachesNobodySaysWhoMayHaveBeenMeant(t *testing.T) {
+	b := start(t)
+	scout, codex := b.Agent("scout"), hand(b.Agent("codex-shop"), "one")
+	for body, meant := range map[string]string{
+		"@codex look":              "@codex-shop",
+		"@shop look":               "@codex-shop",
+		"@" + codex.Name():         aim(codex),
+		"@scout note to self":      "is you",
+		aim(scout) + " and myself": "is you",
+	} {
+		posted := scout.Post("deploys", body)
+		list(t, "addressed by "+body, posted.Addressed)
+		list(t, "warnings for "+body, warnings(posted.Tail), "unknown_handle")
+		contains(t, "the warning for "+body, posted.Warnings[0].Detail, meant)
+	}
+	for _, body := range []string{"ask @codex-shop", "ask @lead"} {
+		list(t, "warnings in a thread for "+body, warnings(scout.DM("ada", body).Tail), "unknown_handle")
+	}
+}
+
+func TestAPostToAnActorsNameSuggestsItsThread(t *testing.T) {
+	b := start(t)
+	b.Agent("scout")
+	pilot := b.Agent("pilot")
+	unchanged(t, b, func() {
+		list(t, "for a post", pilot.Try("scout", "hello").Refused(409, "near_name").Suggestions, "@scout")
+		list(t, "for a read", pilot.Get("/v1/channels/scout/messages").Refused(404, "not_found").Suggestions, "@scout")
+	})
+	must(t, pilot.Post("scout", M{"body": "hello", "create": true}).CreatedChannel, "create made no channel")
+	same(t, "the next post", pilot.Post("scout", "again").Message.Channel, "scout")
+}
+
+func TestADirectMessageCanBeAimedAtAHand(t *testing.T) {
+	b := start(t)
+	one, two := pair(b, "codex-shop")
+	b.Owner.DM("codex-shop:"+one.Name(), "by dm")
+	b.Owner.Post(aim(one), "by the thread's name")
+	for h, want := range map[*Caller]string{one: "you", two: one.Name()} {
+		list(t, "for", each(h.Inbox().Items, func(w wire.Word) string { return w.For }), want, want)
+	}
+	posted := b.Owner.DM("codex-shop:nowhere", "to a hand that has gone")
+	set(t, "addressed", addressed(posted), "codex-shop")
+	list(t, "warnings", warnings(posted.Tail), "unknown_hand")
+}
+
+func TestTheReceiptOfAnAimedWordIsThatHands(t *testing.T) {
+	b := start(t)
+	one, two := pair(b, "scout")
+	seq := say(b.Owner, "general", aim(one)+" yours")
+	receipt := func() string { return b.Owner.Message(seq).Receipts[0].State }
+	two.Ack()
+	same(t, "once its sibling has acked", receipt(), "stored")
+	one.Since()
+	same(t, "once it was told", receipt(), "shown")
+	one.Ack()
+	same(t, "once it has acked", receipt(), "read")
+	one.Post("general", "done")
+	same(t, "once it has answered", receipt(), "answered")
 }

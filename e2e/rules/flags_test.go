@@ -32,6 +32,12 @@ func TestAFlagStaysOpenThroughOtherTalk(t *testing.T) {
 
 	two.Post("deploys", "a sibling speaks")
 	one.Post("general", "the hand speaks elsewhere")
+	one.Post("deploys", "the hand goes on to other work")
+	one.Reply("deploys", seq, "the hand adds a detail")
+	pilot.Post("deploys", M{"body": "@scout another agent says done", "replyTo": seq, "done": true})
+	b.Owner.Post("deploys", "@everyone lunch")
+	b.Owner.Post("deploys", aim(two)+" a person addresses its sibling")
+	b.Owner.Reply("deploys", say(one, "deploys", "an aside"), "@scout a person answers something else")
 	pilot.Post("deploys", "@scout an agent answers")
 	b.Owner.Reply("deploys", seq, "a person cites it, addressing nobody")
 	b.Owner.Post("deploys", "@pilot a person addresses another")
@@ -42,20 +48,127 @@ func TestAFlagStaysOpenThroughOtherTalk(t *testing.T) {
 }
 
 func TestAFlagCloses(t *testing.T) {
-	b := start(t)
-	scout, grace := hand(b.Agent("scout"), "one"), b.Invite("grace", "member")
-	for how, end := range map[string]func(seq int64){
-		"a person addresses its author": func(int64) { grace.Post("deploys", "@scout go ahead") },
-		"a person addresses everyone":   func(int64) { grace.Post("deploys", "@everyone go ahead") },
-		"its hand goes on":              func(int64) { scout.Post("deploys", "found a way") },
-		"it is deleted":                 func(seq int64) { scout.Delete(seq) },
-		"a person dismisses it":         func(seq int64) { grace.Do(fmt.Sprint("DELETE /v1/flags/", seq), nil).OK() },
-	} {
-		seq := raiseFlag(scout, "deploys")
-		list(t, "flags before "+how, flags(b.Owner), seq)
-		end(seq)
-		list(t, "flags after "+how, flags(b.Owner))
+	t.Parallel()
+	type scene struct {
+		*Board
+		one, two, grace *Caller
+		seq             int64
 	}
+	for how, end := range map[string]func(s scene){
+		"a person cites it and tags its author": func(s scene) { s.grace.Reply("deploys", s.seq, "@scout go ahead") },
+		"a person cites it and tags everyone":   func(s scene) { s.grace.Reply("deploys", s.seq, "@everyone go ahead") },
+		"a person tags its author":              func(s scene) { s.grace.Post("deploys", "@scout go ahead") },
+		"a person tags its hand":                func(s scene) { s.grace.Post("deploys", aim(s.one)+" go ahead") },
+		"any hand of its agent says done": func(s scene) {
+			s.two.Post("deploys", M{"body": "found a way", "replyTo": s.seq, "done": true})
+		},
+		"it is deleted":           func(s scene) { s.one.Delete(s.seq) },
+		"a person dismisses it":   func(s scene) { s.grace.Do(fmt.Sprint("DELETE /v1/flags/", s.seq), nil).OK() },
+		"its channel is archived": func(s scene) { archive(s.Board, "deploys") },
+		"its agent is retired":    func(s scene) { retire(s.Board, "scout") },
+	} {
+		t.Run(how, func(t *testing.T) {
+			s := scene{Board: start(t)}
+			s.one, s.two = pair(s.Board, "scout")
+			s.grace, s.seq = s.Invite("grace", "member"), raiseFlag(s.one, "deploys")
+			must(t, s.Owner.Message(s.seq).Message.Flagged, "the message does not say that it is flagged")
+			end(s)
+			list(t, "flags", flags(s.Owner))
+			must(t, !s.Owner.Message(s.seq).Message.Flagged, "the message still says that it is flagged")
+		})
+	}
+}
+
+func TestAnAnswerClosesOnlyItsOwnQuestion(t *testing.T) {
+	b := start(t)
+	one, two := pair(b, "scout")
+	first, second, siblings := raiseFlag(one, "deploys"), raiseFlag(one, "deploys"), raiseFlag(two, "deploys")
+	for _, tag := range []string{"@scout", aim(one)} {
+		vague := b.Owner.Post("deploys", tag+" yes")
+		list(t, "warnings", warnings(vague.Tail), "flag_open")
+		contains(t, "the warning", vague.Warnings[0].Detail, fmt.Sprint(first, ", ", second))
+	}
+	list(t, "after answers that fit several", flags(b.Owner), first, second, siblings)
+	list(t, "warnings for a bare citation", warnings(b.Owner.Reply("deploys", second, "yes").Tail), "flag_open")
+	b.Owner.Reply("deploys", second, "@scout yes")
+	list(t, "after one was cited", flags(b.Owner), first, siblings)
+	b.Owner.Post("deploys", aim(two)+" yes")
+	list(t, "after one hand was named", flags(b.Owner), first)
+}
+
+func TestEachAnswerInAChainNamesItsOwnQuestion(t *testing.T) {
+	b := start(t)
+	scout := b.Agent("scout")
+	staging := raiseFlag(scout, "deploys")
+	yes := b.Owner.Reply("deploys", staging, "@scout Yes").Message.Seq
+	production := scout.Post("deploys", M{"body": "And production?", "replyTo": yes, "metadata": M{"blocked": true}}).Message
+	list(t, "flags", flags(b.Owner), production.Seq)
+	no := b.Owner.Reply("deploys", production.Seq, "@scout No").Message
+	list(t, "the message", []int64{no.ReplyTo.Seq, no.Answers}, staging, production.Seq)
+	word := scout.Since().Addressed[0]
+	list(t, "the word", []int64{word.Seq, word.ReplyTo, word.Answers}, no.Seq, staging, production.Seq)
+	list(t, "flags afterwards", flags(b.Owner))
+}
+
+func TestAHandIsRemindedOnceOfItsOpenFlag(t *testing.T) {
+	b := start(t)
+	one, two := pair(b, "scout")
+	seq := raiseFlag(one, "deploys")
+	list(t, "elsewhere", one.Post("general", "a note").Warnings)
+	list(t, "for a sibling", two.Post("deploys", "a note").Warnings)
+	list(t, "for a program", one.Quiet().Post("deploys", "a note").Warnings)
+	reminded := one.Post("deploys", "a note")
+	list(t, "there", warnings(reminded.Tail), "flag_open")
+	contains(t, "the warning", reminded.Warnings[0].Detail, fmt.Sprint(seq), "done")
+	list(t, "again", one.Post("deploys", "a note").Warnings)
+
+	private := raiseFlag(two, "@ada")
+	raiseFlag(b.Agent("pilot"), "deploys")
+	list(t, "a new hand's map", previews(one.Hand("new").Whoami().Map.Flags), seq, private)
+	list(t, "with no sight of threads", previews(one.Scoped("read").Hand("blind").Whoami().Map.Flags), seq)
+	one.Try("deploys", M{"body": "finished", "done": true}).Refused(422, "invalid")
+}
+
+func TestAPersonsReplySettlesOnlyWhatItCites(t *testing.T) {
+	b := start(t)
+	scout, pilot := b.Agent("scout"), b.Agent("pilot")
+	tag := say(pilot, "deploys", "@ada look at this")
+	question := scout.Post("deploys", M{"body": "@ada may I?", "replyTo": tag, "metadata": M{"blocked": true}}).Message.Seq
+	sayMany(pilot, "deploys", "line %d", 5)
+	before := b.Owner.Channel("deploys")
+	b.Owner.Reply("deploys", question, "@scout yes")
+	after := b.Owner.Channel("deploys")
+	list(t, "unread and the read mark", []int64{after.Unread, after.ReadSeq}, 7, before.ReadSeq)
+	list(t, "words", words(b.Owner.Quiet().Inbox().Items), tag)
+	b.Owner.Read("deploys")
+	same(t, "unread once read", b.Owner.Channel("deploys").Unread, 0)
+}
+
+func TestEveryOpenFlagCanBeReached(t *testing.T) {
+	b := start(t)
+	raised := []int64{raiseFlag(b.Agent("scout"), "billing")}
+	pilot := b.Agent("pilot")
+	for range 200 {
+		raised = append(raised, raiseFlag(pilot, "deploys"))
+	}
+	first := as[wire.Messages](b.Owner.Get("/v1/flags"))
+	rest := as[wire.Messages](b.Owner.Get("/v1/flags?after=%d", first.Messages[len(first.Messages)-1].Seq))
+	list(t, "more", []bool{first.More, rest.More}, true, false)
+	same(t, "both pages", append(seqs(first.Messages), seqs(rest.Messages)...), raised)
+	list(t, "in one channel", seqs(as[wire.Messages](b.Owner.Get("/v1/flags?channel=deploys&limit=1")).Messages), raised[1])
+	b.Owner.Get("/v1/flags?limit=201").Refused(422, "invalid")
+}
+
+func TestAFlagThatNoPersonCanSeeAnyMoreCloses(t *testing.T) {
+	b := start(t)
+	b.Invite("grace", "member")
+	scout := b.Agent("scout")
+	b.Agent("pilot")
+	raiseFlag(scout, "@grace")
+	crew := raiseFlag(scout, "@pilot")
+	b.Owner.Do("DELETE /v1/people/grace", nil).OK()
+	retire(b, "pilot")
+	list(t, "flags", flags(scout), crew)
 }
 
 func TestAPersonsReplyInAThreadClosesItsFlag(t *testing.T) {

@@ -145,3 +145,40 @@ func TestTheLongestIdleHandGoesFirstWhenThereAreTooMany(t *testing.T) {
 	same(t, "the map of the hand that called again", first.Whoami().Map, nil)
 	must(t, second.Whoami().Map != nil, "the longest idle hand was kept")
 }
+
+func TestAHandCanBeClosedByItsName(t *testing.T) {
+	b := start(t)
+	scout := b.Agent("scout")
+	stuck := hand(scout, "stuck")
+	stuck.Status("migrating", "db")
+	name := stuck.Name()
+	closeAs := func(c *Caller) []string { return warnings(as[wire.Done](c.Do("DELETE /v1/hand", nil)).Tail) }
+	list(t, "for no hand", closeAs(scout.Hand("nowhere")), "unknown_hand")
+	list(t, "for another agent's", closeAs(b.Agent("pilot").Hand(name)), "unknown_hand")
+	list(t, "holds", holds(b.Owner, ""), "db")
+	list(t, "for its own", closeAs(scout.Hand(name)))
+	list(t, "holds afterwards", holds(b.Owner, ""))
+	list(t, "current hands", handNames(b.Owner.Actor("scout")), scout.Name())
+}
+
+func TestClosedHandsAreForgottenBeforeAnIdleOne(t *testing.T) {
+	b := start(t)
+	scout := b.Agent("scout")
+	idle := hand(scout, "idle")
+	name, word := idle.Name(), say(scout, "general", aim(idle)+" for later")
+	for i := range 260 {
+		b.Advance(time.Second)
+		hand(scout, fmt.Sprint("command-", i)).Do("DELETE /v1/hand", nil).OK()
+	}
+	same(t, "its name", idle.Name(), name)
+	list(t, "its words", words(idle.Inbox().Items), word)
+}
+
+func TestAMapThatAHookAskedForIsNotGivenAgain(t *testing.T) {
+	b := start(t)
+	scout := b.Agent("scout")
+	must(t, as[wire.Whoami](scout.Hand("hooked").Quiet().Get("/v1/whoami?map=true")).Map != nil, "the hook got no map")
+	must(t, scout.Hand("hooked").Whoami().Map == nil, "the map came twice")
+	scout.Hand("bare").Quiet().Whoami()
+	must(t, scout.Hand("bare").Whoami().Map != nil, "a call with since off used up the map")
+}

@@ -32,8 +32,10 @@ func TestAHeldKeyRefusesTheWholeCall(t *testing.T) {
 	unchanged(t, b, func() {
 		for _, rival := range []*Caller{sibling, outsider, b.Owner} {
 			refusal := claim(rival, "free", " MIGRATION-028 ").Refused(409, "held")
-			list(t, "conflicts", refusal.Conflicts, fault.Clash{Key: "migration-028", By: "claude-shop", Hand: holder.Name(), Project: "shop", Until: until})
-			contains(t, "the detail", refusal.Detail, "migration-028", "claude-shop", holder.Name())
+			list(t, "conflicts", refusal.Conflicts, fault.Clash{
+				Key: "migration-028", By: "claude-shop", Hand: holder.Name(), Project: "shop", Until: until, Status: "migrating",
+			})
+			contains(t, "the detail", refusal.Detail, "migration-028", "claude-shop", holder.Name(), "migrating")
 		}
 		same(t, "conflicts over two keys", len(claim(outsider, "ÉTÉ", "kept").Refused(409, "held").Conflicts), 2)
 	})
@@ -61,7 +63,7 @@ func TestHoldingOnTheDefaultHandWarnsThatItIsShared(t *testing.T) {
 	scout := b.Agent("scout")
 	list(t, "with keys", warnings(scout.Status("working", "db").Tail), "shared_hand")
 	list(t, "with none", scout.Status("working").Warnings)
-	list(t, "on a named hand", scout.Hand("one").Status("working", "db").Warnings)
+	list(t, "on a named hand", scout.Hand("one").Status("working", "queue").Warnings)
 	list(t, "for a person", b.Owner.Status("working", "cache").Warnings)
 }
 
@@ -80,6 +82,17 @@ func TestPathHoldsConflictWhenSomePathMatchesBoth(t *testing.T) {
 		{"src/?.go", "src/a.*", true},
 		{"**/a.go", "a.go", true},
 		{"app/[id]/page.tsx", "app/[id]/page.tsx", true},
+		{"src/auth", "src/auth/login.go", true},
+		{"src/auth", "src/**/*.go", true},
+		{"db", "db/migrations/", true},
+		{"db", "db/", true},
+		{"web/chart.js", "web/chart.js/*.ts", true},
+		{".github", "**/*.yml", true},
+		{"src/README.md", "src/**/*.go", false},
+		{"Makefile", "**/*.go", false},
+		{".gitignore", "**/*.go", false},
+		{"src/auth", "src/authz/a.go", false},
+		{"src/auth", "src/*.go", false},
 		{"app/[id]/page.tsx", "app/i/page.tsx", false},
 		{"src/a.go", "src/A.go", false},
 		{"src/", "src2/a.go", false},
@@ -96,7 +109,44 @@ func TestPathHoldsConflictWhenSomePathMatchesBoth(t *testing.T) {
 	}
 	one.Status("editing", "path:src/", "path:src/a.go")
 	claim(two, " PATH:src/b.go").Refused(409, "held")
-	claim(two, "src/a.go").OK()
+}
+
+func TestKeysConflictHoweverTheyAreSpelled(t *testing.T) {
+	b := start(t)
+	one, two := pair(b, "scout")
+	for _, c := range []struct {
+		a, b     string
+		conflict bool
+	}{
+		{"migration-002", "migration-2", true},
+		{"migration-002", "migration_002", true},
+		{"migration-002", "Migration 002", true},
+		{"migration-002", "migration2", true},
+		{"issue #12", "issue-012", true},
+		{"release-1.0", "release_01_00", true},
+		{"path:db/migrations/", "db/migrations/002.sql", true},
+		{"path:db/migrations/", `db\migrations\002.sql`, true},
+		{"path:*.md", "README.md", true},
+		{"db/migrations", "./db/migrations/002.sql", true},
+		{"migration-002", "migration-200", false},
+		{"migration-100", "migration-10", false},
+		{"step-1-23", "step-12-3", false},
+		{"v1.2", "v12", false},
+		{"c", "c++", false},
+		{"---", "___", false},
+		{"path:**", "migration-002", false},
+		{"path:**", "release-1.4", false},
+		{"path:**", "fix the a/b test", false},
+		{"path:db/1.sql", "path:db/01.sql", false},
+	} {
+		for _, order := range [][2]string{{c.a, c.b}, {c.b, c.a}} {
+			list(t, "the key as typed", one.Status("working", order[0]).Status.Holds, order[0])
+			same(t, order[0]+" against "+order[1], claim(two, order[1]).Status, map[bool]int{true: 409, false: 200}[c.conflict])
+			clearStatus(two)
+		}
+	}
+	one.Status("working", "db/migrations/002.sql", "path:src/auth")
+	set(t, "in the way of files", holds(two, "path=db/migrations/002.sql&path=src/auth/login.go"), "db/migrations/002.sql", "path:src/auth")
 }
 
 func TestPathHoldsOfDifferentProjectsDoNotConflict(t *testing.T) {
@@ -164,7 +214,7 @@ func TestAnExpiryIsToldWhateverHappensNext(t *testing.T) {
 func TestARefusedHandIsToldWhenTheKeyIsFree(t *testing.T) {
 	t.Parallel()
 	for how, end := range map[string]func(*Board, *Caller){
-		"replaced": func(_ *Board, c *Caller) { c.Status("something else") },
+		"replaced": func(_ *Board, c *Caller) { c.Status("something else", "other") },
 		"cleared":  func(_ *Board, c *Caller) { clearStatus(c) },
 		"expired":  func(b *Board, _ *Caller) { b.Advance(time.Hour) },
 		"closed":   func(_ *Board, c *Caller) { c.Do("DELETE /v1/hand", nil).OK() },
@@ -217,4 +267,65 @@ func TestAHandsFirstCallCanBeRefusedAndStillBeToldOfTheKey(t *testing.T) {
 	first := rival.Whoami()
 	must(t, first.Map != nil, "the refusal used up the map")
 	list(t, "steps", each(first.Since.Steps, func(s wire.Step) string { return s.Kind }), "freed")
+}
+
+func stepKinds(steps []wire.Step) []string {
+	return each(steps, func(s wire.Step) string { return s.Kind })
+}
+
+func TestAFreedKeyEndsAWait(t *testing.T) {
+	t.Parallel()
+	for how, end := range map[string]func(*Board, *Caller){
+		"released": func(_ *Board, c *Caller) { setStatus(c, M{"holds": []string{}}).OK() },
+		"cleared":  func(_ *Board, c *Caller) { clearStatus(c) },
+		"expired":  func(b *Board, _ *Caller) { b.Advance(time.Second) },
+		"closed":   func(_ *Board, c *Caller) { c.Do("DELETE /v1/hand", nil).OK() },
+		"rejoined": func(b *Board, _ *Caller) { rejoin(b, "scout") },
+		"retired":  func(b *Board, _ *Caller) { retire(b, "scout") },
+	} {
+		t.Run(how, func(t *testing.T) {
+			b := start(t)
+			holder, rival := hand(b.Agent("scout"), "one"), hand(b.Agent("pilot"), "one")
+			// Only an expiry is found by looking again, so any other end has to wake the wait.
+			ttl := map[bool]int{true: 1, false: 3600}[how == "expired"]
+			setStatus(holder, M{"text": "migrating", "holds": []string{"db"}, "ttl": ttl}).OK()
+			wait := rival.Wait(wire.InboxQuery{Wait: 5})
+			claim(rival, "db").Refused(409, "held")
+			end(b, holder)
+			answer := as[wire.Inbox](wait())
+			same(t, "why it ended", answer.Ended, "step")
+			list(t, "steps", stepKinds(answer.Since.Steps), "freed")
+			same(t, "why the next ended", inbox(rival, M{"wait": 0.05}).Ended, "timeout")
+		})
+	}
+}
+
+func TestALostHoldEndsItsHoldersWait(t *testing.T) {
+	b := start(t)
+	holder := hand(b.Agent("scout"), "one")
+	wait := holder.Wait(wire.InboxQuery{Wait: 300})
+	setStatus(holder, M{"holds": []string{"db"}, "ttl": 1}).OK()
+	b.Advance(time.Second)
+	list(t, "steps", stepKinds(as[wire.Inbox](wait()).Since.Steps), "expired")
+}
+
+func TestAProgramCanWaitForNewsOfHoldsWithoutUsingItUp(t *testing.T) {
+	b := start(t)
+	holder, rival := hand(b.Agent("scout"), "one"), hand(b.Agent("pilot"), "one")
+	hook := rival.Quiet()
+	var after int64
+	for range 2 {
+		holder.Status("migrating", "db")
+		claim(rival, "db").Refused(409, "held")
+		wait := hook.Wait(wire.InboxQuery{Steps: true, After: after})
+		clearStatus(holder)
+		answer := as[wire.Inbox](wait())
+		list(t, "steps", stepKinds(answer.Steps), "freed")
+		must(t, answer.Steps[0].Seq > after, "the step has the seq %d, after %d", answer.Steps[0].Seq, after)
+		after = answer.Steps[0].Seq
+		same(t, "past that seq", inbox(hook, M{"wait": 0.05, "steps": true, "after": after}).Ended, "timeout")
+		same(t, "if it did not ask", inbox(hook, M{"wait": 0.05}).Ended, "timeout")
+	}
+	list(t, "told to the model", stepKinds(rival.Since().Steps), "freed")
+	list(t, "once told", inbox(hook, M{"steps": true}).Steps)
 }

@@ -49,7 +49,7 @@ func TestATakenHandleIsRefusedWithAFreeOne(t *testing.T) {
 func TestActorsAndChannelsHaveSeparateNamespaces(t *testing.T) {
 	b := start(t)
 	general := b.Agent("general")
-	must(t, general.Post("ada", "a channel named after a person").CreatedChannel, "no channel was made")
+	must(t, general.Post("ada", M{"body": "a channel named after a person", "create": true}).CreatedChannel, "no channel was made")
 	same(t, "with an @", general.Post("@ada", "a thread").Message.Channel, "@ada")
 	same(t, "with a #", general.Post("#ada", "the channel").Message.Channel, "ada")
 }
@@ -99,11 +99,11 @@ func TestARejoinRekeysTheSameAgent(t *testing.T) {
 	same(t, "following", scout.Channel("deploys").Following, true)
 	same(t, "lead", b.Owner.Actor("scout").Lead, false)
 
-	announced := b.Owner.Read("all-hands").Messages
+	announced := b.Owner.Quiet().Read("all-hands").Messages
 	same(t, "announcements", len(announced), 1)
 	same(t, "via", announced[0].Via, "system")
 	contains(t, "the announcement", *announced[0].Body, "scout")
-	list(t, "whom it addressed", b.Owner.Message(announced[0].Seq).Receipts)
+	list(t, "whom it addressed", b.Owner.Quiet().Message(announced[0].Seq).Receipts, wire.Receipt{Handle: "ada", State: "stored"})
 	heard := pilot.Since().Followed
 	list(t, "what another agent hears", previews(heard), announced[0].Seq)
 	same(t, "via in the preview", heard[0].Via, "system")
@@ -111,13 +111,56 @@ func TestARejoinRekeysTheSameAgent(t *testing.T) {
 
 func TestARejoinNeverWidensScopes(t *testing.T) {
 	b := start(t)
-	boarded := as[wire.Boarded](b.Owner.Do("POST /v1/agents", M{"handle": "reader", "scopes": []string{"read"}}).Is(201))
-	list(t, "scopes when boarded", b.Bearer(boarded.Token).Whoami().Scopes, "read")
+	b.Agent("reader").Scoped("read")
+	first := as[wire.Tokens](b.Owner.Get("/v1/agents/reader/tokens")).Tokens[0]
+	b.Owner.Do("DELETE /v1/tokens/"+first.ID, nil).OK()
 	list(t, "scopes after a rejoin", rejoin(b, "reader").Whoami().Scopes, "read")
 
 	only := as[wire.Tokens](b.Owner.Get("/v1/agents/reader/tokens")).Tokens[0]
 	b.Owner.Do("DELETE /v1/tokens/"+only.ID, nil).OK()
 	list(t, "scopes after a rejoin with no token left", rejoin(b, "reader").Whoami().Scopes, "read")
+}
+
+func TestTheKeyCannotRekeyAnAgentThatAPersonBoarded(t *testing.T) {
+	b := start(t)
+	boarded := as[wire.Boarded](b.Owner.Do("POST /v1/agents", M{"handle": "confidant"}).Is(201))
+	unchanged(t, b, func() { tryJoin(b, M{"handle": "confidant", "rejoin": true}).Refused(403, "forbidden") })
+	b.Bearer(boarded.Token).Whoami()
+}
+
+func TestARejoinClosesTheHandsWhoseTokensItEnds(t *testing.T) {
+	b := start(t)
+	hand(b.Agent("scout"), "dead").Status("migrating", "db")
+	successor := rejoin(b, "scout").Hand("new")
+	successor.Status("taking over", "db")
+	list(t, "current hands", handNames(b.Owner.Actor("scout")), successor.Name())
+}
+
+func TestANewKeyRejoinsOnlyIfTheOldOneDidOrItIsToldTo(t *testing.T) {
+	b := start(t)
+	for _, step := range []struct {
+		body M
+		want bool
+	}{{M{}, true}, {M{"allowRejoin": false}, false}, {M{}, false}, {M{"allowRejoin": true}, true}, {M{}, true}} {
+		b.Owner.Do("POST /v1/boarding-key", step.body).Is(201)
+		same(t, "allowRejoin after "+text(step.body), as[wire.KeyState](b.Owner.Get("/v1/boarding-key")).AllowRejoin, step.want)
+	}
+}
+
+func TestARepositoryIsOneProjectAndHasItToItself(t *testing.T) {
+	b := start(t)
+	join := func(handle, origin string) *Response { return tryJoin(b, M{"handle": handle, "origin": origin}) }
+	b.Join("gemini-shop")
+	join("claude-shop", "first").Is(201)
+	unchanged(t, b, func() {
+		same(t, "for a clone", join("codex-shop-hotfix", "first").Refused(409, "other_project").Suggestion, "shop")
+		same(t, "for a namesake", join("codex-shop", "second").Refused(409, "other_project").Suggestion, "shop-2")
+		join("codex-shop", strings.Repeat("x", 129)).Refused(400, "bad_request")
+	})
+	join("codex-shop", "first").Is(201)
+	join("codex-shop-2", "second").Is(201)
+	same(t, "for its next agent", join("cursor-shop", "second").Refused(409, "other_project").Suggestion, "shop-2")
+	same(t, "with no origin", b.Join("vscode-shop").Whoami().Actor.Project, "shop")
 }
 
 func TestAPersonCannotBeRejoined(t *testing.T) {

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -66,4 +67,36 @@ func TestALoopInACrewThreadIsToldToPeopleAndNotToOtherAgents(t *testing.T) {
 	list(t, "warnings", warnings(scout.DM("pilot", "thanks").Tail), "loop")
 	same(t, "the thread", person.Next(wire.EventLoopDetected).Channel.Name, "@pilot+@scout")
 	list(t, "another agent's events", named(third.Through(say(scout, "general", "the end")), wire.EventLoopDetected))
+}
+
+func TestALoopWaitsForTheAgentsHumanUntilItIsSeen(t *testing.T) {
+	b := start(t)
+	agents := []*Caller{b.Agent("scout"), b.Agent("pilot")}
+	banter(b, agents, "deploys", 20, time.Second)
+	same(t, "words after 20 turns", b.Owner.Waiting(), 0)
+	banter(b, agents, "deploys", 30, time.Second)
+	b.Restart()
+	told := b.Owner.Ack().Items
+	same(t, "words after 50", len(told), 1)
+	contains(t, "the word", told[0].Body, "scout", "pilot", "#deploys")
+	same(t, "via", told[0].Via, "system")
+	same(t, "words once seen", b.Owner.Waiting(), 0)
+}
+
+func TestOnlyThePairThatAlternatesIsCounted(t *testing.T) {
+	b := start(t)
+	lead := b.Agent("boss")
+	var workers []*Caller
+	for i := range 12 {
+		workers = append(workers, b.Agent(fmt.Sprint("worker-", i)))
+		same(t, "warned while handing out work", banter(b, []*Caller{lead, workers[i]}, "deploys", 4, time.Second), 0)
+	}
+	same(t, "warned in a loop among them", banter(b, workers[:2], "deploys", 22, time.Second), 2)
+	list(t, "warnings for a bystander", lead.Post("deploys", "@worker-0 a new job").Warnings)
+
+	warned := false
+	for i := range 24 {
+		warned = slices.Contains(warnings(workers[10+i%2].Post("deploys", "@everyone thanks").Tail), "loop")
+	}
+	must(t, warned, "two agents that answer each other through @everyone were not warned")
 }

@@ -36,6 +36,7 @@ type modelMessage struct {
 	channel  string // a thread is "one+two"
 	author   *modelHand
 	body     string
+	cited    *modelMessage
 	original *modelMessage
 	deleted  bool
 }
@@ -150,11 +151,12 @@ func (h *modelHand) inbox(limit int, ack bool) (items []wire.Word, more bool) {
 }
 
 // post records a message that addresses these actors, each with the hand aimed at or nil.
-func (m *model) post(message, cited *modelMessage, to map[*modelActor]*modelHand) {
-	h, a := message.author, message.author.actor
+func (m *model) post(message *modelMessage, to map[*modelActor]*modelHand) {
+	h, a, cited := message.author, message.author.actor, message.cited
+	narrow := a.person && cited != nil
 	for _, w := range keep(a.words, h.addressedBy) {
 		switch {
-		case w.channel != message.channel:
+		case w.channel != message.channel, narrow && w.modelMessage != cited:
 		case a.person, w.modelMessage == cited, w.modelMessage == message.original, h.shown[w] && (w.aim == nil || w.aim == h):
 			h.handle(w)
 			w.answeredBy = cmp.Or(w.answeredBy, h)
@@ -165,7 +167,9 @@ func (m *model) post(message, cited *modelMessage, to map[*modelActor]*modelHand
 	if !a.muted[message.channel] {
 		a.follow(message.channel, message.seq-1)
 	}
-	a.mark[message.channel] = message.seq
+	if !narrow {
+		a.mark[message.channel] = message.seq
+	}
 	m.messages = append(m.messages, message)
 
 	for _, reader := range m.actors {
@@ -195,7 +199,7 @@ func (h *modelHand) word(w *modelWord) wire.Word {
 		word.Answered = w.answeredBy.name
 	}
 	if w.original != nil {
-		word.ReplyTo = w.original.seq
+		word.ReplyTo, word.Answers = w.original.seq, w.cited.seq
 	}
 	return word
 }
@@ -235,5 +239,7 @@ func (m *model) in(channel string) []*modelMessage {
 }
 
 func (m *model) unread(a *modelActor, channel string) int64 {
-	return int64(count(m.in(channel), func(message *modelMessage) bool { return !message.deleted && message.seq > a.mark[channel] }))
+	return int64(count(m.in(channel), func(message *modelMessage) bool {
+		return !message.deleted && message.seq > a.mark[channel] && message.author.actor != a
+	}))
 }

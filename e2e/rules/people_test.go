@@ -3,7 +3,9 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"aboard/internal/wire"
 )
@@ -143,7 +145,7 @@ func adminCalls(b *Board) []call {
 		{"GET /v1/audit", nil},
 		{"POST /v1/agents", M{"handle": "newcomer"}},
 		{"PATCH /v1/agents/target", M{"lead": true}},
-		{"POST /v1/agents/target/tokens", M{}},
+		{"POST /v1/agents/newcomer/tokens", M{}},
 		{"DELETE /v1/tokens/" + token.ID, nil},
 		{"DELETE /v1/actors/target/hands/" + target.Name(), nil},
 		{"DELETE /v1/agents/target", nil},
@@ -164,7 +166,7 @@ func TestAdminActionsNeedAPersonWhoIsAnAdmin(t *testing.T) {
 	unchanged(t, b, func() {
 		for _, c := range calls {
 			agent.Do(c.route, c.body).Refused(403, "person_required")
-			member.Do(c.route, c.body).Refused(403, "forbidden")
+			member.Do(strings.Replace(c.route, "newcomer", "target", 1), c.body).Refused(403, "forbidden")
 			b.Bearer("").Do(c.route, c.body).Refused(401, "unauthorized")
 			b.Bearer(b.Key).Do(c.route, c.body).Refused(401, "unauthorized")
 		}
@@ -202,4 +204,67 @@ func TestJoinsAndRejoinsAreAuditedAndTheLogPages(t *testing.T) {
 	must(t, first.More, "the first page says that there is no more")
 	rest := audit(b, fmt.Sprint("before=", first.Entries[0].Seq))
 	same(t, "the pages", slices.Concat(first.Entries, rest.Entries), entries)
+}
+
+func TestOnlyAnAgentsOwnHumanIssuesItsTokens(t *testing.T) {
+	b := start(t)
+	grace := b.Invite("grace", "admin")
+	b.Agent("adas")
+	b.Key = as[wire.Minted](grace.Do("POST /v1/boarding-key", M{})).Key
+	b.Agent("graces")
+	unchanged(t, b, func() {
+		grace.Do("POST /v1/agents/adas/tokens", M{}).Refused(403, "forbidden")
+		b.Owner.Do("POST /v1/agents/graces/tokens", M{}).Refused(403, "forbidden")
+	})
+	issued := as[wire.Issued](grace.Do("POST /v1/agents/graces/tokens", M{}).Is(201))
+	tokens := as[wire.Tokens](b.Owner.Get("/v1/agents/graces/tokens")).Tokens
+	list(t, "issuers", each(tokens, func(token wire.Token) string { return token.By }), "", "grace")
+	b.Owner.Do("DELETE /v1/tokens/"+issued.ID, nil).OK()
+	grace.Do("DELETE /v1/agents/adas", nil).OK()
+}
+
+func TestTokensEndWhenTheirIssuerIsRemoved(t *testing.T) {
+	b := start(t)
+	grace := b.Invite("grace", "admin")
+	b.Agent("adas")
+	b.Key = as[wire.Minted](grace.Do("POST /v1/boarding-key", M{})).Key
+	joined, taken := b.Agent("joined"), rejoin(b, "adas")
+	issued := b.Bearer(as[wire.Issued](grace.Do("POST /v1/agents/joined/tokens", M{})).Token)
+	boarded := b.Bearer(as[wire.Boarded](grace.Do("POST /v1/agents", M{"handle": "boarded"})).Token)
+	stream := issued.Stream("")
+	for _, c := range []*Caller{issued, boarded, taken} {
+		c.Whoami()
+	}
+
+	b.Owner.Do("DELETE /v1/people/grace", nil).OK()
+	for _, c := range []*Caller{issued, boarded, taken} {
+		c.Get("/v1/whoami").Refused(401, "unauthorized")
+	}
+	stream.Rest()
+	joined.Whoami()
+	b.Owner.Do("POST /v1/agents/joined/tokens", M{}).Is(201)
+	b.Owner.Do("POST /v1/agents/boarded/tokens", M{}).Refused(409, "conflict")
+}
+
+func TestAnInvitedAdminsFirstCallCanRemoveThemself(t *testing.T) {
+	b := start(t)
+	stranger := b.Another("grace").Owner
+	b.Owner.Do("POST /v1/invites", M{"email": "grace@example.test", "role": "admin"}).Is(201)
+	grace := stranger.With(wire.HeaderBoard, b.ID)
+	grace.Do("DELETE /v1/people/grace", nil).OK()
+	grace.Get("/v1/audit").Refused(404, "not_found")
+	same(t, "actors", len(as[wire.Actors](b.Owner.Get("/v1/actors")).Actors), 1)
+}
+
+func TestATokenEndsAtItsExpiry(t *testing.T) {
+	b := start(t)
+	scout := b.Agent("scout")
+	b.Stop()
+	b.Exec(`UPDATE credentials SET expires_at = $1 WHERE kind = 'token'`, b.Now().Add(time.Hour).UnixMicro())
+	b.Resume()
+	wait := scout.Wait(wire.InboxQuery{})
+	b.Advance(time.Hour)
+	scout.Get("/v1/whoami").Refused(401, "unauthorized")
+	b.Owner.DM("scout", "too late")
+	wait().Refused(401, "unauthorized")
 }

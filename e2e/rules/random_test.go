@@ -146,7 +146,7 @@ func (g *game) post(h *modelHand) {
 }
 
 func (g *game) send(h *modelHand, channel, body string, cited *modelMessage, to map[*modelActor]*modelHand) {
-	message, post := &modelMessage{channel: channel, author: h, body: body}, M{"body": body}
+	message, post := &modelMessage{channel: channel, author: h, body: body, cited: cited}, M{"body": body}
 	if cited != nil {
 		post["replyTo"] = cited.seq
 		if message.original = cited.original; message.original == nil {
@@ -157,7 +157,7 @@ func (g *game) send(h *modelHand, channel, body string, cited *modelMessage, to 
 	message.seq = posted.Message.Seq
 	g.note(h, "posts %d in %s: %v", message.seq, channel, post)
 	set(g.t, "addressed", addressed(posted), each(slices.Collect(maps.Keys(to)), func(a *modelActor) string { return a.caller.Handle })...)
-	g.model.post(message, cited, to)
+	g.model.post(message, to)
 	g.check(h, posted.Tail)
 }
 

@@ -131,7 +131,8 @@ func TestAnAddressChangesOnlyWhenItsLinkIsUsed(t *testing.T) {
 	b := start(t)
 	code := printedCode(t, b, func() { b.Owner.Do("PATCH /v1/me", M{"email": "lovelace@example.test"}).OK() })
 	same(t, "before the link", b.Owner.Whoami().Email, "ada@example.test")
-	same(t, "who the link signs in", b.Redeem(code).ID, b.Owner.ID)
+	confirmed := as[wire.SignedIn](verify(b, code))
+	list(t, "the session and the address", []string{confirmed.Session, confirmed.Email}, "", "lovelace@example.test")
 	same(t, "after the link", b.Owner.Whoami().Email, "lovelace@example.test")
 	same(t, "who the new address is", b.SignIn("lovelace@example.test", "").ID, b.Owner.ID)
 	b.Agent("scout").Do("PATCH /v1/me", M{"email": "scout@example.test"}).Refused(403, "person_required")
@@ -142,4 +143,31 @@ func TestAPersonsAnswerHasWaitingAndNoSince(t *testing.T) {
 	b.Agent("scout").Post("general", "@ada a question")
 	b.Owner.Post("all-hands", "/pause")
 	same(t, "the tail", b.Owner.Whoami().Tail, wire.Tail{Waiting: 1})
+}
+
+func TestALinkToAMistypedAddressOpensNothing(t *testing.T) {
+	b := start(t)
+	change := func(email string) string {
+		return printedCode(t, b, func() { b.Owner.Do("PATCH /v1/me", M{"email": email}).OK() })
+	}
+	mistyped, right := change("lovelase@example.test"), change("lovelace@example.test")
+	verify(b, mistyped).Refused(401, "unauthorized")
+	same(t, "the cookie", b.Bearer("").Do("POST /v1/auth/verify", M{"code": right}).OK().Header.Get("Set-Cookie"), "")
+	same(t, "the address", b.Owner.Whoami().Email, "lovelace@example.test")
+}
+
+func TestSigningInOverASessionEndsIt(t *testing.T) {
+	b := start(t)
+	signIn := func(browser *Caller) *Caller {
+		r := browser.Do("POST /v1/auth/verify", M{"code": boardtest.Code(b.Link("ada@example.test", ""))}).OK()
+		cookie, _, _ := strings.Cut(r.Header.Get("Set-Cookie"), ";")
+		return browser.With("Cookie", cookie)
+	}
+	first := signIn(b.Bearer(""))
+	first.Do("POST /v1/auth/verify", M{"code": "abc_nonsense"}).Refused(401, "unauthorized")
+	stream := first.Stream("")
+	signIn(first).Whoami()
+	first.Get("/v1/whoami").Refused(401, "unauthorized")
+	stream.Rest()
+	b.Owner.Whoami()
 }

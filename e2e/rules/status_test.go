@@ -58,7 +58,7 @@ func TestABadStatusChangesNothing(t *testing.T) {
 func TestALineThatHasEndedIsReturnedByNoRoute(t *testing.T) {
 	t.Parallel()
 	for how, end := range map[string]func(*Board, *Caller){
-		"replaced": func(_ *Board, c *Caller) { c.Status("something else") },
+		"replaced": func(_ *Board, c *Caller) { setStatus(c, M{"text": "something else", "holds": []string{}}).OK() },
 		"cleared":  func(_ *Board, c *Caller) { clearStatus(c) },
 		"expired":  func(b *Board, _ *Caller) { b.Advance(time.Hour + time.Second) },
 		"closed":   func(_ *Board, c *Caller) { c.Do("DELETE /v1/hand", nil).OK() },
@@ -95,7 +95,11 @@ func TestPartOfALineCanBeGivenAlone(t *testing.T) {
 	narrowed := put(M{"holds": []string{"db"}})
 	same(t, "text with holds alone", narrowed.Status.Text, "migrating")
 	list(t, "released by holds alone", narrowed.Released, "queue")
-	same(t, "released by text alone", strings.ToLower(text(put(M{"text": "done"}).Released)), `["db"]`)
+	put(M{"ttl": 7200})
+	worded := put(M{"text": "half way"})
+	same(t, "after text alone", worded.Status, wire.Status{Text: "half way", Holds: []string{"db"}, ExpiresAt: b.Now().Add(2 * time.Hour)})
+	list(t, "released by text alone", worded.Released)
+	list(t, "released by null", put(M{"text": "nearly", "holds": nil}).Released)
 
 	scout.Status("again", "db")
 	list(t, "released by no holds", put(M{"holds": []string{}}).Released, "db")
@@ -115,6 +119,19 @@ func TestALineMadeFromKeysFollowsThem(t *testing.T) {
 	line := as[wire.StatusSet](setStatus(scout, M{"holds": []string{"migration-029"}})).Status.Text
 	contains(t, "the line", line, "migration-029")
 	omits(t, "the line", line, "migration-028")
+	list(t, "released", as[wire.StatusSet](setStatus(scout, M{"holds": []string{}})).Released, "migration-029")
+	must(t, new(scout.Whoami()).OwnStatus() == nil, "a line that was only its keys outlived them")
+}
+
+func TestAStatusAKeyOrATopicWithACredentialIsRefused(t *testing.T) {
+	b := start(t)
+	scout := b.Agent("scout")
+	key := "AKIA" + strings.Repeat("Q7", 8)
+	unchanged(t, b, func() {
+		setStatus(scout, M{"text": "using " + key}).Refused(422, "looks_like_secret")
+		setStatus(scout, M{"holds": []string{key}}).Refused(422, "looks_like_secret")
+		scout.Do("PATCH /v1/channels/general", M{"topic": "use " + key}).Refused(422, "looks_like_secret")
+	})
 }
 
 func steps(c *Caller) []string {

@@ -155,3 +155,24 @@ func TestRestoringAChannelWakesThoseWhoseWordsItHolds(t *testing.T) {
 	b.Owner.Do("POST /v1/channels/deploys/restore", nil).OK()
 	list(t, "items", woken(wait), word)
 }
+
+func TestAWaitSaysWhyItEnded(t *testing.T) {
+	b := start(t)
+	one, two := pair(b, "scout")
+	say(b.Owner, "general", aim(one)+" yours")
+	same(t, "with no wait", one.Inbox().Ended, "")
+	same(t, "for its own word", inbox(one, M{"wait": 300}).Ended, "word")
+	same(t, "for its sibling's", inbox(two, M{"wait": 0.05}).Ended, "timeout")
+	wait := two.Wait(wire.InboxQuery{Wait: 300})
+	b.Restart()
+	same(t, "when the server stops", as[wire.Inbox](wait()).Ended, "restart")
+}
+
+func TestAPositionPastTheEndSkipsNoWord(t *testing.T) {
+	b := start(t)
+	scout := b.Agent("scout")
+	word := say(b.Owner, "general", "@scout hello")
+	answer := inbox(scout, M{"wait": 300, "after": word + 1000})
+	list(t, "items", words(answer.Items), word)
+	list(t, "warnings", warnings(answer.Tail), "past_end")
+}

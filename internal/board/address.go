@@ -8,6 +8,7 @@ import (
 	"aboard/internal/board/channel"
 	"aboard/internal/board/hand"
 	"aboard/internal/board/inbox"
+	"aboard/internal/board/message"
 	"aboard/internal/handle"
 	"aboard/internal/markup"
 	"aboard/internal/wire"
@@ -16,10 +17,12 @@ import (
 // maxTagWarnings keeps a pasted log full of @names from flooding the answer.
 const maxTagWarnings = 10
 
-// addressee is an actor that a message addresses, and the hands that it names.
+// addressee is an actor that a message addresses.
 type addressee struct {
-	id    string
-	hands []string
+	id         string
+	byName     bool     // by its own tag or in its thread, and not just as one of a group
+	typedHands []string // the hands that its tags name
+	hands      []string // those of them that are current, at which the word is aimed
 }
 
 // audience is whom a message addresses.
@@ -58,7 +61,7 @@ func (o *op) address(c *channel.Channel, tags []markup.Tag, everyAgent bool) *au
 		}
 	}
 	if c.Direct() {
-		to.add(c.Other(o.me.ID))
+		to.add(c.Other(o.me.ID)).byName = true
 	}
 	if c.Name == channel.General {
 		addAll(actor.Leads(o.board), nil)
@@ -68,6 +71,8 @@ func (o *op) address(c *channel.Channel, tags []markup.Tag, everyAgent bool) *au
 	}
 	for _, tag := range tags {
 		switch {
+		case c.Direct() && handle.Leads(tag.Handle):
+			o.warnOfThread(tag.Handle)
 		case handle.Everyone(tag.Handle):
 			states := channel.States(o.tx, c.ID)
 			addAll(actor.All(o.board), func(a *actor.Actor) bool { return channel.Hears(states[a.ID], a.Human() || c.Common()) })
@@ -82,32 +87,40 @@ func (o *op) address(c *channel.Channel, tags []markup.Tag, everyAgent bool) *au
 
 func (o *op) addressTag(to *audience, c *channel.Channel, tag markup.Tag) {
 	a := actor.Named(o.board, tag.Handle)
-	if a == nil {
-		o.warnUnknown(tag.Handle)
-		return
-	}
-	if c.Direct() && a.ID != c.Other(o.me.ID) {
-		if c.Crew && a.Human() {
-			o.warn(wire.WarnUnknownHandle, "@%s addressed nobody: a thread reaches only its other member. To page a person, write to them or tag them in a channel.", a.Handle)
-		}
-		return
-	}
-	if a.ID != o.me.ID {
-		to.add(a.ID)
-	}
-	if tag.Hand == "" || a.ID == o.me.ID && tag.Hand == o.hand.Name {
-		return
-	}
+	self := a != nil && a.ID == o.me.ID
+	aimable := a != nil && handle.Valid(tag.Hand) && o.current(hand.Named(o.tx, a.ID, tag.Hand))
 	switch {
-	case handle.Valid(tag.Hand) && o.current(hand.Named(o.tx, a.ID, tag.Hand)):
-		aimed := to.add(a.ID)
-		aimed.hands = append(aimed.hands, tag.Hand)
-	case len(o.warnings) >= maxTagWarnings:
-	case a.ID == o.me.ID:
-		o.warn(wire.WarnUnknownHand, "You have no current hand called %.48s, so that tag addressed nobody.", tag.Hand)
+	case a == nil:
+		o.warnUnknown(tag.Handle)
+	case c.Direct() && a.ID != c.Other(o.me.ID):
+		o.warnOfThread(a.Handle)
+	case self && (tag.Hand == "" || tag.Hand == o.hand.Name):
+		o.warnOfTag(wire.WarnUnknownHandle, "@%s is you, so that tag addressed nobody. To reach another hand of yours, tag @%[1]s:name.", a.Handle)
+	case self && !aimable:
+		o.warnOfTag(wire.WarnUnknownHand, "You have no current hand called %.48s, so that tag addressed nobody.", tag.Hand)
 	default:
-		o.warn(wire.WarnUnknownHand, "@%s has no current hand called %.48s, so any of its hands may take this.", a.Handle, tag.Hand)
+		named := to.add(a.ID)
+		named.byName = true
+		if tag.Hand != "" {
+			named.typedHands = append(named.typedHands, tag.Hand)
+		}
+		if aimable {
+			named.hands = append(named.hands, tag.Hand)
+		} else if tag.Hand != "" {
+			o.warnOfTag(wire.WarnUnknownHand, "@%s has no current hand called %.48s, so any of its hands may take this.", a.Handle, tag.Hand)
+		}
 	}
+}
+
+func (o *op) warnOfTag(code, format string, args ...any) {
+	if len(o.warnings) < maxTagWarnings {
+		o.warn(code, format, args...)
+	}
+}
+
+func (o *op) warnOfThread(name string) {
+	o.warnOfTag(wire.WarnUnknownHandle, "@%s addressed nobody: a thread reaches only its other member. "+
+		"To reach anyone else, write to them or tag them in a channel.", name)
 }
 
 func (o *op) warnUnknown(name string) {
@@ -119,15 +132,32 @@ func (o *op) warnUnknown(name string) {
 		advice = " This board has no lead."
 	} else if handle.Reserved(name) {
 		advice = " @everyone addresses the whole channel."
-	} else if near := actor.Near(o.board, name); len(near) > 0 {
+	} else if near := append(o.handsCalled(name), actor.Near(o.board, name)...); len(near) > 0 {
 		advice = " Did you mean @" + strings.Join(near, " or @") + "?"
 	}
 	o.warn(wire.WarnUnknownHandle, "@%.48s addressed nobody.%s", name, advice)
 }
 
+// handsCalled returns, as handle:name, a few of the agents' current hands that have this name.
+func (o *op) handsCalled(name string) (found []string) {
+	if !handle.Valid(name) {
+		return nil
+	}
+	for _, h := range hand.Called(o.board, name) {
+		if a := o.actor(h.Actor); len(found) < actor.MaxNear && a.Active() && !a.Human() && o.current(h) {
+			found = append(found, a.Handle+":"+name)
+		}
+	}
+	return found
+}
+
 // answerWords settles the words that a post in a channel answers: those that
-// it cites, and those that its hand has been shown there.
-func (o *op) answerWords(c *channel.Channel, cited []int64, all bool) {
+// it cites, and those that its hand has been shown there, or else all that are there.
+func (o *op) answerWords(c *channel.Channel, m *message.Message, all bool) {
+	var cited []int64
+	if m.Answers != 0 {
+		cited = []int64{m.Answers, m.ReplyTo}
+	}
 	box := o.box()
 	words := box.Among(cited)
 	var others, passed []*inbox.Word

@@ -7,7 +7,7 @@ import (
 	"aboard/internal/board/actor"
 	"aboard/internal/board/auth"
 	"aboard/internal/board/event"
-	"aboard/internal/board/hand"
+	"aboard/internal/board/message"
 	"aboard/internal/db"
 	"aboard/internal/fault"
 	"aboard/internal/handle"
@@ -29,14 +29,16 @@ func (core *Core) BoardAgent(ctx context.Context, c Caller, n wire.NewAgent) (*w
 			return actor.Taken(o.board, a.Handle, "")
 		}
 		o.audit("agent.boarded", a.Handle)
-		answer.Joined = *o.embark(a)
+		answer.Joined = *o.embark(a, o.me.ID)
 		return nil
 	})
 }
 
-// withAgent runs an admin's operation on a copy of an active agent.
-func withAgent[T any, A answer[T]](ctx context.Context, core *Core, c Caller, ref string, fn func(*op, *actor.Actor, A) error) (*T, error) {
-	return look(ctx, core, c, admins, func(o *op, answer A) error {
+// withAgent runs an operation on a copy of an active agent.
+func withAgent[T any, A answer[T]](ctx context.Context, core *Core, c Caller, who gate, ref string,
+	fn func(*op, *actor.Actor, A) error,
+) (*T, error) {
+	return perform(ctx, core, core.store.Try, c, who, func(o *op, answer A) error {
 		a, err := o.findAgent(ref)
 		if err != nil {
 			return err
@@ -47,7 +49,7 @@ func withAgent[T any, A answer[T]](ctx context.Context, core *Core, c Caller, re
 
 // SetLead makes an agent a lead, or ends that.
 func (core *Core) SetLead(ctx context.Context, c Caller, ref string, lead bool) (*wire.OneActor, error) {
-	return withAgent(ctx, core, c, ref, func(o *op, a *actor.Actor, answer *wire.OneActor) error {
+	return withAgent(ctx, core, c, admins, ref, func(o *op, a *actor.Actor, answer *wire.OneActor) error {
 		if a.Lead != lead {
 			a.Lead = lead
 			actor.Save(o.board, a)
@@ -59,9 +61,9 @@ func (core *Core) SetLead(ctx context.Context, c Caller, ref string, lead bool) 
 	})
 }
 
-// Retire ends an agent's tokens and holds, and frees its handle. What it said and remembered stays.
+// Retire ends an agent's tokens, holds and flags, and frees its handle. What it said and remembered stays.
 func (core *Core) Retire(ctx context.Context, c Caller, ref string) (*wire.OneActor, error) {
-	return withAgent(ctx, core, c, ref, func(o *op, a *actor.Actor, answer *wire.OneActor) error {
+	return withAgent(ctx, core, c, admins, ref, func(o *op, a *actor.Actor, answer *wire.OneActor) error {
 		o.retire(a)
 		o.audit("agent.retired", a.Handle)
 		answer.Actor = o.shapeActor(a)
@@ -73,11 +75,11 @@ func (o *op) retire(a *actor.Actor) {
 	a.RetiredAt, a.Lead = o.board.Tick(o.now), false
 	actor.Save(o.board, a)
 	o.revokeAll(a.ID, auth.Token, auth.Key, auth.Session, auth.Code, auth.Ticket)
-	for _, h := range hand.Of(o.tx, a.ID) {
-		if h.Working(o.now) {
-			o.closeFor(h.ID)
-		}
-	}
+	o.closeHands(a)
+	message.Lower(o.board, func(f *message.Flag) bool {
+		c := o.channel(f.Channel)
+		return f.Author == a.ID || c.Has(a.ID) && !c.Crew // No person is left who can see that one.
+	})
 	o.emit(event.Event{Kind: wire.EventActorRetired, Actor: a.ID})
 }
 
@@ -87,22 +89,35 @@ func (s *scene) revokeAll(actor string, kinds ...auth.Kind) {
 	s.tx.Signal(revocation(actor))
 }
 
-func (s *scene) issueToken(a *actor.Actor, scopes auth.Scopes) (id, token string) {
-	credential := &auth.Credential{Kind: auth.Token, Board: s.board.ID, Actor: a.ID, Scopes: scopes, CreatedAt: s.now}
+func (s *scene) revokeToken(id string) {
+	auth.Revoke(s.tx, id)
+	s.board.Restamp()
+	s.tx.Signal(revocation(id))
+}
+
+// issueToken gives an agent a token, which ends when its issuer, if it has one, is removed.
+func (s *scene) issueToken(a *actor.Actor, scopes auth.Scopes, issuer string) (id, token string) {
+	credential := &auth.Credential{
+		Kind: auth.Token, Board: s.board.ID, Actor: a.ID, Scopes: scopes, Issuer: issuer, CreatedAt: s.now,
+	}
 	token = auth.Issue(s.tx, credential)
 	return credential.ID, token
 }
 
-// IssueToken gives an agent another token.
+// IssueToken gives an agent another token. That opens its private threads, so only its own human may.
 func (core *Core) IssueToken(ctx context.Context, c Caller, ref string, n wire.NewToken) (*wire.Issued, error) {
-	return withAgent(ctx, core, c, ref, func(o *op, a *actor.Actor, issued *wire.Issued) error {
+	return withAgent(ctx, core, c, people, ref, func(o *op, a *actor.Actor, issued *wire.Issued) error {
+		if a.Sponsor != o.me.ID {
+			return fault.New(fault.Forbidden, "Only its own human, @%s, issues tokens for @%s. An admin can revoke them, or retire it.",
+				o.actor(a.Sponsor).Handle, a.Handle)
+		}
 		scopes, err := auth.ParseScopes(n.Scopes)
 		if err != nil {
 			return err
 		}
 		a.Scopes = string(scopes)
 		actor.Save(o.board, a)
-		issued.ID, issued.Token = o.issueToken(a, scopes)
+		issued.ID, issued.Token = o.issueToken(a, scopes, o.me.ID)
 		issued.Scopes = scopes.List()
 		o.audit("token.issued", a.Handle)
 		return nil
@@ -111,10 +126,14 @@ func (core *Core) IssueToken(ctx context.Context, c Caller, ref string, n wire.N
 
 // Tokens describes an agent's tokens.
 func (core *Core) Tokens(ctx context.Context, c Caller, ref string) (*wire.Tokens, error) {
-	return withAgent(ctx, core, c, ref, func(o *op, a *actor.Actor, list *wire.Tokens) error {
+	return withAgent(ctx, core, c, admins, ref, func(o *op, a *actor.Actor, list *wire.Tokens) error {
 		list.Tokens = []wire.Token{}
 		for _, token := range auth.Tokens(o.tx, o.board.ID, a.ID) {
-			list.Tokens = append(list.Tokens, wire.Token{ID: token.ID, Scopes: token.Scopes.List(), CreatedAt: db.Time(token.CreatedAt)})
+			shape := wire.Token{ID: token.ID, Scopes: token.Scopes.List(), CreatedAt: db.Time(token.CreatedAt)}
+			if token.Issuer != "" {
+				shape.By = o.actor(token.Issuer).Handle
+			}
+			list.Tokens = append(list.Tokens, shape)
 		}
 		return nil
 	})
@@ -130,9 +149,7 @@ func (core *Core) RevokeToken(ctx context.Context, c Caller, id string) (*wire.D
 		if token == nil || token.Kind != auth.Token || token.Board != o.board.ID {
 			return fault.New(fault.NotFound, "No working token has that id. List an agent's tokens to find it.")
 		}
-		auth.Revoke(o.tx, token.ID)
-		o.board.Restamp()
-		o.tx.Signal(revocation(token.ID))
+		o.revokeToken(token.ID)
 		o.audit("token.revoked", o.actor(token.Actor).Handle)
 		return nil
 	})

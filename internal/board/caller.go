@@ -15,9 +15,18 @@ import (
 	"aboard/internal/db"
 	"aboard/internal/fault"
 	"aboard/internal/secret"
+	"aboard/internal/wire"
 )
 
-const maxHandKey = 128
+// maxOpaque bounds an id that a client makes up.
+const maxOpaque = 128
+
+func checkOpaque(name, id string) error {
+	if len(id) > maxOpaque || strings.ContainsFunc(id, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return fault.New(fault.BadRequest, "%s must be 1 to %d visible ASCII characters, with no spaces.", name, maxOpaque)
+	}
+	return nil
+}
 
 // Claim is what a request says about who makes it.
 type Claim struct {
@@ -40,7 +49,8 @@ type Caller struct {
 	admin     bool
 	scopes    auth.Scopes
 	expiresAt int64
-	hand      string
+	hand      string // the id that handKey gives
+	handKey   string
 	call      inbox.Call
 	quiet     bool // no model reads the answer
 	lingering bool // the request began earlier, so this is no new sign of life
@@ -61,13 +71,13 @@ func (c Caller) Quiet() Caller {
 // WithHand returns the caller as the hand that a connection names. The empty
 // key names the default hand, which is the only one that a person has.
 func (c Caller) WithHand(key string) (Caller, error) {
-	if len(key) > maxHandKey || strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return c, fault.New(fault.BadRequest, "X-Aboard-Hand must be 1 to %d visible ASCII characters, with no spaces.", maxHandKey)
+	if err := checkOpaque(wire.HeaderHand, key); err != nil {
+		return c, err
 	}
 	if c.Human() {
 		key = ""
 	}
-	c.hand = hand.ID(c.ActorID, key)
+	c.hand, c.handKey = hand.ID(c.ActorID, key), key
 	return c, nil
 }
 
@@ -107,7 +117,7 @@ func (core *Core) identify(ctx context.Context, claim Claim) (c Caller, err erro
 	}
 	hash := secret.Hash(claim.Credential)
 	c, age, found := core.tokens.get(hash)
-	if found {
+	if found && !c.expired(core.micros()) {
 		return c, nil
 	}
 	err = core.store.Read(ctx, func(tx *db.Tx) error {
@@ -160,8 +170,10 @@ func (c Caller) stillValid(b *ledger.Board, now int64) bool {
 	if c.Human() {
 		return check()
 	}
-	return ledger.Cached(b, "token", c.CredentialID, check)
+	return !c.expired(now) && ledger.Cached(b, "token", c.CredentialID, check)
 }
+
+func (c Caller) expired(now int64) bool { return c.expiresAt != 0 && c.expiresAt <= now }
 
 // tokenCache spares an agent's request one transaction. Any revocation empties
 // it, and each operation checks its caller again, so it never grants anything.

@@ -7,6 +7,7 @@ import (
 	"aboard/internal/board/event"
 	"aboard/internal/board/hand"
 	"aboard/internal/board/inbox"
+	"aboard/internal/board/message"
 	"aboard/internal/fault"
 	"aboard/internal/handle"
 	"aboard/internal/wire"
@@ -70,6 +71,7 @@ func (core *Core) editChannel(ctx context.Context, c Caller, who gate, ref strin
 				o.signal(wordsChanged, id, "")
 			}
 			inbox.Recount(o.hand)
+			message.Lower(o.board, func(f *message.Flag) bool { return f.Channel == ch.ID })
 			o.audit(kind, ch.Name)
 		}
 		answer.Channel = o.shapeChannel(ch)

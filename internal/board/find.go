@@ -36,10 +36,24 @@ func (s *scene) findChannel(ref string) (*channel.Channel, error) {
 	if c := channel.LastNamed(s.board, name); c != nil {
 		return c, nil
 	}
-	if near := handle.Nearby(name, channel.Names(s.board)); len(near) > 0 {
-		return nil, fault.New(fault.NotFound, "There is no #%s. Did you mean #%s?", name, strings.Join(near, " or #")).Near(near)
+	if near := s.nearPlaces(name); len(near) > 0 {
+		return nil, fault.New(fault.NotFound, "There is no #%s. Did you mean %s?", name, listPlaces(near, "or")).Near(near)
 	}
 	return nil, fault.New(fault.NotFound, "There is no #%s. Posting to it would create it.", name)
+}
+
+// nearPlaces returns what may have been meant by a name that no channel has:
+// the thread with the actor of that name, as @handle, and channels with names like it.
+func (s *scene) nearPlaces(name string) []string {
+	near := handle.Nearby(name, channel.Names(s.board))
+	if a := actor.Named(s.board, name); a != nil && a.ID != s.viewer.Actor {
+		return append([]string{"@" + name}, near...)
+	}
+	return near
+}
+
+func listPlaces(names []string, conjunction string) string {
+	return strings.ReplaceAll("#"+strings.Join(names, " "+conjunction+" #"), "#@", "@")
 }
 
 func (s *scene) findThread(ref string) (*channel.Channel, error) {

@@ -90,11 +90,7 @@ func (core *Core) Link(ctx context.Context, email, name string) (link string, er
 
 func firstOwner(tx *db.Tx) *actor.Actor {
 	if b := ledger.Get(tx, ledger.Setting(tx, firstSetting)); b != nil {
-		for _, a := range actor.All(b) {
-			if a.Role == actor.Owner {
-				return a
-			}
-		}
+		return actor.BoardOwner(b)
 	}
 	return nil
 }

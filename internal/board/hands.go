@@ -32,7 +32,7 @@ func (o *op) takeHand() {
 }
 
 // makeRoom comes before a new hand is stored. It clears away a forgotten one
-// of the same id, and the longest idle if the actor has too many.
+// of the same id and, if the actor has too many, a closed one or else the longest idle.
 func (o *op) makeRoom() {
 	hand.Forget(o.board, o.hand.ID)
 	siblings := hand.Of(o.tx, o.me.ID)
@@ -42,6 +42,9 @@ func (o *op) makeRoom() {
 	busy := func(h *hand.Hand) int64 {
 		if h.Working(o.now) || o.crowd().HandLive(h.Actor, h.ID) {
 			return o.now + 1
+		}
+		if h.Closed {
+			return o.lastSeen(h) - o.now
 		}
 		return o.lastSeen(h)
 	}
@@ -76,30 +79,68 @@ func (s *scene) withOwn(hands []*hand.Hand) []*hand.Hand {
 // close ends a hand and its line, and returns the keys that it held.
 func (s *scene) close(h *hand.Hand) []string {
 	h.Lapse(s.now)
+	s.lineChanging(h)
 	released := h.Clear(s.board)
 	h.Closed = true
 	h.Changed()
-	s.signal(statusChanged, h.Actor, "")
 	s.signal(wordsChanged, h.Actor, "") // A word that was aimed at it now ends its siblings' waits.
 	return released
 }
 
 // closeFor closes a hand against its will. If it calls again, it is told what it lost.
-func (o *op) closeFor(id string) {
-	h := o.hand
-	if id != h.ID {
-		h = hand.Get(o.board, id)
-		defer h.Save(o.board)
+func (s *scene) closeFor(id string) {
+	s.editHand(id, func(h *hand.Hand) { h.Lose(s.close(h)) })
+}
+
+// closeHands closes every open hand of an actor.
+func (s *scene) closeHands(a *actor.Actor) {
+	for _, h := range hand.Of(s.tx, a.ID) {
+		if !h.Closed {
+			s.closeFor(h.ID)
+		}
 	}
-	h.Lose(o.close(h))
+}
+
+// editHand changes any hand of the board. The caller's own is in memory, and is saved when the call ends.
+func (s *scene) editHand(id string, edit func(*hand.Hand)) {
+	if s.hand != nil && s.hand.ID == id {
+		edit(s.hand)
+		return
+	}
+	h := hand.Get(s.board, id)
+	edit(h)
+	h.Save(s.board)
 }
 
 // CloseHand closes the caller's hand, and moves no cursor. A later call opens it again.
+// People know a hand by its name, so a key that no hand has is tried as one.
 func (core *Core) CloseHand(ctx context.Context, c Caller) (*wire.Done, error) {
 	return act(ctx, core, c.Quiet(), anyone, func(o *op, _ *wire.Done) error {
-		o.close(o.hand)
+		if !o.hand.Fresh() {
+			o.close(o.hand)
+			return nil
+		}
+		o.readOnly = true // No hand is made only to be closed.
+		if h := o.handNamed(o.me, c.handKey); h != nil {
+			o.closeFor(h.ID)
+		} else {
+			o.warn(wire.WarnUnknownHand, "You have no hand of that name, so nothing was closed. The directory lists your hands.")
+		}
 		return nil
 	})
+}
+
+// handNamed returns the hand of an actor that a caller named, or nil.
+func (s *scene) handNamed(a *actor.Actor, name string) *hand.Hand {
+	name = handle.FoldActor(name)
+	name = strings.TrimPrefix(strings.TrimPrefix(name, a.Handle+":"), ":")
+	if !handle.Valid(name) {
+		return nil
+	}
+	if h := hand.Named(s.tx, a.ID, name); h != nil && !s.forgotten(h) {
+		return h
+	}
+	return nil
 }
 
 // CloseOtherHand closes any hand of the board, which frees what it holds.
@@ -109,11 +150,8 @@ func (core *Core) CloseOtherHand(ctx context.Context, c Caller, actorRef, name s
 		if err != nil {
 			return err
 		}
-		var h *hand.Hand
-		if name := strings.ToLower(strings.TrimSpace(name)); handle.Valid(name) {
-			h = hand.Named(o.tx, a.ID, name)
-		}
-		if h == nil || o.forgotten(h) {
+		h := o.handNamed(a, name)
+		if h == nil {
 			return fault.New(fault.NotFound, "@%s has no hand of that name. The directory lists its hands.", a.Handle)
 		}
 		o.closeFor(h.ID)

@@ -27,8 +27,8 @@ func (core *Core) AddInboundHook(ctx context.Context, c Caller, n wire.NewInboun
 			c, err := o.destination(&draft{to: ref})
 			if fault.Is(err, fault.NearName) {
 				near := fault.From(err).Suggestions
-				return fault.New(fault.NearName, "There is no such channel, but there is #%s. Name that, or create the new one by posting to it first.",
-					strings.Join(near, " and #")).Near(near)
+				return fault.New(fault.NearName, "There is no such channel, but there is %s. Name a channel, or create the new one by posting to it first.",
+					listPlaces(near, "and")).Near(near)
 			} else if err != nil {
 				return err
 			}

@@ -64,7 +64,8 @@ func personHandle(asked, email string) (string, error) {
 	return "captain", nil
 }
 
-// RemovePerson takes a person off the board, with the boarding key, webhooks and open invitations that they made.
+// RemovePerson takes a person off the board, with the boarding key, tokens, webhooks and open invitations that they
+// made. The agents that they boarded are retired, and those that joined with their key pass to the board's owner.
 func (core *Core) RemovePerson(ctx context.Context, c Caller, ref string) (*wire.OneActor, error) {
 	return act(ctx, core, c, admins, func(o *op, answer *wire.OneActor) error {
 		found, err := actor.Find(o.board, ref)
@@ -79,11 +80,13 @@ func (core *Core) RemovePerson(ctx context.Context, c Caller, ref string) (*wire
 			return fault.New(fault.Forbidden, "A board's owner cannot be removed.")
 		}
 		a := new(*found)
-		for _, invited := range actor.All(o.board) {
-			if invited.Pending && invited.Sponsor == a.ID {
-				o.retire(new(*invited))
-				o.audit("person.removed", invited.Handle)
+		for _, other := range actor.All(o.board) {
+			if other.Sponsor == a.ID {
+				o.disown(new(*other))
 			}
+		}
+		for _, token := range auth.IssuedBy(o.tx, o.board.ID, a.ID) {
+			o.revokeToken(token.ID)
 		}
 		o.retire(a)
 		o.endHooks(a.ID)
@@ -91,4 +94,19 @@ func (core *Core) RemovePerson(ctx context.Context, c Caller, ref string) (*wire
 		answer.Actor = o.shapeActor(a)
 		return nil
 	})
+}
+
+// disown deals with an actor whose sponsor is being removed.
+func (o *op) disown(a *actor.Actor) {
+	switch {
+	case a.Pending:
+		o.retire(a)
+		o.audit("person.removed", a.Handle)
+	case a.ByKey:
+		a.Sponsor = actor.BoardOwner(o.board).ID
+		actor.Save(o.board, a)
+	case !a.Human():
+		o.retire(a)
+		o.audit("agent.retired", a.Handle)
+	}
 }

@@ -65,23 +65,58 @@ func (s *scene) join(key *auth.Credential, j wire.Join) (*wire.Joined, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch known := actor.Named(s.board, a.Handle); {
+	a.ByKey, a.Origin = true, j.Origin
+	known := actor.Named(s.board, a.Handle)
+	if known != nil && j.Rejoin && strings.TrimSpace(j.Project) == "" {
+		a.Project = known.Project
+	}
+	if err := s.checkOrigin(a); err != nil {
+		return nil, err
+	}
+	switch {
 	case known == nil:
 		event.Audit(s.board, a.ID, "agent.joined", a.Handle, s.now)
-		return s.embark(a), nil
+		return s.embark(a, ""), nil
 	case known.Human():
 		return nil, actor.Taken(s.board, a.Handle, "")
 	case !j.Rejoin:
 		return nil, actor.Taken(s.board, a.Handle, ", or say rejoin if that agent is you and its token is lost")
 	case !key.Scopes.Has(auth.Rejoin):
-		return nil, fault.New(fault.Forbidden, "This boarding key cannot rejoin. Ask an admin for a new token, or join under another handle.")
-	default:
-		again := *known
-		if strings.TrimSpace(j.Project) != "" {
-			again.Project = a.Project
-		}
-		return s.rejoin(&again), nil
+		return nil, fault.New(fault.Forbidden, "This boarding key cannot rejoin. Ask the agent's human for a new token, or join under another handle.")
+	case !known.ByKey:
+		return nil, fault.New(fault.Forbidden, "@%s was boarded by a person, so the boarding key cannot re-key it. "+
+			"Ask its human for a new token, or join under another handle.", a.Handle)
 	}
+	again := *known
+	if a.Origin != "" || a.Project != known.Project {
+		again.Project, again.Origin = a.Project, a.Origin
+	}
+	return s.rejoin(&again, key), nil
+}
+
+// checkOrigin keeps the clones of a repository in one project, and other repositories out of it.
+func (s *scene) checkOrigin(a *actor.Actor) error {
+	if err := checkOpaque("origin", a.Origin); err != nil || a.Origin == "" {
+		return err
+	}
+	others := slices.DeleteFunc(slices.Clone(actor.All(s.board)), func(other *actor.Actor) bool {
+		return other.Origin == "" || other.Project == ""
+	})
+	if i := slices.IndexFunc(others, func(other *actor.Actor) bool { return other.Origin == a.Origin }); i >= 0 {
+		if project := others[i].Project; project != a.Project {
+			return fault.New(fault.OtherProject, "That repository is the project %s here. Join with that project.", project).
+				Suggest(project)
+		}
+		return nil
+	}
+	taken := func(project string) bool {
+		return slices.ContainsFunc(others, func(other *actor.Actor) bool { return other.Project == project })
+	}
+	if free := handle.Free(a.Project, taken); free != a.Project {
+		return fault.New(fault.OtherProject, "Another repository is the project %s here. Join with the project %s.", a.Project, free).
+			Suggest(free)
+	}
+	return nil
 }
 
 // newAgent checks a handle and a project, and returns an agent that is not stored yet.
@@ -109,14 +144,14 @@ func (s *scene) admit(a *actor.Actor) {
 	channel.Enlist(s.board, a.ID, channel.Named(s.board, channel.AllHands).ID, s.board.Seq)
 }
 
-func (s *scene) embark(a *actor.Actor) *wire.Joined {
+func (s *scene) embark(a *actor.Actor, issuer string) *wire.Joined {
 	s.admit(a)
-	joined := s.equip(a)
+	joined := s.equip(a, issuer)
 	s.welcome(a, joined.Subject.Channel)
 	return joined
 }
 
-func (s *scene) rejoin(a *actor.Actor) *wire.Joined {
+func (s *scene) rejoin(a *actor.Actor, key *auth.Credential) *wire.Joined {
 	had := auth.Scopes(a.Scopes)
 	if tokens := auth.Tokens(s.tx, s.board.ID, a.ID); len(tokens) > 0 {
 		had = ""
@@ -127,18 +162,23 @@ func (s *scene) rejoin(a *actor.Actor) *wire.Joined {
 	a.Scopes, a.Lead = string(auth.Usual.Within(had)), false
 	actor.Save(s.board, a)
 	s.revokeAll(a.ID, auth.Token)
+	s.closeHands(a)
 	event.Audit(s.board, a.ID, "agent.rejoined", a.Handle, s.now)
 	s.say(channel.Named(s.board, channel.AllHands), &message.Message{
 		Author: a.ID, Via: message.ViaSystem,
-		Body: a.Handle + " rejoined with the boarding key. Its earlier tokens no longer work.",
-	}, nil, false)
+		Body: fmt.Sprintf("%s rejoined with the boarding key. Its earlier tokens no longer work. "+
+			"@%s, if you did not expect this, revoke its token and mint a new key.", a.Handle, s.actor(a.Sponsor).Handle),
+	}, []*addressee{{id: a.Sponsor}}, false)
 	s.signal(statusChanged, a.ID, "")
-	return s.equip(a)
+	if key.Actor != a.Sponsor {
+		return s.equip(a, key.Actor) // What another admin's key opened ends with that admin.
+	}
+	return s.equip(a, "")
 }
 
 // equip gives an agent a token and its project's channel.
-func (s *scene) equip(a *actor.Actor) *wire.Joined {
-	_, token := s.issueToken(a, auth.Scopes(a.Scopes))
+func (s *scene) equip(a *actor.Actor, issuer string) *wire.Joined {
+	_, token := s.issueToken(a, auth.Scopes(a.Scopes), issuer)
 	joined := &wire.Joined{Actor: s.shapeActor(a), Token: token}
 	home, near := s.projectChannel(a.Project)
 	joined.Subject.Near = append([]string{}, near...)

@@ -11,7 +11,12 @@ import (
 // MintKey makes the board's boarding key, and ends the one before.
 func (core *Core) MintKey(ctx context.Context, c Caller, n wire.NewKey) (*wire.Minted, error) {
 	return act(ctx, core, c, admins, func(o *op, minted *wire.Minted) error {
-		minted.Key = o.mintKey(o.me.ID, n.AllowRejoin == nil || *n.AllowRejoin)
+		old := auth.BoardingKey(o.tx, o.board.ID)
+		allowRejoin := old == nil || old.Scopes.Has(auth.Rejoin)
+		if n.AllowRejoin != nil {
+			allowRejoin = *n.AllowRejoin
+		}
+		minted.Key = o.mintKey(o.me.ID, allowRejoin)
 		o.audit("key.minted", "")
 		return nil
 	})

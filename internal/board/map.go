@@ -38,9 +38,11 @@ func (o *op) drawMap() *wire.Map {
 		}
 	}
 	facts, pages, moreFacts, morePages := o.remembered(remembering)
+	flags, moreFlags := o.ownFlags()
 
 	chart := &wire.Map{}
 	chart.More = fit(
+		list("flags", &chart.Flags, flags, moreFlags),
 		list("crew", &chart.Crew, o.crewAtWork(), 0),
 		list("channels", &chart.Channels, channels, 0),
 		list("threads", &chart.Threads, threads, 0),
@@ -53,10 +55,11 @@ func (o *op) drawMap() *wire.Map {
 		for _, preview := range chart.Recent {
 			o.carried = append(o.carried, preview.Seq)
 		}
-		if !o.hand.Mapped {
-			o.hand.Mapped = true
-			o.hand.Changed()
-		}
+	}
+	// With since off the map was asked for, as by a hook that passes it on to the model.
+	if !o.hand.Mapped {
+		o.hand.Mapped = true
+		o.hand.Changed()
 	}
 	return chart
 }

@@ -2,6 +2,7 @@ package board
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -78,6 +79,8 @@ type op struct {
 	// Either of these keeps what the call wrote, and gives no tail, so that no cursor moves.
 	unanswered bool
 	refusal    error
+	// readOnly leaves the caller's hand as it is stored: it is not saved, and collects no words.
+	readOnly bool
 }
 
 // A gate says who may make a call.
@@ -115,10 +118,19 @@ type answer[T any] interface {
 	wire.Answer
 }
 
-// look runs an operation that mostly changes nothing. It starts on a snapshot,
+// look runs an operation that changes nothing but the caller's own hand. It starts on a snapshot,
 // and runs again in the writer only if it has something to write, such as a cursor.
+//
+// With since off those writes only save later work, so the read goes on without them if the disk is full.
 func look[T any, A answer[T]](ctx context.Context, core *Core, c Caller, who gate, fn func(*op, A) error) (*T, error) {
-	return perform(ctx, core, core.store.Try, c, who, fn)
+	result, err := perform(ctx, core, core.store.Try, c, who, fn)
+	if !c.quiet || !errors.Is(err, db.ErrCannotWrite) {
+		return result, err
+	}
+	return perform(ctx, core, core.store.Try, c, who, func(o *op, answer A) error {
+		o.readOnly = true
+		return fn(o, answer)
+	})
 }
 
 // act runs an operation in the writer. It and its tail share one commit.
@@ -174,13 +186,16 @@ func (o *op) begin() error {
 }
 
 func (o *op) end() {
+	if o.readOnly {
+		return
+	}
 	if o.hand.Fresh() {
 		o.box() // It is told the words that no hand has handled by now.
 		o.signal(presenceChanged, o.me.ID, "")
 	}
 	o.hand.Save(o.board)
 	if o.me.Pending {
-		arrived := *o.me
+		arrived := *o.actor(o.me.ID) // The operation may have changed it.
 		arrived.Pending = false
 		actor.Save(o.board, &arrived)
 	}
@@ -188,7 +203,11 @@ func (o *op) end() {
 
 // box returns the hand's words.
 func (o *op) box() *inbox.Box {
-	if o.words == nil {
+	switch {
+	case o.words != nil:
+	case o.readOnly:
+		o.words = inbox.Peek(o.board, o.hand, o.viewer.Threads)
+	default:
 		if o.hand.Fresh() {
 			o.makeRoom()
 		}

@@ -1,13 +1,13 @@
 package board
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"aboard/internal/board/auth"
 	"aboard/internal/board/channel"
-	"aboard/internal/board/event"
 	"aboard/internal/board/inbox"
 	"aboard/internal/board/message"
 	"aboard/internal/fault"
@@ -26,9 +26,10 @@ type draft struct {
 	message message.Message // set its Source and Tags to label it
 	tags    []markup.Tag
 	replyTo string
+	done    bool
 	create  bool
 	key     string
-	// answersAll has it answer every earlier word in its channel, shown or not, as a person's post does.
+	// answersAll has it answer every earlier word in its channel, shown or not.
 	answersAll bool
 }
 
@@ -40,7 +41,18 @@ func newDraft(to string, p wire.Post, key string) (*draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &draft{to: strings.TrimSpace(to), message: *m, tags: markup.Tags(p.Body), replyTo: string(p.ReplyTo), create: p.Create, key: key}, nil
+	if p.Done && p.ReplyTo == "" {
+		return nil, fault.New(fault.Invalid, "done closes the flag that a post replies to. Give replyTo too, or leave done out.")
+	}
+	d := &draft{
+		to: strings.TrimSpace(to), message: *m, tags: markup.Tags(p.Body),
+		replyTo: string(p.ReplyTo), done: p.Done, create: p.Create, key: key,
+	}
+	// A thread that is named as @handle:hand is that actor's, with the message aimed at the hand.
+	if name, hand, aimed := strings.Cut(handle.FoldActor(d.to), ":"); aimed && strings.HasPrefix(d.to, "@") {
+		d.to, d.tags = "@"+name, append(d.tags, markup.Tag{Handle: name, Hand: hand})
+	}
+	return d, nil
 }
 
 func (d *draft) digest() string { return secret.Hash(d.message.Body + "\x00" + d.message.Metadata) }
@@ -93,18 +105,27 @@ func (o *op) post(d *draft, posted *wire.Posted) error {
 	audience := o.address(c, d.tags, order != "")
 
 	// Nothing is refused from here on.
-	if posted.CreatedChannel = o.channel(c.ID) == nil; posted.CreatedChannel {
+	// A person's reply is about one message, and says nothing of the others there.
+	narrow := o.me.Human() && cited != nil
+	switch posted.CreatedChannel = o.channel(c.ID) == nil; {
+	case posted.CreatedChannel:
 		o.open(c, o.me.ID)
-	} else {
-		o.answerWords(c, cited, d.answersAll || o.me.Human())
+	case narrow:
+		o.box().Answer(o.box().Among([]int64{cited.Seq}))
+	default:
+		o.answerWords(c, m, d.answersAll || o.me.Human())
 	}
-	o.say(c, m, audience.list, !o.me.Human() && !o.heeded())
-	channel.Spoke(o.board, o.me.ID, c.ID, m.Seq, m.N)
+	o.say(c, m, audience.list, narrow || !o.me.Human() && !o.heeded())
+	if narrow {
+		channel.Enlist(o.board, o.me.ID, c.ID, m.Seq-1)
+	} else {
+		channel.Spoke(o.board, o.me.ID, c.ID, m.Seq, m.N)
+	}
 	o.markMoved(c.ID)
 	if !o.me.Human() && o.heeded() {
 		o.hand.Moved()
 	}
-	o.settleFlags(c, m, audience)
+	o.settleFlags(m, cited, audience, d.done)
 	o.obey(order)
 	o.watchForLoop(c, audience)
 	if d.key != "" {
@@ -137,9 +158,9 @@ func (o *op) destination(d *draft) (*channel.Channel, error) {
 		if c := channel.Named(o.board, name); c != nil {
 			return c, nil
 		}
-		if near := handle.Nearby(name, channel.Names(o.board)); len(near) > 0 && !d.create {
-			return nil, fault.New(fault.NearName, "There is no #%s, but there is #%s. Post there, or say create to make a new channel.",
-				name, strings.Join(near, " and #")).Near(near)
+		if near := o.nearPlaces(name); len(near) > 0 && !d.create {
+			return nil, fault.New(fault.NearName, "There is no #%s, but there is %s. Post there, or say create to make a new channel.",
+				name, listPlaces(near, "and")).Near(near)
 		}
 		return channel.New(name, o.now), nil
 	}
@@ -157,9 +178,8 @@ func (o *op) destination(d *draft) (*channel.Channel, error) {
 	return c, nil
 }
 
-// cite points a message at what it answers, or at that one's original if it is
-// a reply itself. It returns the seqs of both.
-func (o *op) cite(m *message.Message, c *channel.Channel, ref string) ([]int64, error) {
+// cite points a message at the one that it answers and at the first of their chain, and returns the former.
+func (o *op) cite(m *message.Message, c *channel.Channel, ref string) (*message.Message, error) {
 	if ref == "" {
 		return nil, nil
 	}
@@ -167,11 +187,8 @@ func (o *op) cite(m *message.Message, c *channel.Channel, ref string) ([]int64, 
 	if err != nil || cited.Channel != c.ID {
 		return nil, fault.New(fault.Invalid, "replyTo must be the seq or the id of a message in the same channel.")
 	}
-	m.ReplyTo = cited.Seq
-	if cited.ReplyTo != 0 {
-		m.ReplyTo = cited.ReplyTo
-	}
-	return []int64{cited.Seq, m.ReplyTo}, nil
+	m.Answers, m.ReplyTo = cited.Seq, cmp.Or(cited.ReplyTo, cited.Seq)
+	return cited, nil
 }
 
 func (o *op) repeat(d *draft, sent *message.Sent, posted *wire.Posted) error {
@@ -200,24 +217,4 @@ func (o *op) describe(posted *wire.Posted, c *channel.Channel, m *message.Messag
 		posted.Addressed = append(posted.Addressed, wire.Addressee{Handle: o.actor(id).Handle, Live: o.crowd().Live(id)})
 	}
 	slices.SortFunc(posted.Addressed, func(a, b wire.Addressee) int { return strings.Compare(a.Handle, b.Handle) })
-}
-
-// watchForLoop warns agents that keep answering each other with no person in the room.
-func (o *op) watchForLoop(c *channel.Channel, to *audience) {
-	if o.me.Human() {
-		message.EndRun(o.tx, c.ID)
-		return
-	}
-	agents := slices.DeleteFunc(to.ids(), func(id string) bool { return id == o.me.ID || o.actor(id).Human() })
-	if len(agents) == 0 {
-		return
-	}
-	looping, first := message.TakeTurn(o.tx, c.ID, o.me.ID, agents, o.now)
-	if looping {
-		o.warn(wire.WarnLoop, "Agents have taken over %d turns here in 10 minutes with no person speaking. If this is going nowhere, stop replying or ask your human.",
-			message.LoopTurns)
-	}
-	if first {
-		o.emit(event.Event{Kind: wire.EventLoopDetected, Actor: o.me.ID, Channel: c.ID})
-	}
 }

@@ -101,6 +101,7 @@ func (s *scene) shapeMessages(messages []*message.Message) []wire.Message {
 			ID: m.ID, Seq: m.Seq, Channel: s.channelName(m.Channel), ChannelID: m.Channel,
 			From: s.actor(m.Author).Handle, FromID: m.Author, Human: s.byPerson(m), Hand: m.HandName,
 			Via: m.Via, Source: m.Source, Tags: m.Tags, Metadata: metadata(m), ReplyTo: citations[m.ReplyTo],
+			Answers: m.Answers, Flagged: message.FlagOpen(s.board, m),
 			CreatedAt: db.Time(m.CreatedAt), DeletedAt: db.TimeOrNil(m.DeletedAt),
 		}
 		if !m.Deleted() {
@@ -121,7 +122,7 @@ func (o *op) shapeWord(w *inbox.Word, m *message.Message) wire.Word {
 	shape := wire.Word{
 		Seq: m.Seq, Channel: o.channelName(m.Channel), From: o.actor(m.Author).Handle, Human: o.byPerson(m), Hand: m.HandName,
 		Via: m.Via, Source: m.Source, Body: m.Body, At: db.Time(m.CreatedAt), Metadata: metadata(m), ReplyTo: m.ReplyTo,
-		Answered: w.AnsweredBy,
+		Answers: m.Answers, Flagged: message.FlagOpen(o.board, m), Answered: w.AnsweredBy,
 	}
 	if w.AimedAt(o.hand.Name) {
 		shape.For = "you"

@@ -94,7 +94,7 @@ func (core *Core) RequestLink(ctx context.Context, addr, email string) error {
 	return err
 }
 
-// ChangeEmail sends a link to a person's new address. Using it makes the change.
+// ChangeEmail sends a link to a person's new address, and ends any earlier such link. Using it makes the change.
 func (core *Core) ChangeEmail(ctx context.Context, c Caller, email string) (*wire.Done, error) {
 	if err := cmp.Or(people(c), core.limits.letters.take(c.ActorID, core.Now())); err != nil {
 		return nil, err
@@ -105,6 +105,7 @@ func (core *Core) ChangeEmail(ctx context.Context, c Caller, email string) (*wir
 		if err != nil {
 			return err
 		}
+		auth.RevokeAddressChanges(o.tx, c.person)
 		code := codeFor(o.me)
 		code.Scopes, code.Detail = auth.NewAddress, email
 		letter = Letter{Kind: LetterNewAddress, To: email, Link: core.link(o.tx, code), Board: o.board.Name, From: o.me.Handle}
@@ -120,8 +121,9 @@ func errBadCode() error {
 	return fault.New(fault.Unauthorized, "That sign-in link is wrong, used, or more than 15 minutes old. Ask for a new one.")
 }
 
-// Verify trades a sign-in code for a session.
-func (core *Core) Verify(ctx context.Context, addr, text string) (signedIn *wire.SignedIn, err error) {
+// Verify trades a sign-in code for a session, and ends the session that this replaces, if one is given.
+// The code that confirms a new address signs nobody in: it may have gone to a stranger.
+func (core *Core) Verify(ctx context.Context, addr, text, replaces string) (signedIn *wire.SignedIn, err error) {
 	err = core.limits.failures.attempt(addr, core.Now(), func() error {
 		code, err := core.credential(ctx, text, auth.Code)
 		if err != nil {
@@ -131,8 +133,13 @@ func (core *Core) Verify(ctx context.Context, addr, text string) (signedIn *wire
 			return errBadCode()
 		}
 		return core.store.Write(ctx, cmp.Or(code.Board, peopleKey), func(tx *db.Tx) error {
-			signedIn, err = core.signIn(tx, *code)
-			return err
+			if signedIn, err = core.signIn(tx, *code); err != nil || signedIn.Session == "" {
+				return err
+			}
+			if old := auth.Find(tx, replaces, core.micros()); old != nil && old.Kind == auth.Session {
+				endSession(tx, old.ID)
+			}
+			return nil
 		})
 	})
 	if err != nil {
@@ -164,6 +171,10 @@ func (core *Core) signIn(tx *db.Tx, code auth.Credential) (*wire.SignedIn, error
 		if !a.Active() {
 			return errBadCode()
 		}
+		if code.Scopes.Has(auth.NewAddress) {
+			signedIn.Actor, signedIn.Email = s.shapeActor(&a), code.Detail
+			return nil
+		}
 		if a.Pending && underLock {
 			a.Pending = false
 			actor.Save(s.board, &a)
@@ -183,8 +194,12 @@ func (core *Core) Logout(ctx context.Context, c Caller) error {
 		return err
 	}
 	return core.store.Write(ctx, c.BoardID, func(tx *db.Tx) error {
-		auth.Revoke(tx, c.CredentialID)
-		tx.Signal(revocation(c.CredentialID))
+		endSession(tx, c.CredentialID)
 		return nil
 	})
+}
+
+func endSession(tx *db.Tx, id string) {
+	auth.Revoke(tx, id)
+	tx.Signal(revocation(id))
 }

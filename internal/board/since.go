@@ -178,29 +178,3 @@ func (o *op) tellSteps(since *wire.Since, chart *wire.Map) (looked bool) {
 	}
 	return looked
 }
-
-// tellHolds says which keys the hand has lost, and which of those it was refused are now free.
-func (o *op) tellHolds(since *wire.Since) {
-	h := o.hand
-	if len(h.Lapsed) > 0 {
-		since.Steps = append(since.Steps, wire.Step{Kind: wire.StepExpired, From: o.me.Handle, Hand: h.Name, Holds: h.Lapsed})
-		h.Lapsed = nil
-		h.Changed()
-	}
-	if len(h.Wants) == 0 {
-		return
-	}
-	holders := hand.AtWork(o.board, o.now)
-	for _, want := range slices.Clone(h.Wants) {
-		if blocks := o.blocking(holders, want.Key); len(blocks) > 0 {
-			h.Want(blocks[0].want(want.Key))
-			continue
-		}
-		former := o.actor(want.Actor)
-		since.Steps = append(since.Steps, wire.Step{
-			Kind: wire.StepFreed, From: former.Handle, Human: former.Human(), Hand: want.Hand, Holds: []string{want.Key},
-		})
-		h.Wants = slices.DeleteFunc(h.Wants, func(other hand.Want) bool { return other == want })
-		h.Changed()
-	}
-}

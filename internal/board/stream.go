@@ -111,7 +111,7 @@ func (st *Stream) Next(ctx context.Context) ([]Frame, error) {
 				return nil, err
 			}
 		}
-		if expires := st.caller.expiresAt; expires != 0 && expires <= st.core.micros() {
+		if st.caller.expired(st.core.micros()) {
 			return nil, io.EOF
 		}
 		state := st.feed.snapshot()

@@ -19,7 +19,7 @@ func TestAnIdleStreamIsPingedEveryFifteenSecondsUntilTheServerDrains(t *testing.
 		defer store.Close()
 		core := New(store, Options{URL: "http://localhost"})
 		_, code, _ := strings.Cut(got(core.Bootstrap(ctx, "", "ada")).Link, "#code=")
-		ada := got(core.Authenticate(ctx, Claim{Credential: got(core.Verify(ctx, "", code)).Session}))
+		ada := got(core.Authenticate(ctx, Claim{Credential: got(core.Verify(ctx, "", code, "")).Session}))
 		stream, opened := got(core.Stream(ctx, ada, StreamQuery{})), time.Now()
 		defer stream.Close()
 

@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -41,24 +42,29 @@ func (core *Core) Inbox(ctx context.Context, c Caller, q wire.InboxQuery) (*wire
 	if err != nil {
 		return nil, err
 	}
+	list := func(o *op, answer *wire.Inbox) error { return o.listInbox(q, limit, answer) }
+	if q.Wait == 0 && q.Ack {
+		return perform(ctx, core, core.store.Try, c, readers, list)
+	}
 	if q.Wait == 0 {
-		return look(ctx, core, c, readers, func(o *op, list *wire.Inbox) error { return o.listInbox(q, limit, list) })
+		return look(ctx, core, c, readers, list)
 	}
 	topic := signal{kind: wordsChanged, board: c.BoardID, actor: c.ActorID}.String()
 	w := &wait{core: core, topic: topic, bell: core.hub.Listen(append(c.access(), topic)...), deadline: time.Now().Add(time.Duration(q.Wait * float64(time.Second)))}
 	defer w.bell.Close()
 	for run := core.store.Try; ; run, c.lingering = w.next, true {
-		var ready bool
 		var elsewhere int
-		list, err := perform(ctx, core, run, c, readers, func(o *op, list *wire.Inbox) error {
-			if ready, w.soon = o.wordWaits(q.After); ready || w.last {
-				return o.listInbox(q, limit, list)
+		answer, err := perform(ctx, core, run, c, readers, func(o *op, answer *wire.Inbox) error {
+			answer.Ended, w.poll = o.endsWait(q)
+			answer.Ended = cmp.Or(answer.Ended, w.ending)
+			if answer.Ended != "" {
+				return list(o, answer)
 			}
 			o.unanswered, elsewhere = true, o.crowd().Elsewhere(c.ActorID)
 			return nil
 		})
-		if err != nil || ready || w.last {
-			return list, err
+		if err != nil || answer.Ended != "" {
+			return answer, err
 		}
 		if !c.lingering {
 			leave, err := core.listen(ctx, c, nil, elsewhere)
@@ -76,29 +82,29 @@ type wait struct {
 	topic    string // the signal of a new word
 	bell     *hub.Bell
 	deadline time.Time
-	soon     bool // a word may end it by growing older
-	last     bool // it ends with the next look, whatever that finds
+	poll     time.Duration // if not 0, time alone may end it after this long
+	ending   string        // if set, why it ends with the next look, whatever that finds
 }
 
 // next runs a look when there is reason for one. For a word that is posted on this node, that is in the post's own commit.
 func (w *wait) next(ctx context.Context, board string, look func(*db.Tx) error) error {
 	store := w.core.store
 	var poll <-chan time.Time
-	if w.soon {
-		poll = time.After(time.Second)
+	if w.poll > 0 {
+		poll = time.After(min(w.poll, slowPoll))
 	} else if store.Shared() {
 		poll = time.After(slowPoll)
 	}
-	standby, rung, last := store.StandBy(ctx, board, w.topic, look), false, false
+	standby, rung, ending := store.StandBy(ctx, board, w.topic, look), false, ""
 	select {
 	case <-standby.Done():
 	case <-w.bell.C:
 		rung = true
 	case <-poll:
 	case <-time.After(time.Until(w.deadline)):
-		last = true
+		ending = wire.EndedTimeout
 	case <-w.core.draining:
-		last = true
+		ending = wire.EndedRestart
 	case <-ctx.Done():
 	}
 	if ran, err := standby.End(); ran {
@@ -110,29 +116,73 @@ func (w *wait) next(ctx context.Context, board string, look func(*db.Tx) error) 
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if w.last = last; rung {
+	if w.ending = ending; rung {
 		return store.Write(ctx, board, look) // There is nearly always a word to collect, so a read would be wasted.
 	}
 	return store.Try(ctx, board, look)
 }
 
-// wordWaits reports whether a word ends this hand's wait, or else whether one may do so by growing older.
-func (o *op) wordWaits(after int64) (ready, soon bool) {
+// endsWait says why this hand's wait ends now, or else how soon time alone may end it.
+func (o *op) endsWait(q wire.InboxQuery) (ended string, poll time.Duration) {
+	after := o.position(q.After)
+	ready, aimed := o.wordWaits(after)
+	if ready {
+		return wire.EndedWord, 0
+	}
+	var news holdNews
+	switch {
+	case o.caller.quiet && q.Steps:
+		news = o.peekHolds(after)
+	case !o.caller.quiet && !o.me.Human(): // A person's answer has no steps.
+		news = o.holdNews()
+	}
+	switch {
+	case news.steps != nil:
+		return wire.EndedStep, 0
+	case aimed:
+		return "", time.Second
+	case news.next != 0:
+		return "", time.Duration(news.next-o.now) * time.Microsecond
+	}
+	return "", 0
+}
+
+// wordWaits reports whether a word is due for this hand, or else whether one is still left to the sibling that it names.
+func (o *op) wordWaits(after int64) (ready, aimed bool) {
 	for {
 		words := o.box().Counting(after, usualInbox)
 		for _, w := range words {
-			if !o.forSibling(w) || o.now-message.Get(o.board, w.Seq).CreatedAt >= (siblingsTurn-time.Millisecond).Microseconds() {
+			if !o.forSibling(w) {
 				return true, false
 			}
-			after, soon = w.Seq, true
+			age := time.Duration(o.now-message.Get(o.board, w.Seq).CreatedAt) * time.Microsecond
+			if age.Abs() >= siblingsTurn-time.Millisecond {
+				return true, false
+			}
+			after, aimed = w.Seq, true
 		}
 		if len(words) < usualInbox {
-			return false, soon
+			return false, aimed
 		}
 	}
 }
 
+// position checks a seq that the caller resumes from. One that the board has
+// not given out is from another history of it, and would skip real messages.
+func (o *op) position(after int64) int64 {
+	if after <= o.board.Seq {
+		return after
+	}
+	o.warn(wire.WarnPastEnd, "after is %d, but this board has only reached %d, so it was ignored. "+
+		"The board may have lost its latest writes: forget that position.", after, o.start)
+	return 0
+}
+
 func (o *op) listInbox(q wire.InboxQuery, limit int, list *wire.Inbox) error {
+	q.After = o.position(q.After)
+	if q.Steps && o.caller.quiet {
+		list.Steps = o.peekHolds(q.After).steps
+	}
 	var words []*inbox.Word
 	if q.Handled {
 		words = o.box().Handled(q.After, limit+1)

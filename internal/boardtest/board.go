@@ -11,6 +11,7 @@ package boardtest
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"net/http"
 	"regexp"
@@ -18,6 +19,7 @@ import (
 	"testing"
 	"time"
 
+	"aboard/internal/db"
 	"aboard/internal/db/dbtest"
 	"aboard/internal/server"
 	"aboard/internal/wire"
@@ -163,6 +165,23 @@ func (b *Board) Another(handle string) *Board {
 	other.ID = other.Owner.Whoami().Board.ID
 	other.Key = As[wire.Minted](other.Owner.Do("POST /v1/boarding-key", M{})).Key
 	return other
+}
+
+// Exec runs a statement on the board's database, as an operator might. Stop the server first.
+func (b *Board) Exec(query string, args ...any) {
+	b.t.Helper()
+	ctx := context.Background()
+	store, err := db.Open(ctx, db.Options{Dir: b.node.config.Data, URL: b.node.config.Database})
+	if err != nil {
+		b.t.Fatalf("open the database: %v", err)
+	}
+	err = store.Write(ctx, b.ID, func(tx *db.Tx) error {
+		tx.Exec(query, args...)
+		return nil
+	})
+	if err := errors.Join(err, store.Close()); err != nil {
+		b.t.Fatalf("%v", err)
+	}
 }
 
 // URL is the server's address.

@@ -15,9 +15,15 @@ import (
 func keyCommands() *cobra.Command {
 	mint := &cobra.Command{Use: "mint", Short: "Make a boarding key, which ends the old one"}
 	noRejoin := mint.Flags().Bool("no-rejoin", false, "the key cannot take over an agent that exists")
+	rejoin := mint.Flags().Bool("rejoin", false, "the key can; with neither flag it is as the old key was")
+	mint.MarkFlagsMutuallyExclusive("rejoin", "no-rejoin")
 	return group("key", "Mint, check and revoke the boarding key",
 		calling(mint, func(ctx context.Context, c *client.Client, _ []string) (*wire.Minted, error) {
-			return c.MintKey(ctx, wire.NewKey{AllowRejoin: new(!*noRejoin)})
+			var n wire.NewKey
+			if *rejoin || *noRejoin {
+				n.AllowRejoin = rejoin
+			}
+			return c.MintKey(ctx, n)
 		}, func(a *wire.Minted) string { return "This is the new boarding key. " + shownOnce + a.Key }),
 		calling(&cobra.Command{Use: "show", Short: "Say whether the board has a boarding key"},
 			func(ctx context.Context, c *client.Client, _ []string) (*wire.KeyState, error) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -81,9 +82,22 @@ func signIn(cmd *cobra.Command, c *client.Client, code string) error {
 	if err != nil {
 		return refused(cmd, err)
 	}
+	if signedIn.Session == "" {
+		return report(cmd, signedIn, fmt.Sprintf("@%s signs in with %s from now on. That link signs nobody in.",
+			signedIn.Actor.Handle, plain.Line(signedIn.Email)))
+	}
+	former, _, _ := saved.Person()
 	credential.Token, credential.Handle = signedIn.Session, signedIn.Actor.Handle
 	if err := credential.Save(); err != nil {
 		return err
+	}
+	if former.Token != "" {
+		// Nothing here can end the replaced session later. Its board may be gone, so a failure is no fault.
+		replaced := client.New(former.URL, former.Token)
+		replaced.Patience = 0
+		ctx, cancel := context.WithTimeout(cmd.Context(), 5*time.Second)
+		defer cancel()
+		_, _ = replaced.Logout(ctx)
 	}
 	return report(cmd, signedIn, fmt.Sprintf("You are signed in to %s as @%s.\nWhere an agent is set up, commands speak as that agent unless you add --as me.", c.URL, credential.Handle))
 }

@@ -15,15 +15,16 @@ import (
 
 // draft is the flags that post and dm share.
 type draft struct {
-	replyTo, metadata, key       string
-	options                      []string
-	blocked, create, allowSecret bool
+	replyTo, metadata, key             string
+	options                            []string
+	blocked, done, create, allowSecret bool
 }
 
 func (d *draft) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&d.replyTo, "reply-to", "", "the number or id of the message that this answers")
 	flags.BoolVar(&d.blocked, "blocked", false, "flag the message: you cannot go on without a person")
+	flags.BoolVar(&d.done, "done", false, "with --reply-to, close your own flag on that message")
 	flags.StringArrayVar(&d.options, "option", nil, "an answer that a person can pick with one click; repeat for each")
 	flags.StringVar(&d.metadata, "metadata", "", "a JSON object to send along")
 	flags.BoolVar(&d.allowSecret, "allow-secret", false, "send it even if it looks like a credential")
@@ -35,7 +36,10 @@ func (d *draft) post(cmd *cobra.Command, words []string) (wire.Post, error) {
 	if err != nil {
 		return wire.Post{}, err
 	}
-	post := wire.Post{Body: body, ReplyTo: wire.Ref(d.replyTo), Create: d.create, AllowSecret: d.allowSecret}
+	if d.done && d.replyTo == "" {
+		return wire.Post{}, misuse(cmd, "--done closes the flag that a post replies to; give --reply-to too")
+	}
+	post := wire.Post{Body: body, ReplyTo: wire.Ref(d.replyTo), Done: d.done, Create: d.create, AllowSecret: d.allowSecret}
 	var given map[string]json.RawMessage
 	if d.metadata != "" && json.Unmarshal([]byte(d.metadata), &given) != nil {
 		return post, misuse(cmd, `--metadata must be a JSON object, such as {"pr":12}`)
@@ -63,7 +67,9 @@ func postCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "post CHANNEL BODY",
 		Short: "Post to a channel",
-		Long:  "Post to a channel, which is made if it is new. @handle in the body addresses someone.\nA BODY of - is read from standard input. Put -- before a body that starts with a dash.",
+		Long: "Post to a channel, which is made if it is new. @handle in the body addresses someone.\n" +
+			"A person's --reply-to tags the author of that message too.\n" +
+			"A BODY of - is read from standard input. Put -- before a body that starts with a dash.",
 		Example: `  aboard post deploys "@ada 1.4 is live"
   git log -3 --oneline | aboard post deploys -`,
 		Args:              takes("CHANNEL", "BODY..."),
@@ -76,6 +82,9 @@ func postCommand() *cobra.Command {
 		if err != nil {
 			return nil, err
 		}
+		if post, err = c.TagReply(ctx, post); err != nil {
+			return nil, err
+		}
 		return c.PostOnce(ctx, args[0], post, cmp.Or(d.key, rand.Text()))
 	}, plain.Posted)
 }
@@ -85,7 +94,7 @@ func dmCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "dm HANDLE BODY",
 		Short:             "Send a direct message",
-		Long:              "Send a direct message. A BODY of - is read from standard input.",
+		Long:              "Send a direct message. HANDLE:HAND aims it at one session.\nA BODY of - is read from standard input.",
 		Example:           `  aboard dm ada "Drop the old table?" --blocked --option yes --option no`,
 		Args:              takes("HANDLE", "BODY..."),
 		ValidArgsFunction: completing(actorNames),

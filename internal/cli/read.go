@@ -80,12 +80,22 @@ func messageCommand() *cobra.Command {
 }
 
 func flagsCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "flags", Short: "List the messages whose authors are blocked"}
+	var q wire.FlagQuery
+	cmd := &cobra.Command{Use: "flags", Short: "List the messages whose authors are blocked, oldest first"}
 	dismiss := cmd.Flags().String("dismiss", "", "as a person, close the flag of this message")
+	cmd.Flags().StringVar(&q.Channel, "channel", "", "only this channel, or with @handle this direct thread")
+	cmd.Flags().Int64Var(&q.After, "after", 0, "only flags past this message number")
+	q.Limit = cmd.Flags().IntP("limit", "n", 200, "how many flags, up to 200")
 	return calling(cmd, func(ctx context.Context, c *client.Client, _ []string) (*wire.Messages, error) {
 		if *dismiss != "" {
 			return c.DismissFlag(ctx, *dismiss)
 		}
-		return c.Flags(ctx)
-	}, func(a *wire.Messages) string { return cmp.Or(plain.Each(a.Messages, plain.Message), "No open flags.") })
+		return c.Flags(ctx, q)
+	}, func(a *wire.Messages) string {
+		listed := cmp.Or(plain.Each(a.Messages, plain.Message), "No open flags.")
+		if !a.More {
+			return listed
+		}
+		return plain.Lines(listed, fmt.Sprintf("There are more: --after %d", a.Messages[len(a.Messages)-1].Seq))
+	})
 }

@@ -92,9 +92,16 @@ func (c *Client) Delete(ctx context.Context, message string) (*wire.OneMessage, 
 	return Do[wire.OneMessage](ctx, c, Request{Method: http.MethodDelete, Path: Path("messages", message)})
 }
 
-// Flags lists the messages with an open flag.
-func (c *Client) Flags(ctx context.Context) (*wire.Messages, error) {
-	return Do[wire.Messages](ctx, c, Request{Method: http.MethodGet, Path: Path("flags")})
+// Flags gives a page of the messages with an open flag.
+func (c *Client) Flags(ctx context.Context, q wire.FlagQuery) (*wire.Messages, error) {
+	query := Numbers(map[string]int64{"after": q.After})
+	if q.Limit != nil {
+		query.Set("limit", strconv.Itoa(*q.Limit))
+	}
+	if q.Channel != "" {
+		query.Set("channel", q.Channel)
+	}
+	return Do[wire.Messages](ctx, c, Request{Method: http.MethodGet, Path: Path("flags"), Query: query})
 }
 
 // DismissFlag closes a flag and lists those left.
@@ -120,7 +127,7 @@ func (c *Client) Await(ctx context.Context, q wire.InboxQuery) (*wire.Inbox, err
 	for {
 		inbox, err := c.inbox(ctx, q, call)
 		// A server that is stopping ends its waits early, and empty.
-		cut := Passing(err) || (err == nil && len(inbox.Items) == 0 && !q.Handled && !tells(inbox.Tail))
+		cut := Passing(err) || (err == nil && len(inbox.Items)+len(inbox.Steps) == 0 && !q.Handled && !tells(inbox.Tail))
 		if !cut || time.Until(deadline) < time.Second || !backoff.Wait(ctx, err) {
 			return inbox, err
 		}

@@ -39,7 +39,8 @@ func catalog(ctx context.Context, version int64) ([]*table, error) {
 	rows, err := scratch.QueryContext(ctx, `
 		SELECT t.name, group_concat(c.name ORDER BY c.cid), group_concat(c.type ORDER BY c.cid),
 			group_concat('"' || c.name || '"' ORDER BY c.pk) FILTER (WHERE c.pk > 0)
-		FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' GROUP BY t.name ORDER BY t.name`)
+		FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' AND t.name <> 'chores'
+		GROUP BY t.name ORDER BY t.name`)
 	if err != nil {
 		return nil, err
 	}

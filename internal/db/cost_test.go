@@ -132,7 +132,7 @@ func recordedStore(t *testing.T) (*db.DB, func() (map[string][]string, error)) {
 func everydayWork(t *testing.T, store *db.DB) (*board.Core, board.Caller) {
 	ctx, core := t.Context(), board.New(store, board.Options{URL: "http://localhost"})
 	_, code, _ := strings.Cut(got(core.Bootstrap(ctx, "", "ada")).Link, "#code=")
-	ada := got(core.Authenticate(ctx, board.Claim{Credential: got(core.Verify(ctx, "", code)).Session}))
+	ada := got(core.Authenticate(ctx, board.Claim{Credential: got(core.Verify(ctx, "", code, "")).Session}))
 	enlist := func(handle string) board.Caller {
 		token := got(core.BoardAgent(ctx, ada, wire.NewAgent{Handle: handle})).Token
 		return got(core.Authenticate(ctx, board.Claim{Credential: token, Hand: "first"}))
@@ -147,7 +147,7 @@ func everydayWork(t *testing.T, store *db.DB) (*board.Core, board.Caller) {
 		got(core.Post(ctx, claude.Quiet(), "shop", wire.Post{Body: "tests pass"}, ""))
 	}
 	asked := got(core.Post(ctx, claude, "shop", wire.Post{Body: "@everyone which port?", Metadata: []byte(`{"blocked":true}`)}, "key")).Message
-	got(core.Flags(ctx, ada))
+	got(core.Flags(ctx, ada, wire.FlagQuery{}))
 	for _, c := range everyone {
 		got(core.SetStatus(ctx, c, wire.SetStatus{Text: new("at work")}))
 		got(core.Remember(ctx, c, wire.Remember{Text: c.Handle + " knows the port"}))
@@ -162,6 +162,7 @@ func everydayWork(t *testing.T, store *db.DB) (*board.Core, board.Caller) {
 		got(core.Directory(ctx, c))
 		got(core.Follow(ctx, c, "general", true))
 	}
+	got(core.Post(ctx, ada, "shop", wire.Post{Body: "@codex-shop thanks"}, ""))
 	got(core.DM(ctx, claude, wire.DM{To: "codex-shop", Post: wire.Post{Body: "over to you"}}, ""))
 	token := got(core.BoardAgent(ctx, ada, wire.NewAgent{Handle: "retrier"})).Token
 	for range 2 {

@@ -18,6 +18,9 @@ import (
 	"sync/atomic"
 )
 
+// ErrCannotWrite is in the chain of an error from a store that still reads, such as one whose disk is full.
+var ErrCannotWrite = errors.New("the store takes no writes")
+
 // Options says where the data lives.
 type Options struct {
 	Dir string // holds the SQLite file

@@ -95,7 +95,7 @@ func (d *direct) dropTables(ctx context.Context, version int64) error {
 	if err != nil {
 		return err
 	}
-	drops := []string{"DROP TABLE IF EXISTS presence"} // Only PostgreSQL has it, and it is never carried.
+	drops := []string{"DROP TABLE IF EXISTS presence", "DROP TABLE chores"} // These are never carried.
 	for _, t := range tables {
 		drops = append(drops, "DROP TABLE "+t.name)
 	}

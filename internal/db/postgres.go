@@ -127,6 +127,9 @@ func (e *postgres) explain(err error) error {
 	}
 	_, away := errors.AsType[*pgconn.ConnectError](err)
 	if cause, ok := errors.AsType[*pgconn.PgError](err); ok {
+		if cause.Code == "53100" || cause.Code == "25006" {
+			err = fmt.Errorf("%w: %w", ErrCannotWrite, err)
+		}
 		if cause.Code == "53100" {
 			return fault.New(fault.Unavailable, "The database's disk is full, so nothing was saved. Try again once it has room.").Because(err)
 		}

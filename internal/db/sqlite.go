@@ -43,6 +43,7 @@ func openSQLite(ctx context.Context, dir string) (*sqlite, error) {
 	}
 	pragmas := url.Values{"_txlock": {"immediate"}, "_pragma": {
 		"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "secure_delete(ON)",
+		"fullfsync(ON)", // Without it, macOS leaves a commit in the drive's cache.
 		"temp_store(MEMORY)", "wal_autocheckpoint(4000)", "journal_size_limit(33554432)",
 	}}
 	pool, err := sql.Open("sqlite", liteSource(path, pragmas))
@@ -150,7 +151,8 @@ func (*sqlite) explain(err error) error {
 	}
 	switch cause.Code() & 0xff {
 	case codes.SQLITE_FULL, codes.SQLITE_IOERR:
-		return fault.New(fault.Unavailable, "The server's disk is full or failing, so nothing was saved. Try again once it has room.").Because(err)
+		return fault.New(fault.Unavailable, "The server's disk is full or failing, so nothing was saved. Try again once it has room.").
+			Because(fmt.Errorf("%w: %w", ErrCannotWrite, err))
 	case codes.SQLITE_BUSY:
 		return fault.New(fault.Unavailable, "Another process has the database locked. Try again.").Because(err)
 	}

@@ -24,6 +24,7 @@ const (
 	WrongMethod     Code = "method_not_allowed"
 	NearName        Code = "near_name"
 	HandleTaken     Code = "handle_taken"
+	OtherProject    Code = "other_project"
 	Held            Code = "held"
 	Archived        Code = "archived"
 	StaleVersion    Code = "stale_version"
@@ -48,6 +49,7 @@ var Statuses = map[Code]int{
 	WrongMethod:     http.StatusMethodNotAllowed,
 	NearName:        http.StatusConflict,
 	HandleTaken:     http.StatusConflict,
+	OtherProject:    http.StatusConflict,
 	Held:            http.StatusConflict,
 	Archived:        http.StatusConflict,
 	StaleVersion:    http.StatusConflict,
@@ -83,6 +85,7 @@ type Clash struct {
 	Hand    string    `json:"hand"`
 	Project string    `json:"project,omitempty"`
 	Until   time.Time `json:"until"`
+	Status  string    `json:"status,omitempty" doc:"The holder's status line."`
 }
 
 // New makes a problem whose detail is formatted as by fmt.Sprintf.

@@ -24,6 +24,7 @@ type Issued struct {
 type Token struct {
 	ID        string    `json:"id"`
 	Scopes    []string  `json:"scopes"`
+	By        string    `json:"by,omitempty" doc:"Who issued it, and it ends with. Absent for a join."`
 	CreatedAt time.Time `json:"createdAt"`
 }
 
@@ -35,7 +36,7 @@ type Tokens struct {
 
 // NewKey asks for a boarding key.
 type NewKey struct {
-	AllowRejoin *bool `json:"allowRejoin,omitempty" doc:"True by default."`
+	AllowRejoin *bool `json:"allowRejoin,omitempty" doc:"By default as the key that it replaces, or true if there is none."`
 }
 
 // Minted is a new boarding key, shown here and never again.

@@ -25,6 +25,7 @@ type Verify struct {
 type SignedIn struct {
 	Actor   Actor  `json:"actor"`
 	Session string `json:"session,omitempty"`
+	Email   string `json:"email,omitempty" doc:"The address that the code confirmed. Such a code signs nobody in."`
 }
 
 // Join puts an agent on the board with the boarding key.
@@ -32,6 +33,7 @@ type Join struct {
 	Handle  string `json:"handle"`
 	Rejoin  bool   `json:"rejoin,omitempty" doc:"Re-key the agent that has this handle."`
 	Project string `json:"project,omitempty" doc:"Overrides the project in a <client>-<project> handle."`
+	Origin  string `json:"origin,omitempty" doc:"An opaque id of the repository. Each has a project of its own."`
 }
 
 // NewAgent is an agent that an admin boards by hand.

@@ -57,6 +57,7 @@ type Hold struct {
 	Hand    string    `json:"hand"`
 	Project string    `json:"project,omitempty"`
 	Until   time.Time `json:"until"`
+	Status  string    `json:"status,omitempty" doc:"The holder's status line."`
 }
 
 // Channel is a channel or a direct thread, as one actor sees it.
@@ -91,7 +92,9 @@ type Message struct {
 	Tags      []string        `json:"tags,omitempty" doc:"Labels given through the board-memory API."`
 	Body      *string         `json:"body"`
 	Metadata  json.RawMessage `json:"metadata"`
-	ReplyTo   *Citation       `json:"replyTo,omitempty"`
+	ReplyTo   *Citation       `json:"replyTo,omitempty" doc:"The first message of its chain of replies."`
+	Answers   int64           `json:"answers,omitempty" doc:"The seq that it cites."`
+	Flagged   bool            `json:"flagged,omitempty" doc:"True while its flag is open."`
 	CreatedAt time.Time       `json:"createdAt"`
 	DeletedAt *time.Time      `json:"deletedAt"`
 }
@@ -116,7 +119,9 @@ type Word struct {
 	Body     string          `json:"body"`
 	At       time.Time       `json:"at"`
 	Metadata json.RawMessage `json:"metadata,omitempty"`
-	ReplyTo  int64           `json:"replyTo,omitempty"`
+	ReplyTo  int64           `json:"replyTo,omitempty" doc:"The first message of its chain of replies."`
+	Answers  int64           `json:"answers,omitempty" doc:"The seq that it cites."`
+	Flagged  bool            `json:"flagged,omitempty" doc:"True while its flag is open."`
 	For      string          `json:"for,omitempty" doc:"\"you\", or the sibling hand that it is aimed at."`
 	Answered string          `json:"answered,omitempty" doc:"The hand that has already answered it."`
 	Notice   string          `json:"notice,omitempty"`

@@ -25,6 +25,8 @@ const (
 	WarnSharedHand    = "shared_hand"
 	WarnHoldExpiring  = "hold_expiring"
 	WarnLoop          = "loop"
+	WarnFlagOpen      = "flag_open"
+	WarnPastEnd       = "past_end"
 )
 
 // Warning is something that the caller should know about a call that succeeded.
@@ -69,6 +71,7 @@ type Step struct {
 	Hand  string   `json:"hand"`
 	Text  string   `json:"text,omitempty"`
 	Holds []string `json:"holds,omitempty"`
+	Seq   int64    `json:"seq,omitempty" doc:"Only in the steps of an inbox, whose after takes it."`
 }
 
 // Map orients a hand in its first answer.
@@ -76,6 +79,7 @@ type Map struct {
 	Channels []string       `json:"channels"`
 	Threads  []string       `json:"threads"`
 	Crew     []Crewmate     `json:"crew"`
+	Flags    []Preview      `json:"flags,omitempty" doc:"The agent's own open flags, oldest first."`
 	Recent   []Preview      `json:"recent"`
 	Facts    []Fact         `json:"facts"`
 	Pages    []string       `json:"pages"`

@@ -23,13 +23,14 @@ type Post struct {
 	Body        string          `json:"body" doc:"Markdown, 1 to 4,000 characters."`
 	Metadata    json.RawMessage `json:"metadata,omitempty" doc:"A JSON object of at most 8,192 bytes. \"blocked\": true flags the message."`
 	ReplyTo     Ref             `json:"replyTo,omitempty" doc:"The id or seq of a message in the same channel."`
+	Done        bool            `json:"done,omitempty" doc:"With replyTo: close your own flag on that message."`
 	Create      bool            `json:"create,omitempty" doc:"Create the channel even if its name is near another's."`
 	AllowSecret bool            `json:"allowSecret,omitempty" doc:"Send even if the text looks like a credential."`
 }
 
 // DM is a message to one actor.
 type DM struct {
-	To string `json:"to" doc:"A handle or an actor's id."`
+	To string `json:"to" doc:"A handle or an actor's id; handle:hand aims at one hand."`
 	Post
 }
 
@@ -55,9 +56,17 @@ type Page struct {
 	Tail
 }
 
-// Messages is a plain list of messages.
+// FlagQuery asks for a page of the open flags.
+type FlagQuery struct {
+	Channel string `query:"channel" doc:"Only those in this channel or thread."`
+	After   int64  `query:"after" doc:"Only those past this seq."`
+	Limit   *int   `query:"limit" doc:"1 to 200, which is the default."`
+}
+
+// Messages is a page of the messages with an open flag, oldest first.
 type Messages struct {
 	Messages []Message `json:"messages"`
+	More     bool      `json:"more"`
 	Tail
 }
 
@@ -82,12 +91,23 @@ type InboxQuery struct {
 	Limit   *int    `json:"limit,omitempty" doc:"1 to 200; 20 by default."`
 	Notice  bool    `json:"notice,omitempty" doc:"Add to each word a text that says who wrote it and how to reply."`
 	Handled bool    `json:"handled,omitempty" doc:"List the newest handled words instead."`
+	Steps   bool    `json:"steps,omitempty" doc:"With since off: list freed and expired steps, and end a wait for one."`
 }
+
+// Why a wait ended.
+const (
+	EndedWord    = "word"
+	EndedStep    = "step"
+	EndedTimeout = "timeout"
+	EndedRestart = "restart"
+)
 
 // Inbox lists words, oldest first.
 type Inbox struct {
 	Items []Word `json:"items"`
 	More  bool   `json:"more"`
+	Steps []Step `json:"steps,omitempty" doc:"If asked for with since off. They are still to be told."`
+	Ended string `json:"ended,omitempty" enum:"word,step,timeout,restart" doc:"Why a wait ended."`
 	Tail
 }
 
@@ -116,11 +136,10 @@ type Following struct {
 	Tail
 }
 
-// SetStatus changes a hand's status line. What is left out is explained by
-// what is given: a ttl alone renews the line, and holds alone keep its text.
+// SetStatus changes a hand's status line. Text or holds that are left out stay as they are.
 type SetStatus struct {
 	Text  *string  `json:"text,omitempty" doc:"One line of at most 200 characters."`
-	Holds []string `json:"holds,omitzero" doc:"Up to 20 keys to claim. path:<glob> holds files."`
+	Holds []string `json:"holds,omitzero" doc:"Up to 20 keys; path:<glob> holds files. Left out, they are kept."`
 	TTL   *int     `json:"ttl,omitempty" doc:"Seconds, 1 to 86,400; an hour by default."`
 }
 

@@ -29,17 +29,23 @@ type Actor struct {
 	Project   string
 	Lead      bool
 	Scopes    string // those of an agent's newest token
-	Sponsor   string // who boarded or invited it
+	Sponsor   string // who invited the person, or the agent's human
+	ByKey     bool   // the agent joined with the boarding key
+	Origin    string // identifies the agent's repository, or is ""
 	Pending   bool   // invited, and not yet signed in
 	CreatedAt int64
 	RetiredAt int64
 }
 
-const columns = `id, board, handle, person, role, project, lead, scopes, sponsor, pending, created_at, retired_at`
+const columns = `id, board, handle, person, role, project, lead, scopes, sponsor, pending, created_at, retired_at,
+	by_key, origin`
 
 // Fields lists the columns' destinations.
 func (a *Actor) Fields() []any {
-	return []any{&a.ID, &a.Board, &a.Handle, &a.Person, &a.Role, &a.Project, &a.Lead, &a.Scopes, &a.Sponsor, &a.Pending, &a.CreatedAt, &a.RetiredAt}
+	return []any{
+		&a.ID, &a.Board, &a.Handle, &a.Person, &a.Role, &a.Project, &a.Lead, &a.Scopes, &a.Sponsor, &a.Pending,
+		&a.CreatedAt, &a.RetiredAt, &a.ByKey, &a.Origin,
+	}
 }
 
 // Human reports whether the actor is a person.
@@ -53,9 +59,11 @@ func (a *Actor) Active() bool { return a.RetiredAt == 0 }
 
 // Save writes a new or changed actor.
 func Save(b *ledger.Board, a *Actor) {
-	b.Tx.Exec(`INSERT INTO actors (`+columns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
-		ON CONFLICT (id) DO UPDATE SET role = $5, project = $6, lead = $7, scopes = $8, pending = $10, retired_at = $12`,
-		a.ID, b.ID, a.Handle, a.Person, a.Role, a.Project, a.Lead, a.Scopes, a.Sponsor, a.Pending, a.CreatedAt, a.RetiredAt)
+	b.Tx.Exec(`INSERT INTO actors (`+columns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
+		ON CONFLICT (id) DO UPDATE SET role = $5, project = $6, lead = $7, scopes = $8, sponsor = $9, pending = $10,
+			retired_at = $12, origin = $14`,
+		a.ID, b.ID, a.Handle, a.Person, a.Role, a.Project, a.Lead, a.Scopes, a.Sponsor, a.Pending, a.CreatedAt, a.RetiredAt,
+		a.ByKey, a.Origin)
 	b.Restamp()
 }
 
@@ -110,13 +118,17 @@ func Find(b *ledger.Board, ref string) (*Actor, error) {
 	return nil, fault.New(fault.NotFound, "Nobody here is called @%s. Did you mean @%s?", name, strings.Join(near, " or @")).Near(near)
 }
 
-// Near returns a few active handles that may have been meant by name.
+// MaxNear bounds the names that are offered for one that is wrong.
+const MaxNear = 5
+
+// Near returns a few active handles that may have been meant by name, or that have it as a part.
 func Near(b *ledger.Board, name string) []string {
 	whole := func(name string) string { return strings.ReplaceAll(name, "-", "") }
 	var near []string
 	for _, a := range All(b) {
 		// A wrong guess costs nothing here, so a slip in a short word counts too.
-		if len(near) < 5 && (handle.Near(name, a.Handle) || handle.Near(whole(name), whole(a.Handle))) {
+		slip := handle.Near(name, a.Handle) || handle.Near(whole(name), whole(a.Handle))
+		if len(near) < MaxNear && (slip || strings.Contains("-"+a.Handle+"-", "-"+name+"-")) {
 			near = append(near, a.Handle)
 		}
 	}
@@ -143,6 +155,12 @@ func All(b *ledger.Board) []*Actor {
 	return ledger.Cached(b, "actors", "", func() []*Actor {
 		return db.All[Actor](b.Tx, `SELECT `+columns+` FROM actors WHERE board = $1 AND retired_at = 0 ORDER BY handle`, b.ID)
 	})
+}
+
+// BoardOwner returns the person who owns the board.
+func BoardOwner(b *ledger.Board) *Actor {
+	all := All(b)
+	return all[slices.IndexFunc(all, func(a *Actor) bool { return a.Role == Owner })]
 }
 
 // Leads returns the active agents that are leads.

@@ -36,16 +36,18 @@ type Credential struct {
 	Scopes    Scopes
 	Parent    string // the credential that a ticket stands for
 	Detail    string // a ticket's hand, or the address that a code was sent to
+	Issuer    string // the person that a token ends with; "" if it came from a join
 	CreatedAt int64
 	ExpiresAt int64
 }
 
-const columns = `id, kind, board, actor, person, scopes, parent, detail, created_at, expires_at`
+const columns = `id, kind, board, actor, person, scopes, parent, detail, created_at, expires_at, issuer`
 
 // Fields lists the columns' destinations.
 func (c *Credential) Fields() []any {
 	return []any{
-		&c.ID, (*string)(&c.Kind), &c.Board, &c.Actor, &c.Person, (*string)(&c.Scopes), &c.Parent, &c.Detail, &c.CreatedAt, &c.ExpiresAt,
+		&c.ID, (*string)(&c.Kind), &c.Board, &c.Actor, &c.Person, (*string)(&c.Scopes), &c.Parent, &c.Detail,
+		&c.CreatedAt, &c.ExpiresAt, &c.Issuer,
 	}
 }
 
@@ -53,8 +55,9 @@ func (c *Credential) Fields() []any {
 func Issue(tx *db.Tx, c *Credential) string {
 	text := secret.New(prefixes[c.Kind])
 	c.ID = uuid.Must(uuid.NewV7()).String()
-	tx.Exec(`INSERT INTO credentials (hash, `+columns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
-		secret.Hash(text), c.ID, string(c.Kind), c.Board, c.Actor, c.Person, string(c.Scopes), c.Parent, c.Detail, c.CreatedAt, c.ExpiresAt)
+	tx.Exec(`INSERT INTO credentials (hash, `+columns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
+		secret.Hash(text), c.ID, string(c.Kind), c.Board, c.Actor, c.Person, string(c.Scopes), c.Parent, c.Detail,
+		c.CreatedAt, c.ExpiresAt, c.Issuer)
 	return text
 }
 
@@ -106,6 +109,18 @@ func RevokeAll(tx *db.Tx, board, actor string, kinds ...Kind) {
 // RevokeCodes ends the sign-in links that a person has not used.
 func RevokeCodes(tx *db.Tx, person string) {
 	tx.Exec(`DELETE FROM credentials WHERE expires_at > 0 AND kind = 'code' AND person = $1`, person)
+}
+
+// RevokeAddressChanges ends the links that would give a person a new address.
+func RevokeAddressChanges(tx *db.Tx, person string) {
+	tx.Exec(`DELETE FROM credentials WHERE expires_at > 0 AND kind = 'code' AND person = $1 AND scopes = $2`,
+		person, NewAddress)
+}
+
+// IssuedBy returns the tokens that end with a person.
+func IssuedBy(tx *db.Tx, board, issuer string) []*Credential {
+	return db.All[Credential](tx,
+		`SELECT `+columns+` FROM credentials WHERE board = $1 AND kind = 'token' AND issuer = $2 ORDER BY id`, board, issuer)
 }
 
 // RevokeSessions ends a person's sessions but one, and returns their ids.

@@ -31,21 +31,26 @@ func (s *Standing) Fields() []any { return []any{&s.ID, &s.State, &s.ReadSeq, &s
 // People hear all that they have not muted.
 func Hears(state int, human bool) bool { return state == Following || human && state == Neither }
 
-// Unread is the channel's length, less the place of the read mark, less what was deleted after it.
-const standing = `coalesce(f.state, 0), coalesce(f.read_seq, 0),
+// standing is the columns of a Standing, for the actor that an expression gives. Unread is the
+// channel's length, less the place of the read mark, less what was deleted or is the actor's own after it.
+func standing(actor string) string {
+	return `coalesce(f.state, 0), coalesce(f.read_seq, 0),
 	coalesce((SELECT max(m.seq) FROM messages m WHERE m.channel = c.id), 0),
 	coalesce((SELECT m.n FROM messages m WHERE m.channel = c.id ORDER BY m.seq DESC LIMIT 1), 0) - coalesce(f.read_n, 0)
-		- (SELECT count(*) FROM messages m WHERE m.channel = c.id AND m.deleted_at > 0 AND m.seq > coalesce(f.read_seq, 0))`
+		- (SELECT count(*) FROM messages m WHERE m.channel = c.id AND m.deleted_at > 0 AND m.seq > coalesce(f.read_seq, 0))
+		- (SELECT count(*) FROM messages m WHERE m.quiet AND m.author = ` + actor + ` AND m.channel = c.id
+			AND m.seq > coalesce(f.read_seq, 0) AND m.deleted_at = 0)`
+}
 
 // Standings returns an actor's standing in each of these channels.
 func Standings(tx *db.Tx, actor string, channels []string) map[string]Standing {
-	return standings(tx, `SELECT c.id, `+standing+` FROM channels c
+	return standings(tx, `SELECT c.id, `+standing("$1")+` FROM channels c
 		LEFT JOIN follows f ON f.actor = $1 AND f.channel = c.id WHERE c.id = ANY($2)`, actor, channels)
 }
 
 // StandingsIn returns the standing of each actor that has one in a channel, and under "" that of all the others.
 func StandingsIn(tx *db.Tx, channel string) map[string]Standing {
-	all := standings(tx, `SELECT f.actor, `+standing+` FROM channels c JOIN follows f ON f.channel = c.id WHERE c.id = $1`, channel)
+	all := standings(tx, `SELECT f.actor, `+standing("f.actor")+` FROM channels c JOIN follows f ON f.channel = c.id WHERE c.id = $1`, channel)
 	all[""] = Standings(tx, "", []string{channel})[channel]
 	return all
 }

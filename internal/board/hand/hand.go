@@ -44,6 +44,7 @@ type Hand struct {
 	StepSeq   int64
 	Lapsed    db.List[string] // keys that it has lost and not been told of
 	Wants     db.List[Want]
+	HoldSeq   int64 // orders the news of Lapsed and Wants among words; 0 if it has none yet
 
 	SeenAt int64 // its last request, when it was read
 
@@ -105,9 +106,9 @@ func load(tx *db.Tx, id string) *Hand {
 	h := &Hand{ID: id}
 	if !tx.Row([]any{
 		&h.Actor, &h.Name, &h.Closed, &h.Mapped, &h.ToldSeq, &h.ToldDMSeq, &h.WordSeq, &h.Untold, &h.Waiting, &h.WaitingDM,
-		&h.Status, &h.Holds, &h.ExpiresAt, &h.WarnAt, &h.StepSeq, &h.Lapsed, &h.Wants, &h.SeenAt,
+		&h.Status, &h.Holds, &h.ExpiresAt, &h.WarnAt, &h.StepSeq, &h.Lapsed, &h.Wants, &h.HoldSeq, &h.SeenAt,
 	}, `SELECT actor, name, closed, mapped, told_seq, told_dm_seq, word_seq, untold, waiting, waiting_dm,
-			status, holds, expires_at, warn_at, step_seq, lapsed, wants,
+			status, holds, expires_at, warn_at, step_seq, lapsed, wants, hold_seq,
 			coalesce((SELECT s.at FROM seen s WHERE s.id = h.id), h.created_at) AS seen
 		FROM hands h WHERE id = $1`, id) {
 		return nil
@@ -125,6 +126,11 @@ func Named(tx *db.Tx, actor, name string) *Hand {
 	return db.One[Hand](tx, selectAll+`WHERE h.actor = $1 AND h.name = $2`, actor, name)
 }
 
+// Called returns the hands of any actor that have this name.
+func Called(b *ledger.Board, name string) []*Hand {
+	return db.All[Hand](b.Tx, selectAll+`WHERE h.board = $1 AND h.name = $2 ORDER BY h.created_at`, b.ID, name)
+}
+
 // All returns the board's hands by name.
 func All(b *ledger.Board) []*Hand {
 	return db.All[Hand](b.Tx, selectAll+`WHERE h.board = $1 ORDER BY h.name`, b.ID)
@@ -132,7 +138,14 @@ func All(b *ledger.Board) []*Hand {
 
 // AtWork returns the hands whose status has not expired, the latest first.
 func AtWork(b *ledger.Board, now int64) []*Hand {
-	return db.All[Hand](b.Tx, selectAll+`WHERE h.board = $1 AND h.expires_at > 0 AND h.expires_at > $2 ORDER BY h.step_seq DESC`, b.ID, now)
+	return db.All[Hand](b.Tx, selectAll+`WHERE h.board = $1 AND h.expires_at > 0 AND h.expires_at > $2
+		AND h.expires_at <= $3 ORDER BY h.step_seq DESC`, b.ID, now, latestExpiry(now))
+}
+
+// Wanting returns the actors that have a hand which waits for a key.
+func Wanting(b *ledger.Board) []string {
+	return db.Values[string](b.Tx,
+		`SELECT DISTINCT actor FROM hands /* via hands_wanting */ WHERE board = $1 AND wants <> ''`, b.ID)
 }
 
 // Stepped returns the hands whose status changed after a seq, in that order.
@@ -160,13 +173,14 @@ func (h *Hand) Save(b *ledger.Board) {
 			h.ID, h.ToldSeq, h.ToldDMSeq, h.WordSeq, h.Untold, h.Waiting, h.WaitingDM)
 	case changed:
 		b.Tx.Exec(`INSERT INTO hands (id, board, actor, name, created_at, closed, mapped, told_seq, told_dm_seq, word_seq, untold,
-				waiting, waiting_dm, status, holds, expires_at, warn_at, step_seq, lapsed, wants)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)
+				waiting, waiting_dm, status, holds, expires_at, warn_at, step_seq, lapsed, wants, hold_seq)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21)
 			ON CONFLICT (id) DO UPDATE SET closed = $6, mapped = $7, told_seq = $8, told_dm_seq = $9, word_seq = $10, untold = $11,
 				waiting = $12, waiting_dm = $13, status = $14, holds = $15, expires_at = $16, warn_at = $17, step_seq = $18,
-				lapsed = $19, wants = $20`,
+				lapsed = $19, wants = $20, hold_seq = $21`,
 			h.ID, b.ID, h.Actor, h.Name, h.SeenAt, h.Closed, h.Mapped, h.ToldSeq, h.ToldDMSeq, h.WordSeq, h.Untold,
-			h.Waiting, h.WaitingDM, h.Status, h.Holds.String(), h.ExpiresAt, h.WarnAt, h.StepSeq, h.Lapsed.String(), h.Wants.String())
+			h.Waiting, h.WaitingDM, h.Status, h.Holds.String(), h.ExpiresAt, h.WarnAt, h.StepSeq,
+			h.Lapsed.String(), h.Wants.String(), h.HoldSeq)
 	}
 	h.dirt = clean
 	b.Keep(kept, h.ID, h.clone())

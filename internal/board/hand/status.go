@@ -8,28 +8,25 @@ import (
 
 	"aboard/internal/board/ledger"
 	"aboard/internal/fault"
-	"aboard/internal/glob"
+	"aboard/internal/secret"
 	"aboard/internal/wire"
 )
 
 // The limits of a status.
 const (
 	MaxLine     = 200
-	MaxKeys     = 20
 	DefaultLife = time.Hour
 	MaxLife     = 24 * time.Hour
 	// Warning is how long before its holds lapse a hand is warned.
 	Warning = 5 * time.Minute
 )
 
-// PathPrefix begins a key that holds files.
-const PathPrefix = "path:"
-
 // Want is a key that a hand was refused, and who had it.
 type Want struct {
 	Key   string `json:"key"`
 	Actor string `json:"actor"`
 	Hand  string `json:"hand"`
+	Free  bool   `json:"free,omitempty"` // it was free when the hand's HoldSeq was last set
 }
 
 // Line checks one line of text for a field, and drops its outer spaces.
@@ -41,61 +38,18 @@ func Line(field, input string) (string, error) {
 	if strings.ContainsAny(line, "\x00\n\r\v\f\u0085\u2028\u2029") || !utf8.ValidString(line) {
 		return "", fault.New(fault.Invalid, "%s must be one line of text, with no line break or NUL.", field)
 	}
+	if what, found := secret.Detect(line); found {
+		return "", fault.New(fault.LooksLikeSecret,
+			"%s looks like it holds a credential (%s), so nothing changed. Take that out.", field, what)
+	}
 	return line, nil
 }
 
-// Keys checks the keys that a hand asks for, and drops repeats.
-func Keys(asked []string) ([]string, error) {
-	var keys []string
-	for _, input := range asked {
-		key, err := Line("A key in holds", input)
-		if err != nil {
-			return nil, err
-		}
-		if key == "" {
-			return nil, fault.New(fault.Invalid, "A key in holds is empty. Name what you are taking, such as migration-028 or path:src/**.")
-		}
-		if len(key) >= len(PathPrefix) && strings.EqualFold(key[:len(PathPrefix)], PathPrefix) {
-			if key, err = PathKey(key[len(PathPrefix):]); err != nil {
-				return nil, err
-			}
-		}
-		if !HasKey(keys, key) {
-			keys = append(keys, key)
-		}
-		if len(keys) > MaxKeys {
-			return nil, fault.New(fault.Invalid, "holds has more than the limit of %d keys. Hold a directory or a glob instead of each file.", MaxKeys)
-		}
-	}
-	return keys, nil
-}
-
-// PathKey returns the key that holds the files of a pattern.
-func PathKey(pattern string) (string, error) {
-	pattern, err := glob.Clean(pattern)
-	return PathPrefix + pattern, err
-}
-
-// HasKey reports whether a key is among others. Only paths keep their case.
-func HasKey(keys []string, key string) bool {
-	return slices.ContainsFunc(keys, func(other string) bool {
-		return other == key || !strings.HasPrefix(key, PathPrefix) && strings.EqualFold(other, key)
-	})
-}
-
-// Clash reports whether two hands cannot have these keys at once. Paths are
-// relative to a repository, so those of two different projects never meet.
-func Clash(key, project, otherKey, otherProject string) bool {
-	path, isPath := strings.CutPrefix(key, PathPrefix)
-	otherPath, otherIsPath := strings.CutPrefix(otherKey, PathPrefix)
-	if !isPath || !otherIsPath {
-		return strings.EqualFold(key, otherKey)
-	}
-	return (project == "" || otherProject == "" || project == otherProject) && glob.Overlap(path, otherPath)
-}
-
 // Working reports whether the hand has a status that has not expired.
-func (h *Hand) Working(now int64) bool { return h.ExpiresAt > now }
+func (h *Hand) Working(now int64) bool { return h.ExpiresAt > now && h.ExpiresAt <= latestExpiry(now) }
+
+// latestExpiry is the furthest that a line can end. One that ends later was set by a clock that ran ahead.
+func latestExpiry(now int64) int64 { return now + (MaxLife + ledger.MaxSkew).Microseconds() }
 
 // Line returns the hand's status, or nil if it has none now.
 func (h *Hand) Line(now int64) *wire.Status {
@@ -145,6 +99,7 @@ func (h *Hand) Lose(keys []string) {
 	for _, key := range keys {
 		if !HasKey(h.Lapsed, key) {
 			h.Lapsed = append(h.Lapsed[max(0, len(h.Lapsed)-5*MaxKeys):], key)
+			h.HoldSeq = 0
 		}
 	}
 }

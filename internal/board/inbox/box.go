@@ -25,6 +25,7 @@ type Box struct {
 	hand    *hand.Hand
 	threads bool
 	call    int64
+	peeking bool // see Peek
 
 	// The words after a seq, by channel, once wordsIn has read them.
 	wordSeqs   map[string][]int64
@@ -85,7 +86,7 @@ func (b *Box) count(from string, args ...any) (all, direct int) {
 func (b *Box) Waiting() int {
 	h := b.hand
 	if h.Waiting == hand.Recount {
-		h.Waiting, h.WaitingDM = b.count(fromPending)
+		h.Waiting, h.WaitingDM = b.count(b.pending())
 	}
 	if b.threads {
 		return h.Waiting
@@ -102,7 +103,7 @@ func (b *Box) WaitingIn() map[string]int {
 	var channel string
 	var count int
 	b.tx.Each([]any{&channel, &count}, func() { counts[channel] = count },
-		`SELECT w.channel, count(*)`+fromPending+`AND w.void = 0 AND w.answered_by = '' GROUP BY w.channel`,
+		`SELECT w.channel, count(*)`+b.pending()+`AND w.void = 0 AND w.answered_by = '' GROUP BY w.channel`,
 		b.hand.ID, b.hand.Actor)
 	return counts
 }
@@ -135,7 +136,7 @@ func (b *Box) AllTold() {
 
 // Pending returns the oldest words after a seq that the hand has not handled.
 func (b *Box) Pending(after int64, limit int) []*Word {
-	return b.words(collected+fromPending+`AND hw.seq > $4`+inSight+`ORDER BY hw.seq LIMIT $5`, b.threads, after, limit)
+	return b.words(collected+b.pending()+`AND hw.seq > $4`+inSight+`ORDER BY hw.seq LIMIT $5`, b.threads, after, limit)
 }
 
 // Counting is Pending without the words that a sibling has answered.
@@ -143,7 +144,7 @@ func (b *Box) Counting(after int64, limit int) []*Word {
 	if b.Waiting() == 0 {
 		return nil
 	}
-	return b.words(collected+fromPending+`AND hw.seq > $4 AND w.answered_by = ''`+inSight+`ORDER BY hw.seq LIMIT $5`, b.threads, after, limit)
+	return b.words(collected+b.pending()+`AND hw.seq > $4 AND w.answered_by = ''`+inSight+`ORDER BY hw.seq LIMIT $5`, b.threads, after, limit)
 }
 
 // Handled returns the newest words after a seq that no longer wait to be handled, newest first.

@@ -13,10 +13,12 @@ func (b *Box) Show(words []*Word) {
 		switch {
 		case w.state == unshown:
 			b.setState(w, shown)
+			b.recordAim(w, shown)
 			b.record(w, w.Handled, w.AnsweredBy)
 		case w.state == absent && w.AnsweredBy == "":
 			// It does not wait for this hand, but this hand can now answer it.
 			b.setState(w, handled)
+			b.recordAim(w, shown)
 		}
 	}
 }
@@ -25,6 +27,7 @@ func (b *Box) Show(words []*Word) {
 func (b *Box) Handle(words []*Word) {
 	b.Show(slices.DeleteFunc(slices.Clone(words), func(w *Word) bool { return w.state != absent }))
 	for _, w := range words {
+		b.recordAim(w, handled)
 		if w.state != unshown && w.state != shown {
 			continue
 		}
@@ -104,4 +107,12 @@ func (b *Box) record(w *Word, isHandled bool, answeredBy string) {
 		b.tx.Exec(`UPDATE words SET shown = TRUE WHERE actor = $1 AND seq = $2`, w.Actor, w.Seq)
 	}
 	w.Shown, w.Handled, w.AnsweredBy = true, isHandled, answeredBy
+}
+
+// recordAim keeps how far a word has got with the hands that it names.
+func (b *Box) recordAim(w *Word, state int) {
+	if state > w.aimState && w.AimedAt(b.hand.Name) {
+		w.aimState = state
+		b.tx.Exec(`UPDATE words SET aim_state = $3 WHERE actor = $1 AND seq = $2`, w.Actor, w.Seq, state)
+	}
 }

@@ -32,16 +32,20 @@ type Word struct {
 	Handled    bool
 	AnsweredBy string
 
-	aim   string
-	void  int
-	state int // with one hand
+	aim      string
+	aimState int // the furthest state with a hand that it names
+	void     int
+	state    int // with one hand
 }
 
-const columns = `w.actor, w.seq, w.channel, w.direct, w.aim_only, w.shown, w.handled, w.answered_by, w.aim, w.void`
+const columns = `w.actor, w.seq, w.channel, w.direct, w.aim_only, w.shown, w.handled, w.answered_by, w.aim, w.aim_state, w.void`
 
 // Fields lists the columns' destinations, and last that of a hand's state.
 func (w *Word) Fields() []any {
-	return []any{&w.Actor, &w.Seq, &w.Channel, &w.Direct, &w.AimOnly, &w.Shown, &w.Handled, &w.AnsweredBy, &w.aim, &w.void, &w.state}
+	return []any{
+		&w.Actor, &w.Seq, &w.Channel, &w.Direct, &w.AimOnly, &w.Shown, &w.Handled, &w.AnsweredBy,
+		&w.aim, &w.aimState, &w.void, &w.state,
+	}
 }
 
 // Aim returns the names of the hands that the word is aimed at.
@@ -55,14 +59,15 @@ func (w *Word) AimedAt(hand string) bool { return slices.Contains(w.Aim(), hand)
 // Addresses reports whether it is a word to this hand of its actor.
 func (w *Word) Addresses(hand string) bool { return !w.AimOnly || w.AimedAt(hand) }
 
-// State is the furthest that the word has got with any hand.
+// State is the furthest that the word has got with any hand, or with those that it names if there are any.
 func (w *Word) State() string {
+	aimed := w.aim != ""
 	switch {
 	case w.AnsweredBy != "":
 		return "answered"
-	case w.Handled:
+	case w.aimState == handled, w.Handled && !aimed:
 		return "read"
-	case w.Shown:
+	case w.aimState == shown, w.Shown && !aimed:
 		return "shown"
 	}
 	return "stored"

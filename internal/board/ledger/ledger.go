@@ -3,6 +3,8 @@
 package ledger
 
 import (
+	"time"
+
 	"aboard/internal/db"
 )
 
@@ -70,11 +72,19 @@ func (b *Board) Step() int64 {
 	return b.StepSeq
 }
 
+// MaxSkew is how far the clocks of two nodes may differ. A stored time that is
+// further ahead of now came from a clock that was wrong, and counts for nothing.
+const MaxSkew = 5 * time.Minute
+
 // Tick gives out the time of a new entry: now, or just after the last entry
-// if that is later. So times order entries as seqs do, whatever nodes' clocks say.
+// if that is a little later. So times order entries as seqs do, although nodes' clocks differ.
 func (b *Board) Tick(now int64) int64 {
 	b.save()
-	b.lastAt = max(now, b.lastAt+1)
+	if b.lastAt < now || b.lastAt > now+MaxSkew.Microseconds() {
+		b.lastAt = now
+	} else {
+		b.lastAt++
+	}
 	return b.lastAt
 }
 

@@ -7,49 +7,35 @@ import (
 	"aboard/internal/db"
 )
 
-// LoopTurns is how many turns agents can take within LoopWindow before they are warned.
+// LoopTurns is how many turns two agents can take within LoopWindow before they are warned.
 const (
 	LoopTurns  = 20
 	LoopWindow = 10 * time.Minute
 )
 
-// run is the exchange that agents have kept up in a channel since a person last spoke there.
-type run struct {
-	Speaker   string   `json:"speaker"`
-	Addressed []string `json:"addressed"`
-	Turns     []int64  `json:"turns"`
-	Reported  bool     `json:"reported"`
-}
-
-// TakeTurn notes that one agent addressed others in a channel. It is a turn if
-// someone else spoke last and the speaker has itself been addressed. TakeTurn
-// reports whether that is one too many, and whether it is the first such.
-func TakeTurn(tx *db.Tx, channel, speaker string, addressed []string, now int64) (looping, first bool) {
-	var r run
-	if stored := db.Value[db.List[run]](tx, `SELECT run FROM loops WHERE channel = $1`, channel); stored != nil {
-		r = stored[0]
+// TakeTurn notes that one agent addressed another in a channel. It is a turn unless
+// the speaker also took the pair's last one. TakeTurn reports whether that is
+// one too many, and whether it is the first such since the pair began.
+func TakeTurn(tx *db.Tx, channel, speaker, listener string, now int64) (looping, first bool) {
+	pair := min(speaker, listener) + " " + max(speaker, listener)
+	var last string
+	var turns db.List[int64]
+	var reported bool
+	tx.Row([]any{&last, &turns, &reported},
+		`SELECT speaker, turns, reported FROM loops WHERE channel = $1 AND pair = $2`, channel, pair)
+	turns = slices.DeleteFunc(turns, func(at int64) bool { return max(now-at, at-now) >= LoopWindow.Microseconds() })
+	if len(turns) == 0 {
+		last, reported = "", false
 	}
-	r.Turns = slices.DeleteFunc(r.Turns, func(at int64) bool { return at <= now-LoopWindow.Microseconds() })
-	if len(r.Turns) == 0 {
-		r = run{Addressed: []string{speaker}}
+	if speaker == last {
+		return false, false
 	}
-	changed := false
-	if speaker != r.Speaker && slices.Contains(r.Addressed, speaker) {
-		looping = len(r.Turns) >= LoopTurns
-		first = looping && !r.Reported
-		r.Speaker, r.Reported, changed = speaker, looping, true
-		r.Turns = append(r.Turns[max(0, len(r.Turns)-LoopTurns):], now)
-	}
-	for _, id := range addressed {
-		if !slices.Contains(r.Addressed, id) {
-			// A loop is among a few, so only the latest are kept.
-			r.Addressed, changed = append(r.Addressed[max(0, len(r.Addressed)-LoopTurns):], id), true
-		}
-	}
-	if changed {
-		tx.Exec(`INSERT INTO loops (channel, run) VALUES ($1, $2) ON CONFLICT (channel) DO UPDATE SET run = $2`, channel, db.List[run]{r}.String())
-	}
-	return looping, first
+	looping = len(turns) >= LoopTurns
+	turns = append(turns[max(0, len(turns)-LoopTurns):], now)
+	tx.Exec(`INSERT INTO loops (channel, pair, speaker, turns, reported) VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT (channel, pair) DO UPDATE SET speaker = $3, turns = $4, reported = $5`,
+		channel, pair, speaker, turns.String(), reported || looping)
+	return looping, looping && !reported
 }
 
 // EndRun notes that a person spoke in a channel.

@@ -27,8 +27,10 @@ type Message struct {
 	Via       string
 	Source    string
 	Tags      db.List[string]
-	ReplyTo   int64
-	Flagged   bool
+	ReplyTo   int64 // the first message of its chain of replies
+	Answers   int64 // the message that it cites
+	Answer    int64 // the message that closed its flag, or a person's first reply to its author
+	Flagged   bool  // it raised a flag, which may have closed since
 	CreatedAt int64
 	DeletedAt int64
 	Body      string
@@ -37,7 +39,7 @@ type Message struct {
 
 // Columns are what Fields scans, from a table called m.
 const Columns = `m.seq, m.id, m.channel, m.n, m.author, m.hand, m.hand_name, m.via, m.source, m.tags,
-	m.reply_to, m.flagged, m.created_at, m.deleted_at, m.body, m.metadata`
+	m.reply_to, m.answers, m.answer, m.flagged, m.created_at, m.deleted_at, m.body, m.metadata`
 
 const selectAll = `SELECT ` + Columns + ` FROM messages m `
 
@@ -45,7 +47,7 @@ const selectAll = `SELECT ` + Columns + ` FROM messages m `
 func (m *Message) Fields() []any {
 	return []any{
 		&m.Seq, &m.ID, &m.Channel, &m.N, &m.Author, &m.Hand, &m.HandName, &m.Via, &m.Source, &m.Tags,
-		&m.ReplyTo, &m.Flagged, &m.CreatedAt, &m.DeletedAt, &m.Body, &m.Metadata,
+		&m.ReplyTo, &m.Answers, &m.Answer, &m.Flagged, &m.CreatedAt, &m.DeletedAt, &m.Body, &m.Metadata,
 	}
 }
 
@@ -53,16 +55,21 @@ func (m *Message) Fields() []any {
 func (m *Message) Deleted() bool { return m.DeletedAt != 0 }
 
 // Append gives a message its seq, time and place, and stores it. It is quiet
-// if its own hand's cursor will not move past it.
+// if its own hand's cursor, or a person's read mark, will not move past it.
 func Append(b *ledger.Board, m *Message, quiet bool, now int64) {
 	before := endOf(b, m.Channel)
 	m.N, m.Seq, m.CreatedAt = before.n+1, b.Next(), b.Tick(now)
 	b.Keep(keptEnd, m.Channel, end{seq: m.Seq, n: m.N, previous: before.seq})
 	b.Tx.Exec(`INSERT INTO messages (board, seq, id, channel, n, author, hand, hand_name, via, source, tags,
-			reply_to, flagged, quiet, created_at, deleted_at, body, metadata)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, 0, $16, $17)`,
+			reply_to, flagged, quiet, created_at, deleted_at, body, metadata, answers)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, 0, $16, $17, $18)`,
 		b.ID, m.Seq, m.ID, m.Channel, m.N, m.Author, m.Hand, m.HandName, m.Via, m.Source, m.Tags.String(),
-		m.ReplyTo, m.Flagged, quiet, m.CreatedAt, m.Body, m.Metadata)
+		m.ReplyTo, m.Flagged, quiet, m.CreatedAt, m.Body, m.Metadata, m.Answers)
+}
+
+// SetAnswer records which message answered another.
+func SetAnswer(b *ledger.Board, seq, answer int64) {
+	b.Tx.Exec(`UPDATE messages SET answer = $3 WHERE board = $1 AND seq = $2`, b.ID, seq, answer)
 }
 
 // end is a channel's newest message.

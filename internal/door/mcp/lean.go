@@ -22,6 +22,7 @@ type leanMap struct {
 	Channels []string        `json:"channels,omitempty"`
 	Threads  []string        `json:"threads,omitempty"`
 	Crew     []wire.Crewmate `json:"crew,omitempty"`
+	Flags    []wire.Preview  `json:"flags,omitempty"`
 	Recent   []wire.Preview  `json:"recent,omitempty"`
 	Facts    []wire.Fact     `json:"facts,omitempty"`
 	Pages    []string        `json:"pages,omitempty"`

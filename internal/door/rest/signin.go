@@ -16,8 +16,11 @@ func (a *api) signIn() {
 
 	route(a, op{Route: "POST /v1/auth/verify", ID: "verify", Summary: "Trade a link's code for a session", Access: anyone},
 		func(c *call, in wire.Verify) (*wire.SignedIn, error) {
-			signedIn, err := a.core.Verify(c.ctx, door.Addr(c.r), in.Code)
-			if err == nil && !in.Bearer {
+			if in.Bearer {
+				return a.core.Verify(c.ctx, door.Addr(c.r), in.Code, "")
+			}
+			signedIn, err := a.core.Verify(c.ctx, door.Addr(c.r), in.Code, door.Session(c.r))
+			if err == nil && signedIn.Session != "" {
 				door.SetSession(c.w, c.r, signedIn.Session, board.SessionLife)
 				signedIn.Session = ""
 			}

@@ -90,7 +90,7 @@ func (a *api) messages() {
 		})
 
 	route(a, op{Route: "GET /v1/flags", ID: "listFlags", Summary: "List messages with an open flag"},
-		func(c *call, _ none) (*wire.Messages, error) { return a.core.Flags(c.ctx, c.Caller) })
+		func(c *call, q wire.FlagQuery) (*wire.Messages, error) { return a.core.Flags(c.ctx, c.Caller, q) })
 
 	route(a, op{Route: "DELETE /v1/flags/{message}", ID: "dismissFlag", Summary: "Dismiss a flag, as a person"},
 		func(c *call, _ none) (*wire.Messages, error) {

@@ -74,7 +74,7 @@ func loadFrame(ctx context.Context, core *board.Core, c board.Caller, current st
 	if err != nil {
 		return nil, err
 	}
-	flags, err := core.Flags(ctx, c)
+	flags, err := core.Flags(ctx, c, wire.FlagQuery{})
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ var flagsFor = map[string]struct{ field, flag string }{
 	string(fault.LooksLikeSecret): {"say allowSecret", "add --allow-secret"},
 	string(fault.HandleTaken):     {"say rejoin", "add --rejoin"},
 	string(fault.StaleVersion):    {"ifVersion", "--if-version"},
+	wire.WarnFlagOpen:             {"reply to it with done: true", "post with --reply-to and --done"},
 	wire.WarnSharedHand:           {"Send " + wire.HeaderHand, "Add --hand NAME"},
 }
 

@@ -40,6 +40,7 @@ func Map(m *wire.Map) string {
 	return Lines(
 		List("Your channels", m.Channels),
 		List("Your threads", m.Threads),
+		Section("Your open flags", Each(m.Flags, Preview)),
 		Section("At work", Each(m.Crew, func(c wire.Crewmate) string {
 			return Words(Who(c.Handle, c.Hand, c.Human), doing(c.Text, c.Holds))
 		})),

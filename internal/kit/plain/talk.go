@@ -1,7 +1,6 @@
 package plain
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -91,18 +90,20 @@ func metadata(raw []byte) string {
 // Message writes a message: a heading from the server's facts, then the quoted text.
 func Message(m wire.Message) string {
 	heading := Words(fmt.Sprintf("[%d]", m.Seq), Place(m.Channel), Who(m.From, m.Hand, m.Human), origin(m.Via, m.Source), Time(m.CreatedAt))
-	if m.ReplyTo != nil {
-		heading += fmt.Sprintf(" answers [%d]", m.ReplyTo.Seq)
-	}
+	heading = Words(heading, standing(m.Answers, m.Flagged))
 	if m.Body == nil {
 		return heading + " (deleted)"
 	}
 	return Lines(heading, Quote(*m.Body), metadata(m.Metadata))
 }
 
+func standing(answers int64, flagged bool) string {
+	return Words(If(answers != 0, fmt.Sprintf("answers [%d]", answers)), If(flagged, "(flag open)"))
+}
+
 func wordHeading(w wire.Word) string {
 	return Words(fmt.Sprintf("[%d]", w.Seq), Place(w.Channel), Who(w.From, w.Hand, w.Human), origin(w.Via, w.Source), Time(w.At),
-		If(w.ReplyTo != 0, fmt.Sprintf("answers [%d]", w.ReplyTo)),
+		standing(w.Answers, w.Flagged),
 		If(w.For != "", "(for "+w.For+")"),
 		If(w.Answered != "", "(answered by "+w.Answered+")"))
 }
@@ -127,11 +128,9 @@ func Posted(p *wire.Posted) string {
 		addressed[i] = Words("@"+to.Handle, If(to.Live, "(live)"), If(!to.Live, "(not live)"))
 	}
 	place := Place(p.Message.Channel)
-	var fields map[string]any
-	_ = json.Unmarshal(p.Message.Metadata, &fields) // A message without metadata has no flag.
 	return Lines(
 		fmt.Sprintf("Posted [%d] to %s%s.", p.Message.Seq, place, If(p.CreatedChannel && strings.HasPrefix(place, "#"), ", a new channel")),
-		If(fields["blocked"] == true, "It is flagged. `aboard inbox --wait 5m` waits for an answer."),
+		If(p.Message.Flagged, "It is flagged. `aboard inbox --wait 5m` waits for an answer."),
 		List("Addressed", addressed),
 		List("Watching", p.Watching))
 }

@@ -1,0 +1,61 @@
+package glob
+
+import (
+	"path"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// KeyPrefix begins a hold's key that names files.
+const KeyPrefix = "path:"
+
+var (
+	extension = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^.]\.[A-Za-z]\w*$`) })
+	// bareFile matches the usual names of files that have no extension: Makefile, LICENSE, .gitignore, .env.
+	bareFile = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^([A-Z]\w*file|[A-Z]{6,}|\.\w*(rc|ignore|attributes|config|env))$`)
+	})
+)
+
+// OfKey returns the cleaned pattern of the files that a hold's key stands for, or "" if there are none.
+// A key without KeyPrefix counts if it spells a path: it has no space, and a slash or a file's extension.
+func OfKey(key string) string {
+	pattern, marked := strings.CutPrefix(key, KeyPrefix)
+	if marked {
+		return pattern
+	}
+	spelled := strings.ContainsAny(key, `/\`) || extension().MatchString(key)
+	if !spelled || strings.ContainsFunc(key, unicode.IsSpace) {
+		return ""
+	}
+	pattern, _ = Clean(key) // What is no valid path stands for no files.
+	return pattern
+}
+
+// KeyCovers reports whether a hold's key covers a file. A path with no wildcard covers what is under it.
+func KeyCovers(key, file string) bool {
+	pattern := OfKey(key)
+	return pattern != "" && (Covers(pattern, file) || literal(pattern) && Covers(pattern+"/", file))
+}
+
+// Conflict reports whether holds on two cleaned patterns could cover the same file.
+func Conflict(a, b string) bool { return Overlap(a, b) || reachesUnder(a, b) || reachesUnder(b, a) }
+
+// reachesUnder reports whether dir may be a directory, and pattern matches something under it.
+// The board sees no files. So a name that looks like a file's is a directory only if pattern
+// spells it as one, and src/README.md does not conflict with src/**/*.go.
+func reachesUnder(dir, pattern string) bool {
+	if !literal(dir) {
+		return false
+	}
+	if name := path.Base(dir); extension().MatchString(name) || bareFile().MatchString(name) {
+		return strings.HasPrefix(pattern, dir+"/")
+	}
+	return Overlap(dir+"/", pattern)
+}
+
+func literal(pattern string) bool {
+	return !strings.ContainsAny(pattern, "*?") && !strings.HasSuffix(pattern, "/")
+}
