@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -13,6 +15,7 @@ import (
 	"aboard/internal/boardtest"
 	"aboard/internal/db/dbtest"
 	"aboard/internal/fault"
+	"aboard/internal/server"
 	"aboard/internal/wire"
 )
 
@@ -109,41 +112,216 @@ func TestARedactedTextIsInNoRouteAndNoFile(t *testing.T) {
 	}
 }
 
-func TestRedactionIsForAnAdminTheFirstWriterOrACredential(t *testing.T) {
+func redacted(c *boardtest.Caller, body M) wire.Redacted {
+	return boardtest.As[wire.Redacted](c.Quiet().Do("POST /v1/redactions", body))
+}
+
+func counts(t *testing.T, got wire.Redacted, wanted ...int) {
+	t.Helper()
+	if all := []int{got.Messages, got.Memories, got.Statuses, got.Topics, got.Remaining}; !slices.Equal(all, wanted) {
+		t.Errorf("got %+v, want the counts %v", got, wanted)
+	}
+}
+
+func TestAnAgentMasksACommonWordOnlyInWhatItWrote(t *testing.T) {
+	t.Parallel()
+	b := boardtest.Start(t)
+	scout, pilot := b.Agent("scout"), b.Agent("pilot")
+	scout.Post("general", "the migration is mine")
+	remember(scout, M{"title": "Plan", "text": "migration first"})
+	scout.Status("on the migration")
+	pilot.Post("general", "whose migration?")
+	pilot.DM("ada", "a private migration")
+	remember(pilot, M{"title": "Plan", "text": "migration last"})
+	remember(pilot, M{"text": "A shelved migration.", "shelf": true})
+	pilot.Status("waiting for the migration")
+	pilot.Do("PATCH /v1/channels/general", M{"topic": "migration talk"}).OK()
+
+	b.Owner.Waiting() // Any call would collect her new word.
+	commits := b.Commits()
+	counts(t, redacted(scout, M{"text": "migration", "dryRun": true}), 1, 1, 1, 0, 4)
+	counts(t, redacted(b.Owner, M{"text": "migration", "dryRun": true}), 3, 2, 2, 1, 0)
+	if b.Commits() != commits {
+		t.Error("a dry run wrote something")
+	}
+	got := redacted(scout, M{"text": "migration"})
+	counts(t, got, 1, 1, 1, 0, 4)
+	if !strings.Contains(got.Detail, "4 copies") || !strings.Contains(got.Detail, "admin") {
+		t.Errorf("got %q", got.Detail)
+	}
+	want(t, sorted(search(b.Owner, "q=migration")), "a private migration", "whose migration?")
+	want(t, sorted(recall(b.Owner, "q=migration")), "A shelved migration.", "migration last")
+	want(t, []string{b.Owner.Channel("general").Topic, new(pilot.Whoami()).OwnStatus().Text}, "migration talk", "waiting for the migration")
+	if refusal := redact(scout, "migration").Refused(403, fault.Forbidden); !strings.Contains(refusal.Detail, "4 copies") {
+		t.Errorf("got %q", refusal.Detail)
+	}
+}
+
+func TestHoldingASentenceGivesNoRightToMaskIt(t *testing.T) {
+	t.Parallel()
+	b := boardtest.Start(t)
+	scout := b.Agent("scout")
+	one, two := scout.Hand("one"), scout.Hand("two")
+	const sentence = "never deploy on friday"
+	one.Status("an old line")
+	b.Owner.Post("general", sentence)
+	two.Status("holding", sentence)
+	one.Do("PUT /v1/status", M{"holds": []string{sentence}}).Refused(409, fault.Held)
+	counts(t, redacted(scout, M{"text": sentence}), 0, 0, 2, 0, 1)
+	want(t, search(b.Owner, "q=friday"), sentence)
+}
+
+func TestAnAdminOrACredentialMasksEverywhere(t *testing.T) {
 	t.Parallel()
 	b := boardtest.Start(t)
 	scout, pilot, grace := b.Agent("scout"), b.Agent("pilot"), b.Invite("grace", "member")
-	remember(scout, M{"title": "Plan", "text": "the first secret"})
-	remember(pilot, M{"title": "Plan", "text": "rewritten"})
-	pilot.Post("general", "quoting the first secret")
 	scout.Post("general", "an honest opinion")
-	scout.Post("general", M{"body": githubToken, "allowSecret": true})
-	scout.DM("grace", "between the two of us")
+	scout.Post("general", M{"body": "use " + githubToken + " today", "allowSecret": true})
+	scout.Post("@grace", M{"body": "between the two of us " + githubToken, "allowSecret": true})
 
-	for _, text := range []string{"the first secret", "an honest opinion", "between the two of us", "nowhere on the board"} {
+	for _, text := range []string{"an honest opinion", githubToken + " today", "use " + githubToken} {
 		redact(pilot, text).Refused(403, fault.Forbidden)
 		redact(grace, text).Refused(403, fault.Forbidden)
 	}
-	want(t, search(pilot, "q=honest"), "an honest opinion")
 	for _, text := range []string{"seven77", "  seven77  ", "redacted", "nul\x00in the text"} {
 		redact(b.Owner, text).Refused(422, fault.Invalid)
 	}
-	for _, allowed := range []struct {
-		by                 *boardtest.Caller
-		text               string
-		messages, memories int
-	}{
-		{scout, " the first secret\n", 1, 1}, {pilot, githubToken, 1, 0}, {b.Owner, "honest opinion", 1, 0},
-		{b.Owner, "the two of us", 0, 0}, {b.Owner, "nowhere on the board", 0, 0},
-	} {
-		if got := boardtest.As[wire.Redacted](redact(allowed.by, allowed.text)); got.Messages != allowed.messages || got.Memories != allowed.memories {
-			t.Errorf("%q gave %+v", allowed.text, got)
-		}
-	}
-	want(t, search(grace, "q=between&channel=@scout"), "between [redacted]")
-	if entry := boardtest.As[wire.Audit](b.Owner.Get("/v1/audit")).Entries[4]; entry.By != "scout" || !strings.Contains(entry.Action, "redact") {
+	counts(t, redacted(pilot, M{"text": " " + githubToken + "\n"}), 1, 0, 0, 0, 0)
+	counts(t, redacted(b.Owner, M{"text": "honest opinion"}), 1, 0, 0, 0, 0)
+	counts(t, redacted(b.Owner, M{"text": "the two of us"}), 0, 0, 0, 0, 0)
+	want(t, search(grace, "q=between&channel=@scout"), "between [redacted] [redacted]")
+	if entry := boardtest.As[wire.Audit](b.Owner.Get("/v1/audit")).Entries[2]; entry.By != "pilot" || entry.Action != "text.redacted" {
 		t.Errorf("got %+v", entry)
 	}
+}
+
+func TestARightGuessAtAPrivateTextIsAnsweredAsAWrongOneIs(t *testing.T) {
+	t.Parallel()
+	b := boardtest.Start(t)
+	scout, pilot := b.Agent("scout"), b.Agent("pilot")
+	b.Invite("grace", "member").Post("@scout", M{"body": "the offer is 90000 " + githubToken, "allowSecret": true})
+	remember(scout, M{"text": "the offer is 90000", "shelf": true})
+	posting := func(text string) *boardtest.Response {
+		pilot.Post("general", text)
+		return redact(pilot, text)
+	}
+	dry := func(c *boardtest.Caller) func(string) *boardtest.Response {
+		return func(text string) *boardtest.Response {
+			return c.Do("POST /v1/redactions", M{"text": text, "dryRun": true})
+		}
+	}
+	by := func(c *boardtest.Caller) func(string) *boardtest.Response {
+		return func(text string) *boardtest.Response { return redact(c, text) }
+	}
+	for _, c := range []struct {
+		guess        func(string) *boardtest.Response
+		right, wrong string
+	}{
+		{by(pilot), "offer is 90000", "offer is 80000"},
+		{posting, "offer is 90000", "offer is 80000"},
+		{by(scout.Scoped("read", "post")), "is 90000 ghp", "is 80000 ghp"},
+		{dry(pilot), githubToken, githubToken + "x"},
+		{by(pilot), githubToken, githubToken + "x"},
+		{dry(b.Owner), "90000 [redacted]", "80000 [redacted]"},
+		{by(b.Owner), "90000 [redacted]", "80000 [redacted]"},
+	} {
+		scout.Ack()
+		if right, wrong := c.guess(c.right).String(), c.guess(c.wrong).String(); right != wrong {
+			t.Errorf("%q:\n%s\n%s", c.right, right, wrong)
+		}
+	}
+}
+
+func TestARedactionThatMatchesNothingSaysSoAndWritesNothing(t *testing.T) {
+	t.Parallel()
+	b := boardtest.Start(t)
+	scout := b.Agent("scout")
+	const hook = "https://hooks.slack.com/services/T01/B02/"
+	scout.Post("general", "hooks look like "+hook)
+	commits := b.Commits()
+	for c, text := range map[*boardtest.Caller]string{scout: hook + strings.Repeat("aB3", 8), b.Owner: "CREATE TABLE messages"} {
+		if got := redacted(c, M{"text": text}); !strings.Contains(got.Detail, "Nothing") {
+			t.Errorf("got %+v", got)
+		}
+	}
+	redact(scout, githubToken+" CREATE TABLE messages").Refused(403, fault.Forbidden)
+	if b.Commits() != commits {
+		t.Error("something was written")
+	}
+}
+
+func TestAHoldThatARedactionEndsIsToldToItsHolder(t *testing.T) {
+	t.Parallel()
+	b := boardtest.Start(t)
+	holder := b.Agent("scout").Hand("one")
+	holder.Status("migrating", "migration-028", "path:db/")
+	wait := holder.Wait(wire.InboxQuery{})
+	redact(b.Owner, "migration-028").OK()
+	steps := boardtest.As[wire.Inbox](wait()).Since.Steps
+	if len(steps) != 1 || steps[0].Kind != wire.StepExpired {
+		t.Fatalf("got %+v", steps)
+	}
+	want(t, steps[0].Holds, "[redacted]")
+	want(t, new(holder.Whoami()).OwnStatus().Holds, "path:db/")
+}
+
+func TestASaveThatBeganBeforeARedactionCannotBringTheTextBack(t *testing.T) {
+	t.Parallel()
+	b := boardtest.Start(t)
+	for _, body := range []M{{"title": "Access", "text": "use " + leak}, {"text": "use " + leak}} {
+		m := remember(b.Owner, body)
+		redact(b.Owner, leak).OK()
+		b.Owner.Do("PATCH /v1/memory/"+m.ID, M{"text": m.Text + " now", "ifVersion": 1}).Refused(409, fault.StaleVersion)
+		b.Owner.Do("PATCH /v1/memory/"+m.ID, M{"text": "use the vault", "ifVersion": memory(b.Owner, m.ID).Version}).OK()
+	}
+}
+
+func TestALargeRedactionGoesInSlices(t *testing.T) {
+	t.Parallel()
+	b := boardtest.Start(t)
+	scout := b.Agent("scout")
+	for i := range 350 {
+		scout.Post("general", fmt.Sprint(i, " has ", leak))
+	}
+	want(t, search(scout, "limit=1&q=349"), "349 has "+leak)
+	commits := b.Commits()
+	counts(t, redacted(scout, M{"text": leak}), 350, 0, 0, 0, 0)
+	if got := b.Commits() - commits; got != 4 {
+		t.Errorf("it took %d commits", got)
+	}
+	want(t, search(scout, "q="+trace))
+	want(t, filesWithTrace(t, b))
+}
+
+func TestARedactionBesideALongReadSaysWhatIsLeftAndFinishesLater(t *testing.T) {
+	t.Parallel()
+	if dbtest.Shared() {
+		t.Skip("only SQLite's files are wiped")
+	}
+	b := boardtest.Start(t)
+	scout := b.Agent("scout")
+	for i := range 200 {
+		scout.Post("general", fmt.Sprint(strings.Repeat("padding ", i), leak))
+	}
+	// An export that nobody reads keeps its snapshot.
+	unread, out := io.Pipe()
+	exported := make(chan error)
+	go func() { exported <- server.Export(t.Context(), b.Config(), out, func(_, _ int64) {}) }()
+	if _, err := unread.Read(make([]byte, 1)); err != nil {
+		t.Fatal(err)
+	}
+
+	if got := redacted(scout, M{"text": leak}); got.Messages != 200 || !strings.Contains(got.Detail, "export") {
+		t.Errorf("got %+v", got)
+	}
+	scout.Post("general", "writers go on")
+	b.Restart()
+	if len(filesWithTrace(t, b)) == 0 {
+		t.Fatal("the export kept no copy, so this tests nothing")
+	}
+	_ = unread.Close()
+	<-exported
+	boardtest.Eventually(t, "the files have no copy", func() bool { return len(filesWithTrace(t, b)) == 0 })
 }
 
 func TestARedactionStaysOnItsBoard(t *testing.T) {

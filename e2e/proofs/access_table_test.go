@@ -24,6 +24,7 @@ const (
 	peopleHere   = "401  401  403  403  403  403   403   403   ok     ok      403  404"
 	admins       = "401  401  403  403  403  403   403   403   403    ok      403  ok"
 	adminsHere   = "401  401  403  403  403  403   403   403   403    ok      403  404"
+	itsHumanOnly = "401  401  403  403  403  403   403   403   403    403     403  404"
 
 	// The window takes a credential from its cookie, and sends all but people to sign in.
 	page          = "401  401  401  401  401  401   401   401   ok     ok      401  ok"
@@ -93,7 +94,8 @@ var accessTable = []accessRow{
 	{"POST /v1/agents", admins, nil, `{"handle":"<name>"}`},
 	{"PATCH /v1/agents/{actor}", adminsHere, on("<bystander>"), `{"lead":true}`},
 	{"DELETE /v1/agents/{actor}", adminsHere, on("<new agent>"), ""},
-	{"POST /v1/agents/{actor}/tokens", adminsHere, on("<bystander>"), ""},
+	{"POST /v1/agents/{actor}/tokens", adminsHere, on("<agent of the admin>"), ""},
+	{"POST /v1/agents/{actor}/tokens", itsHumanOnly, on("<bystander>"), ""},
 	{"GET /v1/agents/{actor}/tokens", adminsHere, on("<bystander>"), ""},
 	{"DELETE /v1/tokens/{id}", adminsHere, on("<token>"), ""},
 	{"DELETE /v1/actors/{actor}/hands/{name}", adminsHere, on("<bystander>", "<hand>"), ""},

@@ -54,28 +54,29 @@ func newAccessBoard(t *testing.T) *accessBoard {
 	inbound := func() wire.OpenedHook {
 		return boardtest.As[wire.OpenedHook](b.Owner.Do("POST /v1/inbound-hooks", object{"name": name()}))
 	}
-	deck, hook := channel(), webhook()
+	deck, hook, admin := channel(), webhook(), b.Invite("di", "admin")
 	return &accessBoard{
 		Board: b,
 		credentials: []string{
 			"", b.Key, agent.Scoped("read").Token, agent.Scoped("post").Token, agent.Scoped("dm").Token, agent.Scoped("admin").Token,
-			agent.Token, b.Agent("other").Token, member.Token, b.Invite("di", "admin").Token, foreign.Agent("scout").Token, foreign.Owner.Token,
+			agent.Token, b.Agent("other").Token, member.Token, admin.Token, foreign.Agent("scout").Token, foreign.Owner.Token,
 		},
 		subjects: map[string]func() string{
 			"name": name, "new channel": channel, "new webhook": webhook,
 			"board": fixed(b.ID), "channel": fixed(deck), "bystander": fixed(bystander.ID), "receiver": fixed(receiver.URL), "webhook": fixed(hook),
-			"crew thread":    fixed(agent.DM("bystander", homeText).Message.ChannelID),
-			"private thread": fixed(agent.DM("bo", homeText).Message.ChannelID),
-			"shelved":        fixed(remember(wire.Remember{Text: homeText, Shelf: true})),
-			"hook secret":    fixed(path.Base(inbound().URL)),
-			"delivery":       fixed(boardtest.As[wire.OneDelivery](b.Owner.Do("POST /v1/webhooks/"+hook+"/test", nil)).Delivery.ID),
-			"inbound hook":   func() string { return inbound().Hook.ID },
-			"code":           func() string { return boardtest.Code(b.Link("", "")) },
-			"message":        func() string { return agent.Post(deck, homeText).Message.ID },
-			"said":           func() string { return *agent.Post(deck, "said "+name()+" once").Message.Body },
-			"page":           func() string { return remember(wire.Remember{Title: name(), Text: homeText}) },
-			"new agent":      func() string { return b.Join(name()).ID },
-			"hand":           func() string { return bystander.Hand(name()).Name() },
+			"crew thread":        fixed(agent.DM("bystander", homeText).Message.ChannelID),
+			"private thread":     fixed(agent.DM("bo", homeText).Message.ChannelID),
+			"shelved":            fixed(remember(wire.Remember{Text: homeText, Shelf: true})),
+			"hook secret":        fixed(path.Base(inbound().URL)),
+			"delivery":           fixed(boardtest.As[wire.OneDelivery](b.Owner.Do("POST /v1/webhooks/"+hook+"/test", nil)).Delivery.ID),
+			"inbound hook":       func() string { return inbound().Hook.ID },
+			"code":               func() string { return boardtest.Code(b.Link("", "")) },
+			"message":            func() string { return agent.Post(deck, homeText).Message.ID },
+			"said":               func() string { return *agent.Post(deck, "said "+name()+" once").Message.Body },
+			"page":               func() string { return remember(wire.Remember{Title: name(), Text: homeText}) },
+			"new agent":          func() string { return b.Join(name()).ID },
+			"hand":               func() string { return bystander.Hand(name()).Name() },
+			"agent of the admin": fixed(boardtest.As[wire.Boarded](admin.Do("POST /v1/agents", object{"handle": name()})).Actor.ID),
 			"flag": func() string {
 				return agent.Post(deck, object{"body": homeText, "metadata": object{"blocked": true}}).Message.ID
 			},

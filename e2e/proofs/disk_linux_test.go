@@ -2,12 +2,15 @@ package proofs
 
 import (
 	"fmt"
+	"io"
+	"net/http"
 	"strings"
 	"syscall"
 	"testing"
 
 	"golang.org/x/sys/unix"
 
+	"aboard/internal/client"
 	"aboard/internal/db"
 	"aboard/internal/fault"
 	"aboard/internal/wire"
@@ -64,4 +67,42 @@ func TestAFullDiskRefusesWritesAndHarmsNothing(t *testing.T) {
 		holdsAll()
 	}
 	check(t, db.Verify(t.Context(), f.store.dir))
+}
+
+func TestReadsGoOnWhileTheDiskIsFullAndAWordIsUncollected(t *testing.T) {
+	t.Parallel()
+	f := serve(t, store{dir: t.TempDir()}, 1)
+	agent := f.agent("scribe")
+	must(agent.Inbox(t.Context(), wire.InboxQuery{Ack: true}))(t)
+	speak(t, agent, "@"+must(f.owner.Whoami(t.Context(), false))(t).Actor.Handle+" collected")
+	must(f.owner.Whoami(t.Context(), false))(t)
+	other := f.agent("other")
+	speak(t, other, "@everyone uncollected")
+	f.nodes[0].limitFiles(1)
+
+	for _, c := range []struct {
+		caller  client.Client
+		hand    string
+		waiting int
+	}{{*agent, agent.Hand, 1}, {*agent, "new", 1}, {*f.owner, "", 2}} {
+		c.caller.SinceOff, c.caller.Hand = true, c.hand
+		inbox := must(c.caller.Inbox(t.Context(), wire.InboxQuery{}))(t)
+		if inbox.Waiting != c.waiting || len(inbox.Items) != c.waiting {
+			t.Errorf("hand %q has %+v", c.hand, inbox)
+		}
+		must(c.caller.Channels(t.Context(), false))(t)
+		must(c.caller.Read(t.Context(), "general", client.Position{}))(t)
+		if _, err := c.caller.Inbox(t.Context(), wire.InboxQuery{Ack: true}); !fault.Is(err, fault.Unavailable) {
+			t.Errorf("an ack that cannot be saved gives %v", err)
+		}
+	}
+	for _, path := range []string{"/c/general", "/needs"} {
+		request := must(http.NewRequestWithContext(t.Context(), http.MethodGet, "http://balancer.test"+path, nil))(t)
+		request.Header.Set("Cookie", "aboard_session="+f.owner.Credential)
+		page := must(f.RoundTrip(request))(t)
+		if text := must(io.ReadAll(page.Body))(t); page.StatusCode != http.StatusOK || !strings.Contains(string(text), "uncollected") {
+			t.Errorf("%s answers %d", path, page.StatusCode)
+		}
+		check(t, page.Body.Close())
+	}
 }

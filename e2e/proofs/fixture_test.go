@@ -19,8 +19,10 @@ import (
 
 	"aboard/internal/client"
 	"aboard/internal/db"
+	"aboard/internal/fault"
 	"aboard/internal/secret"
 	"aboard/internal/server"
+	"aboard/internal/wire"
 )
 
 var update = flag.Bool("update", false, "write the fixture of the present schema; never change one that has been released")
@@ -123,6 +125,12 @@ func answersStill(t *testing.T, earlier, later []question) {
 		decoder := json.NewDecoder(bytes.NewReader(must(json.Marshal(q.Answer))(t)))
 		decoder.UseNumber()
 		check(t, decoder.Decode(&value))
+		// A download notes itself in the audit log, and a restored board gives that line a later seq.
+		for _, line := range value.([]any) {
+			if entry, _ := line.(object)["audit"].(object); entry["action"] == "board.exported" {
+				delete(entry, "seq")
+			}
+		}
 		return value
 	}
 	for i, q := range earlier {
@@ -184,5 +192,41 @@ func TestReleasedMigrationsAreNeverEdited(t *testing.T) {
 				t.Errorf("%s has changed since %s was made. Databases that already ran it would never get the change: add a migration instead.", name, dir)
 			}
 		}
+	}
+}
+
+// The export is from the last release with schema 4, whose rules let it reach this state. Its owner is ada.
+// The admin grace boarded by-grace and minted the key that keyed joined with. She issued a token for
+// joined, which had joined with ada's key, and was removed. Then ada issued a token for by-grace,
+// and boarded by-ada. Flags are open in general, in an archived channel, and from a retired agent.
+func TestAnUpgradeAppliesTheRulesOfTokensAndFlagsToOldData(t *testing.T) {
+	t.Parallel()
+	s := newStore(t)
+	check(t, s.load(t, unzip(t, "testdata/before-issuers.jsonl.gz")))
+	f := serve(t, s, 1)
+	_, code, _ := strings.Cut(strings.TrimSpace(s.mustAdmin(t, "link")), "#code=")
+	ada := f.client(must(f.client("").Verify(t.Context(), code))(t).Session)
+	for agent, want := range map[string][]string{"joined": {""}, "keyed": {""}, "by-grace": {"ada"}, "by-ada": {"ada"}} {
+		var issuers []string
+		for _, token := range must(ada.Tokens(t.Context(), agent))(t).Tokens {
+			issuers = append(issuers, token.By)
+		}
+		if !slices.Equal(issuers, want) {
+			t.Errorf("the tokens of %s are from %q, want %q", agent, issuers, want)
+		}
+		must(ada.IssueToken(t.Context(), agent, wire.NewToken{}))(t)
+	}
+	flags := must(ada.Flags(t.Context(), wire.FlagQuery{}))(t).Messages
+	if len(flags) != 1 || flags[0].Channel != "general" {
+		t.Errorf("the open flags are %+v", flags)
+	}
+	reply := must(ada.Search(t.Context(), wire.SearchQuery{Q: "blue"}))(t).Messages[0]
+	if reply.Answers == 0 || reply.Answers != reply.ReplyTo.Seq {
+		t.Errorf("the reply is %+v", reply)
+	}
+	key := f.client(must(ada.MintKey(t.Context(), wire.NewKey{}))(t).Key)
+	must(key.Join(t.Context(), wire.Join{Handle: "joined", Rejoin: true}))(t)
+	if _, err := key.Join(t.Context(), wire.Join{Handle: "by-ada", Rejoin: true}); !fault.Is(err, fault.Forbidden) {
+		t.Errorf("rejoining an agent that was boarded by hand gives %v", err)
 	}
 }

@@ -99,7 +99,7 @@ func TestCopiesTakenUnderLoadAreOfOneMoment(t *testing.T) {
 		s := newStore(t)
 		s.mustAdmin(t, "import", filepath.Join(dir, way))
 		restored := serve(t, s, 1)
-		// Words, messages and the board's counter are in three tables, which must agree.
+		// Words and messages are in two tables, which must agree.
 		var words []int64
 		for more := true; more; {
 			inbox := must(hand(restored.client(l.mate.Credential), "sleeps").Inbox(t.Context(), wire.InboxQuery{Ack: true, Limit: new(200)}))(t)
@@ -114,8 +114,8 @@ func TestCopiesTakenUnderLoadAreOfOneMoment(t *testing.T) {
 			t.Fatalf("%s has %d of the %d posts that came before it", way, len(words), acked[way])
 		}
 		same(t, way, words, l.listed[:len(words)])
-		if next := say(t, restored.client(f.owner.Credential), "deck", "restored").Message.Seq; next != words[len(words)-1]+1 {
-			t.Errorf("%s: the next seq is %d, after %d", way, next, words[len(words)-1])
+		if next := say(t, restored.client(f.owner.Credential), "deck", "restored").Message.Seq; next <= slices.Max(l.listed) {
+			t.Errorf("%s: the next seq is %d, which the board has had", way, next)
 		}
 	}
 }
@@ -160,6 +160,8 @@ func TestADamagedFileIsRefusedWithItsLineAndLeavesNothing(t *testing.T) {
 		"an unknown table":  {crafted(dump.Header{Schema: 1}, "boards; DROP TABLE people", "a", "b"), "line 2: version 1 of the data has no table"},
 		"a value's type":    {crafted(dump.Header{Schema: 1}, "settings", "a", 1), "line 3: value 2"},
 		"tables left out":   {crafted(dump.Header{Schema: 1, Rows: 1}, "settings", "a", "b"), "line 4: the export ends"},
+		"a backup's letter": {bytes.Replace(backup, []byte("course 20"), []byte("coarse 20"), 1), "its checksum is wrong"},
+		"a backup's end":    {backup[:len(backup)-20], "its checksum is missing"},
 		"a backup cut off":  {backup[:len(backup)/2], "the backup is damaged"},
 		"a backup's crater": {slices.Concat(backup[:len(backup)/2], make([]byte, 8192), backup[len(backup)/2+8192:]), "the backup is damaged"},
 	} {
@@ -203,6 +205,7 @@ func TestAnOlderExportIsMigratedAsItIsImported(t *testing.T) {
 	opened := must(db.Open(t.Context(), db.Options{Dir: source.dir}))(t)
 	check(t, opened.Write(t.Context(), db.Aside, func(tx *db.Tx) error {
 		tx.Exec(`DELETE FROM schema_versions WHERE version_id > 1`)
+		tx.Exec(`ALTER TABLE loops RENAME COLUMN turns TO run`)
 		return nil
 	}))
 	check(t, opened.Close())

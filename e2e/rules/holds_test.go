@@ -174,6 +174,7 @@ func TestAHolderIsWarnedOnceBeforeItsLineEndsAndToldAfter(t *testing.T) {
 	list(t, "with six minutes left", holder.Whoami().Warnings)
 	b.Advance(2 * time.Minute)
 	holder.Quiet().Whoami()
+	list(t, "for a hook that asks", warnings(inbox(holder.Quiet(), M{"steps": true}).Tail), "hold_expiring")
 	warned := holder.Whoami()
 	list(t, "with four minutes left", warnings(warned.Tail), "hold_expiring")
 	contains(t, "the warning", warned.Warnings[0].Detail, "db")

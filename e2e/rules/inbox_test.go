@@ -2,6 +2,7 @@ package rules
 
 import (
 	"testing"
+	"time"
 
 	"aboard/internal/wire"
 )
@@ -172,4 +173,33 @@ func TestANoticeSaysWhoWroteAndHowToReply(t *testing.T) {
 	b.Owner.Post("deploys", "@scout ready?")
 	same(t, "unasked", scout.Inbox().Items[0].Notice, "")
 	contains(t, "the notice", inbox(scout, M{"notice": true}).Items[0].Notice, b.Owner.Whoami().Board.Name, "ada", "@scout ready?", "/v1/channels/deploys/messages")
+}
+
+func TestAWordIsAsideWhileASiblingHasItInHand(t *testing.T) {
+	b := start(t)
+	one, two := pair(b, "scout")
+	aside := func() []bool { return each(two.Quiet().Inbox().Items, func(w wire.Word) bool { return w.Aside }) }
+	one.Reply("general", say(b.Owner, "general", "@scout answered"), "done")
+	say(b.Owner, "general", aim(one)+" acked")
+	one.Ack()
+	say(b.Owner, "general", aim(one)+" not taken up")
+	say(b.Owner, "general", "@scout for any hand")
+	list(t, "at first", aside(), true, true, true, false)
+	b.Advance(5 * time.Minute)
+	list(t, "five minutes on", aside(), true, true, false, false)
+}
+
+func TestAPostWithSinceOffAnswersOnlyWhatWasCitedOrSeen(t *testing.T) {
+	b := start(t)
+	scout := b.Agent("scout")
+	word := say(b.Owner, "deploys", "@scout look")
+	scout.Since()
+	scout.Quiet().Post("deploys", "a subagent reports")
+	same(t, "waiting for the agent", scout.Waiting(), 1)
+	scout.Quiet().Reply("deploys", word, "@ada seen")
+	same(t, "waiting once cited", scout.Waiting(), 0)
+
+	b.Owner.Quiet().Post("deploys", "typed without looking")
+	same(t, "waiting for the person", b.Owner.Waiting(), 1)
+	same(t, "unread", b.Owner.Channel("deploys").Unread, 2)
 }

@@ -198,6 +198,7 @@ func (h *modelHand) word(w *modelWord) wire.Word {
 	if w.answeredBy != nil && w.answeredBy != h {
 		word.Answered = w.answeredBy.name
 	}
+	word.Aside = word.Answered != "" || w.aim != nil && w.aim != h // No time passes in the game.
 	if w.original != nil {
 		word.ReplyTo, word.Answers = w.original.seq, w.cited.seq
 	}

@@ -52,13 +52,8 @@ func TestAWebhookSeesOnlyWhatItsCreatorMayRead(t *testing.T) {
 	scout.Post("@grace", M{"body": "salary two", "replyTo": cited.Seq, "metadata": M{"blocked": true, "about": "salary"}})
 	crew := scout.DM("pilot", "between agents").Message
 
-	flag := adas.next().body
-	contains(t, flag, `"type":"message.flagged"`, `"from":"scout"`, `"channel":"@grace+@scout"`, `"body":null`)
-	lacks(t, flag, "salary", "replyTo")
 	adas.expect("message.addressed pilot between agents", "message.created between agents")
-	got := push.next()
-	equal(t, got.Get("X-Title"), "@scout is blocked in the thread of @grace and @scout")
-	lacks(t, got.body, "salary")
+	equal(t, push.next().body, "between agents")
 
 	// Nor does another admin's log give the thread away.
 	graces.expect("message.created salary one", "message.created salary two", "message.created between agents")

@@ -8,7 +8,6 @@ import (
 	"aboard/internal/board/channel"
 	"aboard/internal/board/hand"
 	"aboard/internal/board/inbox"
-	"aboard/internal/board/message"
 	"aboard/internal/handle"
 	"aboard/internal/markup"
 	"aboard/internal/wire"
@@ -153,11 +152,7 @@ func (o *op) handsCalled(name string) (found []string) {
 
 // answerWords settles the words that a post in a channel answers: those that
 // it cites, and those that its hand has been shown there, or else all that are there.
-func (o *op) answerWords(c *channel.Channel, m *message.Message, all bool) {
-	var cited []int64
-	if m.Answers != 0 {
-		cited = []int64{m.Answers, m.ReplyTo}
-	}
+func (o *op) answerWords(c *channel.Channel, cited []int64, all bool) {
 	box := o.box()
 	words := box.Among(cited)
 	var others, passed []*inbox.Word

@@ -42,6 +42,7 @@ type Core struct {
 	cancels  cancels
 	limits   limits
 	feeds    feeds
+	reached  highWater
 	sender   *webhook.Sender
 	index    indexer
 

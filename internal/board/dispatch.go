@@ -74,7 +74,7 @@ func (s *scene) dispatches(after int64, limit int) (all []*dispatch, upTo int64)
 			}
 		case e.Kind == wire.EventActorJoined || e.Kind == wire.EventActorRetired:
 			d.data.Actor = new(s.shapeActor(s.actor(e.Actor)))
-		default:
+		case e.Actor != "":
 			d.data.By = s.actor(e.Actor).Handle
 		}
 		all = append(all, d)
@@ -82,9 +82,12 @@ func (s *scene) dispatches(after int64, limit int) (all []*dispatch, upTo int64)
 	return all, upTo
 }
 
-// passing returns the event that a signal stands for.
+// passing returns the event that a signal stands for, or nil if a rewind has taken its subject away.
 func (s *scene) passing(sig signal) *dispatch {
 	s.viewer = overseer
+	if sig.actor != "" && s.actor(sig.actor) == nil || sig.kind == markMoved && s.channel(sig.subject) == nil {
+		return nil
+	}
 	d := &dispatch{kind: sig.kind}
 	switch sig.kind {
 	case markMoved:
@@ -93,6 +96,9 @@ func (s *scene) passing(sig signal) *dispatch {
 	case flagDismissed:
 		seq, _ := strconv.ParseInt(sig.subject, 10, 64) // This package wrote it.
 		m := message.Get(s.board, seq)
+		if m == nil {
+			return nil
+		}
 		d.place, d.data.Message = s.place(s.channel(m.Channel)), new(s.shapeMessage(m))
 	default:
 		d.data.Actor = new(s.shapeActor(s.actor(sig.actor)))

@@ -94,7 +94,7 @@ func (st *EntryStream) Next(ctx context.Context) (entries []wire.Entry, open boo
 			return nil, false
 		}
 		err := st.core.watch(ctx, st.caller.BoardID, func(s *scene) error {
-			if !s.actor(st.caller.ActorID).Active() || !st.caller.stillValid(s.board, s.now) {
+			if !s.admits(st.caller) {
 				return io.EOF
 			}
 			entries = st.read(s)

@@ -171,8 +171,11 @@ func (core *Core) fill(ctx context.Context, board string, f *feed) error {
 		if durable, next.head = s.dispatches(from, feedBatch); next.head < s.board.Seq {
 			f.bell.Ring()
 		}
+		passing = nil
 		for _, sig := range signals {
-			passing = append(passing, s.passing(sig))
+			if d := s.passing(sig); d != nil {
+				passing = append(passing, d)
+			}
 		}
 		return nil
 	})
@@ -187,7 +190,9 @@ func (core *Core) fill(ctx context.Context, board string, f *feed) error {
 	if next.head == from && passing == nil {
 		return nil
 	}
-	if slices.ContainsFunc(durable, func(d *dispatch) bool { return d.kind == wire.EventMessageDeleted || d.kind == wire.EventRedacted }) {
+	if slices.ContainsFunc(durable, func(d *dispatch) bool {
+		return d.kind == wire.EventMessageDeleted || d.kind == wire.EventRedacted || d.kind == wire.EventReset
+	}) {
 		next.base, next.durable, next.passing = from, nil, nil // They may hold text that is gone.
 	}
 	next.durable, next.passing = append(next.durable, durable...), append(next.passing, passing...)

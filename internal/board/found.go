@@ -40,6 +40,9 @@ func (core *Core) Bootstrap(ctx context.Context, email, name string) (founding *
 	if email, err = optionalEmail(email); err != nil {
 		return nil, err
 	}
+	if err := core.resetRestored(ctx); err != nil {
+		return nil, err
+	}
 	err = core.store.Try(ctx, peopleKey, func(tx *db.Tx) error {
 		if ledger.Setting(tx, urlSetting) != core.URL() {
 			ledger.Set(tx, urlSetting, core.URL())

@@ -52,7 +52,7 @@ func (o *op) makeRoom() {
 	hand.Forget(o.board, idlest.ID)
 }
 
-func (s *scene) lastSeen(h *hand.Hand) int64 { return s.core.seen.At(h.ID, h.SeenAt) }
+func (s *scene) lastSeen(h *hand.Hand) int64 { return s.core.seen.At(h.ID, h.SeenAt, s.now) }
 
 func (s *scene) forgotten(h *hand.Hand) bool {
 	idle := func(since int64) bool { return s.now-since >= hand.ForgetAfter.Microseconds() }

@@ -186,3 +186,14 @@ func (o *op) peekHolds(after int64) holdNews {
 	}
 	return news
 }
+
+// warnOfExpiry warns a hand whose holds are about to lapse, and reports whether it did.
+func (o *op) warnOfExpiry() bool {
+	h := o.hand
+	if h.WarnAt == 0 || h.WarnAt > o.now {
+		return false
+	}
+	o.warn(wire.WarnHoldExpiring, "Your hold on %s ends in %s. Renew it by setting a status with a ttl alone.",
+		strings.Join(h.Holds, ", "), (time.Duration(h.ExpiresAt-o.now) * time.Microsecond).Round(time.Second))
+	return true
+}

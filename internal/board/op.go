@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"aboard/internal/board/actor"
 	"aboard/internal/board/auth"
@@ -33,22 +34,32 @@ type scene struct {
 }
 
 // stage runs fn on a board, and has readers woken if it gave out a seq.
+// It must make the first query of a read, so that the snapshot is no older than what the node knows.
 func (core *Core) stage(tx *db.Tx, boardID string, fn func(*scene) error) error {
+	known := core.reached.get(boardID)
 	b := ledger.Get(tx, boardID)
 	if b == nil {
 		return errUnauthorized()
 	}
-	s := &scene{core: core, tx: tx, board: b, now: core.micros(), start: b.Seq}
+	s, found := &scene{core: core, tx: tx, board: b, now: core.micros()}, b.Seq
+	if found < known {
+		s.reset(known)
+	} else if found > known && !tx.Writing() {
+		core.reached.raise(boardID, found)
+	}
+	s.start = b.Seq
 	err := fn(s)
-	if err == nil && b.Seq != s.start {
-		s.signal(boardChanged, "", "")
+	if err == nil && b.Seq != found {
+		tx.Last(changedKey(boardID), func() { s.signal(boardChanged, "", strconv.FormatInt(b.Seq, 10)) })
 	}
 	return err
 }
 
+type changedKey string
+
 // watch runs fn on a snapshot of a board, with no caller.
 func (core *Core) watch(ctx context.Context, boardID string, fn func(*scene) error) error {
-	return core.store.Read(ctx, func(tx *db.Tx) error { return core.stage(tx, boardID, fn) })
+	return core.store.Try(ctx, boardID, func(tx *db.Tx) error { return core.stage(tx, boardID, fn) })
 }
 
 func (s *scene) crowd() *presence.Crowd {
@@ -174,10 +185,16 @@ func perform[T any, A answer[T]](ctx context.Context, core *Core, run runner, c 
 	return result, nil
 }
 
+// admits reports whether a caller still has its access.
+func (s *scene) admits(c Caller) bool {
+	a := s.actor(c.ActorID)
+	return a != nil && a.Active() && c.stillValid(s.board, s.now)
+}
+
 // begin finds the caller and its hand. It writes nothing, so that a refusal has nothing to undo.
 func (o *op) begin() error {
 	o.me = o.actor(o.caller.ActorID)
-	if o.me == nil || !o.me.Active() || !o.caller.stillValid(o.board, o.now) {
+	if !o.admits(o.caller) {
 		return errUnauthorized()
 	}
 	o.viewer = o.caller.viewer()

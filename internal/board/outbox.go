@@ -56,10 +56,6 @@ func (b *outbox) on(ctx context.Context, run runner, fn func(*scene, *webhook.Ho
 	})
 }
 
-func (b *outbox) snapshot(ctx context.Context, _ string, fn func(*db.Tx) error) error {
-	return b.core.store.Read(ctx, fn)
-}
-
 // round queues what is new, and sends what is due.
 func (b *outbox) round(ctx context.Context) (leftover, error) {
 	due, left, err := b.claim(ctx)
@@ -86,7 +82,7 @@ func (b *outbox) claim(ctx context.Context) (due []*webhook.Delivery, left lefto
 	var owed []*webhook.Delivery
 	var behind, pending, write bool
 	upTo := b.read
-	err = b.on(ctx, b.snapshot, func(s *scene, h *webhook.Hook) {
+	err = b.on(ctx, b.core.store.Try, func(s *scene, h *webhook.Hook) {
 		if h.Enabled() {
 			owed, upTo = s.owed(h, max(h.Seq, b.read))
 			due, pending = s.due(h)
@@ -134,7 +130,7 @@ func (s *scene) due(h *webhook.Hook) (due []*webhook.Delivery, pending bool) {
 func (b *outbox) attempt(ctx context.Context, d *webhook.Delivery) ([]attempt, error) {
 	var hook *webhook.Hook
 	var payload *wire.WebhookPayload
-	err := b.on(ctx, b.snapshot, func(s *scene, h *webhook.Hook) {
+	err := b.on(ctx, b.core.store.Try, func(s *scene, h *webhook.Hook) {
 		if now := h.Delivery(s.tx, d.ID); now != nil && now.State == wire.DeliveryPending {
 			hook, payload = h, s.payload(h, d)
 		}

@@ -112,11 +112,15 @@ func (o *op) post(d *draft, posted *wire.Posted) error {
 		o.open(c, o.me.ID)
 	case narrow:
 		o.box().Answer(o.box().Among([]int64{cited.Seq}))
+	case o.caller.quiet && !o.me.Human() && !d.answersAll:
+		// A program speaks, and not the model that was shown the hand's words.
+		o.box().Answer(o.box().Among(m.Cited()))
 	default:
-		o.answerWords(c, m, d.answersAll || o.me.Human())
+		o.answerWords(c, m.Cited(), d.answersAll || o.me.Human() && !o.caller.quiet)
 	}
-	o.say(c, m, audience.list, narrow || !o.me.Human() && !o.heeded())
-	if narrow {
+	keepsMark := narrow || o.me.Human() && o.caller.quiet
+	o.say(c, m, audience.list, keepsMark || !o.me.Human() && !o.heeded())
+	if keepsMark {
 		channel.Enlist(o.board, o.me.ID, c.ID, m.Seq-1)
 	} else {
 		channel.Spoke(o.board, o.me.ID, c.ID, m.Seq, m.N)

@@ -47,6 +47,9 @@ func (core *Core) Read(ctx context.Context, c Caller, ref string, at Position) (
 		if err != nil {
 			return err
 		}
+		if at.After != nil {
+			o.warnIfPastEnd(*at.After)
+		}
 		var messages []*message.Message
 		messages, page.More = o.page(ch.ID, at, limit)
 		o.carry(messages)

@@ -191,7 +191,7 @@ func (s *scene) shapeMemory(m *memory.Memory) wire.Memory {
 	case wire.ScopeShelf:
 		shape.Owner = s.actor(m.Place.ID).Handle
 	}
-	if m.Kind == wire.KindPage {
+	if m.Kind == wire.KindPage || m.Kind == wire.KindFact && m.Version > 1 {
 		shape.Version = m.Version
 	}
 	if m.Version > 1 {

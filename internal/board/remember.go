@@ -27,7 +27,10 @@ func (core *Core) Remember(ctx context.Context, c Caller, r wire.Remember) (*wir
 			return err
 		}
 		known := memory.Like(o.tx, m)
-		if err := checkVersion(m.Kind, known, r.IfVersion); err != nil {
+		if m.Kind == wire.KindFact && r.IfVersion != nil {
+			return fault.New(fault.Invalid, "ifVersion is for a page, or for rewriting a fact by its id. A new fact has none.")
+		}
+		if err := checkVersion(known, r.IfVersion); err != nil {
 			return err
 		}
 		switch {
@@ -83,7 +86,7 @@ func (o *op) mayRevise(m *memory.Memory, r wire.Revise) error {
 	case m.Place.Scope == wire.ScopeChannel && o.channel(m.Place.ID).Archived():
 		return errArchived(o.channel(m.Place.ID))
 	}
-	return checkVersion(m.Kind, m, r.IfVersion)
+	return checkVersion(m, r.IfVersion)
 }
 
 // Forget takes a memory's text and versions away, and records who did.
@@ -123,21 +126,25 @@ func (s *scene) addNote(author, via, text string, source *string, tags []string)
 	return m, nil
 }
 
+// rewrite makes a new version, unless nothing would change.
 func (o *op) rewrite(m, to *memory.Memory) {
-	memory.Rewrite(o.board, m, to, o.me.ID, o.now)
-	o.written(memory.Corpus(o.board.ID))
+	if m.Title != to.Title || m.Text != to.Text {
+		memory.Rewrite(o.board, m, to, o.me.ID, o.now)
+		o.written(memory.Corpus(o.board.ID))
+	}
 }
 
-func checkVersion(kind string, page *memory.Memory, expected *int) error {
+func checkVersion(m *memory.Memory, expected *int) error {
 	switch {
 	case expected == nil:
 		return nil
-	case kind != wire.KindPage || *expected < 0:
-		return fault.New(fault.Invalid, "ifVersion is the version of a page, or 0 for a new one. A fact has none.")
-	case page == nil && *expected != 0:
+	case *expected < 0:
+		return fault.New(fault.Invalid, "ifVersion is the version that you read, or 0 for a new page.")
+	case m == nil && *expected != 0:
 		return fault.New(fault.StaleVersion, "No page there has that title now. To make one, leave ifVersion out.")
-	case page != nil && page.Version != *expected:
-		return fault.New(fault.StaleVersion, "The page is at version %d, not %d. Recall it, merge your change, and save with ifVersion %[1]d.", page.Version, *expected)
+	case m != nil && m.Version != *expected:
+		return fault.New(fault.StaleVersion, "The %s is at version %d, not %d. Recall it, merge your change, and save with ifVersion %[2]d.",
+			m.Kind, m.Version, *expected)
 	}
 	return nil
 }

@@ -128,7 +128,9 @@ func (o *op) shapeWord(w *inbox.Word, m *message.Message) wire.Word {
 		shape.For = "you"
 	} else if aim := w.Aim(); len(aim) > 0 {
 		shape.For = aim[0]
+		shape.Aside = w.HandledByAim() || o.recent(m) && o.forSibling(w)
 	}
+	shape.Aside = shape.Aside || w.AnsweredBy != "" && w.AnsweredBy != o.hand.Name
 	return shape
 }
 

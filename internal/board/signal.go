@@ -1,6 +1,7 @@
 package board
 
 import (
+	"strconv"
 	"strings"
 
 	"aboard/internal/db"
@@ -16,7 +17,7 @@ type signal struct {
 
 // Signals that wake those who listen for exactly them.
 const (
-	boardChanged = "board"  // it gave out a seq
+	boardChanged = "board"  // it gave out seqs, up to the subject
 	wordsChanged = "words"  // an actor's waits should look again
 	revoked      = "revoke" // the subject, a credential or an actor, may have lost its access
 )
@@ -51,6 +52,10 @@ func (core *Core) hear(text string) {
 	switch s := (signal{parts[0], parts[1], parts[2], parts[3]}); s.kind {
 	case statusChanged, presenceChanged, markMoved, flagDismissed:
 		core.feeds.pass(s)
+	case boardChanged:
+		seq, _ := strconv.ParseInt(s.subject, 10, 64) // This package wrote it.
+		core.reached.raise(s.board, seq)
+		core.hub.Wake(signal{kind: boardChanged, board: s.board}.String())
 	case cancelled:
 		core.cancels.hear(s.subject, core.Now())
 	case revoked:

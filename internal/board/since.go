@@ -3,8 +3,6 @@ package board
 import (
 	"cmp"
 	"slices"
-	"strings"
-	"time"
 	"unicode/utf8"
 
 	"aboard/internal/board/channel"
@@ -38,11 +36,9 @@ func (o *op) tail() wire.Tail {
 			o.tellNews(t.Since, t.Map)
 		}
 	}
-	if h := o.hand; h.WarnAt != 0 && h.WarnAt <= o.now && !o.caller.quiet {
-		o.warn(wire.WarnHoldExpiring, "Your hold on %s ends in %s. Renew it by setting a status with a ttl alone.",
-			strings.Join(h.Holds, ", "), (time.Duration(h.ExpiresAt-o.now) * time.Microsecond).Round(time.Second))
-		h.WarnAt = 0
-		h.Changed()
+	if !o.caller.quiet && o.warnOfExpiry() {
+		o.hand.WarnAt = 0
+		o.hand.Changed()
 	}
 	if o.viewer.Reads {
 		t.Waiting = o.box().Waiting()

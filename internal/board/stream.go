@@ -36,6 +36,7 @@ type Stream struct {
 	channels []string
 
 	cursor int64
+	lost   bool  // it was asked for a position that the board has not reached
 	opened int64 // what came before this is read afresh, since the feed may lag a deletion
 	passed int
 	pings  int
@@ -71,7 +72,8 @@ func (core *Core) Stream(ctx context.Context, c Caller, q StreamQuery) (*Stream,
 		st.access.Close()
 		return nil, err
 	}
-	st.cursor = min(*cmp.Or(q.After, &st.opened), st.opened)
+	asked := *cmp.Or(q.After, &st.opened)
+	st.cursor, st.lost = min(asked, st.opened), asked > st.opened
 
 	var leaveFeed func()
 	st.feed, leaveFeed = core.joinFeed(c.BoardID, st.opened)
@@ -100,6 +102,10 @@ func (st *Stream) Close() { st.close() }
 // Next waits for events. It returns none when it is time for a ping, and
 // io.EOF when the caller has lost its access or the server is stopping.
 func (st *Stream) Next(ctx context.Context) ([]Frame, error) {
+	if st.lost {
+		st.lost = false
+		return []Frame{{Seq: st.cursor, Event: wire.EventReset, Data: []byte("{}")}}, nil
+	}
 	for {
 		// A busy stream never reaches the select below.
 		rung := received(st.access.C)
@@ -150,7 +156,7 @@ func received(from <-chan struct{}) bool {
 
 func (st *Stream) checkAccess(ctx context.Context) error {
 	return st.core.watch(ctx, st.caller.BoardID, func(s *scene) error {
-		if !s.actor(st.caller.ActorID).Active() || !st.caller.stillValid(s.board, s.now) {
+		if !s.admits(st.caller) {
 			return io.EOF
 		}
 		return nil

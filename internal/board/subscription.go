@@ -41,10 +41,13 @@ func (s *scene) owed(h *webhook.Hook, after int64) (owed []*webhook.Delivery, up
 }
 
 func (s *scene) deliveriesOf(h *webhook.Hook, e *event.Event, addressed []string) (all []*webhook.Delivery) {
-	seen, thread := true, ""
+	thread := ""
 	if e.Channel != "" {
 		c := s.channel(e.Channel)
-		if seen = viewerOf(h).Sees(c); seen && c.Direct() {
+		if !viewerOf(h).Sees(c) {
+			return nil
+		}
+		if c.Direct() {
 			thread = c.ID
 		}
 	}
@@ -57,9 +60,6 @@ func (s *scene) deliveriesOf(h *webhook.Hook, e *event.Event, addressed []string
 	isNew := e.Kind == wire.EventMessageCreated
 	if isNew && e.Message.Flagged {
 		add(wire.EventMessageFlagged, "")
-	}
-	if !seen {
-		return all
 	}
 	if h.ForPeople() && len(addressed) > 1 {
 		addressed = []string{""} // It is to nobody in particular.
@@ -84,16 +84,11 @@ func (s *scene) payload(h *webhook.Hook, d *webhook.Delivery) *wire.WebhookPaylo
 		return p
 	}
 	found, _ := s.dispatches(d.Seq-1, 1)
-	if len(found) == 0 || found[0].seq != d.Seq {
+	if len(found) == 0 || found[0].seq != d.Seq || found[0].place.Channel != nil && !viewerOf(h).Sees(found[0].place.Channel) {
 		return nil
 	}
 	p.Data.EventData = found[0].dataFor(viewerOf(h), "")
 	switch m := p.Data.Message; {
-	case m != nil && !found[0].visible(viewerOf(h)):
-		// Of a flag in someone else's private thread, a webhook learns who raised it and where.
-		p.Data.Message = &wire.Message{
-			ID: m.ID, Seq: m.Seq, Channel: m.Channel, ChannelID: m.ChannelID, From: m.From, FromID: m.FromID, Human: m.Human, CreatedAt: m.CreatedAt,
-		}
 	case m != nil:
 		p.Data.URL = link(fmt.Sprint("m/", m.Seq))
 	case p.Data.Channel != nil:

@@ -17,6 +17,7 @@ import (
 
 const (
 	sweepEvery = 10 * time.Minute
+	purgeEvery = 3 * time.Second
 	// Other nodes know of a request only once it is flushed; a lone node knows at once.
 	flushShared = 3 * time.Second
 	flushAlone  = 30 * time.Second
@@ -48,6 +49,7 @@ func (core *Core) Run(ctx context.Context) error {
 	work.Go(func() { core.store.Listen(ctx) })
 	work.Go(func() { core.sendWebhooks(ctx) })
 	every(indexEvery, "index for search", core.indexDue)
+	every(purgeEvery, "wipe a redacted text from the database's files", core.store.Purge)
 	every(flush, "save who was last seen", core.flushSeen)
 	every(presence.Heartbeat, "renew presence", core.renewPresence)
 	every(sweepEvery, "sweep what has expired", core.Sweep)

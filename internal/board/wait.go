@@ -152,11 +152,7 @@ func (o *op) wordWaits(after int64) (ready, aimed bool) {
 	for {
 		words := o.box().Counting(after, usualInbox)
 		for _, w := range words {
-			if !o.forSibling(w) {
-				return true, false
-			}
-			age := time.Duration(o.now-message.Get(o.board, w.Seq).CreatedAt) * time.Microsecond
-			if age.Abs() >= siblingsTurn-time.Millisecond {
+			if !o.forSibling(w) || !o.recent(message.Get(o.board, w.Seq)) {
 				return true, false
 			}
 			after, aimed = w.Seq, true
@@ -167,21 +163,24 @@ func (o *op) wordWaits(after int64) (ready, aimed bool) {
 	}
 }
 
-// position checks a seq that the caller resumes from. One that the board has
-// not given out is from another history of it, and would skip real messages.
+// recent reports whether a word that names a hand is still left to that hand.
+func (s *scene) recent(m *message.Message) bool {
+	return (time.Duration(s.now-m.CreatedAt) * time.Microsecond).Abs() < siblingsTurn-time.Millisecond
+}
+
+// position gives the seq that an inbox call goes on from. Words wait until they are handled, so 0 is safe.
 func (o *op) position(after int64) int64 {
-	if after <= o.board.Seq {
-		return after
+	if o.warnIfPastEnd(after) {
+		return 0
 	}
-	o.warn(wire.WarnPastEnd, "after is %d, but this board has only reached %d, so it was ignored. "+
-		"The board may have lost its latest writes: forget that position.", after, o.start)
-	return 0
+	return after
 }
 
 func (o *op) listInbox(q wire.InboxQuery, limit int, list *wire.Inbox) error {
 	q.After = o.position(q.After)
 	if q.Steps && o.caller.quiet {
 		list.Steps = o.peekHolds(q.After).steps
+		o.warnOfExpiry()
 	}
 	var words []*inbox.Word
 	if q.Handled {

@@ -89,7 +89,7 @@ func (core *Core) Webhooks(ctx context.Context, c Caller) (*wire.Webhooks, error
 
 // withWebhook runs an admin's operation on a webhook.
 func withWebhook[T any, A answer[T]](ctx context.Context, core *Core, c Caller, id string, fn func(*op, *webhook.Hook, A) error) (*T, error) {
-	return look(ctx, core, c, admins, func(o *op, answer A) error {
+	return perform(ctx, core, core.store.Try, c, admins, func(o *op, answer A) error {
 		h := webhook.Get(o.board, asID(id))
 		if h == nil {
 			return fault.New(fault.NotFound, "No webhook has that id. List the webhooks to find it.")

@@ -122,18 +122,27 @@ func searchCommand() *cobra.Command {
 func redactCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "redact TEXT",
-		Short: "Mask a leaked text everywhere on the board, for good",
-		Long:  "Replace every occurrence of a text with [redacted]. It cannot be undone.\nGive - to read the text from standard input, which keeps it out of the shell's history.",
-		Args:  takes("TEXT"),
+		Short: "Mask a leaked text, for good",
+		Long: "Replace a text with [redacted]. It cannot be undone. An admin masks it everywhere, and so does anyone\n" +
+			"if the whole text is a credential. Otherwise it is masked only in what you wrote.\n" +
+			"Give - to read the text from standard input, which keeps it out of the shell's history.",
+		Args: takes("TEXT"),
 	}
+	dryRun := cmd.Flags().Bool("dry-run", false, "count the copies, and change nothing")
 	return calling(cmd, func(ctx context.Context, c *client.Client, args []string) (*wire.Redacted, error) {
 		text, err := textOf(cmd, args)
 		if err != nil {
 			return nil, err
 		}
-		return c.Redact(ctx, text)
+		return c.Redact(ctx, wire.Redaction{Text: text, DryRun: *dryRun})
 	}, func(a *wire.Redacted) string {
-		return fmt.Sprintf("Messages changed: %d. Memories changed: %d.\n%s", a.Messages, a.Memories, a.Detail)
+		verb := "changed"
+		if *dryRun {
+			verb = "that would change"
+		}
+		count := func(what string, n int) string { return fmt.Sprintf("%s %s: %d.", what, verb, n) }
+		return plain.Lines(plain.Words(count("Messages", a.Messages), count("Memories", a.Memories),
+			plain.If(a.Statuses > 0, count("Statuses", a.Statuses)), plain.If(a.Topics > 0, count("Topics", a.Topics))), a.Detail)
 	})
 }
 

@@ -48,9 +48,9 @@ func (c *Client) Search(ctx context.Context, q wire.SearchQuery) (*wire.Found, e
 	return Do[wire.Found](ctx, c, Request{Method: http.MethodGet, Path: Path("search"), Query: query})
 }
 
-// Redact masks a text everywhere on the board.
-func (c *Client) Redact(ctx context.Context, text string) (*wire.Redacted, error) {
-	return Do[wire.Redacted](ctx, c, Request{Method: http.MethodPost, Path: Path("redactions"), Body: wire.Redaction{Text: text}})
+// Redact masks a text.
+func (c *Client) Redact(ctx context.Context, r wire.Redaction) (*wire.Redacted, error) {
+	return Do[wire.Redacted](ctx, c, Request{Method: http.MethodPost, Path: Path("redactions"), Body: r})
 }
 
 // pageQuery makes a query of a page's bounds and the filters that are set.

@@ -38,6 +38,8 @@ type DB struct {
 	closed   bool
 	writers  sync.WaitGroup
 
+	purger purger
+
 	onSignal                atomic.Pointer[func(string)]
 	commits, writes, asides atomic.Uint64
 }
@@ -72,6 +74,8 @@ type Stats struct {
 // Open opens the database, making it if need be, and brings its schema up to date.
 func Open(ctx context.Context, o Options) (*DB, error) {
 	d := &DB{shared: o.URL != "", lanes: map[string][]*job{}, standing: map[cue][]*job{}}
+	d.purger.running = make(chan struct{}, 1)
+	d.purger.owed.Store(true) // An earlier process may have left one.
 	var err error
 	if d.shared {
 		d.engine, err = openPostgres(ctx, o.URL)

@@ -213,3 +213,16 @@ func TestASchemaFromANewerReleaseIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestACommitIsFlushedWhateverTheDefault(t *testing.T) {
+	query, want := `PRAGMA fullfsync`, "1"
+	if dbtest.Shared() {
+		query, want = `SHOW synchronous_commit`, "on"
+	}
+	must(t, open(t, options(t)).Write(t.Context(), "", func(tx *db.Tx) error {
+		if got := db.Value[string](tx, query); got != want {
+			t.Errorf("%s gives %s", query, got)
+		}
+		return nil
+	}))
+}

@@ -35,7 +35,7 @@ func connect(ctx context.Context, o Options) (*direct, error) {
 			return nil, err
 		}
 		options := url.Values{"mode": {"rw"}, "_pragma": {
-			"busy_timeout(10000)", "synchronous(FULL)", "fullfsync(ON)", "secure_delete(ON)", "cache_size(-32000)",
+			busyTimeout, "synchronous(FULL)", "fullfsync(ON)", "secure_delete(ON)", "cache_size(-32000)",
 		}}
 		if d.pool, err = sql.Open("sqlite", liteSource(path, options)); err != nil {
 			return nil, err

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 
 	"aboard/internal/db/dump"
 )
@@ -83,35 +82,4 @@ func (d *direct) unload(ctx context.Context, t *table, w *dump.Writer, carried f
 		}
 	}
 	return rows.Err()
-}
-
-// Backup copies one snapshot of the SQLite database in dir into an empty file,
-// which the caller syncs. A server may be running meanwhile.
-func Backup(ctx context.Context, dir, file string) error {
-	// SQLite would take a relative name that starts with "file:" for a URI.
-	file, err := filepath.Abs(file)
-	if err != nil {
-		return err
-	}
-	d, err := connect(ctx, Options{Dir: dir})
-	if err != nil {
-		return err
-	}
-	defer d.close()
-	_, err = d.ExecContext(ctx, `VACUUM INTO $1`, file)
-	return err
-}
-
-// Verify reads all of the SQLite database in dir, and fails if its structure is damaged.
-func Verify(ctx context.Context, dir string) error {
-	d, err := connect(ctx, Options{Dir: dir})
-	if err != nil {
-		return err
-	}
-	defer d.close()
-	var verdict string
-	if err := d.QueryRowContext(ctx, `PRAGMA integrity_check(1)`).Scan(&verdict); err != nil || verdict == "ok" {
-		return err
-	}
-	return errors.New(verdict)
 }

@@ -50,6 +50,9 @@ func Import(ctx context.Context, o Options, in io.Reader, progress Progress) err
 	if err := d.exec(ctx, steps[then:]...); err != nil {
 		return err
 	}
+	if _, err := d.ExecContext(ctx, oweSQL, string(Restored), 1); err != nil {
+		return err
+	}
 	return d.exec(context.WithoutCancel(ctx), "COMMIT")
 }
 

@@ -39,3 +39,11 @@ func In(column, placeholder string, values []int64) (test string, arg any) {
 	}
 	return column + " = ANY(" + placeholder + ")", values
 }
+
+// Contains spells the test that the text column holds part, which the engines name differently.
+func (tx *Tx) Contains(column, part string) string {
+	if tx.Shared() {
+		return "strpos(" + column + ", " + part + ") > 0"
+	}
+	return "instr(" + column + ", " + part + ") > 0"
+}

@@ -13,8 +13,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/jackc/pgx/v5/stdlib"
-	"github.com/pressly/goose/v3"
 
 	"aboard/internal/fault"
 )
@@ -28,8 +26,10 @@ const (
 	// Every query is written for an index. A plan is made once a connection,
 	// often while the tables are still empty, so scans are ruled out up front.
 	// A node that hangs inside a transaction must not keep a board locked.
+	// A commit must be on disk before it is answered, whatever the server's default.
 	sessionSQL = `SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET jit = off;
-		SET idle_in_transaction_session_timeout = '60s'`
+		SET idle_in_transaction_session_timeout = '60s';
+		SELECT set_config('synchronous_commit', 'on', FALSE) WHERE current_setting('synchronous_commit') = 'off'`
 )
 
 // postgres has separate pools, so that a flood of reads cannot starve the writers.
@@ -67,28 +67,6 @@ func openPostgres(ctx context.Context, url string) (*postgres, error) {
 		return nil, err
 	}
 	return e, nil
-}
-
-// migratePostgres holds a lock meanwhile, so that nodes that start together migrate once.
-func migratePostgres(ctx context.Context, config *pgx.ConnConfig) (schema string, err error) {
-	conn, err := pgx.ConnectConfig(ctx, config)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = conn.Close(context.WithoutCancel(ctx)) }()
-	var encoding string
-	err = conn.QueryRow(ctx, `SELECT coalesce(current_schema(), ''), current_setting('server_encoding')`).Scan(&schema, &encoding)
-	if err != nil {
-		return "", err
-	}
-	if encoding != "UTF8" {
-		return "", fmt.Errorf("the database's encoding is %s; create it with ENCODING 'UTF8'", encoding)
-	}
-	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock(hashtextextended($1, 0))`, schema+" migration"); err != nil {
-		return "", err
-	}
-	pool := stdlib.OpenDB(*config)
-	return schema, errors.Join(migrate(ctx, pool, goose.DialectPostgres), pool.Close())
 }
 
 func (e *postgres) acquire(ctx context.Context, pool *pgxpool.Pool) (*pgxpool.Conn, error) {

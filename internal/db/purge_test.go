@@ -2,11 +2,14 @@ package db_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"aboard/internal/db"
@@ -48,15 +51,15 @@ func TestPurgeRemovesTheCopiesThatMovingRowsLeftBehind(t *testing.T) {
 	})
 	write(func(tx *db.Tx) {
 		tx.Exec(`UPDATE settings SET value = replace(value, $1, $2)`, text, strings.Repeat("-", len(text)))
+		tx.OwePurge([]string{"a text that is nowhere"})
 	})
-	if err := store.Purge(t.Context()); err != nil {
-		t.Fatal(err)
-	}
+	// Closing empties the log, so that what is left is in the pages' free space.
+	must(t, store.Close())
+	store = open(t, db.Options{Dir: dir})
 	if copies() == 0 {
-		t.Fatal("overwriting left no copy, so this no longer tests the rewrite")
+		t.Fatal("overwriting left no copy, so this no longer tests the wipe")
 	}
-
-	if err := store.Purge(t.Context(), text); err != nil {
+	if err := store.Purge(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 	if count := copies(); count > 0 {
@@ -67,4 +70,43 @@ func TestPurgeRemovesTheCopiesThatMovingRowsLeftBehind(t *testing.T) {
 			t.Errorf("%d rows are left", rows)
 		}
 	})
+}
+
+func TestPurgeBesideAWriterChangesNoRow(t *testing.T) {
+	dir := t.TempDir()
+	store, random := open(t, db.Options{Dir: dir}), rand.New(rand.NewPCG(3, 4))
+	rows := map[string]string{}
+	var purges sync.WaitGroup
+	for range 40 {
+		must(t, store.Write(t.Context(), "key", func(tx *db.Tx) error {
+			for range 50 {
+				// Some rows overflow their page, and begin the next with the bytes that mark a b-tree page.
+				name, value := fmt.Sprint(random.IntN(600)), strings.Repeat("\r\n\x02\x05", random.IntN(1+random.IntN(3000)))
+				tx.Exec(`DELETE FROM settings WHERE name = $1`, name)
+				if delete(rows, name); random.IntN(4) > 0 {
+					rows[name] = value
+					tx.Exec(`INSERT INTO settings (name, value) VALUES ($1, $2)`, name, value)
+				}
+			}
+			tx.OwePurge([]string{"\r\n\x02\x05"})
+			return nil
+		}))
+		purges.Go(func() {
+			if err := store.Purge(t.Context()); !errors.Is(err, db.ErrPurgeBlocked) {
+				must(t, err)
+			}
+		})
+	}
+	purges.Wait()
+	stored := map[string]string{}
+	must(t, store.Read(t.Context(), func(tx *db.Tx) error {
+		var name, value string
+		tx.Each([]any{&name, &value}, func() { stored[name] = value }, `SELECT name, value FROM settings`)
+		return nil
+	}))
+	if !maps.Equal(stored, rows) {
+		t.Errorf("%d rows differ from the %d that were written", len(stored), len(rows))
+	}
+	must(t, store.Close())
+	must(t, db.Verify(t.Context(), dir))
 }

@@ -26,6 +26,9 @@ import (
 // File is the name of the SQLite database in its directory.
 const File = "aboard.db"
 
+// busyTimeout is how long, in milliseconds, a connection waits for another process's lock.
+const busyTimeout = "busy_timeout(10000)"
+
 // maxPrepared bounds a connection's cache against queries that are built on the fly.
 const maxPrepared = 400
 
@@ -42,7 +45,7 @@ func openSQLite(ctx context.Context, dir string) (*sqlite, error) {
 		return nil, fmt.Errorf("open the data directory: %w", err)
 	}
 	pragmas := url.Values{"_txlock": {"immediate"}, "_pragma": {
-		"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "secure_delete(ON)",
+		busyTimeout, "journal_mode(WAL)", "synchronous(FULL)", "secure_delete(ON)",
 		"fullfsync(ON)", // Without it, macOS leaves a commit in the drive's cache.
 		"temp_store(MEMORY)", "wal_autocheckpoint(4000)", "journal_size_limit(33554432)",
 	}}
@@ -91,7 +94,11 @@ func migrateSQLite(ctx context.Context, pool *sql.DB, path string) error {
 	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
 		return err
 	}
-	return errors.Join(migrate(ctx, pool, goose.DialectSQLite3), lock.Unlock())
+	err := migrate(ctx, pool, goose.DialectSQLite3)
+	if err == nil {
+		err = adoptBackup(ctx, pool)
+	}
+	return errors.Join(err, lock.Unlock())
 }
 
 func (e *sqlite) read(ctx context.Context) (session, error) {
@@ -126,22 +133,6 @@ func (e *sqlite) take(ctx context.Context, from chan *liteConn) (*liteConn, erro
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-}
-
-func (e *sqlite) scrub(ctx context.Context) error {
-	c, err := e.take(ctx, e.writer)
-	if err != nil {
-		return err
-	}
-	defer func() { e.writer <- c }()
-	var busy, logged, moved int
-	err = c.query("PRAGMA wal_checkpoint(TRUNCATE)", nil, func(scan func(...any) error) error {
-		return scan(&busy, &logged, &moved)
-	})
-	if err == nil && busy != 0 {
-		return fault.New(fault.Unavailable, "A long read, such as a backup, keeps old text in the database's log. Try again when it has ended.")
-	}
-	return e.explain(err)
 }
 
 func (*sqlite) explain(err error) error {

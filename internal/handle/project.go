@@ -7,7 +7,7 @@ import (
 
 var clients = []string{
 	"claude-code", "claude", "codex", "gemini", "cursor", "copilot", "vscode", "opencode",
-	"openclaw", "aider", "amp", "cline", "goose", "windsurf", "zed",
+	"openclaw", "qwen", "aider", "amp", "cline", "goose", "windsurf", "zed",
 }
 
 // Project reads the project out of a handle of the form <client>-<project>.

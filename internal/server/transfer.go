@@ -88,7 +88,7 @@ func restore(ctx context.Context, store db.Options, backup io.Reader, progress d
 		return err
 	}
 	if err := db.Verify(ctx, dir); err != nil {
-		return fmt.Errorf("the backup is damaged or cut short: %w", err)
+		return fmt.Errorf("the backup is damaged, changed or cut short: %w", err)
 	}
 
 	in, out := io.Pipe()

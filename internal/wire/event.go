@@ -14,6 +14,8 @@ const (
 	EventActorRetired    = "actor.retired"
 	EventBoardPaused     = "board.paused"
 	EventBoardResumed    = "board.resumed"
+	// EventReset says that the board was put back to an earlier state, so what a reader has from before may be gone.
+	EventReset = "reset"
 )
 
 // Passing events. They reach the streams that are open, and are never replayed.

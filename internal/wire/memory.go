@@ -25,7 +25,7 @@ type Memory struct {
 	Owner       string     `json:"owner,omitempty" doc:"The agent whose shelf holds it."`
 	Title       string     `json:"title,omitempty"`
 	Text        string     `json:"text,omitempty"`
-	Version     int        `json:"version,omitempty" doc:"Pages only. Each save raises it."`
+	Version     int        `json:"version,omitempty" doc:"Each change raises it. Absent for a fact that is at 1."`
 	Tags        []string   `json:"tags,omitempty"`
 	Source      string     `json:"source,omitempty"`
 	By          string     `json:"by"`
@@ -52,7 +52,7 @@ type Remember struct {
 type Revise struct {
 	Text      string `json:"text"`
 	Title     string `json:"title,omitempty" doc:"Renames a page."`
-	IfVersion *int   `json:"ifVersion,omitempty" doc:"Refuse unless the page is at this version."`
+	IfVersion *int   `json:"ifVersion,omitempty" doc:"Refuse unless the page or the fact is at this version."`
 }
 
 // Remembered answers a save.
@@ -121,15 +121,19 @@ type Found struct {
 	Tail
 }
 
-// Redaction names a text to take off the whole board.
+// Redaction names a text to take off the board.
 type Redaction struct {
-	Text string `json:"text" doc:"Matched literally. At least 8 characters."`
+	Text   string `json:"text" doc:"Matched literally. At least 8 characters."`
+	DryRun bool   `json:"dryRun,omitempty" doc:"Give the counts, and change nothing."`
 }
 
 // Redacted answers a redaction. Its counts cover what the caller can read.
 type Redacted struct {
-	Messages int    `json:"messages"`
-	Memories int    `json:"memories"`
-	Detail   string `json:"detail"`
+	Messages  int    `json:"messages"`
+	Memories  int    `json:"memories"`
+	Statuses  int    `json:"statuses"`
+	Topics    int    `json:"topics"`
+	Remaining int    `json:"remaining" doc:"Copies that others wrote and that stay. An admin can mask them."`
+	Detail    string `json:"detail"`
 	Tail
 }

@@ -124,8 +124,12 @@ type Word struct {
 	Flagged  bool            `json:"flagged,omitempty" doc:"True while its flag is open."`
 	For      string          `json:"for,omitempty" doc:"\"you\", or the sibling hand that it is aimed at."`
 	Answered string          `json:"answered,omitempty" doc:"The hand that has already answered it."`
+	Aside    bool            `json:"aside,omitempty" doc:"A sibling has it in hand, so its start is enough."`
 	Notice   string          `json:"notice,omitempty"`
 }
+
+// AsideLength is how many characters MCP and the shell give of a word that is aside.
+const AsideLength = 80
 
 // Preview is the start of a message.
 type Preview struct {

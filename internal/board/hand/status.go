@@ -113,3 +113,25 @@ func (h *Hand) Want(w Want) {
 	h.Wants = append(h.Wants[max(0, len(h.Wants)-2*MaxKeys):], w)
 	h.Changed()
 }
+
+// Mask rewrites every text that the hand keeps. A key that changes holds nothing any more, so the hand loses it.
+func (h *Hand) Mask(mask func(string) string, now int64) {
+	h.Lapse(now)
+	for _, key := range h.Holds {
+		if mask(key) != key {
+			h.Lose([]string{key})
+		}
+	}
+	h.Status = mask(h.Status)
+	h.Holds = slices.DeleteFunc(h.Holds, func(key string) bool { return mask(key) != key })
+	if len(h.Holds) == 0 {
+		h.WarnAt = 0
+	}
+	for i, key := range h.Lapsed {
+		h.Lapsed[i] = mask(key)
+	}
+	for i, want := range h.Wants {
+		h.Wants[i].Key = mask(want.Key)
+	}
+	h.Changed()
+}

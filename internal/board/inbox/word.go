@@ -59,6 +59,9 @@ func (w *Word) AimedAt(hand string) bool { return slices.Contains(w.Aim(), hand)
 // Addresses reports whether it is a word to this hand of its actor.
 func (w *Word) Addresses(hand string) bool { return !w.AimOnly || w.AimedAt(hand) }
 
+// HandledByAim reports whether a hand that the word names has handled it.
+func (w *Word) HandledByAim() bool { return w.aimState == handled }
+
 // State is the furthest that the word has got with any hand, or with those that it names if there are any.
 func (w *Word) State() string {
 	aimed := w.aim != ""

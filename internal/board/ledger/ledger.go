@@ -66,6 +66,21 @@ func (b *Board) Next() int64 {
 	return b.Seq
 }
 
+// The gap that Skip leaves: this many seqs, and more for each second in which the board may have been in use.
+const (
+	skipAtLeast   = 100_000
+	skipPerSecond = 5000
+)
+
+// Skip moves a board that was put back to an earlier state past every seq that it may have
+// given out since, and past one that it is known to have. The gap grows with time faster than a
+// board can use seqs, so a second restore of the same backup lands beyond the first one's too.
+func (b *Board) Skip(known, now int64) {
+	b.save()
+	last := max(b.lastAt, db.Value[int64](b.Tx, `SELECT created_at FROM boards WHERE id = $1`, b.ID))
+	b.Seq = max(b.Seq, known) + skipAtLeast + max(0, now-last)/(time.Second.Microseconds()/skipPerSecond)
+}
+
 // Step gives out a seq for a change of status.
 func (b *Board) Step() int64 {
 	b.StepSeq = b.Next()

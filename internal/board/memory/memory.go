@@ -102,10 +102,13 @@ func Forget(b *ledger.Board, m *Memory, by string, now int64) {
 	b.Tx.Exec(`DELETE FROM memory_versions WHERE memory = $1`, m.ID)
 }
 
-// Readdress follows a change that something else made to these memories' texts.
-func Readdress(b *ledger.Board, seqs []int64) {
+// Masked follows a redaction of these memories. A fact or a page gets a new
+// version, so that a save which was begun before cannot bring the text back.
+func Masked(b *ledger.Board, seqs []int64) {
 	for _, m := range Among(b, seqs) {
-		b.Tx.Exec(`UPDATE memories SET address = $2 WHERE id = $1`, m.ID, m.address())
+		if m.Kind != wire.KindNote {
+			b.Tx.Exec(`UPDATE memories SET address = $2, version = version + 1 WHERE id = $1`, m.ID, m.address())
+		}
 	}
 }
 

@@ -51,6 +51,14 @@ func (m *Message) Fields() []any {
 	}
 }
 
+// Cited returns the seqs of the message that it cites and of the first of their chain, if it is a reply.
+func (m *Message) Cited() []int64 {
+	if m.Answers == 0 {
+		return nil
+	}
+	return []int64{m.Answers, m.ReplyTo}
+}
+
 // Deleted reports whether the message has lost its text.
 func (m *Message) Deleted() bool { return m.DeletedAt != 0 }
 

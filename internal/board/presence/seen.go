@@ -1,10 +1,12 @@
 package presence
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
 
+	"aboard/internal/board/ledger"
 	"aboard/internal/db"
 )
 
@@ -27,16 +29,24 @@ func (s *Seen) Touch(id string, now int64) {
 	if s.recent == nil {
 		s.recent = map[string]sighting{}
 	}
-	if now > s.recent[id].at {
+	if now > believed(s.recent[id].at, now) {
 		s.recent[id] = sighting{at: now}
 	}
 }
 
+// believed gives 0 for a time that came from a clock which ran ahead.
+func believed(at, now int64) int64 {
+	if at > now+ledger.MaxSkew.Microseconds() {
+		return 0
+	}
+	return at
+}
+
 // At returns the time of the last request, given what the database says.
-func (s *Seen) At(id string, stored int64) int64 {
+func (s *Seen) At(id string, stored, now int64) int64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return max(stored, s.recent[id].at)
+	return cmp.Or(max(believed(stored, now), believed(s.recent[id].at, now)), stored)
 }
 
 // Of returns the time of the last request of each id, or 0.
@@ -45,14 +55,14 @@ func (s *Seen) Of(tx *db.Tx, ids []string, now int64) map[string]int64 {
 	var unsure []string
 	for _, id := range ids {
 		// No other node can know much better than a request of the last second.
-		if times[id] = s.At(id, 0); now-times[id] > time.Second.Microseconds() {
+		if times[id] = s.At(id, 0, now); now-times[id] > time.Second.Microseconds() {
 			unsure = append(unsure, id)
 		}
 	}
 	if unsure != nil {
 		var id string
 		var at int64
-		tx.Each([]any{&id, &at}, func() { times[id] = max(times[id], at) }, `SELECT id, at FROM seen WHERE id = ANY($1)`, unsure)
+		tx.Each([]any{&id, &at}, func() { times[id] = s.At(id, at, now) }, `SELECT id, at FROM seen WHERE id = ANY($1)`, unsure)
 	}
 	return times
 }
@@ -75,7 +85,8 @@ func (s *Seen) Flush(ctx context.Context, store *db.DB) error {
 	}
 	err := store.Write(ctx, db.Aside, func(tx *db.Tx) error {
 		for id, at := range batch {
-			tx.Exec(`INSERT INTO seen (id, at) VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET at = $2 WHERE seen.at < $2`, id, at)
+			tx.Exec(`INSERT INTO seen (id, at) VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET at = $2
+				WHERE seen.at < $2 OR seen.at > $3`, id, at, at+ledger.MaxSkew.Microseconds())
 		}
 		return nil
 	})

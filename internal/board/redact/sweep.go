@@ -11,110 +11,123 @@ import (
 // Store is a table that holds what someone wrote. Every such table is listed in Stores.
 type Store struct {
 	table string
-	// key picks one of a board's rows.
+	// key picks one of a board's rows: its seq, or in a small table its id.
 	key string
-	// seq, writer and subject are expressions: when a row's text was written, by
-	// whom, and the id of what it belongs to.
-	seq, writer, subject string
-	plain, json          []string
-	// small marks a table that is searched whole under the board's lock.
-	small bool
+	// writer, subject and place are expressions: who wrote a row's text, the id of what
+	// it belongs to, and the id of the channel or shelf that decides who can read it.
+	writer, subject, place string
+	plain, json            []string
 }
 
-// The tables whose changes have consequences.
+// The tables that hold texts.
 var (
-	Messages = &Store{table: "messages", key: "seq", seq: "seq", writer: "CASE via WHEN '' THEN author ELSE '' END", subject: "channel",
-		plain: []string{"body", "source"}, json: []string{"metadata", "tags"}}
-	Memories = &Store{table: "memories", key: "seq", seq: "seq", writer: "CASE via WHEN '' THEN editor ELSE '' END", subject: "id",
-		plain: []string{"title", "text"}, json: []string{"source", "tags"}}
-	Versions = &Store{table: "memory_versions", key: "seq", seq: "seq", writer: "editor", subject: "memory",
-		plain: []string{"title", "text"}}
-	Statuses = &Store{table: "hands", key: "id", seq: "step_seq", writer: "actor", subject: "actor",
-		plain: []string{"status"}, json: []string{"holds", "lapsed", "wants"}, small: true}
-	Topics = &Store{table: "channels", key: "id", seq: topicSet("seq", "0"), writer: topicSet("actor", "''"), subject: "id",
-		plain: []string{"topic"}, small: true}
+	Messages = &Store{
+		table: "messages", key: "seq", writer: "CASE via WHEN '' THEN author ELSE '' END", subject: "id", place: "channel",
+		plain: []string{"body", "source"}, json: []string{"metadata", "tags"},
+	}
+	Memories = &Store{
+		table: "memories", key: "seq", writer: "CASE via WHEN '' THEN editor ELSE '' END", subject: "id", place: "place",
+		plain: []string{"title", "text"}, json: []string{"source", "tags"},
+	}
+	Versions = &Store{
+		table: "memory_versions", key: "seq", writer: "editor", subject: "memory",
+		place: "(SELECT m.place FROM memories m WHERE m.id = memory_versions.memory)", plain: []string{"title", "text"},
+	}
+	Statuses = &Store{
+		table: "hands", key: "id", writer: "actor", subject: "id", place: "board",
+		plain: []string{"status"}, json: []string{"holds", "lapsed", "wants"},
+	}
+	Topics = &Store{table: "channels", key: "id", writer: topicWriter, subject: "id", place: "id", plain: []string{"topic"}}
 )
 
 // Stores is everywhere that a text can be.
 var Stores = []*Store{Messages, Memories, Versions, Statuses, Topics}
 
-func topicSet(column, otherwise string) string {
-	return `coalesce((SELECT e.` + column + ` FROM events e WHERE e.board = channels.board AND e.channel = channels.id
-		AND e.kind = 'channel.updated' ORDER BY e.seq DESC LIMIT 1), ` + otherwise + `)`
-}
+const topicWriter = `coalesce((SELECT e.actor FROM events e WHERE e.board = channels.board AND e.channel = channels.id
+	AND e.kind = 'channel.updated' ORDER BY e.seq DESC LIMIT 1), '')`
 
 // Hit is a row that holds the target.
 type Hit struct {
-	Seq             int64
-	Writer, Subject string
+	Store                  *Store
+	Seq                    int64 // 0 in a small table
+	Writer, Subject, Place string
 
-	key    any
 	masked []any
 }
 
-// Survey is where a target was when the board had reached a seq. Finding that
-// means reading every text, so it is done first, without the board's lock.
-type Survey struct {
-	target *Target
-	upTo   int64
-	seqs   map[*Store][]int64
+// Search looks for a target in one board's rows, less those in the hidden places.
+type Search struct {
+	Target *Target
+	Board  *ledger.Board
+	Hidden []string
 }
 
-// Survey looks through the large tables.
-func (t *Target) Survey(b *ledger.Board) *Survey {
-	survey := &Survey{target: t, upTo: b.Seq, seqs: map[*Store][]int64{}}
+// All finds every row. It reads every text, so call it on a snapshot. Its hits cannot be applied.
+func (s Search) All() (hits []Hit) {
+	s.after(0, func(hit Hit) {
+		hit.masked = nil
+		hits = append(hits, hit)
+	})
+	return hits
+}
+
+// After finds the rows that were written after a seq, and all those of the small tables.
+func (s Search) After(seq int64) (hits []Hit) {
+	s.after(seq, func(hit Hit) { hits = append(hits, hit) })
+	return hits
+}
+
+func (s Search) after(seq int64, found func(Hit)) {
 	for _, store := range Stores {
-		if !store.small {
-			survey.seqs[store] = Seqs(t.find(b, store, "seq > $4", 0))
+		if store.key == "seq" {
+			s.find(store, "seq > $4", seq, found)
+		} else {
+			s.find(store, "id > $4", "", found)
 		}
 	}
-	return survey
 }
 
-// Hits returns the rows that hold the target now.
-func (s *Survey) Hits(b *ledger.Board) map[*Store][]Hit {
-	hits := map[*Store][]Hit{}
-	for _, store := range Stores {
-		if store.small {
-			hits[store] = s.target.find(b, store, "id > $4", "")
-			continue
-		}
-		// A version keeps the seq that its memory had, and may have been made since.
-		seqs := append(append([]int64{0}, s.seqs[store]...), s.seqs[Memories]...)
-		hits[store] = append(s.target.find(b, store, "seq = ANY($4)", seqs), s.target.find(b, store, "seq > $4", s.upTo)...)
+// Among finds the rows that have these seqs. A memory that has been rewritten since is now a version with its seq.
+func (s Search) Among(seqs []int64) (hits []Hit) {
+	for _, store := range []*Store{Messages, Memories, Versions} {
+		s.find(store, "seq = ANY($4)", seqs, func(hit Hit) { hits = append(hits, hit) })
 	}
 	return hits
 }
 
 // find has the database pick the rows that might hold the target: those with
 // its longest line, and those in which an escape could be hiding it.
-func (t *Target) find(b *ledger.Board, store *Store, where string, bound any) []Hit {
+func (s Search) find(store *Store, where string, bound any, found func(Hit)) {
+	t, tx := s.Target, s.Board.Tx
 	columns := slices.Concat(store.plain, store.json)
 	var tests []string
 	for _, column := range columns {
-		tests = append(tests, b.Tx.Contains(column, "$2"))
+		tests = append(tests, tx.Contains(column, "$2"))
 		if len(t.spellings) > 1 || slices.Contains(store.json, column) {
-			tests = append(tests, b.Tx.Contains(column, "$3"))
+			tests = append(tests, tx.Contains(column, "$3"))
 		}
 	}
 	line := slices.MaxFunc(strings.FieldsFunc(t.Text, func(r rune) bool { return r == '\n' || r == '\r' }),
 		func(a, b string) int { return len(a) - len(b) })
 
-	var hits []Hit
-	var hit Hit
+	hit, seq := Hit{Store: store}, "0"
+	if store.key == "seq" {
+		seq = "seq"
+	}
 	texts := make([]string, len(columns))
-	dest := []any{&hit.key, &hit.Seq, &hit.Writer, &hit.Subject}
+	dest := []any{&hit.Seq, &hit.Writer, &hit.Subject, &hit.Place}
 	for i := range texts {
 		dest = append(dest, &texts[i])
 	}
-	b.Tx.Each(dest, func() {
+	// CASE keeps the texts of hidden places from being read at all, so that they cannot show in the time taken.
+	query := fmt.Sprintf(`SELECT %s, %s, %s, %[4]s, %s FROM %s WHERE board = $1 AND %s AND $3 <> ''
+		AND CASE WHEN %[4]s = ANY($5) THEN FALSE ELSE %[8]s END`,
+		seq, store.writer, store.subject, store.place, strings.Join(columns, ", "), store.table, where, strings.Join(tests, " OR "))
+	tx.Each(dest, func() {
 		if hit.masked = t.maskRow(store, texts); hit.masked != nil {
-			hits = append(hits, hit)
+			found(hit)
 		}
-	}, fmt.Sprintf(`SELECT %s, %s, %s, %s, %s FROM %s WHERE board = $1 AND %s AND $3 <> '' AND (%s)`,
-		store.key, store.seq, store.writer, store.subject, strings.Join(columns, ", "), store.table, where, strings.Join(tests, " OR ")),
-		b.ID, line, `\`, bound)
-	return hits
+	}, query, s.Board.ID, line, `\`, bound, append([]string{""}, s.Hidden...))
 }
 
 // maskRow returns a row's texts masked, or nil if that changes none.
@@ -134,39 +147,26 @@ func (t *Target) maskRow(store *Store, texts []string) []any {
 	return masked
 }
 
-// Apply writes the masked rows.
-func (s *Store) Apply(b *ledger.Board, hits []Hit) {
+// Apply writes the masked row.
+func (h Hit) Apply(b *ledger.Board) {
 	var sets []string
-	for i, column := range slices.Concat(s.plain, s.json) {
+	for i, column := range slices.Concat(h.Store.plain, h.Store.json) {
 		sets = append(sets, fmt.Sprintf("%s = $%d", column, i+3))
 	}
-	update := fmt.Sprintf(`UPDATE %s SET %s WHERE board = $1 AND %s = $2`, s.table, strings.Join(sets, ", "), s.key)
+	var key any = h.Subject
+	if h.Store.key == "seq" {
+		key = h.Seq
+	}
+	b.Tx.Exec(fmt.Sprintf(`UPDATE %s SET %s WHERE board = $1 AND %s = $2`, h.Store.table, strings.Join(sets, ", "), h.Store.key),
+		append([]any{b.ID, key}, h.masked...)...)
+}
+
+// Seqs lists, in order, the seqs of the hits that are in a store.
+func Seqs(hits []Hit, store *Store) (seqs []int64) {
 	for _, hit := range hits {
-		b.Tx.Exec(update, append([]any{b.ID, hit.key}, hit.masked...)...)
-	}
-}
-
-// FirstWriter returns who wrote the earliest of the hits, or "".
-func FirstWriter(hits map[*Store][]Hit) string {
-	var first *Hit
-	for _, store := range Stores {
-		for _, hit := range hits[store] {
-			if first == nil || first.Seq == 0 || hit.Seq != 0 && hit.Seq < first.Seq {
-				first = &hit
-			}
+		if hit.Store == store {
+			seqs = append(seqs, hit.Seq)
 		}
-	}
-	if first == nil {
-		return ""
-	}
-	return first.Writer
-}
-
-// Seqs lists the hits' seqs in order.
-func Seqs(hits []Hit) []int64 {
-	seqs := make([]int64, len(hits))
-	for i, hit := range hits {
-		seqs[i] = hit.Seq
 	}
 	slices.Sort(seqs)
 	return seqs

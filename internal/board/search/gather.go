@@ -81,8 +81,13 @@ func (c Corpus) gather(tx *db.Tx, q *question, scope Scope) (lists []*list, mean
 			}
 		}
 	}
-	for newest, span := indexed.seq/eraSize, int64(firstEras); newest >= 0 && indexed.docs > 0; newest, span = newest-span, span*2 {
-		c.readEras(tx, &g, max(0, newest-span+1), newest)
+	for newest, span := indexed.seq/eraSize, int64(firstEras); newest >= 0 && indexed.docs > 0; span *= 2 {
+		oldest := max(0, newest-span+1)
+		c.readEras(tx, &g, oldest, newest)
+		if newest = -1; oldest > 0 {
+			// A restored board has a long run of eras with nothing in them.
+			tx.Row([]any{&newest}, `SELECT era FROM search_terms WHERE corpus = $1 AND era < $2 ORDER BY era DESC LIMIT 1`, c.key(), oldest)
+		}
 	}
 
 	for _, l := range lists {

@@ -49,7 +49,7 @@ func messageCard(event string, m *wire.Message, to string) card {
 	if m.Via == "webhook" {
 		who = m.Source + " (webhook)"
 	}
-	c := card{title: who + where, text: "It is in a private thread, so its text stays there.", priority: usual, icon: "speech_balloon"}
+	c := card{title: who + where, priority: usual, icon: "speech_balloon"}
 	if m.Body != nil {
 		c.text = *m.Body
 	}

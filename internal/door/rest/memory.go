@@ -59,8 +59,8 @@ func (a *api) memory() {
 			return a.core.Search(c.ctx, c.Caller, wire.SearchQuery(q))
 		})
 
-	route(a, op{Route: "POST /v1/redactions", ID: "redact", Summary: "Mask a text everywhere on the board"},
+	route(a, op{Route: "POST /v1/redactions", ID: "redact", Summary: "Mask a text: everywhere, or in what you wrote"},
 		func(c *call, in wire.Redaction) (*wire.Redacted, error) {
-			return a.core.Redact(c.ctx, c.Caller, in.Text)
+			return a.core.Redact(c.ctx, c.Caller, in)
 		})
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"aboard/internal/markup"
 	"aboard/internal/wire"
 )
 
@@ -108,8 +109,11 @@ func wordHeading(w wire.Word) string {
 		If(w.Answered != "", "(answered by "+w.Answered+")"))
 }
 
-// Word writes a word as Message writes a message.
+// Word writes a word as Message writes a message, or just its start if a sibling has it in hand.
 func Word(w wire.Word) string {
+	if w.Aside {
+		return wordHeading(w) + " | " + Line(markup.Preview(w.Body, wire.AsideLength))
+	}
 	return Lines(wordHeading(w), Quote(w.Body), metadata(w.Metadata))
 }
 

@@ -1,0 +1,114 @@
+//go:build unix
+
+package proofs
+
+import (
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"testing"
+
+	"aboard/internal/client"
+	"aboard/internal/db"
+	"aboard/internal/wire"
+)
+
+func speak(t *testing.T, c *client.Client, body string) int64 {
+	t.Helper()
+	return must(c.Post(t.Context(), "general", wire.Post{Body: body}))(t).Message.Seq
+}
+
+// carries requires that a stream has just these bodies and resets, up to the last of them.
+func carries(t *testing.T, stream io.Reader, want ...string) {
+	t.Helper()
+	var got []string
+	for event := range client.Events(stream) {
+		if event.Name == wire.EventReset {
+			got = append(got, event.Name)
+		} else if event.Name == wire.EventMessageCreated {
+			got = append(got, *must(event.Decode())(t).Message.Body)
+		}
+		if slices.Contains(got, want[len(want)-1]) {
+			break
+		}
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("the stream carried %q, want %q", got, want)
+	}
+}
+
+func after(seq int64) url.Values { return url.Values{"after": {fmt.Sprint(seq)}} }
+
+func TestARestoredBoardReusesNoSeq(t *testing.T) {
+	t.Parallel()
+	source, backup := store{dir: t.TempDir()}, filepath.Join(t.TempDir(), "backup")
+	f := serve(t, source, 1)
+	speak(t, f.owner, "the kept lighthouse")
+	source.mustAdmin(t, "backup", backup)
+	var known int64
+	for range 5 {
+		known = speak(t, f.owner, "lost")
+	}
+
+	imported, copied := newStore(t), store{dir: t.TempDir()}
+	imported.mustAdmin(t, "import", backup)
+	check(t, os.WriteFile(filepath.Join(copied.dir, db.File), must(os.ReadFile(backup))(t), 0o600))
+	for _, s := range []store{imported, copied} {
+		restored := serve(t, s, 1)
+		owner := restored.client(f.owner.Credential)
+		seq := speak(t, owner, "the new lighthouse")
+		carries(t, openStream(t, owner, after(known)), "reset", "the new lighthouse")
+
+		restored.nodes[0].kill()
+		restored.nodes[0].start()
+		if next := speak(t, owner, "after a restart"); next != seq+1 {
+			t.Errorf("a plain restart went from %d to %d", seq, next)
+		}
+		for range 300 { // Enough to have them indexed, on both sides of the gap.
+			known = speak(t, owner, "filler")
+		}
+		if found := must(owner.Search(t.Context(), wire.SearchQuery{Q: "lighthouse"}))(t).Messages; len(found) != 2 {
+			t.Errorf("a search finds %d of 2", len(found))
+		}
+	}
+}
+
+func TestAStreamIsToldThatItsPositionIsPastTheEnd(t *testing.T) {
+	t.Parallel()
+	f := serve(t, newStore(t), 1)
+	stream := openStream(t, f.owner, after(speak(t, f.owner, "old")+1000))
+	speak(t, f.owner, "new")
+	carries(t, stream, "reset", "new")
+}
+
+func TestStreamsFollowADatabaseThatWasPutBack(t *testing.T) {
+	t.Parallel()
+	pg := startCluster(t)
+	f := serve(t, pg.store(), 2)
+	first, second := f.via(0, f.owner), f.via(1, f.owner)
+	kept := speak(t, first, "kept")
+	open := openStream(t, first, nil)
+	move := func(command ...string) {
+		pg.stop(syscall.SIGINT)
+		cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
+		cmd.Dir = pg.dir
+		check(t, cmd.Run())
+		pg.start()
+		f.awaitReady()
+	}
+	move("cp", "-a", "data", "earlier")
+	speak(t, first, "lost")
+	speak(t, second, "lost too")
+	move("sh", "-c", "rm -r data && mv earlier data")
+
+	fresh := openStream(t, first, nil)
+	speak(t, second, "new")
+	carries(t, fresh, "new")
+	carries(t, open, "lost", "lost too", "reset", "new")
+	carries(t, openStream(t, first, after(kept-1)), "kept", "reset", "new")
+}
