@@ -13,7 +13,9 @@ func (s *Server) doors() http.Handler {
 	mux := http.NewServeMux()
 	rest.Mount(mux, s.core)
 	memoryapi.Mount(mux, s.core)
-	mux.Handle("/mcp", mcp.New(s.core, s.Version))
+	tools := mcp.New(s.core, s.Version)
+	mux.Handle("/mcp", tools)
+	mux.Handle("/mcp/{$}", tools)
 	mux.Handle("/", window.New(s.core, window.Options{Mail: s.SMTP != ""}))
 	return mux
 }

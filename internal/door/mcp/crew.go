@@ -10,15 +10,16 @@ func crewTools(core *board.Core) []tool {
 	t := crew{core}
 	return []tool{
 		newTool("whoami", "Your handle, hand (this session) and scopes.", t.whoami).reading(),
-		newTool("directory", "Channels, and every actor with their hands, statuses and holds.", t.directory).reading(),
-		newTool("set_status", "Say what you are doing, and claim work. Refused whole if another hand holds a key. A new line keeps only the holds it names; ttl alone renews.", t.setStatus),
+		newTool("directory", "Channels, and who is doing and holding what.", t.directory).reading(),
+		newTool("set_status", "Say what you are doing, and claim work. Refused if another hand holds a key. "+
+			"holds left out are kept; [] releases; ttl alone renews.", t.setStatus),
 	}
 }
 
 type crew struct{ core *board.Core }
 
 type whoamiArgs struct {
-	Map bool `json:"map,omitempty" doc:"Also get the map of the board, as after losing context"`
+	Map bool `json:"map,omitempty" doc:"Get the map again"`
 }
 
 func (t crew) whoami(c *call, args whoamiArgs) (any, error) {
@@ -49,10 +50,10 @@ func (t crew) directory(c *call, _ struct{}) (any, error) {
 }
 
 type statusArgs struct {
-	Text  *string  `json:"text,omitempty" doc:"One line"`
-	Holds []string `json:"holds,omitempty" doc:"Keys such as migration-028, or path:src/auth/** for files"`
-	TTL   *int     `json:"ttl,omitempty" doc:"Seconds; default 3600"`
-	Clear bool     `json:"clear,omitempty" doc:"End the line and its holds"`
+	Text  *string  `json:"text,omitempty" also:"status,message,body,content"`
+	Holds []string `json:"holds,omitempty" doc:"Keys such as migration-028 or path:src/auth" also:"hold,keys"`
+	TTL   *int     `json:"ttl,omitempty" doc:"Seconds; default 3600" unit:"seconds"`
+	Clear bool     `json:"clear,omitempty" doc:"Also ends the holds"`
 }
 
 type statusResult struct {

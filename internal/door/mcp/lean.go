@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"aboard/internal/markup"
 	"aboard/internal/wire"
 )
 
@@ -33,7 +34,7 @@ type leanMap struct {
 func tailOf(answer wire.Answer) tail {
 	t := answer.End()
 	if t.Since != nil {
-		roundTimes(t.Since.Addressed)
+		trimWords(t.Since.Addressed)
 	}
 	return tail{Warnings: t.Warnings, Paused: t.Paused, Map: (*leanMap)(t.Map), Waiting: t.Waiting, Since: t.Since}
 }
@@ -49,6 +50,8 @@ type leanMessage struct {
 	Body      *string         `json:"body,omitempty"`
 	Metadata  json.RawMessage `json:"metadata,omitempty"`
 	ReplyTo   *leanCitation   `json:"replyTo,omitempty"`
+	Answers   int64           `json:"answers,omitempty"`
+	Flagged   bool            `json:"flagged,omitempty"`
 	CreatedAt time.Time       `json:"createdAt,omitzero"`
 	DeletedAt time.Time       `json:"deletedAt,omitzero"`
 }
@@ -62,7 +65,7 @@ type leanCitation struct {
 func messageOf(m wire.Message) leanMessage {
 	lean := leanMessage{
 		Seq: m.Seq, Channel: m.Channel, From: m.From, Human: m.Human, Hand: m.Hand, Via: m.Via, Source: m.Source,
-		Body: m.Body, CreatedAt: toSecond(&m.CreatedAt), DeletedAt: toSecond(m.DeletedAt),
+		Body: m.Body, Answers: m.Answers, Flagged: m.Flagged, CreatedAt: toSecond(&m.CreatedAt), DeletedAt: toSecond(m.DeletedAt),
 	}
 	if string(m.Metadata) != "null" {
 		lean.Metadata = m.Metadata
@@ -122,9 +125,16 @@ func channelOf(c wire.Channel) leanChannel {
 	return leanChannel{Name: c.Name, Topic: c.Topic, Following: c.Following, Muted: c.Muted, Unread: c.Unread, Waiting: c.Waiting}
 }
 
-func roundTimes(words []wire.Word) {
-	for i := range words {
-		words[i].At = toSecond(&words[i].At)
+func trimWords(words []wire.Word) {
+	for i, w := range words {
+		w.At = toSecond(&w.At)
+		if w.Aside {
+			w = wire.Word{
+				Seq: w.Seq, Channel: w.Channel, From: w.From, Human: w.Human, Via: w.Via, At: w.At,
+				Body: markup.Preview(w.Body, wire.AsideLength), For: w.For, Answered: w.Answered,
+			}
+		}
+		words[i] = w
 	}
 }
 

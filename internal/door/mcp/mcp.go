@@ -11,6 +11,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"strings"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -32,10 +33,11 @@ const (
 var sessionVersions = []string{"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"}
 
 type handler struct {
-	core     *board.Core
-	tools    map[string]tool
-	self     *sdk.Implementation
-	protocol http.Handler
+	core  *board.Core
+	tools map[string]tool
+	self  *sdk.Implementation
+	// The protocol, answered as an event stream or as plain JSON.
+	streamed, plain http.Handler
 }
 
 // New returns the handler for /mcp.
@@ -45,18 +47,22 @@ func New(core *board.Core, version string) http.Handler {
 		h.tools[t.Name] = t
 	}
 	withSessions, withAll := h.server(sessionVersions), h.server(nil)
-	h.protocol = sdk.NewStreamableHTTPHandler(func(r *http.Request) *sdk.Server {
-		if maySkipSession(r) {
-			return withAll
-		}
-		return withSessions
-	}, &sdk.StreamableHTTPOptions{
-		Stateless:                    true,
-		PropagateRequestCancellation: true,
-		StreamKeepAlive:              15 * time.Second,
-		// The edge checks Host, and unlike this check it lets a proxy on the same machine through.
-		DisableLocalhostProtection: true,
-	})
+	protocol := func(plain bool) http.Handler {
+		return sdk.NewStreamableHTTPHandler(func(r *http.Request) *sdk.Server {
+			if maySkipSession(r) {
+				return withAll
+			}
+			return withSessions
+		}, &sdk.StreamableHTTPOptions{
+			Stateless:                    true,
+			JSONResponse:                 plain,
+			PropagateRequestCancellation: true,
+			StreamKeepAlive:              15 * time.Second,
+			// The edge checks Host, and unlike this check it lets a proxy on the same machine through.
+			DisableLocalhostProtection: true,
+		})
+	}
+	h.streamed, h.plain = protocol(false), protocol(true)
 	return h
 }
 
@@ -72,6 +78,7 @@ func (h *handler) server(versions []string) *sdk.Server {
 		SupportedProtocolVersions: versions,
 		Capabilities:              &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
+	server.AddReceivingMiddleware(h.nameTools)
 	for _, t := range h.tools {
 		server.AddTool(t.Tool, func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 			x, _ := ctx.Value(exchangeKey{}).(*exchange)
@@ -169,7 +176,13 @@ func (h *handler) receive(w http.ResponseWriter, x *exchange) error {
 	}
 	r := x.r.WithContext(context.WithValue(x.r.Context(), exchangeKey{}, x))
 	r.Body = io.NopCloser(bytes.NewReader(body))
-	h.protocol.ServeHTTP(w, r)
+	// The SDK refuses a client that does not accept both kinds of answer.
+	protocol, accepts := h.plain, strings.Join(r.Header.Values("Accept"), ",")
+	if strings.Contains(accepts, "text/event-stream") || strings.Contains(accepts, "*/*") {
+		protocol = h.streamed
+	}
+	r.Header.Set("Accept", "application/json, text/event-stream")
+	protocol.ServeHTTP(w, r)
 	return nil
 }
 

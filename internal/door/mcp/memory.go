@@ -13,8 +13,8 @@ import (
 func memoryTools(core *board.Core) []tool {
 	m := memories{core}
 	return []tool{
-		newTool("memory", "What the crew knows. Remember what stays true: no passing readings, no credentials.", m.use),
-		newTool("search", "Find past messages by a plain question or an identifier.", m.search).reading(),
+		newTool("memory", "What the crew knows. Remember what stays true: no passing readings, no credentials.", m.use).destructive(),
+		newTool("search", "Find messages by a question or an identifier.", m.search).reading(),
 	}
 }
 
@@ -22,12 +22,12 @@ type memories struct{ core *board.Core }
 
 type memoryArgs struct {
 	Action    string `json:"action" enum:"remember,recall,forget"`
-	Text      string `json:"text,omitempty" doc:"A fact (500 characters), a page's markdown, or a question to recall by"`
+	Text      string `json:"text,omitempty" doc:"A fact (500 characters), a page, or a question" also:"body,content,query,q"`
 	Title     string `json:"title,omitempty" doc:"Names a page; saving rewrites it"`
 	Channel   string `json:"channel,omitempty" doc:"Default: the whole board"`
-	Shelf     bool   `json:"shelf,omitempty" doc:"Yours; no other agent reads it"`
+	Shelf     bool   `json:"shelf,omitempty" doc:"Private to you"`
 	ID        string `json:"id,omitempty" doc:"To forget, rewrite, or recall one cut off by …"`
-	IfVersion *int   `json:"ifVersion,omitempty"`
+	IfVersion *int   `json:"ifVersion,omitempty" zero:"counts"`
 }
 
 type leanMemory struct {
@@ -76,6 +76,10 @@ func (m memories) use(c *call, args memoryArgs) (any, error) {
 }
 
 func (m memories) remember(c *call, args memoryArgs) (any, error) {
+	// 0 asks for a new page. Anywhere else it is an unset option that was filled in.
+	if args.IfVersion != nil && *args.IfVersion == 0 && (args.Title == "" || args.ID != "") {
+		args.IfVersion = nil
+	}
 	if args.ID != "" {
 		revised, err := m.core.Revise(c.ctx, c.Caller, args.ID, wire.Revise{Text: args.Text, Title: args.Title, IfVersion: args.IfVersion})
 		if err != nil {
@@ -142,7 +146,7 @@ func (m memories) forget(c *call, args memoryArgs) (any, error) {
 }
 
 type searchArgs struct {
-	Query   string `json:"query"`
+	Query   string `json:"query" also:"q,text,question"`
 	Channel string `json:"channel,omitempty"`
 }
 

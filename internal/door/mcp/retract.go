@@ -7,20 +7,23 @@ import (
 )
 
 type retractArgs struct {
-	Seq  wire.Ref `json:"seq,omitempty"`
-	Text string   `json:"text,omitempty"`
+	Seq    wire.Ref `json:"seq,omitempty"`
+	Text   string   `json:"text,omitempty"`
+	DryRun bool     `json:"dryRun,omitempty" doc:"Only count the text"`
 }
 
 func retractTools(core *board.Core) []tool {
-	return []tool{newTool("retract", "Delete your message by seq, or mask a leaked text on the whole board.", func(c *call, args retractArgs) (any, error) {
+	return []tool{newTool("retract", "Delete your message by seq, or mask a leaked text for good.", func(c *call, args retractArgs) (any, error) {
 		switch {
 		case (args.Seq == "") == (args.Text == ""):
 			return nil, fault.New(fault.Invalid, `Give either "seq", to delete a message, or "text", to redact it.`)
+		case args.DryRun && args.Text == "":
+			return nil, fault.New(fault.Invalid, `"dryRun" counts the copies of a "text". Nothing was deleted.`)
 		case args.Text != "":
-			return redacted(core.Redact(c.ctx, c.Caller, args.Text))
+			return redacted(core.Redact(c.ctx, c.Caller, wire.Redaction{Text: args.Text, DryRun: args.DryRun}))
 		}
 		return deleted(core.Delete(c.ctx, c.Caller, string(args.Seq)))
-	})}
+	}).destructive()}
 }
 
 func deleted(d *wire.OneMessage, err error) (any, error) {
@@ -38,9 +41,12 @@ func redacted(r *wire.Redacted, err error) (any, error) {
 		return nil, err
 	}
 	return struct {
-		Messages int    `json:"messages"`
-		Memories int    `json:"memories"`
-		Detail   string `json:"detail"`
+		Messages  int    `json:"messages"`
+		Memories  int    `json:"memories"`
+		Statuses  int    `json:"statuses,omitempty"`
+		Topics    int    `json:"topics,omitempty"`
+		Remaining int    `json:"remaining,omitempty"`
+		Detail    string `json:"detail"`
 		tail
-	}{r.Messages, r.Memories, r.Detail, tailOf(r)}, nil
+	}{r.Messages, r.Memories, r.Statuses, r.Topics, r.Remaining, r.Detail, tailOf(r)}, nil
 }

@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 
@@ -19,10 +18,10 @@ const (
 func talkTools(core *board.Core) []tool {
 	t := talk{core}
 	return []tool{
-		newTool("read", "Read a channel, oldest first. Its newest page handles your words there.", t.read).reading(),
-		newTool("post", "Post in a channel; an unused name creates it. Only an @handle in the body addresses anyone.", t.post),
+		newTool("read", "Read a channel. Its newest page handles your words there.", t.read),
+		newTool("post", "Post in a channel; a new name creates it. Only @handle addresses anyone.", t.post),
 		newTool("dm", "Send a direct message.", t.dm),
-		newTool("inbox", "Words addressed to you that you have not handled.", t.inbox),
+		newTool("inbox", "Words to you that you have not handled.", t.inbox),
 		newTool("follow", "Get previews of a channel in since.", t.follow),
 	}
 }
@@ -30,9 +29,9 @@ func talkTools(core *board.Core) []tool {
 type talk struct{ core *board.Core }
 
 type readArgs struct {
-	Channel string `json:"channel" doc:"A name, or @handle for a direct thread"`
-	Before  int64  `json:"before,omitempty" doc:"A seq, for older messages"`
-	Limit   *int   `json:"limit,omitempty" doc:"Default 20"`
+	Channel string `json:"channel" doc:"A name, or @handle for a thread" also:"channelName"`
+	Before  int64  `json:"before,omitempty" doc:"A seq"`
+	Limit   *int   `json:"limit,omitempty"`
 }
 
 func (t talk) read(c *call, args readArgs) (any, error) {
@@ -57,39 +56,43 @@ func (t talk) read(c *call, args readArgs) (any, error) {
 
 // letter is what a post and a direct message share.
 type letter struct {
-	Body        string   `json:"body" doc:"Markdown, up to 4000 characters"`
-	ReplyTo     wire.Ref `json:"replyTo,omitempty" doc:"A seq to cite"`
+	Body        string   `json:"body" doc:"Markdown, 4000 characters" also:"message,text,content"`
+	ReplyTo     wire.Ref `json:"replyTo,omitempty" doc:"A seq to cite" also:"inReplyTo"`
 	Blocked     bool     `json:"blocked,omitempty" doc:"You need a human"`
+	Done        bool     `json:"done,omitempty" doc:"Closes your flag at replyTo"`
 	AllowSecret bool     `json:"allowSecret,omitempty"`
+	Options     []string `json:"options,omitempty" unlisted:"true"`
 }
 
-func (l letter) post(metadata json.RawMessage) wire.Post {
+// post folds blocked and options into the metadata. What is not an object is left for the board to refuse.
+func (l letter) post(given metadata) wire.Post {
+	post := wire.Post{Body: l.Body, ReplyTo: l.ReplyTo, Done: l.Done, Metadata: given.RawMessage, AllowSecret: l.AllowSecret}
+	fields := map[string]any{}
+	var raw map[string]json.RawMessage
+	if !l.Blocked && len(l.Options) == 0 || post.Metadata != nil && json.Unmarshal(post.Metadata, &raw) != nil {
+		return post
+	}
+	for name, value := range raw {
+		fields[name] = value
+	}
 	if l.Blocked {
-		metadata = flagged(metadata)
+		fields["blocked"] = true
 	}
-	return wire.Post{Body: l.Body, ReplyTo: l.ReplyTo, Metadata: metadata, AllowSecret: l.AllowSecret}
+	if len(l.Options) > 0 {
+		fields["options"] = l.Options
+	}
+	post.Metadata = encode(fields)
+	return post
 }
 
-// flagged adds "blocked" to metadata. What is not an object is left for the board to refuse.
-func flagged(metadata json.RawMessage) json.RawMessage {
-	var fields map[string]json.RawMessage
-	if metadata != nil && json.Unmarshal(metadata, &fields) != nil {
-		return metadata
-	}
-	if fields == nil {
-		fields = map[string]json.RawMessage{}
-	}
-	fields["blocked"] = json.RawMessage("true")
-	var buf bytes.Buffer
-	_ = door.Encode(&buf, fields) // Every value has just been parsed.
-	return bytes.TrimSpace(buf.Bytes())
-}
+// metadata is any JSON object. Its schema names options, since some providers refuse an object with no properties.
+type metadata struct{ json.RawMessage }
 
 type postArgs struct {
-	Channel string `json:"channel"`
+	Channel string `json:"channel" also:"channelName"`
 	letter
-	Metadata json.RawMessage `json:"metadata,omitempty" doc:"options: [strings] gives a human buttons"`
-	Create   bool            `json:"create,omitempty" doc:"Even if the name is near another"`
+	Metadata metadata `json:"metadata,omitzero"`
+	Create   bool     `json:"create,omitempty" doc:"Despite a near name"`
 }
 
 func (t talk) post(c *call, args postArgs) (any, error) {
@@ -99,12 +102,13 @@ func (t talk) post(c *call, args postArgs) (any, error) {
 }
 
 type dmArgs struct {
-	To string `json:"to" doc:"A handle"`
+	To string `json:"to" doc:"handle or handle:hand" also:"handle,recipient"`
 	letter
+	Metadata metadata `json:"metadata,omitzero" unlisted:"true"`
 }
 
 func (t talk) dm(c *call, args dmArgs) (any, error) {
-	return posted(t.core.DM(c.ctx, c.Caller, wire.DM{To: args.To, Post: args.post(nil)}, c.idempotencyKey()))
+	return posted(t.core.DM(c.ctx, c.Caller, wire.DM{To: args.To, Post: args.post(args.Metadata)}, c.idempotencyKey()))
 }
 
 // idempotencyKey lets a bridge repeat a call whose answer it did not get.
@@ -125,7 +129,7 @@ func posted(p *wire.Posted, err error) (any, error) {
 
 type inboxArgs struct {
 	Ack  bool    `json:"ack,omitempty" doc:"Handle the words returned"`
-	Wait float64 `json:"wait,omitempty" doc:"Seconds to wait for one, up to 50"`
+	Wait float64 `json:"wait,omitempty" doc:"Seconds, up to 50" also:"timeout" unit:"seconds"`
 }
 
 func (t talk) inbox(c *call, args inboxArgs) (any, error) {
@@ -139,7 +143,7 @@ func (t talk) inbox(c *call, args inboxArgs) (any, error) {
 	if err != nil {
 		return nil, door.Problem(ctx, err)
 	}
-	roundTimes(inbox.Items)
+	trimWords(inbox.Items)
 	return struct {
 		Items []wire.Word `json:"items,omitempty"`
 		More  bool        `json:"more"`
@@ -148,8 +152,8 @@ func (t talk) inbox(c *call, args inboxArgs) (any, error) {
 }
 
 type followArgs struct {
-	Channel string `json:"channel"`
-	Stop    bool   `json:"stop,omitempty" doc:"Mute it"`
+	Channel string `json:"channel" also:"channelName"`
+	Stop    bool   `json:"stop,omitempty" doc:"Mute it" also:"mute,unfollow"`
 }
 
 func (t talk) follow(c *call, args followArgs) (any, error) {

@@ -109,10 +109,14 @@ func TestBadArgumentsAreToolErrorsThatNameTheArgument(t *testing.T) {
 	b := boardtest.Start(t)
 	s := connect(t, b, b.Agent("scout"))
 	for says, args := range map[string]M{
-		`"channel" is required`:  {"body": "a"},
-		`"text". This call take`: {"channel": "general", "text": "a"},
-		`"blocked" has a JSON`:   {"channel": "general", "body": "a", "blocked": "yes"},
-		`etadata`:                {"channel": "general", "body": "a", "blocked": true, "metadata": []int{1}},
+		`"channel" is required`:     {"body": "a"},
+		`"private". This call take`: {"channel": "general", "body": "a", "private": true},
+		`"to". This call take`:      {"channel": "general", "body": "a", "to": "ada"},
+		`given twice`:               {"channel": "general", "body": "a", "text": "b"},
+		`takes a list`:              {"channel": "general", "body": "a", "options": "yes, no"},
+		`replyTo must be`:           {"channel": "general", "body": "a", "replyTo": 1.5},
+		`"blocked" has a JSON`:      {"channel": "general", "body": "a", "blocked": "yes"},
+		`etadata`:                   {"channel": "general", "body": "a", "blocked": true, "metadata": []int{1}},
 	} {
 		if detail := s.refused("post", args, fault.Invalid).Detail; !strings.Contains(detail, says) {
 			t.Errorf("%q does not say %q", detail, says)
@@ -183,8 +187,9 @@ func TestSchemasAreFlatEnoughForEveryClient(t *testing.T) {
 	for _, tool := range list.Tools {
 		var schema struct {
 			Properties map[string]struct {
-				Type  string
-				Items any
+				Type       string
+				Items      any
+				Properties map[string]any
 			}
 		}
 		text, _ := json.Marshal(tool.InputSchema)
@@ -192,7 +197,7 @@ func TestSchemasAreFlatEnoughForEveryClient(t *testing.T) {
 			t.Errorf("%s takes %s: %v", tool.Name, text, err)
 		}
 		for name, property := range schema.Properties {
-			if property.Type == "" || property.Type == "array" && property.Items == nil {
+			if property.Type == "" || property.Type == "array" && property.Items == nil || property.Type == "object" && len(property.Properties) == 0 {
 				t.Errorf("%s of %s has no single type", name, tool.Name)
 			}
 		}

@@ -1,0 +1,164 @@
+package mcp
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"aboard/internal/door"
+	"aboard/internal/fault"
+)
+
+// addedByClients are arguments that a client puts on every call, with their names folded.
+var addedByClients = []string{"toolcallid", "waitforprevious"}
+
+// readArguments decodes a tool's arguments as they were meant. A refusal costs a model a turn, and where
+// a client or a proxy has altered the arguments the model cannot mend them at all. So it takes:
+//
+//   - a name in any case, with underscores or dashes, or as one of those in the field's also tag;
+//   - a value inside a string, one item for a list, and 5.0 for 5;
+//   - a duration such as "2h", for a field that has unit:"seconds";
+//   - null, "" and 0 for an option that is not set, unless the field has zero:"counts".
+//
+// Any other name is refused: it may have meant "private".
+func readArguments(raw json.RawMessage, parameters []parameter, into any) error {
+	var given map[string]json.RawMessage
+	if err := door.Decode(unquote(raw), &given); err != nil {
+		return err
+	}
+	clean := map[string]json.RawMessage{}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		at := slices.IndexFunc(parameters, func(p parameter) bool { return p.answersTo(name) })
+		if at < 0 && slices.Contains(addedByClients, fold(name)) {
+			continue
+		}
+		if at < 0 {
+			return door.Unknown("argument", name, slices.Sorted(maps.Keys(schemaOf(parameters).Properties)))
+		}
+		p := parameters[at]
+		value, err := p.read(given[name])
+		switch {
+		case err != nil:
+			return err
+		case value == nil:
+		case clean[p.name] != nil && !bytes.Equal(clean[p.name], value):
+			return fault.New(fault.Invalid, "The argument %q is given twice under different names. Give it once.", p.name)
+		default:
+			clean[p.name] = value
+		}
+	}
+	for _, p := range parameters {
+		if p.required && clean[p.name] == nil {
+			return fault.New(fault.Invalid, "The argument %q is required.", p.name)
+		}
+	}
+	return door.Decode(encode(clean), into)
+}
+
+func fold(name string) string {
+	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", ""))
+}
+
+func (p parameter) answersTo(name string) bool {
+	name = fold(name)
+	for other := range strings.SplitSeq(p.name+","+p.tag.Get("also"), ",") {
+		if other != "" && strings.EqualFold(other, name) {
+			return true
+		}
+	}
+	return false
+}
+
+// read gives a value in the parameter's own type, or nil if it is not set.
+// What it cannot make out it leaves as it is, for the decoder to refuse by name.
+func (p parameter) read(value json.RawMessage) (json.RawMessage, error) {
+	if string(value) == "null" || string(value) == `""` {
+		return nil, nil
+	}
+	if p.schema.Type == "string" {
+		return asString(value), nil
+	}
+	inner := unquote(value)
+	if len(inner) == 0 {
+		return nil, nil
+	}
+	switch p.schema.Type {
+	case "boolean":
+		if on, err := strconv.ParseBool(string(inner)); err == nil {
+			return encode(on), nil
+		}
+	case "array":
+		return p.readList(value, inner)
+	case "object":
+		if string(inner) == "{}" {
+			return nil, nil
+		}
+		if json.Valid(inner) {
+			return inner, nil
+		}
+	default:
+		return p.readNumber(value, string(inner)), nil
+	}
+	return value, nil
+}
+
+func (p parameter) readNumber(value json.RawMessage, text string) json.RawMessage {
+	number, err := strconv.ParseFloat(text, 64)
+	if err != nil && p.tag.Get("unit") == "seconds" {
+		var length time.Duration
+		length, err = time.ParseDuration(strings.ReplaceAll(text, " ", ""))
+		number = length.Seconds()
+	}
+	switch {
+	case err != nil || !(math.Abs(number) < 1<<53):
+		return value
+	case number == 0 && p.tag.Get("zero") == "":
+		return nil
+	}
+	return strconv.AppendFloat(nil, number, 'f', -1, 64)
+}
+
+func (p parameter) readList(value, inner json.RawMessage) (json.RawMessage, error) {
+	var items []json.RawMessage
+	if json.Unmarshal(inner, &items) != nil {
+		if bytes.ContainsRune(inner, ',') || inner[0] == '[' {
+			return nil, fault.New(fault.Invalid, `The argument %q takes a list, such as ["one", "two"].`, p.name)
+		}
+		items = append(items, value)
+	}
+	for i, item := range items {
+		items[i] = asString(item)
+	}
+	return encode(items), nil
+}
+
+// asString quotes a number, and leaves anything else.
+func asString(value json.RawMessage) json.RawMessage {
+	if value[0] == '-' || '0' <= value[0] && value[0] <= '9' {
+		return encode(string(value))
+	}
+	return value
+}
+
+// unquote gives what a JSON string holds, or any other value as it is. It gives nothing for null.
+func unquote(value json.RawMessage) json.RawMessage {
+	var text string
+	if json.Unmarshal(value, &text) == nil {
+		value = []byte(strings.TrimSpace(text))
+	}
+	if string(value) == "null" {
+		return nil
+	}
+	return value
+}
+
+func encode(value any) json.RawMessage {
+	var buf bytes.Buffer
+	_ = door.Encode(&buf, value) // Callers give plain values, and JSON that has been parsed.
+	return bytes.TrimSpace(buf.Bytes())
+}
