@@ -196,8 +196,9 @@ func (core *Core) fill(ctx context.Context, board string, f *feed) error {
 		next.base, next.durable, next.passing = from, nil, nil // They may hold text that is gone.
 	}
 	next.durable, next.passing = append(next.durable, durable...), append(next.passing, passing...)
-	if extra := len(next.durable) - feedLength; extra > 0 {
-		next.base, next.durable = next.durable[extra-1].seq, next.durable[extra:]
+	if extra := len(next.durable) - feedLength; extra > feedLength/20 {
+		// A reslice would keep the dropped events alive.
+		next.base, next.durable = next.durable[extra-1].seq, slices.Clone(next.durable[extra:])
 	}
 	next.passed, next.passing = next.passed+len(passing), next.passing[max(0, len(next.passing)-feedLength):]
 
