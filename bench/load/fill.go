@@ -80,7 +80,7 @@ func (f *filler) enlist() error {
 	}
 	var all []agent
 	for i := range crewSize + sleepers {
-		boarded, err := f.core.BoardAgent(f.ctx, owner, wire.NewAgent{Handle: fmt.Sprint("agent", i), Project: fmt.Sprint("project", i%projects)})
+		boarded, err := f.core.BoardAgent(f.ctx, owner, wire.NewAgent{Handle: fmt.Sprint("agent", i), Project: fmt.Sprint("project", i%projects)}, "")
 		if err != nil {
 			return err
 		}

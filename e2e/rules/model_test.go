@@ -137,17 +137,38 @@ func (h *modelHand) readNewest(channel string, page []*modelMessage) {
 	}
 }
 
-func (h *modelHand) inbox(limit int, ack bool) (items []wire.Word, more bool) {
+func (m *model) inbox(h *modelHand, limit int, ack bool) (items []wire.Word, more bool) {
+	var acked []*modelMessage
 	open := h.unhandled()
 	for _, w := range open[:min(limit, len(open))] {
 		items = append(items, h.word(w))
 		h.shown[w] = true
 		if ack {
 			h.handle(w)
-			h.actor.mark[w.channel] = max(h.actor.mark[w.channel], w.seq)
+			acked = append(acked, w.modelMessage)
 		}
 	}
+	for _, message := range acked {
+		m.markRead(h.actor, message, acked)
+	}
 	return items, len(open) > limit
+}
+
+// markRead takes an agent's mark to a word, and a person's only as far as they have seen everything.
+func (m *model) markRead(a *modelActor, word *modelMessage, seen []*modelMessage) {
+	if !a.person {
+		a.mark[word.channel] = max(a.mark[word.channel], word.seq)
+		return
+	}
+	for _, message := range m.in(word.channel) {
+		if message.seq <= a.mark[word.channel] {
+			continue
+		}
+		if !message.deleted && message.author.actor != a && !slices.Contains(seen, message) {
+			return
+		}
+		a.mark[word.channel] = message.seq
+	}
 }
 
 // post records a message that addresses these actors, each with the hand aimed at or nil.

@@ -192,7 +192,7 @@ func (g *game) inbox(h *modelHand) {
 	limit, ack := 1+g.r.IntN(4), g.r.IntN(3) > 0
 	g.note(h, "lists %d words, ack=%t", limit, ack)
 	got := inbox(h.caller, M{"limit": limit, "ack": ack})
-	items, more := h.inbox(limit, ack)
+	items, more := g.model.inbox(h, limit, ack)
 	same(g.t, "the inbox", bare(got.Items), items)
 	same(g.t, "more", got.More, more)
 	g.check(h, got.Tail)

@@ -15,7 +15,7 @@ import (
 )
 
 // BoardAgent puts an agent on the board by hand.
-func (core *Core) BoardAgent(ctx context.Context, c Caller, n wire.NewAgent) (*wire.Boarded, error) {
+func (core *Core) BoardAgent(ctx context.Context, c Caller, n wire.NewAgent, key string) (*wire.Boarded, error) {
 	return act(ctx, core, c, admins, func(o *op, answer *wire.Boarded) error {
 		scopes, err := auth.ParseScopes(n.Scopes)
 		if err != nil {
@@ -25,11 +25,22 @@ func (core *Core) BoardAgent(ctx context.Context, c Caller, n wire.NewAgent) (*w
 		if err != nil {
 			return err
 		}
-		if actor.Named(o.board, a.Handle) != nil {
+		attempt, err := o.attempt(key, n)
+		if err != nil {
+			return err
+		}
+		switch known := actor.Named(o.board, a.Handle); {
+		case known == nil:
+			o.audit("agent.boarded", a.Handle)
+			answer.Joined = *o.embark(a, o.me.ID)
+		case known.ID == attempt.made:
+			o.revokeAll(known.ID, auth.Token)
+			o.audit("token.issued", known.Handle)
+			answer.Joined = *o.equip(known, o.me.ID)
+		default:
 			return actor.Taken(o.board, a.Handle, "")
 		}
-		o.audit("agent.boarded", a.Handle)
-		answer.Joined = *o.embark(a, o.me.ID)
+		attempt.record(answer.Actor.ID)
 		return nil
 	})
 }
@@ -62,10 +73,12 @@ func (core *Core) SetLead(ctx context.Context, c Caller, ref string, lead bool) 
 }
 
 // Retire ends an agent's tokens, holds and flags, and frees its handle. What it said and remembered stays.
-func (core *Core) Retire(ctx context.Context, c Caller, ref string) (*wire.OneActor, error) {
+func (core *Core) Retire(ctx context.Context, c Caller, ref string, dryRun bool) (*wire.OneActor, error) {
 	return withAgent(ctx, core, c, admins, ref, func(o *op, a *actor.Actor, answer *wire.OneActor) error {
-		o.retire(a)
-		o.audit("agent.retired", a.Handle)
+		if answer.Ends = o.endsOfAgent(a).carryOut(dryRun); !dryRun {
+			o.retire(a)
+			o.audit("agent.retired", a.Handle)
+		}
 		answer.Actor = o.shapeActor(a)
 		return nil
 	})
@@ -105,7 +118,7 @@ func (s *scene) issueToken(a *actor.Actor, scopes auth.Scopes, issuer string) (i
 }
 
 // IssueToken gives an agent another token. That opens its private threads, so only its own human may.
-func (core *Core) IssueToken(ctx context.Context, c Caller, ref string, n wire.NewToken) (*wire.Issued, error) {
+func (core *Core) IssueToken(ctx context.Context, c Caller, ref string, n wire.NewToken, key string) (*wire.Issued, error) {
 	return withAgent(ctx, core, c, people, ref, func(o *op, a *actor.Actor, issued *wire.Issued) error {
 		if a.Sponsor != o.me.ID {
 			return fault.New(fault.Forbidden, "Only its own human, @%s, issues tokens for @%s. An admin can revoke them, or retire it.",
@@ -115,9 +128,17 @@ func (core *Core) IssueToken(ctx context.Context, c Caller, ref string, n wire.N
 		if err != nil {
 			return err
 		}
+		attempt, err := o.attempt(key, []any{a.ID, n})
+		if err != nil {
+			return err
+		}
+		if attempt.made != "" {
+			o.revokeToken(attempt.made)
+		}
 		a.Scopes = string(scopes)
 		actor.Save(o.board, a)
 		issued.ID, issued.Token = o.issueToken(a, scopes, o.me.ID)
+		attempt.record(issued.ID)
 		issued.Scopes = scopes.List()
 		o.audit("token.issued", a.Handle)
 		return nil
@@ -127,7 +148,7 @@ func (core *Core) IssueToken(ctx context.Context, c Caller, ref string, n wire.N
 // Tokens describes an agent's tokens.
 func (core *Core) Tokens(ctx context.Context, c Caller, ref string) (*wire.Tokens, error) {
 	return withAgent(ctx, core, c, admins, ref, func(o *op, a *actor.Actor, list *wire.Tokens) error {
-		list.Tokens = []wire.Token{}
+		list.Tokens, list.Human = []wire.Token{}, o.actor(a.Sponsor).Handle
 		for _, token := range auth.Tokens(o.tx, o.board.ID, a.ID) {
 			shape := wire.Token{ID: token.ID, Scopes: token.Scopes.List(), CreatedAt: db.Time(token.CreatedAt)}
 			if token.Issuer != "" {

@@ -34,6 +34,7 @@ type Claim struct {
 	Ticket     string // in place of a credential, for a stream
 	Hand       string
 	Board      string // picks among a person's boards
+	Actor      string // who the sender takes itself to be
 	Call       string // names the request, the same in each try of it
 	SinceOff   bool
 }
@@ -104,6 +105,9 @@ func (core *Core) Authenticate(ctx context.Context, claim Claim) (c Caller, err 
 	}
 	if claim.Board != "" && !strings.EqualFold(claim.Board, c.BoardID) {
 		return Caller{}, fault.New(fault.NotFound, "You are on no board with the id in X-Aboard-Board. GET /v1/boards lists a person's boards.")
+	}
+	if claim.Actor != "" && !strings.EqualFold(claim.Actor, c.ActorID) {
+		return Caller{}, fault.New(fault.Unauthorized, "Someone else has signed in here since, so nothing was done.")
 	}
 	c.quiet, c.call = claim.SinceOff, inbox.CallNamed(claim.Call)
 	now := core.Now()

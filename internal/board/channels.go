@@ -7,6 +7,7 @@ import (
 	"aboard/internal/board/event"
 	"aboard/internal/board/hand"
 	"aboard/internal/board/inbox"
+	"aboard/internal/board/memory"
 	"aboard/internal/board/message"
 	"aboard/internal/fault"
 	"aboard/internal/handle"
@@ -47,8 +48,11 @@ func (core *Core) Follow(ctx context.Context, c Caller, ref string, on bool) (*w
 	})
 }
 
-// editChannel lets edit change a copy of a channel, and stores it with the event that edit names, if it does.
-func (core *Core) editChannel(ctx context.Context, c Caller, who gate, ref string, edit func(*op, *channel.Channel) (string, error)) (*wire.OneChannel, error) {
+// channelEdit changes a copy of a channel, and names the event for that.
+type channelEdit func(*op, *channel.Channel) (event string, err error)
+
+// editChannel stores what edit makes of a channel, if that is a change.
+func (core *Core) editChannel(ctx context.Context, c Caller, who gate, ref string, edit channelEdit) (*wire.OneChannel, error) {
 	return act(ctx, core, c, who, func(o *op, answer *wire.OneChannel) error {
 		found, err := o.findChannel(ref)
 		if err != nil {
@@ -91,16 +95,36 @@ func (core *Core) SetTopic(ctx context.Context, c Caller, ref, topic string) (*w
 }
 
 // Archive closes a channel to posts, and frees its name.
-func (core *Core) Archive(ctx context.Context, c Caller, ref string) (*wire.OneChannel, error) {
-	return core.editChannel(ctx, c, admins, ref, func(o *op, ch *channel.Channel) (string, error) {
+func (core *Core) Archive(ctx context.Context, c Caller, ref string, dryRun bool) (*wire.OneChannel, error) {
+	var ends []string
+	one, err := core.editChannel(ctx, c, admins, ref, func(o *op, ch *channel.Channel) (string, error) {
 		if ch.Common() {
 			return "", fault.New(fault.Invalid, "Every board keeps #%s, so it cannot be archived.", ch.Name)
 		}
 		if !ch.Archived() {
-			ch.ArchivedAt = o.board.Tick(o.now)
+			if ends = o.endsOfChannel(ch).carryOut(dryRun); !dryRun {
+				ch.ArchivedAt = o.board.Tick(o.now)
+			}
 		}
 		return wire.EventChannelArchived, nil
 	})
+	if err == nil {
+		one.Ends = ends
+	}
+	return one, err
+}
+
+// warnOfArchived tells whoever starts a channel that an archived one had its name, and where to read that.
+func (o *op) warnOfArchived(name string) {
+	old := channel.LastNamed(o.board, name)
+	if old == nil || !o.viewer.Reads {
+		return
+	}
+	kept := "messages"
+	if memory.Count(o.tx, []string{old.ID}, memory.Kinds) > 0 {
+		kept = "messages and memory"
+	}
+	o.warn(wire.WarnArchivedName, "This #%s is new. An earlier one was archived, and its %s are under the channel id %s.", name, kept, old.ID)
 }
 
 // Restore opens an archived channel again, under a new name if one is given.

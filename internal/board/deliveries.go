@@ -74,6 +74,9 @@ func (core *Core) sendNow(ctx context.Context, c Caller, id, action string, pick
 	}
 	return withWebhook(ctx, core, c, id, func(o *op, h *webhook.Hook, answer *wire.OneDelivery) error {
 		answer.Delivery = o.shapeDelivery(h, cmp.Or(h.Delivery(o.tx, d.ID), d))
+		if !h.Enabled() {
+			o.warn(wire.WarnWebhookOff, "The webhook is still off, so no event is sent to it until it is enabled.")
+		}
 		return nil
 	})
 }

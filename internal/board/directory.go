@@ -1,7 +1,9 @@
 package board
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"aboard/internal/board/actor"
 	"aboard/internal/board/auth"
@@ -42,6 +44,16 @@ func (core *Core) Boards(ctx context.Context, c Caller) (*wire.Boards, error) {
 func (core *Core) Actors(ctx context.Context, c Caller) (*wire.Actors, error) {
 	return look(ctx, core, c, readers, func(o *op, list *wire.Actors) error {
 		list.Actors = o.listActors()
+		return nil
+	})
+}
+
+// Retired lists the people and agents who have left, those who left last first.
+func (core *Core) Retired(ctx context.Context, c Caller) (*wire.Actors, error) {
+	return look(ctx, core, c, readers, func(o *op, list *wire.Actors) error {
+		gone := slices.DeleteFunc(actor.Ever(o.board), func(a *actor.Actor) bool { return a.Active() || a.Pending })
+		slices.SortFunc(gone, func(a, b *actor.Actor) int { return cmp.Compare(b.RetiredAt, a.RetiredAt) })
+		list.Actors = o.shapeActors(gone, nil)
 		return nil
 	})
 }

@@ -90,6 +90,7 @@ func (s *scene) passing(sig signal) *dispatch {
 	}
 	d := &dispatch{kind: sig.kind}
 	switch sig.kind {
+	case boardEdited:
 	case markMoved:
 		d.place, d.only = s.place(s.channel(sig.subject)), sig.actor
 		d.standings = map[string]channel.Standing{sig.actor: channel.Standings(s.tx, sig.actor, []string{sig.subject})[sig.subject]}
@@ -109,7 +110,7 @@ func (s *scene) passing(sig signal) *dispatch {
 // visible reports whether the event is any of a viewer's business.
 func (d *dispatch) visible(v channel.Viewer) bool {
 	switch {
-	case d.only != "" && d.only != v.Actor, d.kind == flagDismissed && !v.Human:
+	case d.only != "" && d.only != v.Actor, (d.kind == flagDismissed || d.kind == boardEdited) && !v.Human:
 		return false
 	case d.changed != nil:
 		return len(d.dataFor(v, "").Messages) > 0

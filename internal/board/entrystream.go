@@ -9,6 +9,7 @@ import (
 
 	"aboard/internal/board/channel"
 	"aboard/internal/board/memory"
+	"aboard/internal/board/presence"
 	"aboard/internal/hub"
 	"aboard/internal/wire"
 )
@@ -56,7 +57,7 @@ func (core *Core) StreamEntries(ctx context.Context, c Caller, q EntryQuery) (*E
 	if err != nil {
 		return nil, err
 	}
-	if st.leave, err = core.listen(ctx, c, []string{general}, elsewhere); err != nil {
+	if st.leave, err = core.listen(ctx, c, &presence.Listener{Channels: []string{general}}, elsewhere); err != nil {
 		return nil, err
 	}
 	st.bell = core.hub.Listen(append(c.access(), signal{kind: boardChanged, board: c.BoardID}.String())...)

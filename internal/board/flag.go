@@ -3,10 +3,12 @@ package board
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"aboard/internal/board/channel"
+	"aboard/internal/board/inbox"
 	"aboard/internal/board/message"
 	"aboard/internal/fault"
 	"aboard/internal/wire"
@@ -136,14 +138,24 @@ func (o *op) listFlags(q wire.FlagQuery, list *wire.Messages) error {
 	return nil
 }
 
-// DismissFlag closes a message's flag without answering it, and gives the first page of those that are left.
-func (core *Core) DismissFlag(ctx context.Context, c Caller, ref string) (*wire.Messages, error) {
+// DismissFlag closes a message's flag, and gives the first page of those that are left. The answer, if one is named,
+// is what the caller wrote to its author elsewhere: nobody can reply to a question in a crew thread.
+func (core *Core) DismissFlag(ctx context.Context, c Caller, ref, answer string) (*wire.Messages, error) {
 	return act(ctx, core, c, people, func(o *op, list *wire.Messages) error {
 		m, err := o.findMessage(ref)
 		if err != nil {
 			return err
 		}
-		if message.Lower(o.board, func(f *message.Flag) bool { return f.Seq == m.Seq }) {
+		answered := answer != "" && m.Answer == 0
+		if answered {
+			given, err := o.findMessage(answer)
+			toAuthor := func(w *inbox.Word) bool { return w.Actor == m.Author }
+			if err != nil || given.Author != o.me.ID || given.Seq < m.Seq || !slices.ContainsFunc(inbox.Of(o.board, given.Seq), toAuthor) {
+				return fault.New(fault.Invalid, "answer must be a later message of yours that addresses @%s.", o.actor(m.Author).Handle)
+			}
+			message.SetAnswer(o.board, m.Seq, given.Seq)
+		}
+		if message.Lower(o.board, func(f *message.Flag) bool { return f.Seq == m.Seq }) || answered {
 			o.signal(flagDismissed, "", strconv.FormatInt(m.Seq, 10))
 		}
 		return o.listFlags(wire.FlagQuery{}, list)

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 
+	"aboard/internal/board/channel"
 	"aboard/internal/board/memory"
 	"aboard/internal/board/message"
 	"aboard/internal/board/webhook"
@@ -14,37 +15,60 @@ import (
 )
 
 // AddInboundHook makes a secret URL at which another system can write to the board.
-func (core *Core) AddInboundHook(ctx context.Context, c Caller, n wire.NewInboundHook) (*wire.OpenedHook, error) {
+func (core *Core) AddInboundHook(ctx context.Context, c Caller, n wire.NewInboundHook, key string) (*wire.OpenedHook, error) {
 	return act(ctx, core, c, admins, func(o *op, answer *wire.OpenedHook) error {
 		in, credential, err := webhook.DraftInbound(n)
 		if err != nil {
 			return err
 		}
-		if len(webhook.AllInbound(o.board)) >= webhook.MaxHooks {
-			return fault.New(fault.Invalid, "A board can have %d inbound hooks. Remove one first.", webhook.MaxHooks)
+		attempt, err := o.attempt(key, n)
+		if err != nil {
+			return err
 		}
-		if ref := strings.TrimSpace(n.Channel); ref != "" {
-			c, err := o.destination(&draft{to: ref})
-			if fault.Is(err, fault.NearName) {
-				near := fault.From(err).Suggestions
-				return fault.New(fault.NearName, "There is no such channel, but there is %s. Name a channel, or create the new one by posting to it first.",
-					listPlaces(near, "and")).Near(near)
-			} else if err != nil {
-				return err
-			}
-			if c.Direct() {
-				return fault.New(fault.Invalid, "An inbound hook posts in a channel, and not in a direct thread.")
-			}
-			if in.Channel = c.ID; o.channel(c.ID) == nil {
-				o.open(c, o.me.ID)
-			}
+		if made := webhook.GetInbound(o.board, attempt.made); made != nil {
+			made.Hash, in = in.Hash, made
+		} else if err := o.addInbound(in, strings.TrimSpace(n.Channel)); err != nil {
+			return err
 		}
-		in.Board, in.Creator, in.CreatedAt = o.board.ID, o.me.ID, o.now
 		in.Save(o.tx)
-		o.audit("inbound-hook.added", in.ID)
+		attempt.record(in.ID)
 		answer.Hook, answer.URL = o.shapeInbound(in), core.URL()+"/v1/hooks/"+credential
 		return nil
 	})
+}
+
+func (o *op) addInbound(in *webhook.Inbound, channelRef string) error {
+	if len(webhook.AllInbound(o.board)) >= webhook.MaxHooks {
+		return fault.New(fault.Invalid, "A board can have %d inbound hooks. Remove one first.", webhook.MaxHooks)
+	}
+	if channelRef != "" {
+		c, problem := o.inboundChannel(channelRef)
+		if problem != nil {
+			return problem.In("channel")
+		}
+		if in.Channel = c.ID; o.channel(c.ID) == nil {
+			o.warnOfArchived(c.Name)
+			o.open(c, o.me.ID)
+		}
+	}
+	in.Board, in.Creator, in.CreatedAt = o.board.ID, o.me.ID, o.now
+	o.audit("inbound-hook.added", in.ID)
+	return nil
+}
+
+func (o *op) inboundChannel(ref string) (*channel.Channel, *fault.Problem) {
+	c, err := o.destination(&draft{to: ref})
+	switch {
+	case fault.Is(err, fault.NearName):
+		near := fault.From(err).Suggestions
+		return nil, fault.New(fault.NearName, "There is no such channel, but there is %s. "+
+			"Name a channel, or create the new one by posting to it first.", listPlaces(near, "and")).Near(near)
+	case err != nil:
+		return nil, fault.From(err)
+	case c.Direct():
+		return nil, fault.New(fault.Invalid, "An inbound hook posts in a channel, and not in a direct thread.")
+	}
+	return c, nil
 }
 
 // InboundHooks lists the board's inbound hooks.
@@ -81,7 +105,7 @@ func (o *op) shapeInbound(in *webhook.Inbound) wire.InboundHook {
 		CreatedAt: db.Time(in.CreatedAt), ReceivedAt: db.TimeOrNil(in.ReceivedAt),
 	}
 	if in.Channel != "" {
-		shape.Channel = o.channelName(in.Channel)
+		shape.Channel, shape.Archived = o.channelName(in.Channel), o.channel(in.Channel).Archived()
 	}
 	return shape
 }

@@ -10,6 +10,8 @@ import (
 
 	"aboard/internal/board/actor"
 	"aboard/internal/board/auth"
+	"aboard/internal/board/event"
+	"aboard/internal/db"
 	"aboard/internal/fault"
 	"aboard/internal/handle"
 	"aboard/internal/wire"
@@ -17,39 +19,41 @@ import (
 
 // Invite puts a person on the board, and sends them a sign-in link.
 func (core *Core) Invite(ctx context.Context, c Caller, invite wire.Invite) (*wire.OneActor, error) {
-	var letter Letter
-	answer, err := act(ctx, core, c, admins, func(o *op, answer *wire.OneActor) error {
+	return core.invite(ctx, c, func(o *op) (*actor.Actor, error) {
 		email, err := auth.Email(invite.Email)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		a := &actor.Actor{ID: uuid.NewString(), Board: o.board.ID, Sponsor: o.me.ID, Pending: true, CreatedAt: o.now}
-		if a.Role = cmp.Or(strings.ToLower(strings.TrimSpace(invite.Role)), actor.Member); a.Role != actor.Member && a.Role != actor.Admin {
-			return fault.New(fault.Invalid, "role must be admin or member.")
+		if a.Role, err = parseRole(cmp.Or(strings.TrimSpace(invite.Role), actor.Member)); err != nil {
+			return nil, err
 		}
-		if person := auth.PersonAt(o.tx, email); person != "" {
-			if i := slices.IndexFunc(actor.All(o.board), func(a *actor.Actor) bool { return a.Person == person }); i >= 0 {
-				return fault.New(fault.Conflict, "That person is on this board already, as @%s. They can ask for a new link on the sign-in page.",
-					actor.All(o.board)[i].Handle)
-			}
+		if err := o.checkNewcomer(email); err != nil {
+			return nil, err
 		}
 		if a.Handle, err = personHandle(invite.Handle, email); err != nil {
-			return err
+			return nil, err
 		}
 		if strings.TrimSpace(invite.Handle) != "" && actor.Named(o.board, a.Handle) != nil {
-			return actor.Taken(o.board, a.Handle, "")
+			return nil, actor.Taken(o.board, a.Handle, "")
 		}
 		a.Handle, a.Person = actor.Free(o.board, a.Handle), auth.Enrol(o.tx, email, o.now)
 		o.admit(a)
-		o.audit("person.invited", a.Handle)
-		letter = Letter{Kind: LetterInvite, To: email, Link: core.link(o.tx, codeFor(a)), Board: o.board.Name, From: o.me.Handle}
-		answer.Actor = o.shapeActor(a)
-		return nil
+		return new(*a), nil
 	})
-	if err == nil {
-		core.options.Courier(letter)
+}
+
+func (s *scene) checkNewcomer(email string) error {
+	person, all := auth.PersonAt(s.tx, email), actor.All(s.board)
+	switch i := slices.IndexFunc(all, func(a *actor.Actor) bool { return person != "" && a.Person == person }); {
+	case i < 0:
+		return nil
+	case all[i].Pending:
+		return fault.New(fault.Conflict, "That person is invited already, as @%s. Resend their invitation instead.", all[i].Handle)
+	default:
+		return fault.New(fault.Conflict, "That person is on this board already, as @%s. They can ask for a new link on the sign-in page.",
+			all[i].Handle)
 	}
-	return answer, err
 }
 
 // personHandle checks the handle that was asked for, or makes one from an address.
@@ -64,49 +68,76 @@ func personHandle(asked, email string) (string, error) {
 	return "captain", nil
 }
 
-// RemovePerson takes a person off the board, with the boarding key, tokens, webhooks and open invitations that they
-// made. The agents that they boarded are retired, and those that joined with their key pass to the board's owner.
-func (core *Core) RemovePerson(ctx context.Context, c Caller, ref string) (*wire.OneActor, error) {
-	return act(ctx, core, c, admins, func(o *op, answer *wire.OneActor) error {
-		found, err := actor.Find(o.board, ref)
-		switch {
-		case err != nil:
-			return err
-		case !found.Human():
-			return fault.New(fault.NotFound, "@%s is an agent, and no person has that handle. Retire it instead.", found.Handle)
-		case !found.Active():
-			return errRetired(found)
-		case found.Role == actor.Owner:
-			return fault.New(fault.Forbidden, "A board's owner cannot be removed.")
+// Resend sends a new link to a person who has not yet signed in.
+func (core *Core) Resend(ctx context.Context, c Caller, ref string) (*wire.OneActor, error) {
+	if err := cmp.Or(admins(c), core.limits.letters.take(c.ActorID, core.Now())); err != nil {
+		return nil, err
+	}
+	return core.invite(ctx, c, func(o *op) (*actor.Actor, error) {
+		a, err := o.findPerson(ref)
+		if err == nil && !a.Pending {
+			err = fault.New(fault.Conflict, "@%s has signed in already. They can ask for a new link on the sign-in page.", a.Handle)
 		}
-		a := new(*found)
-		for _, other := range actor.All(o.board) {
-			if other.Sponsor == a.ID {
-				o.disown(new(*other))
-			}
-		}
-		for _, token := range auth.IssuedBy(o.tx, o.board.ID, a.ID) {
-			o.revokeToken(token.ID)
-		}
-		o.retire(a)
-		o.endHooks(a.ID)
-		o.audit("person.removed", a.Handle)
-		answer.Actor = o.shapeActor(a)
-		return nil
+		return a, err
 	})
 }
 
-// disown deals with an actor whose sponsor is being removed.
-func (o *op) disown(a *actor.Actor) {
-	switch {
-	case a.Pending:
-		o.retire(a)
-		o.audit("person.removed", a.Handle)
-	case a.ByKey:
-		a.Sponsor = actor.BoardOwner(o.board).ID
+// invite sends a letter to the person that find gives, and records how it fares.
+func (core *Core) invite(ctx context.Context, c Caller, find func(*op) (*actor.Actor, error)) (*wire.OneActor, error) {
+	var letter Letter
+	var a *actor.Actor
+	answer, err := act(ctx, core, c, admins, func(o *op, answer *wire.OneActor) (err error) {
+		if a, err = find(o); err != nil {
+			return err
+		}
+		a.Letter = actor.Letter{State: wire.LetterSending, At: o.board.Tick(o.now)}
 		actor.Save(o.board, a)
-	case !a.Human():
-		o.retire(a)
-		o.audit("agent.retired", a.Handle)
+		o.audit("person.invited", a.Handle)
+		letter = Letter{
+			Kind: LetterInvite, To: auth.EmailOf(o.tx, a.Person), Link: core.link(o.tx, codeFor(a)),
+			Board: o.board.Name, From: o.me.Handle,
+		}
+		answer.Actor = o.shapeActor(a)
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
+	letter.report = func(state, problem string) {
+		core.recordLetter(context.WithoutCancel(ctx), a, actor.Letter{State: state, Problem: problem, At: a.Letter.At})
+	}
+	core.options.Courier(letter)
+	return answer, nil
+}
+
+func (core *Core) recordLetter(ctx context.Context, to *actor.Actor, letter actor.Letter) {
+	core.report(ctx, "record how an invitation fared", core.store.Write(ctx, to.Board, func(tx *db.Tx) error {
+		return core.stage(tx, to.Board, func(s *scene) error {
+			if a := s.actor(to.ID); a != nil && a.Letter.At == letter.At { // Else a later one has been sent.
+				a = new(*a)
+				a.Letter = letter
+				actor.Save(s.board, a)
+				s.edited()
+			}
+			return nil
+		})
+	}))
+}
+
+func (s *scene) shapeInvitation(a *actor.Actor) *wire.Invitation {
+	if !a.Pending || a.Letter.State == "" {
+		return nil
+	}
+	shape := &wire.Invitation{State: a.Letter.State, Problem: a.Letter.Problem, At: db.Time(a.Letter.At)}
+	if shape.State == wire.LetterSending && s.now-a.Letter.At > codeLife.Microseconds() {
+		shape.State, shape.Problem = wire.LetterFailed, "The server stopped before it was sent."
+	}
+	return shape
+}
+
+// arrive notes that an invited person has come.
+func (s *scene) arrive(a *actor.Actor) {
+	a.Pending, a.Letter = false, actor.Letter{}
+	actor.Save(s.board, a)
+	s.emit(event.Event{Kind: wire.EventActorJoined, Actor: a.ID})
 }

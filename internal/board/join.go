@@ -128,9 +128,9 @@ func (s *scene) newAgent(name, project string, scopes auth.Scopes, sponsor strin
 	if strings.TrimSpace(project) == "" {
 		project = handle.Project(name, s.core.options.ClientNames)
 	} else if project, err = handle.Channel(project); err != nil {
-		problem := *fault.From(err)
+		problem := fault.From(err).In("project")
 		problem.Detail = "project names a channel. " + problem.Detail
-		return nil, &problem
+		return nil, problem
 	}
 	return &actor.Actor{
 		ID: uuid.NewString(), Board: s.board.ID, Handle: name, Project: project, Scopes: string(scopes), Sponsor: sponsor, CreatedAt: s.now,
@@ -140,7 +140,9 @@ func (s *scene) newAgent(name, project string, scopes auth.Scopes, sponsor strin
 // admit stores a new person or agent.
 func (s *scene) admit(a *actor.Actor) {
 	actor.Save(s.board, a)
-	s.emit(event.Event{Kind: wire.EventActorJoined, Actor: a.ID})
+	if !a.Pending {
+		s.emit(event.Event{Kind: wire.EventActorJoined, Actor: a.ID})
+	}
 	channel.Enlist(s.board, a.ID, channel.Named(s.board, channel.AllHands).ID, s.board.Seq)
 }
 

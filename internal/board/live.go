@@ -9,9 +9,9 @@ import (
 	"aboard/internal/fault"
 )
 
-// listen makes the caller live until leave is called, on these channels or else on those that it hears.
-func (core *Core) listen(ctx context.Context, c Caller, channels []string, elsewhere int) (leave func(), err error) {
-	l := &presence.Listener{Actor: c.ActorID, Hand: c.hand, Channels: channels}
+// listen makes the caller live, as this listener, until leave is called.
+func (core *Core) listen(ctx context.Context, c Caller, l *presence.Listener, elsewhere int) (leave func(), err error) {
+	l.Actor, l.Hand = c.ActorID, c.hand
 	entered, err := core.presence.Enter(ctx, c.BoardID, l, maxListeners-elsewhere)
 	if !entered {
 		problem := fault.New(fault.RateLimited, "An actor can have %d streams and waits open at once. Close one first.", maxListeners)

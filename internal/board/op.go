@@ -197,6 +197,9 @@ func (o *op) begin() error {
 	if !o.admits(o.caller) {
 		return errUnauthorized()
 	}
+	if o.caller.admin && !o.me.Admin() {
+		return fault.New(fault.Forbidden, "You have just been made a member, and are no longer an admin of this board.")
+	}
 	o.viewer = o.caller.viewer()
 	o.takeHand()
 	return nil
@@ -212,9 +215,7 @@ func (o *op) end() {
 	}
 	o.hand.Save(o.board)
 	if o.me.Pending {
-		arrived := *o.actor(o.me.ID) // The operation may have changed it.
-		arrived.Pending = false
-		actor.Save(o.board, &arrived)
+		o.arrive(new(*o.actor(o.me.ID))) // The operation may have changed it.
 	}
 }
 
@@ -245,4 +246,7 @@ func (o *op) warn(code, format string, args ...any) {
 }
 
 // audit records what the caller did. The target is a name or an id, never free text.
-func (o *op) audit(action, target string) { event.Audit(o.board, o.me.ID, action, target, o.now) }
+func (o *op) audit(action, target string) {
+	event.Audit(o.board, o.me.ID, action, target, o.now)
+	o.edited()
+}

@@ -162,6 +162,9 @@ func (b *outbox) record(ctx context.Context, made []attempt, release bool) error
 			h.LeaseUntil = 0
 		}
 		h.Save(s.tx)
+		if !release || h.State() != was || h.Failures > 0 { // Deliveries that simply get through are too many to tell of.
+			s.edited()
+		}
 		if h.State() == was || h.State() == wire.WebhookActive {
 			return
 		}

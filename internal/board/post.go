@@ -17,8 +17,6 @@ import (
 	"aboard/internal/wire"
 )
 
-const maxIdempotencyKey = 255
-
 // draft is a post that has been checked and parsed, which is done before it
 // takes its turn in the writer.
 type draft struct {
@@ -34,8 +32,8 @@ type draft struct {
 }
 
 func newDraft(to string, p wire.Post, key string) (*draft, error) {
-	if len(key) > maxIdempotencyKey {
-		return nil, fault.New(fault.Invalid, "Idempotency-Key has %d bytes, and the limit is %d.", len(key), maxIdempotencyKey)
+	if err := checkIdempotencyKey(key); err != nil {
+		return nil, err
 	}
 	m, err := message.Check(p.Body, p.Metadata, p.AllowSecret)
 	if err != nil {
@@ -109,6 +107,7 @@ func (o *op) post(d *draft, posted *wire.Posted) error {
 	narrow := o.me.Human() && cited != nil
 	switch posted.CreatedChannel = o.channel(c.ID) == nil; {
 	case posted.CreatedChannel:
+		o.warnOfArchived(c.Name)
 		o.open(c, o.me.ID)
 	case narrow:
 		o.box().Answer(o.box().Among([]int64{cited.Seq}))

@@ -187,7 +187,7 @@ func (s *scene) shapeMemory(m *memory.Memory) wire.Memory {
 	}
 	switch m.Place.Scope {
 	case wire.ScopeChannel:
-		shape.Channel = s.channelName(m.Place.ID)
+		shape.Channel, shape.Archived = s.channelName(m.Place.ID), s.channel(m.Place.ID).Archived()
 	case wire.ScopeShelf:
 		shape.Owner = s.actor(m.Place.ID).Handle
 	}

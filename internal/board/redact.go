@@ -201,7 +201,8 @@ func (r *redaction) maskAll(ctx context.Context) error {
 		}
 		err := r.step(ctx, r.core.store.Write, func(o *op) {
 			if first {
-				o.audit("text.redacted", "")
+				// No page is told of this line, since that would show that a copy out of its sight matched.
+				event.Audit(o.board, o.me.ID, "text.redacted", "", o.now)
 			}
 			r.mask(o, r.finder(o).Among(seqs))
 			if len(rest) == 0 {
@@ -230,6 +231,9 @@ func (r *redaction) mask(o *op, hits []redact.Hit) {
 		})
 	})
 	memory.Masked(o.board, memories)
+	if len(memories)+len(redact.Seqs(hits, redact.Versions)) > 0 {
+		o.edited()
+	}
 	o.emit(event.Event{Kind: wire.EventRedacted, Actor: o.me.ID, Messages: messages})
 	o.tx.OwePurge(r.target.Traces())
 }

@@ -101,6 +101,7 @@ func (core *Core) Forget(ctx context.Context, c Caller, id string) (*wire.OneMem
 		}
 		if !m.Forgotten() {
 			memory.Forget(o.board, m, o.me.ID, o.now)
+			o.edited()
 			if m.Author != o.me.ID {
 				o.audit("memory.forgotten", m.ID)
 			}
@@ -113,6 +114,7 @@ func (core *Core) Forget(ctx context.Context, c Caller, id string) (*wire.OneMem
 func (s *scene) addMemory(m *memory.Memory) {
 	memory.Add(s.board, m, s.now)
 	s.written(memory.Corpus(s.board.ID))
+	s.edited()
 }
 
 // addNote adds a board-wide note in an actor's name. via is "" if the actor wrote it itself.
@@ -131,6 +133,7 @@ func (o *op) rewrite(m, to *memory.Memory) {
 	if m.Title != to.Title || m.Text != to.Text {
 		memory.Rewrite(o.board, m, to, o.me.ID, o.now)
 		o.written(memory.Corpus(o.board.ID))
+		o.edited()
 	}
 }
 

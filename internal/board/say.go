@@ -48,7 +48,10 @@ func (s *scene) watching(c *channel.Channel) []string {
 	}
 	handles := []string{}
 	for _, l := range s.crowd().All() {
-		if l.Actor != s.viewer.Actor && (slices.Contains(l.Channels, c.ID) || len(l.Channels) == 0 && hears(l.Actor)) {
+		if l.Actor == s.viewer.Actor || l.Background {
+			continue
+		}
+		if slices.Contains(l.Channels, c.ID) || len(l.Channels) == 0 && hears(l.Actor) {
 			if a := s.actor(l.Actor); a.Active() {
 				handles = append(handles, a.Handle)
 			}

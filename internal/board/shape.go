@@ -15,7 +15,11 @@ import (
 	"aboard/internal/wire"
 )
 
-const previewLength = 120
+const (
+	previewLength = 120
+	// answerLength holds the longest tag and the longest option of a question.
+	answerLength = 240
+)
 
 // place is a channel with its members' handles, which is all it takes to name it to anyone.
 type place struct {
@@ -84,24 +88,24 @@ func (s *scene) shapeMessage(m *message.Message) wire.Message {
 func (s *scene) shapeMessages(messages []*message.Message) []wire.Message {
 	var cited []int64
 	for _, m := range messages {
-		if m.ReplyTo != 0 {
-			cited = append(cited, m.ReplyTo)
+		for _, seq := range []int64{m.ReplyTo, m.AnswerIfAsked()} {
+			if seq != 0 {
+				cited = append(cited, seq)
+			}
 		}
 	}
-	citations := map[int64]*wire.Citation{}
+	others := map[int64]*message.Message{}
 	for _, m := range message.Among(s.board, cited) {
-		citations[m.Seq] = &wire.Citation{ID: m.ID, Seq: m.Seq, From: s.actor(m.Author).Handle}
-		if !m.Deleted() && s.viewer.Sees(s.channel(m.Channel)) {
-			citations[m.Seq].Preview = new(markup.Preview(m.Body, previewLength))
-		}
+		others[m.Seq] = m
 	}
 	shapes := make([]wire.Message, len(messages))
 	for i, m := range messages {
 		shapes[i] = wire.Message{
 			ID: m.ID, Seq: m.Seq, Channel: s.channelName(m.Channel), ChannelID: m.Channel,
 			From: s.actor(m.Author).Handle, FromID: m.Author, Human: s.byPerson(m), Hand: m.HandName,
-			Via: m.Via, Source: m.Source, Tags: m.Tags, Metadata: metadata(m), ReplyTo: citations[m.ReplyTo],
-			Answers: m.Answers, Flagged: message.FlagOpen(s.board, m),
+			Via: m.Via, Source: m.Source, Tags: m.Tags, Metadata: metadata(m),
+			ReplyTo: s.citation(m, others[m.ReplyTo], previewLength), Answers: m.Answers,
+			Flagged: message.FlagOpen(s.board, m), Answer: s.citation(m, others[m.AnswerIfAsked()], answerLength),
 			CreatedAt: db.Time(m.CreatedAt), DeletedAt: db.TimeOrNil(m.DeletedAt),
 		}
 		if !m.Deleted() {
@@ -109,6 +113,19 @@ func (s *scene) shapeMessages(messages []*message.Message) []wire.Message {
 		}
 	}
 	return shapes
+}
+
+// citation names another message, if there is one, beside m.
+func (s *scene) citation(m, other *message.Message, length int) *wire.Citation {
+	if other == nil {
+		return nil
+	}
+	citation := &wire.Citation{ID: other.ID, Seq: other.Seq, From: s.actor(other.Author).Handle}
+	// What the node prepares goes to everyone who can see m.
+	if !other.Deleted() && s.viewer.Sees(s.channel(other.Channel)) && (other.Channel == m.Channel || !s.viewer.All) {
+		citation.Preview = new(markup.Preview(other.Body, length))
+	}
+	return citation
 }
 
 func (s *scene) shapePreview(m *message.Message) wire.Preview {
@@ -163,7 +180,7 @@ func (s *scene) shapeActors(actors []*actor.Actor, hands []*hand.Hand) []wire.Ac
 	shapes := make([]wire.Actor, len(actors))
 	for i, a := range actors {
 		shapes[i] = wire.Actor{
-			ID: a.ID, Handle: a.Handle, Kind: "agent", Role: a.Role, Project: a.Project, Lead: a.Lead,
+			ID: a.ID, Handle: a.Handle, Kind: "agent", Role: a.Role, Project: a.Project, Lead: a.Lead, Invited: a.Pending,
 			RetiredAt: db.TimeOrNil(a.RetiredAt), LastSeenAt: db.TimeOrNil(seen[a.ID]), Hands: []wire.Hand{},
 		}
 		if a.Human() {

@@ -31,6 +31,7 @@ const (
 	presenceChanged = wire.EventPresence
 	markMoved       = wire.EventRead          // the subject is a channel
 	flagDismissed   = wire.EventFlagDismissed // the subject is a seq
+	boardEdited     = wire.EventChanged
 )
 
 func (s signal) String() string { return s.kind + " " + s.board + " " + s.actor + " " + s.subject }
@@ -38,6 +39,9 @@ func (s signal) String() string { return s.kind + " " + s.board + " " + s.actor 
 func (s *scene) signal(kind, actor, subject string) {
 	s.tx.Signal(signal{kind, s.board.ID, actor, subject}.String())
 }
+
+// edited tells people's pages of a change that has no event of its own.
+func (s *scene) edited() { s.signal(boardEdited, "", "") }
 
 func revocation(subject string) string { return signal{kind: revoked, subject: subject}.String() }
 
@@ -50,7 +54,7 @@ func (core *Core) hear(text string) {
 	}
 	parts := append(strings.Split(text, " "), "", "", "")
 	switch s := (signal{parts[0], parts[1], parts[2], parts[3]}); s.kind {
-	case statusChanged, presenceChanged, markMoved, flagDismissed:
+	case statusChanged, presenceChanged, markMoved, flagDismissed, boardEdited:
 		core.feeds.pass(s)
 	case boardChanged:
 		seq, _ := strconv.ParseInt(s.subject, 10, 64) // This package wrote it.

@@ -40,6 +40,16 @@ type Letter struct {
 	Link  string
 	Board string // the board's name, if there is a board yet
 	From  string // the handle of who invited them
+
+	report func(state, problem string)
+}
+
+// Fared is how a courier says what became of a letter: one of wire's letter states, and for a failure, why.
+// Admins are shown the reason, so it must not hold the link or a password.
+func (l Letter) Fared(state, problem string) {
+	if l.report != nil {
+		l.report(state, problem)
+	}
 }
 
 func codeFor(a *actor.Actor) *auth.Credential {
@@ -50,7 +60,11 @@ func codeFor(a *actor.Actor) *auth.Credential {
 // which a mail scanner's fetch does not use up.
 func (core *Core) link(tx *db.Tx, code *auth.Credential) string {
 	code.Kind, code.CreatedAt, code.ExpiresAt = auth.Code, core.micros(), core.Now().Add(codeLife).UnixMicro()
-	return cmp.Or(core.URL(), ledger.Setting(tx, urlSetting)) + "/signin#code=" + auth.Issue(tx, code)
+	page := "/signin"
+	if code.Scopes.Has(auth.NewAddress) {
+		page += "?address"
+	}
+	return cmp.Or(core.URL(), ledger.Setting(tx, urlSetting)) + page + "#code=" + auth.Issue(tx, code)
 }
 
 // actorAt returns the actor that an address signs in as: the newest open invitation, or else its own board. It may be nil.
@@ -176,8 +190,7 @@ func (core *Core) signIn(tx *db.Tx, code auth.Credential) (*wire.SignedIn, error
 			return nil
 		}
 		if a.Pending && underLock {
-			a.Pending = false
-			actor.Save(s.board, &a)
+			s.arrive(&a)
 		}
 		signedIn.Actor = s.shapeActor(&a)
 		signedIn.Session = auth.Issue(tx, &auth.Credential{

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"aboard/internal/board/channel"
+	"aboard/internal/board/presence"
 	"aboard/internal/fault"
 	"aboard/internal/hub"
 	"aboard/internal/wire"
@@ -18,6 +19,8 @@ import (
 type StreamQuery struct {
 	Channels []string // narrows its messages, and names where its hand is live
 	After    *int64   // replays what followed this seq
+	// Background keeps its actor out of every post's watching.
+	Background bool
 }
 
 // Frame is one event on a stream.
@@ -79,7 +82,7 @@ func (core *Core) Stream(ctx context.Context, c Caller, q StreamQuery) (*Stream,
 	st.feed, leaveFeed = core.joinFeed(c.BoardID, st.opened)
 	state := st.feed.snapshot()
 	st.passed, st.pings = state.passed, state.pings
-	leave, err := core.listen(ctx, c, st.channels, elsewhere)
+	leave, err := core.listen(ctx, c, &presence.Listener{Channels: st.channels, Background: q.Background}, elsewhere)
 	if err != nil {
 		leaveFeed()
 		st.access.Close()

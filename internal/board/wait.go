@@ -8,6 +8,7 @@ import (
 
 	"aboard/internal/board/inbox"
 	"aboard/internal/board/message"
+	"aboard/internal/board/presence"
 	"aboard/internal/db"
 	"aboard/internal/fault"
 	"aboard/internal/hub"
@@ -67,7 +68,7 @@ func (core *Core) Inbox(ctx context.Context, c Caller, q wire.InboxQuery) (*wire
 			return answer, err
 		}
 		if !c.lingering {
-			leave, err := core.listen(ctx, c, nil, elsewhere)
+			leave, err := core.listen(ctx, c, &presence.Listener{}, elsewhere)
 			if err != nil {
 				return nil, err
 			}
@@ -199,17 +200,25 @@ func (o *op) listInbox(q wire.InboxQuery, limit int, list *wire.Inbox) error {
 		o.box().Show(words)
 	}
 	list.Items = make([]wire.Word, len(words))
-	newest := map[string]*message.Message{}
-	for i, m := range o.messagesOf(words) {
+	messages, newest := o.messagesOf(words), map[string]*message.Message{}
+	for i, m := range messages {
 		list.Items[i], newest[m.Channel] = o.shapeWord(words[i], m), m
 		if q.Notice {
 			list.Items[i].Notice = o.notice(m, o.me.ID)
 		}
 	}
-	if ack {
-		for _, m := range newest {
+	if !ack {
+		return nil
+	}
+	for id, m := range newest {
+		if o.me.Human() {
+			o.markMoved(id)
+		} else {
 			o.markRead(m)
 		}
+	}
+	if o.me.Human() {
+		o.markSeen(messages) // An agent is told in passing what lies between its words, and a person is not.
 	}
 	return nil
 }

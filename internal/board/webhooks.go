@@ -16,28 +16,42 @@ import (
 )
 
 // AddWebhook subscribes a URL to the events that follow.
-func (core *Core) AddWebhook(ctx context.Context, c Caller, n wire.NewWebhook) (*wire.Subscribed, error) {
+func (core *Core) AddWebhook(ctx context.Context, c Caller, n wire.NewWebhook, key string) (*wire.Subscribed, error) {
 	return act(ctx, core, c, admins, func(o *op, answer *wire.Subscribed) error {
 		h, err := webhook.Draft(n, core.sender.Guard)
 		if err != nil {
 			return err
 		}
-		if len(webhook.All(o.board)) >= webhook.MaxHooks {
-			return fault.New(fault.Invalid, "A board can have %d webhooks. Remove one first.", webhook.MaxHooks)
-		}
-		if err := o.narrow(h, n.Channel, n.Actor); err != nil {
+		attempt, err := o.attempt(key, n)
+		if err != nil {
 			return err
 		}
-		h.Board, h.Creator, h.CreatedAt, h.Seq = o.board.ID, o.me.ID, o.now, o.board.Seq
-		h.Save(o.tx)
-		o.tx.Signal(webhooksChanged)
-		o.audit("webhook.added", h.ID)
+		if made := webhook.Get(o.board, attempt.made); made != nil {
+			h = made
+		} else if err := o.addWebhook(h, n); err != nil {
+			return err
+		}
+		attempt.record(h.ID)
 		if h.ForPeople() && isLocal(core.URL()) {
 			o.warn(wire.WarnLocalURL, "Its links lead to %s, which opens on the server's own machine only. For a phone, start the server with a --url that the phone can reach.", core.URL())
 		}
 		answer.Webhook, answer.Secret = o.shapeWebhook(h), h.Secret
 		return nil
 	})
+}
+
+func (o *op) addWebhook(h *webhook.Hook, n wire.NewWebhook) error {
+	if len(webhook.All(o.board)) >= webhook.MaxHooks {
+		return fault.New(fault.Invalid, "A board can have %d webhooks. Remove one first.", webhook.MaxHooks)
+	}
+	if err := o.narrow(h, n.Channel, n.Actor); err != nil {
+		return err
+	}
+	h.Board, h.Creator, h.CreatedAt, h.Seq = o.board.ID, o.me.ID, o.now, o.board.Seq
+	h.Save(o.tx)
+	o.tx.Signal(webhooksChanged)
+	o.audit("webhook.added", h.ID)
+	return nil
 }
 
 func (o *op) narrow(h *webhook.Hook, channelRef, actorRef string) error {
@@ -137,40 +151,27 @@ func (o *op) removeWebhook(h *webhook.Hook) {
 	o.audit("webhook.removed", h.ID)
 }
 
-// endHooks removes the webhooks and inbound hooks that someone made.
-func (o *op) endHooks(creator string) {
-	for _, h := range webhook.All(o.board) {
-		if h.Creator == creator {
-			o.removeWebhook(h)
-		}
-	}
-	for _, in := range webhook.AllInbound(o.board) {
-		if in.Creator == creator {
-			o.removeInbound(in)
-		}
-	}
-}
-
 // warnOfWebhooks tells an admin of lasting failures, which nothing else would bring to their eyes.
 func (o *op) warnOfWebhooks() {
 	for _, h := range webhook.All(o.board) {
 		if h.Troubled(o.now) {
-			o.warn(wire.WarnWebhookFailing, "The %s webhook to %s is %s. %s", h.Format, h.Host(), h.State(), h.Problem)
+			o.warn(wire.WarnWebhookFailing, "The %s is %s. %s", h.Label(), h.State(), h.Problem)
 		}
 	}
 }
 
 func (o *op) shapeWebhook(h *webhook.Hook) wire.Webhook {
 	shape := wire.Webhook{
-		ID: h.ID, Host: h.Host(), Format: h.Format, Events: h.Events, By: o.actor(h.Creator).Handle, CreatedAt: db.Time(h.CreatedAt),
+		ID: h.ID, Name: h.Name, Host: h.Host(), Format: h.Format, Events: h.Events,
+		By: o.actor(h.Creator).Handle, CreatedAt: db.Time(h.CreatedAt),
 		State: h.State(), Problem: h.Problem, FailingSince: db.TimeOrNil(h.FailingAt), DeliveredAt: db.TimeOrNil(h.DeliveredAt),
 		Pending: h.Pending(o.tx, o.hiddenThreads(h)),
 	}
 	if h.Channel != "" && o.viewer.Knows(o.channel(h.Channel)) {
-		shape.Channel = o.channelName(h.Channel)
+		shape.Channel, shape.Archived = o.channelName(h.Channel), o.channel(h.Channel).Archived()
 	}
 	if h.Actor != "" {
-		shape.Actor = o.actor(h.Actor).Handle
+		shape.Actor, shape.Retired = o.actor(h.Actor).Handle, !o.actor(h.Actor).Active()
 	}
 	return shape
 }

@@ -54,7 +54,7 @@ type node struct {
 
 var (
 	keyPattern  = regexp.MustCompile(`abk_[A-Za-z0-9]+`)
-	codePattern = regexp.MustCompile(`/signin#code=([\w-]+)`)
+	codePattern = regexp.MustCompile(`/signin(?:\?address)?#code=([\w-]+)`)
 )
 
 // Start runs a server with an empty store and no rate limit until the test

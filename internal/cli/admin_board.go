@@ -43,12 +43,15 @@ func keyCommands() *cobra.Command {
 func channelCommands() *cobra.Command {
 	var restore wire.Restore
 	archive := &cobra.Command{Use: "archive CHANNEL", Short: "Archive a channel, which stays readable", Args: takes("CHANNEL"), ValidArgsFunction: completing(channelNames)}
+	dryRun := addDryRunFlag(archive)
 	back := &cobra.Command{Use: "restore CHANNEL", Short: "Bring an archived channel back", Args: takes("CHANNEL")}
 	back.Flags().StringVar(&restore.Name, "name", "", "a new name, needed if the old one is taken")
 	return group("channel", "Archive and restore channels",
 		calling(archive, func(ctx context.Context, c *client.Client, args []string) (*wire.OneChannel, error) {
-			return c.Archive(ctx, args[0])
-		}, showChannel),
+			return c.Archive(ctx, args[0], *dryRun)
+		}, func(a *wire.OneChannel) string {
+			return showEnds(showChannel(a), a.Ends, *dryRun)
+		}),
 		calling(back, func(ctx context.Context, c *client.Client, args []string) (*wire.OneChannel, error) {
 			return c.Restore(ctx, args[0], restore)
 		}, showChannel))

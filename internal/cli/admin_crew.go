@@ -30,6 +30,35 @@ func actorIs(state string) func(*wire.OneActor) string {
 	return func(a *wire.OneActor) string { return plain.Words("@"+a.Actor.Handle, state) }
 }
 
+// endingActor is a command on an actor that may end other things too, and that --dry-run makes only say which.
+func endingActor(cmd *cobra.Command, state func(wire.Actor) string,
+	do func(ctx context.Context, c *client.Client, args []string, dryRun bool) (*wire.OneActor, error),
+) *cobra.Command {
+	dryRun := addDryRunFlag(cmd)
+	return calling(cmd, func(ctx context.Context, c *client.Client, args []string) (*wire.OneActor, error) {
+		return do(ctx, c, args, *dryRun)
+	}, func(a *wire.OneActor) string {
+		return showEnds("@"+a.Actor.Handle+" is "+state(a.Actor)+".", a.Ends, *dryRun)
+	})
+}
+
+func addDryRunFlag(cmd *cobra.Command) *bool {
+	return cmd.Flags().Bool("dry-run", false, "say what else would end, and change nothing")
+}
+
+func showEnds(done string, ends []string, dryRun bool) string {
+	list := plain.Each(ends, func(what string) string { return "  " + plain.Line(what) })
+	switch {
+	case dryRun && list == "":
+		return "Nothing changed. Nothing else would end."
+	case dryRun:
+		return "Nothing changed. This would also end:\n" + list
+	case list == "":
+		return done
+	}
+	return done + "\nThis also ended:\n" + list
+}
+
 func addScopesFlag(cmd *cobra.Command, scopes *[]string) {
 	cmd.Flags().StringSliceVar(scopes, "scopes", nil, "any of read, post and dm; all three by default")
 }
@@ -51,10 +80,11 @@ func agentCommands() *cobra.Command {
 		calling(lead, func(ctx context.Context, c *client.Client, args []string) (*wire.OneActor, error) {
 			return c.SetLead(ctx, args[0], !*stop)
 		}, func(a *wire.OneActor) string { return actorIs("is " + plain.If(!a.Actor.Lead, "not ") + "a lead.")(a) }),
-		calling(onActor("retire", "Retire an agent, which ends its tokens and frees its handle"),
-			func(ctx context.Context, c *client.Client, args []string) (*wire.OneActor, error) {
-				return c.Retire(ctx, args[0])
-			}, actorIs("is retired.")))
+		endingActor(onActor("retire", "Retire an agent, which ends its tokens and frees its handle"),
+			func(wire.Actor) string { return "retired" },
+			func(ctx context.Context, c *client.Client, args []string, dryRun bool) (*wire.OneActor, error) {
+				return c.Retire(ctx, args[0], dryRun)
+			}))
 }
 
 func tokenCommands() *cobra.Command {
@@ -70,29 +100,13 @@ func tokenCommands() *cobra.Command {
 				return c.Tokens(ctx, args[0])
 			}, func(a *wire.Tokens) string {
 				return cmp.Or(plain.Each(a.Tokens, func(t wire.Token) string {
-					return plain.Words(t.ID, strings.Join(t.Scopes, ","), "issued", plain.Time(t.CreatedAt))
+					return plain.Words(t.ID, strings.Join(t.Scopes, ","), "issued", plain.Time(t.CreatedAt), plain.If(t.By != "", "by @"+t.By))
 				}), "No tokens.")
 			}),
 		calling(&cobra.Command{Use: "revoke ID", Short: "End a token at once", Args: takes("ID")},
 			func(ctx context.Context, c *client.Client, args []string) (*wire.Done, error) {
 				return c.RevokeToken(ctx, args[0])
 			}, says[wire.Done]("The token is revoked.")))
-}
-
-func personCommands() *cobra.Command {
-	var invite wire.Invite
-	cmd := &cobra.Command{Use: "invite EMAIL", Short: "Invite a person, who is sent a sign-in link", Args: takes("EMAIL")}
-	cmd.Flags().StringVar(&invite.Handle, "handle", "", "their handle, made from the address by default")
-	cmd.Flags().StringVar(&invite.Role, "role", "", "admin, or member by default")
-	return group("person", "Invite and remove people",
-		calling(cmd, func(ctx context.Context, c *client.Client, args []string) (*wire.OneActor, error) {
-			invite.Email = args[0]
-			return c.Invite(ctx, invite)
-		}, actorIs("is invited.")),
-		calling(onActor("remove", "Take a person off the board"),
-			func(ctx context.Context, c *client.Client, args []string) (*wire.OneActor, error) {
-				return c.RemovePerson(ctx, args[0])
-			}, actorIs("is removed.")))
 }
 
 func handCommands() *cobra.Command {

@@ -43,5 +43,6 @@ func showInbound(h wire.InboundHook) string {
 	if h.ReceivedAt != nil {
 		last = "last delivery " + plain.Time(*h.ReceivedAt)
 	}
-	return plain.Words(h.ID, plain.Line(h.Name), plain.If(h.Channel != "", "into "+plain.Place(h.Channel)), plain.If(h.Signed, "(signed)"), "by @"+h.By+":", last)
+	return plain.Words(h.ID, plain.Line(h.Name), plain.If(h.Channel != "", "into "+plain.Place(h.Channel)),
+		plain.If(h.Archived, "(archived, so it only keeps notes)"), plain.If(h.Signed, "(signed)"), "by @"+h.By+":", last)
 }

@@ -60,6 +60,7 @@ func addWebhookCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringSliceVar(&hook.Events, "events", []string{wire.EventMessageFlagged}, "any of "+strings.Join(wire.WebhookEvents, ", "))
+	flags.StringVar(&hook.Name, "name", "", "tells it from others to the same host")
 	flags.StringVar(&hook.Format, "format", "", "json, ntfy, slack or discord; by default that of the service at TARGET, or else json")
 	flags.StringVar(&hook.Channel, "channel", "", "leave out what happens in other channels")
 	flags.StringVar(&hook.Actor, "actor", "", "narrow message.addressed and message.created to what addresses this actor")
@@ -139,8 +140,10 @@ func showWebhook(h wire.Webhook) string {
 		state += ", with no success since " + plain.Time(*h.FailingSince)
 	}
 	return plain.Lines(
-		plain.Words(h.ID, h.Format, "to", plain.Line(h.Host), "by @"+h.By+":", state, plain.If(h.Pending > 0, fmt.Sprintf("(%d pending)", h.Pending))),
-		"  "+plain.Words(strings.Join(h.Events, ", "), plain.If(h.Channel != "", "in "+plain.Place(h.Channel)), plain.If(h.Actor != "", "to @"+h.Actor)),
+		plain.Words(h.ID, plain.Line(h.Name), h.Format, "to", plain.Line(h.Host), "by @"+h.By+":", state,
+			plain.If(h.Pending > 0, fmt.Sprintf("(%d pending)", h.Pending))),
+		"  "+plain.Words(strings.Join(h.Events, ", "), plain.If(h.Channel != "", "in "+plain.Place(h.Channel)),
+			plain.If(h.Archived, "(archived)"), plain.If(h.Actor != "", "to @"+h.Actor), plain.If(h.Retired, "(has left)")),
 		plain.If(h.Problem != "", "  "+h.Problem))
 }
 

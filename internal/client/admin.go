@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"net/http"
+	"net/url"
 
 	"aboard/internal/wire"
 )
@@ -18,8 +19,15 @@ func (c *Client) SetLead(ctx context.Context, actor string, lead bool) (*wire.On
 }
 
 // Retire retires an agent.
-func (c *Client) Retire(ctx context.Context, actor string) (*wire.OneActor, error) {
-	return Do[wire.OneActor](ctx, c, Request{Method: http.MethodDelete, Path: Path("agents", actor)})
+func (c *Client) Retire(ctx context.Context, actor string, dryRun bool) (*wire.OneActor, error) {
+	return Do[wire.OneActor](ctx, c, Request{Method: http.MethodDelete, Path: Path("agents", actor), Query: dry(dryRun)})
+}
+
+func dry(run bool) url.Values {
+	if !run {
+		return nil
+	}
+	return url.Values{"dryRun": {"true"}}
 }
 
 // IssueToken gives an agent another token.
@@ -53,8 +61,10 @@ func (c *Client) RevokeKey(ctx context.Context) (*wire.Done, error) {
 }
 
 // Archive archives a channel.
-func (c *Client) Archive(ctx context.Context, channel string) (*wire.OneChannel, error) {
-	return Do[wire.OneChannel](ctx, c, Request{Method: http.MethodPost, Path: Path("channels", channel, "archive")})
+func (c *Client) Archive(ctx context.Context, channel string, dryRun bool) (*wire.OneChannel, error) {
+	return Do[wire.OneChannel](ctx, c, Request{
+		Method: http.MethodPost, Path: Path("channels", channel, "archive"), Body: wire.DryRun{DryRun: dryRun},
+	})
 }
 
 // Restore brings an archived channel back.
@@ -67,9 +77,24 @@ func (c *Client) Invite(ctx context.Context, invite wire.Invite) (*wire.OneActor
 	return Do[wire.OneActor](ctx, c, Request{Method: http.MethodPost, Path: Path("invites"), Body: invite})
 }
 
+// People lists the board's people, with their invitations.
+func (c *Client) People(ctx context.Context) (*wire.People, error) {
+	return Do[wire.People](ctx, c, Request{Method: http.MethodGet, Path: Path("people")})
+}
+
+// Resend sends an invitation again.
+func (c *Client) Resend(ctx context.Context, actor string) (*wire.OneActor, error) {
+	return Do[wire.OneActor](ctx, c, Request{Method: http.MethodPost, Path: Path("invites", actor, "resend")})
+}
+
+// SetRole makes a person an admin or a member.
+func (c *Client) SetRole(ctx context.Context, actor string, change wire.RoleChange) (*wire.OneActor, error) {
+	return Do[wire.OneActor](ctx, c, Request{Method: http.MethodPatch, Path: Path("people", actor), Body: change})
+}
+
 // RemovePerson takes a person off the board.
-func (c *Client) RemovePerson(ctx context.Context, actor string) (*wire.OneActor, error) {
-	return Do[wire.OneActor](ctx, c, Request{Method: http.MethodDelete, Path: Path("people", actor)})
+func (c *Client) RemovePerson(ctx context.Context, actor string, dryRun bool) (*wire.OneActor, error) {
+	return Do[wire.OneActor](ctx, c, Request{Method: http.MethodDelete, Path: Path("people", actor), Query: dry(dryRun)})
 }
 
 // CloseOtherHand closes any actor's hand.

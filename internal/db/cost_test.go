@@ -134,7 +134,7 @@ func everydayWork(t *testing.T, store *db.DB) (*board.Core, board.Caller) {
 	_, code, _ := strings.Cut(got(core.Bootstrap(ctx, "", "ada")).Link, "#code=")
 	ada := got(core.Authenticate(ctx, board.Claim{Credential: got(core.Verify(ctx, "", code, "")).Session}))
 	enlist := func(handle string) board.Caller {
-		token := got(core.BoardAgent(ctx, ada, wire.NewAgent{Handle: handle})).Token
+		token := got(core.BoardAgent(ctx, ada, wire.NewAgent{Handle: handle}, "")).Token
 		return got(core.Authenticate(ctx, board.Claim{Credential: token, Hand: "first"}))
 	}
 	claude, codex := enlist("claude-shop"), enlist("codex-shop")
@@ -164,7 +164,7 @@ func everydayWork(t *testing.T, store *db.DB) (*board.Core, board.Caller) {
 	}
 	got(core.Post(ctx, ada, "shop", wire.Post{Body: "@codex-shop thanks"}, ""))
 	got(core.DM(ctx, claude, wire.DM{To: "codex-shop", Post: wire.Post{Body: "over to you"}}, ""))
-	token := got(core.BoardAgent(ctx, ada, wire.NewAgent{Handle: "retrier"})).Token
+	token := got(core.BoardAgent(ctx, ada, wire.NewAgent{Handle: "retrier"}, "")).Token
 	for range 2 {
 		got(core.Inbox(ctx, got(core.Authenticate(ctx, board.Claim{Credential: token, Call: "lost"})), wire.InboxQuery{Ack: true}))
 	}

@@ -16,6 +16,7 @@ func Claim(r *http.Request) board.Claim {
 		Credential: Bearer(r),
 		Hand:       r.Header.Get(wire.HeaderHand),
 		Board:      r.Header.Get(wire.HeaderBoard),
+		Actor:      r.Header.Get(wire.HeaderActor),
 		Call:       r.Header.Get(wire.HeaderCall),
 		// Nobody reads the answer to a HEAD.
 		SinceOff: strings.EqualFold(r.Header.Get(wire.HeaderSince), "off") || r.Method == http.MethodHead,

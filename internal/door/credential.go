@@ -2,6 +2,7 @@ package door
 
 import (
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 )
@@ -20,18 +21,40 @@ func Bearer(r *http.Request) string {
 
 // Session is the credential in the cookie, or "".
 func Session(r *http.Request) string {
-	cookie, err := r.Cookie(SessionCookie)
+	cookie, err := r.Cookie(sessionName(r))
 	if err != nil {
 		return ""
 	}
 	return cookie.Value
 }
 
+// portCookie is the cookie's other name. A browser shares cookies among the ports of
+// a host, so a board takes this one if the usual one may be another board's.
+func portCookie(r *http.Request) string {
+	return SessionCookie + "_" + (&url.URL{Host: r.Host}).Port()
+}
+
+// sessionName is the name under which a request has this board's cookie, if it has it.
+func sessionName(r *http.Request) string {
+	if len(r.CookiesNamed(portCookie(r))) > 0 {
+		return portCookie(r)
+	}
+	return SessionCookie
+}
+
 // SetSession signs a browser in for as long as life.
 func SetSession(w http.ResponseWriter, r *http.Request, session string, life time.Duration) {
+	name := SessionCookie
+	if Session(r) != "" {
+		name = portCookie(r)
+	}
+	setCookie(w, r, name, session, life)
+}
+
+func setCookie(w http.ResponseWriter, r *http.Request, name, value string, life time.Duration) {
 	http.SetCookie(w, &http.Cookie{ //nolint:gosec // Secure would keep the cookie from a board that is served over plain HTTP.
-		Name:     SessionCookie,
-		Value:    session,
+		Name:     name,
+		Value:    value,
 		Path:     "/",
 		MaxAge:   int(life.Seconds()),
 		HttpOnly: true,
@@ -42,7 +65,7 @@ func SetSession(w http.ResponseWriter, r *http.Request, session string, life tim
 
 // ClearSession has a browser forget its session.
 func ClearSession(w http.ResponseWriter, r *http.Request) {
-	SetSession(w, r, "", -time.Second)
+	setCookie(w, r, sessionName(r), "", -time.Second)
 }
 
 // Secure reports whether people reach the server over TLS, its own or a proxy's.

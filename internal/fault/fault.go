@@ -68,6 +68,7 @@ type Problem struct {
 	Status      int      `json:"status"`
 	Code        Code     `json:"code" doc:"Stable; match on this."`
 	Detail      string   `json:"detail" doc:"What went wrong, and what to do next."`
+	Field       string   `json:"field,omitempty" doc:"The field at fault, where the detail alone may not tell."`
 	Suggestion  string   `json:"suggestion,omitempty" doc:"A name that would be accepted."`
 	Suggestions []string `json:"suggestions,omitempty" doc:"Existing names near the one given."`
 	Conflicts   []Clash  `json:"conflicts,omitempty" doc:"Who holds the keys that were asked for."`
@@ -116,6 +117,12 @@ func (p *Problem) Unwrap() error { return p.Cause }
 // Because records the underlying error.
 func (p *Problem) Because(cause error) *Problem {
 	p.Cause = cause
+	return p
+}
+
+// In names the field of the request that is at fault.
+func (p *Problem) In(field string) *Problem {
+	p.Field = field
 	return p
 }
 

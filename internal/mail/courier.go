@@ -5,6 +5,7 @@ package mail
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"sync"
 	"time"
@@ -12,6 +13,7 @@ import (
 	gomail "github.com/wneessen/go-mail"
 
 	"aboard/internal/board"
+	"aboard/internal/wire"
 )
 
 const (
@@ -63,6 +65,7 @@ func (c *Courier) Send(letter board.Letter) {
 	case c.queue <- letter:
 	default:
 		c.log.Error("mail not sent: too many letters are waiting", "to", letter.To)
+		letter.Fared(wire.LetterFailed, "Too many letters were waiting.")
 	}
 }
 
@@ -96,8 +99,19 @@ func (c *Courier) work(ctx context.Context) {
 		}
 		if err := c.deliver(ctx, letter); err != nil {
 			c.log.Error("mail not sent; `aboard admin link` prints a sign-in link", "to", letter.To, "err", err)
+			letter.Fared(wire.LetterFailed, reason(err))
+		} else {
+			letter.Fared(wire.LetterSent, "")
 		}
 	}
+}
+
+// reason is in this program's words, since a server's may repeat the letter or the login.
+func reason(err error) string {
+	if refusal, ok := errors.AsType[*gomail.SendError](err); ok && refusal.ErrorCode() > 0 {
+		return fmt.Sprintf("The mail server refused it, with code %d.", refusal.ErrorCode())
+	}
+	return "The mail server could not be reached, or refused the login. The server's log says which."
 }
 
 func (c *Courier) deliver(ctx context.Context, letter board.Letter) error {

@@ -6,6 +6,7 @@ import (
 
 	"aboard/internal/board"
 	"aboard/internal/mail"
+	"aboard/internal/wire"
 )
 
 // courier returns what delivers the board's letters: the SMTP server, or with none, the console.
@@ -14,8 +15,9 @@ func (s *Server) courier() (func(board.Letter), error) {
 		var console sync.Mutex
 		return func(letter board.Letter) {
 			console.Lock()
-			defer console.Unlock()
 			fmt.Fprintf(s.Console, "Sign-in link for %s: %s\n", letter.To, letter.Link)
+			console.Unlock()
+			letter.Fared(wire.LetterPrinted, "")
 		}, nil
 	}
 	courier, err := mail.New(s.SMTP, s.Log)

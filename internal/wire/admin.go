@@ -31,6 +31,7 @@ type Token struct {
 // Tokens lists an agent's working tokens.
 type Tokens struct {
 	Tokens []Token `json:"tokens"`
+	Human  string  `json:"human" doc:"The agent's own human, who alone can issue another."`
 	Tail
 }
 
@@ -64,6 +65,45 @@ type Invite struct {
 	Email  string `json:"email"`
 	Handle string `json:"handle,omitempty" doc:"Made from the address by default."`
 	Role   string `json:"role,omitempty" doc:"admin, or member by default."`
+}
+
+// The states of an invitation's letter.
+const (
+	LetterSending = "sending"
+	LetterSent    = "sent"
+	LetterPrinted = "printed" // on the server's console
+	LetterFailed  = "failed"
+)
+
+// Invitation is the latest letter to a person who has not yet signed in.
+type Invitation struct {
+	State   string    `json:"state" enum:"sending,sent,printed,failed" doc:"sent means that the mail server took it."`
+	Problem string    `json:"problem,omitempty"`
+	At      time.Time `json:"at"`
+}
+
+// Person is a person as admins see them.
+type Person struct {
+	Actor
+	Email      string      `json:"email,omitempty"`
+	Invitation *Invitation `json:"invitation,omitempty"`
+}
+
+// People lists a board's people by handle.
+type People struct {
+	People []Person `json:"people"`
+	Tail
+}
+
+// DryRun asks what a call would end.
+type DryRun struct {
+	DryRun bool `json:"dryRun,omitempty" query:"dryRun" doc:"Give ends, and change nothing."`
+}
+
+// RoleChange makes a person an admin or a member.
+type RoleChange struct {
+	Role   string `json:"role" doc:"admin or member."`
+	DryRun bool   `json:"dryRun,omitempty" doc:"Give ends, and change nothing."`
 }
 
 // AuditEntry records an admin action, a join or a redaction.

@@ -93,7 +93,8 @@ type Actors struct {
 
 // OneActor answers with an actor.
 type OneActor struct {
-	Actor Actor `json:"actor"`
+	Actor Actor    `json:"actor"`
+	Ends  []string `json:"ends,omitempty" doc:"What else an admin's call ends, in words for a person. At most 121 items."`
 	Tail
 }
 

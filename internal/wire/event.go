@@ -25,6 +25,8 @@ const (
 	EventRead     = "read"
 	// EventFlagDismissed goes to people only.
 	EventFlagDismissed = "flag.dismissed"
+	// EventChanged goes to people only. It has no data: memory, a webhook or something that admins manage has changed.
+	EventChanged = "changed"
 )
 
 // EventData is the data of any event. Which fields are set depends on the event.

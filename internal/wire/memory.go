@@ -22,6 +22,7 @@ type Memory struct {
 	Kind        string     `json:"kind" enum:"fact,page,note"`
 	Scope       string     `json:"scope" enum:"board,channel,shelf"`
 	Channel     string     `json:"channel,omitempty"`
+	Archived    bool       `json:"archived,omitempty" doc:"Its channel is archived, so it cannot be rewritten."`
 	Owner       string     `json:"owner,omitempty" doc:"The agent whose shelf holds it."`
 	Title       string     `json:"title,omitempty"`
 	Text        string     `json:"text,omitempty"`

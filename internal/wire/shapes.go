@@ -12,6 +12,7 @@ const (
 	HeaderHand        = "X-Aboard-Hand"
 	HeaderSince       = "X-Aboard-Since"
 	HeaderBoard       = "X-Aboard-Board"
+	HeaderActor       = "X-Aboard-Actor"
 	HeaderCall        = "X-Aboard-Call"
 	HeaderIdempotency = "Idempotency-Key"
 )
@@ -30,6 +31,7 @@ type Actor struct {
 	Role       string     `json:"role,omitempty" enum:"owner,admin,member" doc:"People only. An owner is an admin for good."`
 	Project    string     `json:"project,omitempty"`
 	Lead       bool       `json:"lead,omitempty"`
+	Invited    bool       `json:"invited,omitempty" doc:"A person who has not yet signed in."`
 	RetiredAt  *time.Time `json:"retiredAt,omitempty"`
 	Live       bool       `json:"live"`
 	LastSeenAt *time.Time `json:"lastSeenAt"`
@@ -95,11 +97,12 @@ type Message struct {
 	ReplyTo   *Citation       `json:"replyTo,omitempty" doc:"The first message of its chain of replies."`
 	Answers   int64           `json:"answers,omitempty" doc:"The seq that it cites."`
 	Flagged   bool            `json:"flagged,omitempty" doc:"True while its flag is open."`
+	Answer    *Citation       `json:"answer,omitempty" doc:"For a flag or a message with options: the reply that settled it."`
 	CreatedAt time.Time       `json:"createdAt"`
 	DeletedAt *time.Time      `json:"deletedAt"`
 }
 
-// Citation names the message that another one answers.
+// Citation names another message. It has no preview if that is deleted, or the reader may not see it.
 type Citation struct {
 	ID      string  `json:"id"`
 	Seq     int64   `json:"seq"`

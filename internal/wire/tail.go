@@ -27,6 +27,7 @@ const (
 	WarnLoop          = "loop"
 	WarnFlagOpen      = "flag_open"
 	WarnPastEnd       = "past_end"
+	WarnArchivedName  = "archived_name"
 )
 
 // Warning is something that the caller should know about a call that succeeded.

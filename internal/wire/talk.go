@@ -70,6 +70,12 @@ type Messages struct {
 	Tail
 }
 
+// Seen says which messages a person has had before their eyes.
+type Seen struct {
+	Seqs []int64 `json:"seqs" doc:"1 to 200 messages. The words among them are handled."`
+	UpTo int64   `json:"upTo,omitempty" doc:"One of them. Its channel's read mark moves there, past any that were not seen."`
+}
+
 // OneMessage answers with a message.
 type OneMessage struct {
 	Message Message `json:"message"`
@@ -121,7 +127,8 @@ type Channels struct {
 
 // OneChannel answers with a channel.
 type OneChannel struct {
-	Channel Channel `json:"channel"`
+	Channel Channel  `json:"channel"`
+	Ends    []string `json:"ends,omitempty" doc:"What else an admin's call ends, in words for a person. At most 121 items."`
 	Tail
 }
 

@@ -42,12 +42,14 @@ const (
 // Codes of warnings about webhooks.
 const (
 	WarnWebhookFailing = "webhook_failing"
+	WarnWebhookOff     = "webhook_off"
 	WarnLocalURL       = "local_url"
 )
 
 // NewWebhook subscribes a URL to events.
 type NewWebhook struct {
 	URL     string   `json:"url" doc:"Kept as a secret: no answer gives more of it than its host."`
+	Name    string   `json:"name,omitempty" doc:"Tells it from others to the same host. At most 64 characters."`
 	Events  []string `json:"events" doc:"Any of message.flagged, message.addressed, message.created, actor.joined and loop.detected."`
 	Format  string   `json:"format,omitempty" doc:"ntfy, slack, discord, or json by default."`
 	Channel string   `json:"channel,omitempty" doc:"Leave out what happens in other channels."`
@@ -58,11 +60,14 @@ type NewWebhook struct {
 // Webhook is a subscription, without its secrets.
 type Webhook struct {
 	ID           string     `json:"id"`
+	Name         string     `json:"name,omitempty"`
 	Host         string     `json:"host"`
 	Format       string     `json:"format" enum:"json,ntfy,slack,discord"`
 	Events       []string   `json:"events"`
 	Channel      string     `json:"channel,omitempty"`
+	Archived     bool       `json:"archived,omitempty" doc:"Its channel is archived, so nothing more is said there."`
 	Actor        string     `json:"actor,omitempty"`
+	Retired      bool       `json:"retired,omitempty" doc:"Its actor has left, so nothing more is addressed to them."`
 	By           string     `json:"by" doc:"The webhook sees what this person may read."`
 	CreatedAt    time.Time  `json:"createdAt"`
 	State        string     `json:"state" enum:"active,failing,disabled"`
@@ -152,6 +157,7 @@ type InboundHook struct {
 	ID         string     `json:"id"`
 	Name       string     `json:"name"`
 	Channel    string     `json:"channel,omitempty"`
+	Archived   bool       `json:"archived,omitempty" doc:"Its channel is archived, so it only keeps notes."`
 	Signed     bool       `json:"signed"`
 	By         string     `json:"by"`
 	CreatedAt  time.Time  `json:"createdAt"`

@@ -33,18 +33,25 @@ type Actor struct {
 	ByKey     bool   // the agent joined with the boarding key
 	Origin    string // identifies the agent's repository, or is ""
 	Pending   bool   // invited, and not yet signed in
+	Letter    Letter // the latest invitation of one who is pending
 	CreatedAt int64
 	RetiredAt int64
 }
 
+// Letter is how an invitation has fared.
+type Letter struct {
+	State, Problem string
+	At             int64 // when it was made
+}
+
 const columns = `id, board, handle, person, role, project, lead, scopes, sponsor, pending, created_at, retired_at,
-	by_key, origin`
+	by_key, origin, letter_state, letter_problem, letter_at`
 
 // Fields lists the columns' destinations.
 func (a *Actor) Fields() []any {
 	return []any{
 		&a.ID, &a.Board, &a.Handle, &a.Person, &a.Role, &a.Project, &a.Lead, &a.Scopes, &a.Sponsor, &a.Pending,
-		&a.CreatedAt, &a.RetiredAt, &a.ByKey, &a.Origin,
+		&a.CreatedAt, &a.RetiredAt, &a.ByKey, &a.Origin, &a.Letter.State, &a.Letter.Problem, &a.Letter.At,
 	}
 }
 
@@ -59,11 +66,12 @@ func (a *Actor) Active() bool { return a.RetiredAt == 0 }
 
 // Save writes a new or changed actor.
 func Save(b *ledger.Board, a *Actor) {
-	b.Tx.Exec(`INSERT INTO actors (`+columns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
+	b.Tx.Exec(`INSERT INTO actors (`+columns+`)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)
 		ON CONFLICT (id) DO UPDATE SET role = $5, project = $6, lead = $7, scopes = $8, sponsor = $9, pending = $10,
-			retired_at = $12, origin = $14`,
+			retired_at = $12, origin = $14, letter_state = $15, letter_problem = $16, letter_at = $17`,
 		a.ID, b.ID, a.Handle, a.Person, a.Role, a.Project, a.Lead, a.Scopes, a.Sponsor, a.Pending, a.CreatedAt, a.RetiredAt,
-		a.ByKey, a.Origin)
+		a.ByKey, a.Origin, a.Letter.State, a.Letter.Problem, a.Letter.At)
 	b.Restamp()
 }
 

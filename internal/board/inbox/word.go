@@ -76,6 +76,9 @@ func (w *Word) State() string {
 	return "stored"
 }
 
+// Waits reports whether the word is in the count of the hand whose box gave it.
+func (w *Word) Waits() bool { return pending(w.state) && w.counts() }
+
 func (w *Word) counts() bool { return w.void == 0 && w.AnsweredBy == "" }
 
 // Send stores a word, aimed at these hands if any.

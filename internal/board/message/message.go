@@ -4,6 +4,7 @@ package message
 
 import (
 	"slices"
+	"strings"
 
 	"aboard/internal/board/ledger"
 	"aboard/internal/db"
@@ -57,6 +58,14 @@ func (m *Message) Cited() []int64 {
 		return nil
 	}
 	return []int64{m.Answers, m.ReplyTo}
+}
+
+// AnswerIfAsked is Answer for a question, which is a message that raised a flag or offers options, and 0 for any other.
+func (m *Message) AnswerIfAsked() int64 {
+	if m.Answer != 0 && (m.Flagged || strings.Contains(m.Metadata, `"options":`)) {
+		return m.Answer
+	}
+	return 0
 }
 
 // Deleted reports whether the message has lost its text.

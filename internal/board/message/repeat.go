@@ -9,7 +9,7 @@ import (
 
 const repeatLife = int64(24 * time.Hour / time.Microsecond)
 
-// Sent is the record of a post that carried an idempotency key. It holds no text.
+// Sent is the record of a call that carried an idempotency key. It holds no text.
 type Sent struct {
 	Digest         string
 	Seq            int64

@@ -15,11 +15,12 @@ import (
 
 // Listener is an open stream, a pending wait, or a channel in view in the window.
 type Listener struct {
-	Actor    string   `json:"a"`
-	Hand     string   `json:"h"`
-	Channels []string `json:"c,omitempty"` // with none, those that the actor hears
-	Tab      string   `json:"t,omitempty"` // for a view
-	Until    int64    `json:"u,omitempty"` // when a view ends unless it is renewed
+	Actor      string   `json:"a"`
+	Hand       string   `json:"h"`
+	Channels   []string `json:"c,omitempty"` // with none, those that the actor hears
+	Background bool     `json:"b,omitempty"` // nobody is looking at it, so it watches no channel
+	Tab        string   `json:"t,omitempty"` // for a view
+	Until      int64    `json:"u,omitempty"` // when a view ends unless it is renewed
 }
 
 // room is a board's listeners on one node, by actor.

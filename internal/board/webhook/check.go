@@ -10,10 +10,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/google/uuid"
 
 	"aboard/internal/fault"
+	"aboard/internal/secret"
 	"aboard/internal/wire"
 )
 
@@ -30,7 +33,13 @@ func Draft(n wire.NewWebhook, guard *Guard) (*Hook, error) {
 	rand.Read(key)
 	h := &Hook{
 		ID: uuid.Must(uuid.NewV7()).String(), Secret: "whsec_" + base64.StdEncoding.EncodeToString(key),
-		URL: trim(n.URL), Token: trim(n.Token), Format: cmp.Or(strings.ToLower(trim(n.Format)), wire.FormatJSON),
+		Name: trim(n.Name), URL: trim(n.URL), Token: trim(n.Token),
+		Format: cmp.Or(strings.ToLower(trim(n.Format)), wire.FormatJSON),
+	}
+	if h.Name != "" {
+		if err := checkName(h.Name); err != nil {
+			return nil, err
+		}
 	}
 	if !slices.Contains(wire.WebhookFormats, h.Format) {
 		return nil, fault.New(fault.Invalid, "format must be one of %s.", strings.Join(wire.WebhookFormats, ", "))
@@ -45,9 +54,20 @@ func Draft(n wire.NewWebhook, guard *Guard) (*Hook, error) {
 		return nil, err
 	}
 	if trim(n.Actor) != "" && !h.Wants(wire.EventMessageAddressed) && !h.Wants(wire.EventMessageCreated) {
-		return nil, fault.New(fault.Invalid, "actor narrows message.addressed and message.created, and events has neither. Add one, or leave actor out.")
+		return nil, fault.New(fault.Invalid,
+			"actor narrows message.addressed and message.created, and events has neither. Add one, or leave actor out.").In("actor")
 	}
 	return h, nil
+}
+
+func checkName(name string) error {
+	if name == "" || utf8.RuneCountInString(name) > maxName || strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsGraphic(r) }) {
+		return fault.New(fault.Invalid, "name must be one line of 1 to 64 characters, such as CI.")
+	}
+	if _, leaks := secret.Detect(name); leaks {
+		return fault.New(fault.LooksLikeSecret, "name looks like a credential, and others will see it. Say what the hook is for instead.")
+	}
+	return nil
 }
 
 func (h *Hook) checkURL(guard *Guard) error {
@@ -81,7 +101,7 @@ func (h *Hook) subscribe(events []string) error {
 		}
 	}
 	if len(h.Events) == 0 {
-		return fault.New(fault.Invalid, "events is empty. Name at least one of: %s.", known)
+		return fault.New(fault.Invalid, "events is empty. Name at least one of: %s.", known).In("events")
 	}
 	return nil
 }

@@ -19,7 +19,7 @@ const MaxHooks = 50
 type Hook struct {
 	ID, Board, Creator string
 	URL, Token, Secret string
-	Format             string
+	Name, Format       string
 	Events             db.List[string]
 	Channel, Actor     string
 	CreatedAt          int64
@@ -35,13 +35,13 @@ type Hook struct {
 }
 
 const hookColumns = `id, board, creator, url, token, secret, format, events, channel, actor, created_at,
-	seq, disabled_at, delivered_at, failing_at, failures, problem, rest_until, lease_until`
+	seq, disabled_at, delivered_at, failing_at, failures, problem, rest_until, lease_until, name`
 
 // Fields lists the columns' destinations.
 func (h *Hook) Fields() []any {
 	return []any{
 		&h.ID, &h.Board, &h.Creator, &h.URL, &h.Token, &h.Secret, &h.Format, &h.Events, &h.Channel, &h.Actor, &h.CreatedAt,
-		&h.Seq, &h.DisabledAt, &h.DeliveredAt, &h.FailingAt, &h.Failures, &h.Problem, &h.RestUntil, &h.LeaseUntil,
+		&h.Seq, &h.DisabledAt, &h.DeliveredAt, &h.FailingAt, &h.Failures, &h.Problem, &h.RestUntil, &h.LeaseUntil, &h.Name,
 	}
 }
 
@@ -63,6 +63,14 @@ func (h *Hook) Host() string {
 	return target.Host
 }
 
+// Label names the hook in a sentence, after "the".
+func (h *Hook) Label() string {
+	if h.Name != "" {
+		return "webhook " + h.Name
+	}
+	return h.Format + " webhook to " + h.Host()
+}
+
 // State says how the hook is doing.
 func (h *Hook) State() string {
 	switch {
@@ -77,11 +85,11 @@ func (h *Hook) State() string {
 // Save writes a new or changed hook.
 func (h *Hook) Save(tx *db.Tx) {
 	tx.Exec(`INSERT INTO webhooks (`+hookColumns+`)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)
 		ON CONFLICT (id) DO UPDATE SET seq = $12, disabled_at = $13, delivered_at = $14, failing_at = $15,
 			failures = $16, problem = $17, rest_until = $18, lease_until = $19`,
 		h.ID, h.Board, h.Creator, h.URL, h.Token, h.Secret, h.Format, h.Events.String(), h.Channel, h.Actor, h.CreatedAt,
-		h.Seq, h.DisabledAt, h.DeliveredAt, h.FailingAt, h.Failures, h.Problem, h.RestUntil, h.LeaseUntil)
+		h.Seq, h.DisabledAt, h.DeliveredAt, h.FailingAt, h.Failures, h.Problem, h.RestUntil, h.LeaseUntil, h.Name)
 }
 
 // Disable stops a hook. What it had not sent counts as failed, and can be replayed.

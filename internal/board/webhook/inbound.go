@@ -6,8 +6,6 @@ import (
 	"encoding/hex"
 	"net/http"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/google/uuid"
 
@@ -46,22 +44,16 @@ func (in *Inbound) Fields() []any {
 func DraftInbound(n wire.NewInboundHook) (in *Inbound, credential string, err error) {
 	credential = secret.New(secret.Hook)
 	in = &Inbound{ID: uuid.Must(uuid.NewV7()).String(), Hash: secret.Hash(credential), Name: trim(n.Name), Secret: trim(n.Secret)}
-	_, leaks := secret.Detect(in.Name)
-	switch length := utf8.RuneCountInString(in.Name); {
-	case length == 0 || length > maxName || strings.ContainsFunc(in.Name, func(r rune) bool { return !unicode.IsGraphic(r) }):
-		err = fault.New(fault.Invalid, "name must be one line of 1 to 64 characters, such as CI.")
-	case leaks:
-		err = fault.New(fault.LooksLikeSecret, "name looks like a credential, and everyone on the board will see it. Name the sender instead.")
-	case len(in.Secret) > maxSecret || strings.ContainsRune(in.Secret, 0):
-		err = fault.New(fault.Invalid, "secret must be text of at most 256 bytes.")
+	if len(in.Secret) > maxSecret || strings.ContainsRune(in.Secret, 0) {
+		return nil, "", fault.New(fault.Invalid, "secret must be text of at most 256 bytes.")
 	}
-	return in, credential, err
+	return in, credential, checkName(in.Name)
 }
 
 // Save writes a new or changed hook.
 func (in *Inbound) Save(tx *db.Tx) {
 	tx.Exec(`INSERT INTO inbound_hooks (`+inboundColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
-		ON CONFLICT (id) DO UPDATE SET received_at = $9`,
+		ON CONFLICT (id) DO UPDATE SET hash = $4, received_at = $9`,
 		in.ID, in.Board, in.Creator, in.Hash, in.Name, in.Channel, in.Secret, in.CreatedAt, in.ReceivedAt)
 }
 

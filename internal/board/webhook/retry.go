@@ -63,8 +63,9 @@ func (h *Hook) succeeded(tx *db.Tx, now int64) {
 		tx.Exec(`UPDATE `+outbox+` SET due_at = $2
 			WHERE webhook = $1 AND state = 'pending' AND due_at > $2 AND problem <> '' AND status IN (0, 502, 503, 504)`, h.ID, now)
 	}
-	h.DeliveredAt = now
-	h.recover()
+	if h.DeliveredAt = now; h.Enabled() { // Else admins go on being told why it is off.
+		h.recover()
+	}
 }
 
 func (h *Hook) failed(tx *db.Tx, o Outcome, now int64) {

@@ -60,3 +60,10 @@ CREATE TABLE chores (
   name  {{.Text}} PRIMARY KEY,
   stamp BIGINT NOT NULL -- changes each time that it is asked for
 ) {{.Keyed}};
+
+-- How the latest invitation of a person who has not yet signed in has fared, and when it was made.
+ALTER TABLE actors ADD COLUMN letter_state {{.Text}} DEFAULT '';
+ALTER TABLE actors ADD COLUMN letter_problem {{.Text}} DEFAULT '';
+ALTER TABLE actors ADD COLUMN letter_at BIGINT NOT NULL DEFAULT 0;
+
+ALTER TABLE webhooks ADD COLUMN name {{.Text}} DEFAULT '';

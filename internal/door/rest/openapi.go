@@ -119,9 +119,10 @@ func (o op) parameters(schemas huma.Registry) []*huma.Param {
 	}
 	if o.Access < keyHolder {
 		text("header", wire.HeaderBoard, "Picks among a person's boards.")
+		text("header", wire.HeaderActor, "An actor's id. The call is refused if the credential is another's.")
 	}
 	if o.Idempotent {
-		text("header", wire.HeaderIdempotency, "A repeat within 24 hours returns the first message and writes nothing.")
+		text("header", wire.HeaderIdempotency, "A repeat within 24 hours makes nothing more.")
 	}
 	if o.Media == eventStream {
 		text("header", "Last-Event-ID", "Replay what followed this seq.")

@@ -12,6 +12,7 @@ import (
 	"aboard/internal/board"
 	"aboard/internal/door"
 	"aboard/internal/fault"
+	"aboard/internal/wire"
 )
 
 // Mount adds the API's routes to mux.
@@ -90,6 +91,9 @@ type call struct {
 
 // path is the part of the path that the route's {name} matched.
 func (c *call) path(name string) string { return c.r.PathValue(name) }
+
+// key is the request's Idempotency-Key, or "".
+func (c *call) key() string { return c.r.Header.Get(wire.HeaderIdempotency) }
 
 // none is the input of a route that takes nothing.
 type none struct{}

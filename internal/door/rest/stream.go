@@ -17,10 +17,11 @@ import (
 const eventStream = "text/event-stream"
 
 type streamQuery struct {
-	Ticket   string   `query:"ticket" doc:"A ticket, in place of the Authorization header."`
-	Board    string   `query:"board" doc:"In place of the X-Aboard-Board header."`
-	Channels []string `query:"channels" doc:"Carry the messages of these channels only. Commas separate names."`
-	After    *int64   `query:"after" doc:"Replay what followed this seq. A Last-Event-ID header outranks it."`
+	Ticket     string   `query:"ticket" doc:"A ticket, in place of the Authorization header."`
+	Board      string   `query:"board" doc:"In place of the X-Aboard-Board header."`
+	Channels   []string `query:"channels" doc:"Carry the messages of these channels only. Commas separate names."`
+	After      *int64   `query:"after" doc:"Replay what followed this seq. A Last-Event-ID header outranks it."`
+	Background bool     `query:"background" doc:"Nobody is looking, so do not count as watching any channel."`
 }
 
 func (a *api) streams() {
@@ -31,7 +32,7 @@ func (a *api) streams() {
 }
 
 func (a *api) stream(c *call, q streamQuery) error {
-	query := board.StreamQuery{After: q.After}
+	query := board.StreamQuery{After: q.After, Background: q.Background}
 	for name := range strings.SplitSeq(strings.Join(q.Channels, ","), ",") {
 		if strings.TrimSpace(name) != "" {
 			query.Channels = append(query.Channels, name)

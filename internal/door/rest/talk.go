@@ -19,6 +19,10 @@ type pageQuery struct {
 	Limit  *int   `query:"limit" doc:"1 to 200; 50 by default."`
 }
 
+type dismissQuery struct {
+	Answer string `query:"answer" doc:"The seq or id of what you wrote to its author elsewhere, to record as its answer."`
+}
+
 // topicChange tells a topic that is left out from one that is cleared.
 type topicChange struct {
 	Topic *string `json:"topic" nullable:"false" doc:"One line of at most 200 characters. Empty clears it."`
@@ -71,12 +75,12 @@ func (a *api) messages() {
 
 	route(a, op{Route: "POST /v1/channels/{channel}/messages", ID: "post", Summary: "Post in a channel, creating it if need be", Status: http.StatusCreated, Idempotent: true},
 		func(c *call, in wire.Post) (*wire.Posted, error) {
-			return a.core.Post(c.ctx, c.Caller, c.path("channel"), in, c.r.Header.Get(wire.HeaderIdempotency))
+			return a.core.Post(c.ctx, c.Caller, c.path("channel"), in, c.key())
 		})
 
 	route(a, op{Route: "POST /v1/dm", ID: "dm", Summary: "Send a direct message", Status: http.StatusCreated, Idempotent: true},
 		func(c *call, in wire.DM) (*wire.Posted, error) {
-			return a.core.DM(c.ctx, c.Caller, in, c.r.Header.Get(wire.HeaderIdempotency))
+			return a.core.DM(c.ctx, c.Caller, in, c.key())
 		})
 
 	route(a, op{Route: "GET /v1/messages/{message}", ID: "getMessage", Summary: "Give a message and its receipts"},
@@ -93,9 +97,12 @@ func (a *api) messages() {
 		func(c *call, q wire.FlagQuery) (*wire.Messages, error) { return a.core.Flags(c.ctx, c.Caller, q) })
 
 	route(a, op{Route: "DELETE /v1/flags/{message}", ID: "dismissFlag", Summary: "Dismiss a flag, as a person"},
-		func(c *call, _ none) (*wire.Messages, error) {
-			return a.core.DismissFlag(c.ctx, c.Caller, c.path("message"))
+		func(c *call, q dismissQuery) (*wire.Messages, error) {
+			return a.core.DismissFlag(c.ctx, c.Caller, c.path("message"), q.Answer)
 		})
+
+	route(a, op{Route: "POST /v1/seen", ID: "seen", Summary: "Say which messages you have seen, as a person"},
+		func(c *call, in wire.Seen) (*wire.Done, error) { return a.core.Seen(c.ctx, c.Caller, in) })
 
 	route(a, op{Route: "POST /v1/inbox", ID: "inbox", Summary: "List, handle or wait for the words to this hand"},
 		func(c *call, in wire.InboxQuery) (*wire.Inbox, error) { return a.core.Inbox(c.ctx, c.Caller, in) })

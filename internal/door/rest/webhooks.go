@@ -17,9 +17,12 @@ type deliveriesQuery struct {
 }
 
 func (a *api) webhooks() {
-	route(a, op{Route: "POST /v1/webhooks", ID: "addWebhook", Summary: "Subscribe a URL to events", Status: http.StatusCreated, Access: admins},
+	route(a, op{
+		Route: "POST /v1/webhooks", ID: "addWebhook", Summary: "Subscribe a URL to events",
+		Status: http.StatusCreated, Access: admins, Idempotent: true,
+	},
 		func(c *call, in wire.NewWebhook) (*wire.Subscribed, error) {
-			return a.core.AddWebhook(c.ctx, c.Caller, in)
+			return a.core.AddWebhook(c.ctx, c.Caller, in, c.key())
 		})
 
 	route(a, op{Route: "GET /v1/webhooks", ID: "listWebhooks", Summary: "List the webhooks, and how each is doing", Access: admins},
@@ -55,9 +58,12 @@ func (a *api) webhooks() {
 }
 
 func (a *api) inboundHooks() {
-	route(a, op{Route: "POST /v1/inbound-hooks", ID: "addInboundHook", Summary: "Make a URL at which another system writes to the board", Status: http.StatusCreated, Access: admins},
+	route(a, op{
+		Route: "POST /v1/inbound-hooks", ID: "addInboundHook", Summary: "Make a URL at which another system writes to the board",
+		Status: http.StatusCreated, Access: admins, Idempotent: true,
+	},
 		func(c *call, in wire.NewInboundHook) (*wire.OpenedHook, error) {
-			return a.core.AddInboundHook(c.ctx, c.Caller, in)
+			return a.core.AddInboundHook(c.ctx, c.Caller, in, c.key())
 		})
 
 	route(a, op{Route: "GET /v1/inbound-hooks", ID: "listInboundHooks", Summary: "List the inbound hooks", Access: admins},
