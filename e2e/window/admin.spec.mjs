@@ -1,15 +1,5 @@
 import { text } from "node:stream/consumers";
-import { agent, agree, expect, post, sidebar, test } from "./fixtures.mjs";
-
-const item = (page, hasText) => page.getByRole("main").getByRole("listitem").filter({ hasText });
-
-async function takeSecret(page) {
-  const dialog = page.getByRole("dialog", { name: "Shown only once" });
-  const secret = await dialog.locator(".copyable code").first().textContent();
-  await dialog.getByRole("button", { name: "Done" }).click();
-  await expect.poll(() => page.content()).not.toContain(secret);
-  return secret;
-}
+import { agent, agree, button, expect, item, person, post, sidebar, takeSecret, test } from "./fixtures.mjs";
 
 test("an agent is boarded, made lead, given a token and retired, and the log says so", async ({
   board,
@@ -118,7 +108,7 @@ test("the crew page shows hands and holds, sets a status, closes a hand and paus
   await expect(page.getByText("ada paused the board")).toHaveCount(0);
 });
 
-test("memory is added to, searched, edited and forgotten, on a shelf too", async ({ board, page, visit, provoke }) => {
+test("memory is added to, searched, edited and forgotten, on a shelf too", async ({ board, page, visit }) => {
   const shop = await agent(board, "claude-shop");
   const recall = async () =>
     (await shop.call("GET", "/v1/memory?kind=fact")).memories.map(({ text, scope }) => `${scope}: ${text}`);
@@ -149,7 +139,6 @@ test("memory is added to, searched, edited and forgotten, on a shelf too", async
   await page.getByRole("link", { name: "Edit" }).click();
   await page.getByRole("textbox", { name: "Text" }).fill("# My steps");
   await shop.call("POST", "/v1/memory", { title: "Runbook", text: "Theirs" });
-  provoke(/409/);
   await page.getByRole("button", { name: "Save" }).click();
   await page.getByRole("button", { name: "Save over it" }).click();
   await expect(page.getByRole("heading", { name: "My steps" })).toBeVisible();
@@ -170,4 +159,34 @@ test("the board is downloaded, and other sessions are ended", async ({ board, pa
   await expect(page.getByText("Your other sessions have ended")).toBeVisible();
   await expect(board.as(session).call("GET", "/v1/whoami")).rejects.toThrow("401");
   await ada.call("GET", "/v1/whoami");
+});
+
+test("a role is changed, and a removal first names all that it ends", async ({ board, page, visit, ada }) => {
+  const grace = await person(board, ada, "grace");
+  await visit("/admin/people");
+  await button(page, "Make admin").click();
+  await agree(page, "Make admin");
+  await expect(item(page, "grace@example.com").locator(".chip")).toHaveText("admin");
+  await grace.call("POST", "/v1/boarding-key");
+  await grace.call("POST", "/v1/inbound-hooks", { name: "CI" });
+
+  const ends = page.locator("#confirm li");
+  await button(page, "Remove").click();
+  await expect(ends).toHaveText(["the boarding key", "the inbound hook CI"]);
+  await agree(page, "Cancel");
+  await button(page, "Make member").click();
+  await expect(ends).toHaveText(["the boarding key"]);
+  await agree(page, "Make member");
+  await expect(item(page, "grace@example.com").locator(".chip")).toHaveText("member");
+  expect((await ada.call("GET", "/v1/inbound-hooks")).hooks).toHaveLength(1);
+});
+
+test("an agent's pause can be made a person's", async ({ board, page, visit }) => {
+  const shop = await agent(board, "claude-shop");
+  await post(shop, "all-hands", "/pause");
+  await visit("/crew");
+  await expect(button(page, "Pause all")).toBeVisible();
+  await button(page, "Keep it paused").click();
+  await expect(page.getByText("ada paused the board")).toBeVisible();
+  await expect(post(shop, "all-hands", "/resume")).rejects.toThrow("403");
 });

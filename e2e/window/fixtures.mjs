@@ -44,6 +44,25 @@ export const test = base.extend({
     await use(ada);
   },
 
+  /** Opens a path in another tab. */
+  tab: async ({ context, visit }, use) => {
+    await use(async (path) => {
+      const tab = await context.newPage();
+      await visit(path, tab);
+      return tab;
+    });
+  },
+
+  /** Cuts the network, or mends it. Going offline leaves an open stream alone, so the server restarts too. */
+  network: async ({ board, context, page, provoke }, use) => {
+    provoke(/net::ERR_/);
+    await use(async (up) => {
+      await context.setOffline(!up);
+      if (!up) await board.restart();
+      await expect(page.locator("body")).toHaveAttribute("data-link", up ? "up" : "down");
+    });
+  },
+
   visit: async ({ board, page, ada: _ }, use) => {
     await use(async (path, tab = page) => {
       await tab.goto(board.url + path);
@@ -88,3 +107,45 @@ export async function expectAccessible(page) {
     page.url(),
   ).toEqual([]);
 }
+
+export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
+export const toast = (page) => page.locator("#toasts");
+export const item = (page, hasText) => page.getByRole("main").getByRole("listitem").filter({ hasText });
+export const said = async (who, channel) =>
+  (await who.call("GET", `/v1/channels/${channel}/messages?after=0&limit=200`)).messages
+    .filter((message) => !message.via)
+    .map((message) => message.body);
+
+/** Presses one of a message's tools, which show only under the pointer. */
+export async function tool(page, message, name) {
+  await page.locator(`#m${message.seq}`).hover();
+  await button(page.locator(`#m${message.seq}`), name).click();
+}
+
+/** Posts "Line 1" and so on in #shop. `body` can change a line's text. */
+export async function lines(who, from, to, body = (_, text) => text) {
+  const posted = [];
+  for (let n = from; n <= to; n++) posted.push(await post(who, "shop", body(n, `Line ${n}`)));
+  return posted;
+}
+
+export const line = (page, n) => page.getByText(`Line ${n}`, { exact: true });
+
+/** Invites a person, and gives their caller. */
+export async function person(board, ada, handle, role) {
+  await ada.call("POST", "/v1/invites", { email: `${handle}@example.com`, role });
+  const code = board.signInLink(`${handle}@example.com`).split("#code=")[1];
+  return board.as((await board.as().call("POST", "/v1/auth/verify", { code, bearer: true })).session);
+}
+
+/** Takes a secret from the dialog that shows it, and checks that it then leaves the page. */
+export async function takeSecret(page) {
+  const dialog = page.getByRole("dialog", { name: "Shown only once" });
+  const secret = await dialog.locator(".copyable code").first().textContent();
+  await button(dialog, "Done").click();
+  await expect.poll(() => page.content()).not.toContain(secret);
+  return secret;
+}
+
+/** All that the browser keeps for a tab, as text. */
+export const stored = (page) => page.evaluate(() => JSON.stringify([{ ...localStorage }, { ...sessionStorage }]));

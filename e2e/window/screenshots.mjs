@@ -1,9 +1,11 @@
 // Photographs a busy board: node window/screenshots.mjs DIR [PATH…]
+// FLAGS=10 raises that many flags in all.
 // docs/window.png is desktop-light-c-shop.png.
 import { join } from "node:path";
 import { chromium } from "@playwright/test";
 import { startBoard } from "../support/server.mjs";
 import { busy } from "./busy.mjs";
+import { post } from "./fixtures.mjs";
 import config from "./playwright.config.mjs";
 
 const [dir, ...paths] = process.argv.slice(2);
@@ -17,8 +19,17 @@ for (const [name, screen] of Object.entries(screens)) {
   const board = await startBoard();
   const ada = await board.owner();
   const { crew } = await busy(board, ada);
+  for (let n = 2; n <= Number(process.env.FLAGS ?? 1); n++) {
+    const metadata = { blocked: true, options: ["Keep the old price", "Use the new one"] };
+    await post(crew[n % crew.length], "shop", `Order ${n} has two prices, a cent apart. Which one do I charge?`, {
+      metadata,
+    });
+  }
   // A pending wait makes an agent live. The server's end is the wait's too.
-  for (const who of crew) who.call("POST", "/v1/inbox", { wait: 300, after: 1000 }).catch(() => {});
+  for (const who of crew) {
+    await who.call("POST", "/v1/inbox", { ack: true });
+    who.call("POST", "/v1/inbox", { wait: 300 }).catch(() => {});
+  }
   const page = await browser.newPage(screen);
   await page.context().addCookies([{ name: "aboard_session", value: ada.token, url: board.url }]);
   for (const path of paths.length ? paths : ["/c/shop"]) {

@@ -1,4 +1,17 @@
-import { agent, agree, test as base, bodies, expect, expectAccessible, post, sidebar } from "./fixtures.mjs";
+import { startBoard } from "../support/server.mjs";
+import {
+  agent,
+  agree,
+  test as base,
+  bodies,
+  button,
+  expect,
+  expectAccessible,
+  item,
+  person,
+  post,
+  sidebar,
+} from "./fixtures.mjs";
 import { startSMTP } from "./smtp.mjs";
 
 const test = base.extend({
@@ -78,6 +91,56 @@ test("an invited member comes in by email, has no admin pages, and is put out on
   await expect(guest).toHaveURL(/\/signin/);
   await guest.context().close();
 });
+
+test("an invitation that bounces says so, and can be sent again", async ({ page, visit, smtp }) => {
+  smtp.unknown.add("grace@example.com");
+  await visit("/admin/people");
+  await page.getByLabel("Email address").fill("grace@example.com");
+  await button(page, "Invite").click();
+  const row = item(page, "grace@example.com");
+  await expect(row).toContainText(/invited.*was not sent.*550/s);
+  smtp.unknown.clear();
+  await button(row, "Resend").click();
+  await expect(row).toContainText("The mail server took the invitation");
+  expect(await letter(smtp, "grace@example.com")).toContain("#code=");
+});
+
+test("an address is confirmed, or refused for the reason that it has", async ({ board, page, ada, smtp, provoke }) => {
+  provoke(/409/);
+  await person(board, ada, "grace");
+  const confirm = async (email) => {
+    await letter(smtp, "grace@example.com");
+    smtp.links.delete(email);
+    await ada.call("PATCH", "/v1/me", { email });
+    await page.goto(await letter(smtp, email));
+    await button(page, "Confirm this address").click();
+  };
+  await confirm("grace@example.com");
+  await expect(page.getByRole("alert")).toContainText("Someone else on this server signs in with that address");
+  await confirm("countess@example.com");
+  await expect(page.getByRole("status")).toHaveText("From now on you sign in as countess@example.com.");
+});
+
+base(
+  "two boards on one host each keep their sign-in, in a browser without URL.parse",
+  async ({ board, page, context }) => {
+    await context.addInitScript(() => delete URL.parse);
+    const second = await startBoard();
+    try {
+      for (const { link } of [board, second]) {
+        await enter(page, link);
+        await expect(page).toHaveURL(/connect$/);
+      }
+      for (const { url } of [board, second]) {
+        await page.goto(`${url}/crew`);
+        await expect(page).toHaveTitle("Crew · aboard");
+      }
+    } finally {
+      await page.close();
+      await second.close();
+    }
+  },
+);
 
 base("a first visit gives a command with a working key, and shows the agent arriving", async ({ board, page }) => {
   await enter(page, board.link);

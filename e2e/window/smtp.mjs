@@ -2,9 +2,10 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { createInterface } from "node:readline";
 
-/** A loopback SMTP server that keeps the link of each letter, by recipient. */
+/** A loopback SMTP server that keeps the link of each letter, by recipient. It refuses the addresses in `unknown`. */
 export async function startSMTP() {
   const links = new Map();
+  const unknown = new Set();
   const server = createServer((socket) => {
     let to = "";
     let letter = null;
@@ -29,10 +30,11 @@ export async function startSMTP() {
           socket.write("354 go on\r\n");
         } else {
           to = line.match(/^RCPT TO:<(.*?)>/)?.[1] ?? to;
-          socket.write(line === "QUIT" ? "221 bye\r\n" : "250 ok\r\n");
+          if (line.startsWith("RCPT") && unknown.has(to)) socket.write("550 no such user\r\n");
+          else socket.write(line === "QUIT" ? "221 bye\r\n" : "250 ok\r\n");
         }
       });
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  return { url: `smtp://127.0.0.1:${server.address().port}`, links, close: () => server.close() };
+  return { url: `smtp://127.0.0.1:${server.address().port}`, links, unknown, close: () => server.close() };
 }

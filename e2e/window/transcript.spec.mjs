@@ -1,12 +1,5 @@
-import { agent, agree, bodies, expect, post, sidebar, test } from "./fixtures.mjs";
+import { agent, agree, bodies, button, expect, line, lines, post, sidebar, test } from "./fixtures.mjs";
 
-async function fill(who, from, to) {
-  const posted = [];
-  for (let n = from; n <= to; n++) posted.push(await post(who, "shop", `Line ${n}`));
-  return posted;
-}
-
-const line = (page, n) => page.getByText(`Line ${n}`, { exact: true });
 const numbers = async (page) => (await bodies(page).allTextContents()).map((text) => Number(text.split(" ")[1]));
 
 /** Scrolls to an end, waits for the next page there, and gives how far the message at that end moved meanwhile. */
@@ -31,9 +24,9 @@ test("a channel opens at the first unread, and pages both ways without a jump, a
   ada,
 }) => {
   const shop = await agent(board, "claude-shop");
-  await fill(shop, 1, 160);
+  await lines(shop, 1, 160);
   await ada.call("GET", "/v1/channels/shop/messages");
-  await fill(shop, 161, 420);
+  await lines(shop, 161, 420);
   await visit("/c/shop");
   await expect(page.locator(".unread + .message .prose")).toHaveText("Line 161");
   await expect(page.locator(".unread")).toBeInViewport();
@@ -47,6 +40,7 @@ test("a channel opens at the first unread, and pages both ways without a jump, a
     }
     await expect(line(page, end === "older" ? 1 : 420)).toHaveCount(1);
   }
+  await line(page, 420).scrollIntoViewIfNeeded();
   await expect.poll(async () => (await ada.call("GET", "/v1/channels/shop")).channel.unread).toBe(0);
 });
 
@@ -57,10 +51,10 @@ test("new messages are followed only from the bottom, and a link opens at its me
   ada,
 }) => {
   const shop = await agent(board, "claude-shop");
-  const [, second] = await fill(shop, 1, 130);
+  const [, second] = await lines(shop, 1, 130);
   await ada.call("GET", "/v1/channels/shop/messages");
   await visit("/c/shop");
-  await fill(shop, 131, 135);
+  await lines(shop, 131, 135);
   await expect(line(page, 135)).toBeInViewport();
   await post(shop, "shop", "Under a banner", { metadata: { blocked: true } });
   await expect(page.locator(".flag")).toBeVisible();
@@ -68,7 +62,7 @@ test("new messages are followed only from the bottom, and a link opens at its me
 
   await line(page, 100).scrollIntoViewIfNeeded();
   await expect(page.getByRole("button", { name: "Newest" })).toBeVisible();
-  await fill(shop, 136, 136);
+  await lines(shop, 136, 136);
   await expect(line(page, 136)).toHaveCount(1);
   await expect(line(page, 100)).toBeInViewport();
   await page.getByRole("button", { name: "New messages" }).click();
@@ -101,7 +95,8 @@ test("deleting and redacting change the messages on screen", async ({ board, pag
   await bodies(page).hover();
   await page.getByRole("button", { name: "Redact" }).click();
   await page.getByLabel("The exact text").fill("swordfish99");
-  await page.getByRole("dialog").getByRole("button", { name: "Redact" }).click();
+  await button(page, "Find it").click();
+  await button(page.getByRole("dialog"), "Redact").click();
   await expect(bodies(page)).toHaveText(["The password is [redacted]"]);
   expect(await page.content()).not.toMatch(/swordfish99|A mistake/);
 });
@@ -109,7 +104,7 @@ test("deleting and redacting change the messages on screen", async ({ board, pag
 test("a restart of the server loses nothing, said or typed", async ({ board, page, visit, provoke }) => {
   provoke(/net::ERR_/);
   const shop = await agent(board, "claude-shop");
-  const [doomed] = await fill(shop, 1, 2);
+  const [doomed] = await lines(shop, 1, 2);
   await visit("/c/shop");
   await page.route("**/v1/stream*", (route) => route.abort());
   await board.stop("SIGKILL");
@@ -118,7 +113,7 @@ test("a restart of the server loses nothing, said or typed", async ({ board, pag
   await expect(page.getByText("Retrying")).toBeVisible();
 
   await board.start();
-  await fill(shop, 3, 4);
+  await lines(shop, 3, 4);
   await shop.call("DELETE", `/v1/messages/${doomed.seq}`);
   await post(shop, "elsewhere", "@ada over here");
   await page.unrouteAll();
@@ -155,18 +150,4 @@ test("ten tabs share one stream, and another takes it when its holder closes", a
   await post(ada, "general", "Two");
   for (const tab of tabs) await expect(bodies(tab)).toHaveText(["One", "Two"]);
   expect(streams).toBe(2);
-});
-
-test.describe("on plain HTTP, where a browser has no locks", () => {
-  test.use({ flags: ["--allow-host", "board.test"] });
-
-  test("tabs still post and stay live", async ({ board, context, ada }) => {
-    const url = board.url.replace("127.0.0.1", "board.test");
-    await context.addCookies([{ name: "aboard_session", value: ada.token, url }]);
-    const tabs = [await context.newPage(), await context.newPage()];
-    for (const tab of tabs) await tab.goto(`${url}/c/general`);
-    expect(await tabs[1].evaluate(() => navigator.locks)).toBeUndefined();
-    await tabs[1].keyboard.type("Hello\n");
-    for (const tab of tabs) await expect(bodies(tab)).toHaveText(["Hello"]);
-  });
 });

@@ -1,7 +1,20 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
-import { agent, agree, test as base, bodies, expect, expectAccessible, post, sidebar } from "./fixtures.mjs";
+import {
+  agent,
+  agree,
+  test as base,
+  bodies,
+  button,
+  expect,
+  expectAccessible,
+  item,
+  post,
+  sidebar,
+  takeSecret,
+  toast,
+} from "./fixtures.mjs";
 
 const test = base.extend({
   flags: [["--webhook-allow", "127.0.0.1"], { option: true }],
@@ -20,9 +33,6 @@ const test = base.extend({
     server.close().closeAllConnections();
   },
 });
-
-const toast = (page) => page.locator("#toasts");
-const button = (scope, name) => scope.getByRole("button", { name, exact: true });
 
 test("a push is set up, tested, opened, found failing, replayed and removed", async ({
   board,
@@ -83,8 +93,14 @@ test("a program's webhook says why it is refused, and shows its secret once", as
   await form.getByLabel("URL").fill(receiver.url);
   await form.getByLabel("an agent is blocked").uncheck();
   await button(form, "Add").click();
-  await expect(form.getByRole("alert")).toContainText("events is empty");
+  await expect(form.getByRole("alert")).toContainText("Tick at least one event");
 
+  await form.getByLabel("an agent is blocked").check();
+  await form.getByLabel("Only messages to").selectOption("ada");
+  await button(form, "Add").click();
+  await expect(form.getByRole("alert")).toContainText("“Only messages to” needs");
+
+  await form.getByLabel("Only messages to").selectOption("anyone");
   await form.getByLabel("anything is posted").check();
   await form.getByLabel("Only in").selectOption("#general");
   await button(form, "Add").click();
@@ -117,4 +133,81 @@ test("an inbound hook posts as itself, in text, until it is removed", async ({ p
   await agree(page, "Remove");
   await expect(page.getByText("None yet.")).toBeVisible();
   expect(await deliver("Too late")).toBe(404);
+});
+
+test("the list shows a failure as it happens, and a test of a webhook that is off says so", async ({
+  page,
+  visit,
+  ada,
+  receiver,
+}) => {
+  await ada.call("POST", "/v1/webhooks", { url: receiver.url, events: ["message.created"] });
+  await visit("/admin/webhooks");
+  await expect(page.locator(".outcome")).toHaveText("active");
+  receiver.status = 410;
+  await post(ada, "general", "Anyone?");
+  await expect(page.locator(".outcome")).toHaveText("disabled");
+
+  receiver.status = 200;
+  await button(page, "Send a test").click();
+  await expect(toast(page)).toContainText(/Test delivered.*still off/);
+  await expect(page.locator(".hook")).toContainText("last delivered");
+  await expect(page.getByRole("region", { name: "Notices" })).toContainText("is disabled");
+});
+
+test("Add makes one webhook though its answer is lost, and two to one host can be told apart", async ({
+  page,
+  visit,
+  ada,
+  receiver,
+  provoke,
+}) => {
+  provoke(/ERR_FAILED/);
+  const { webhook } = await ada.call("POST", "/v1/webhooks", { url: receiver.url, events: ["message.flagged"] });
+  await visit("/admin/webhooks");
+  const form = page.getByRole("form", { name: "Send to a program" });
+  await form.getByLabel("URL").fill(receiver.url);
+  await form.getByLabel("Name").fill("Pager");
+  expect(await page.evaluate(() => JSON.stringify({ ...localStorage }))).not.toContain("hush");
+  await page.reload();
+  await page.route("**/v1/webhooks", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  await button(form, "Add").click();
+  await expect(form.getByRole("alert")).toContainText("cannot be reached");
+  await button(form, "Add").click();
+  expect(await takeSecret(page)).toContain("whsec_");
+  await expect(page.locator(".hook")).toHaveText([new RegExp(webhook.id.slice(-6)), /Pager/]);
+
+  await page.getByRole("link", { name: "Audit log" }).click();
+  await page.getByRole("row", { name: "webhook.added" }).getByRole("link", { name: "Pager" }).click();
+  await expect(page.locator(".hook")).toContainText("Pager");
+});
+
+test("archiving names the hooks that it silences, and their rows then say so", async ({
+  page,
+  visit,
+  ada,
+  receiver,
+}) => {
+  await ada.call("POST", "/v1/inbound-hooks", { name: "CI", channel: "builds" });
+  await ada.call("POST", "/v1/webhooks", {
+    url: receiver.url,
+    name: "Pager",
+    events: ["message.created"],
+    channel: "builds",
+  });
+  await visit("/admin/channels");
+  await button(page, "Archive").click();
+  await expect(page.locator("#confirm li")).toHaveText([/inbound hook CI/, /webhook Pager/]);
+  await expectAccessible(page);
+  await agree(page, "Archive");
+  await expect(sidebar(page, "builds")).toHaveCount(0);
+  await post(ada, "builds", "A new one");
+  for (const [tab, name] of [
+    ["Inbound hooks", "CI"],
+    ["Webhooks", "Pager"],
+  ]) {
+    await page.getByRole("link", { name: tab }).click();
+    await expect(item(page, name)).toContainText("#builds is archived");
+    await expect(item(page, name)).not.toContainText("Posts in");
+  }
 });

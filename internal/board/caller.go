@@ -104,7 +104,7 @@ func (core *Core) Authenticate(ctx context.Context, claim Claim) (c Caller, err 
 		return Caller{}, err
 	}
 	if claim.Board != "" && !strings.EqualFold(claim.Board, c.BoardID) {
-		return Caller{}, fault.New(fault.NotFound, "You are on no board with the id in X-Aboard-Board. GET /v1/boards lists a person's boards.")
+		return Caller{}, fault.New(fault.NotFound, "You are on no board with that id. GET /v1/boards lists the ids that X-Aboard-Board takes.")
 	}
 	if claim.Actor != "" && !strings.EqualFold(claim.Actor, c.ActorID) {
 		return Caller{}, fault.New(fault.Unauthorized, "Someone else has signed in here since, so nothing was done.")

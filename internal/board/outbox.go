@@ -19,6 +19,8 @@ const (
 	lease = webhook.Timeout + 5*time.Second
 	// unsavedSeqs is how far past events that it does not want a webhook reads before saving its place.
 	unsavedSeqs = 5000
+	// People's pages are not told of a success that follows another within busyTime.
+	busyTime = 2 * time.Second
 )
 
 // outbox is one webhook's deliveries. A post writes nothing for it: the
@@ -152,7 +154,7 @@ func (b *outbox) attempt(ctx context.Context, d *webhook.Delivery) ([]attempt, e
 func (b *outbox) record(ctx context.Context, made []attempt, release bool) error {
 	ctx = context.WithoutCancel(ctx)
 	return b.on(ctx, b.core.store.Upkeep, func(s *scene, h *webhook.Hook) {
-		was := h.State()
+		was, busy := h.State(), s.now-h.DeliveredAt < busyTime.Microseconds()
 		for _, a := range made {
 			if d := h.Delivery(s.tx, a.id); d != nil {
 				h.Record(s.tx, d, a.outcome, s.now)
@@ -162,7 +164,7 @@ func (b *outbox) record(ctx context.Context, made []attempt, release bool) error
 			h.LeaseUntil = 0
 		}
 		h.Save(s.tx)
-		if !release || h.State() != was || h.Failures > 0 { // Deliveries that simply get through are too many to tell of.
+		if !release || !busy || h.State() != was || h.Failures > 0 {
 			s.edited()
 		}
 		if h.State() == was || h.State() == wire.WebhookActive {

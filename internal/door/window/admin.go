@@ -1,11 +1,14 @@
 package window
 
 import (
+	"cmp"
 	"context"
 	"strconv"
+	"strings"
 
 	"aboard/internal/fault"
 	"aboard/internal/handle"
+	"aboard/internal/wire"
 )
 
 func adminPages() []page {
@@ -15,7 +18,7 @@ func adminPages() []page {
 		{path: "/admin/agents/{agent}", template: "admin-agent", load: loadAgent, live: true, admin: true},
 		{path: "/admin/key", title: "Boarding key", template: "admin-key", load: loadKey, admin: true, tab: true},
 		{path: "/admin/channels", title: "Channels", template: "admin-channels", load: loadChannels, live: true, admin: true, tab: true},
-		{path: "/admin/people", title: "People", template: "admin-people", live: true, admin: true, tab: true},
+		{path: "/admin/people", title: "People", template: "admin-people", load: loadPeople, live: true, admin: true, tab: true},
 	}
 }
 
@@ -24,7 +27,7 @@ func auditPages() []page {
 }
 
 func loadAgent(ctx context.Context, v *visit) (any, error) {
-	agent := v.actor(handle.FoldActor(v.request.PathValue("agent")))
+	agent := v.named[handle.FoldActor(v.request.PathValue("agent"))]
 	if agent == nil || agent.Kind != "agent" {
 		return nil, fault.New(fault.NotFound, "No agent on this board has that handle. It may have been retired.")
 	}
@@ -33,7 +36,53 @@ func loadAgent(ctx context.Context, v *visit) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return object("Agent", agent, "Tokens", tokens.Tokens), nil
+	return object("Agent", agent, "Tokens", tokens.Tokens, "Human", tokens.Human), nil
+}
+
+func loadPeople(ctx context.Context, v *visit) (any, error) {
+	list, err := v.core.People(ctx, v.caller)
+	if err != nil {
+		return nil, err
+	}
+	return turn(v, "people", list.People, func(p wire.Person) string { return p.Handle + " " + p.Email }), nil
+}
+
+// auditLine is an entry, with a link to its target if that is an id.
+type auditLine struct {
+	wire.AuditEntry
+	link
+}
+
+// hookLinks names every webhook and inbound hook, by its id.
+func hookLinks(ctx context.Context, v *visit) (map[string]link, error) {
+	webhooks, err := v.core.Webhooks(ctx, v.caller)
+	if err != nil {
+		return nil, err
+	}
+	inbound, err := v.core.InboundHooks(ctx, v.caller)
+	if err != nil {
+		return nil, err
+	}
+	links := map[string]link{}
+	for _, h := range webhooks.Webhooks {
+		links[h.ID] = link{"/admin/webhooks/" + h.ID, cmp.Or(h.Name, h.Host) + " " + shortID(h.ID)}
+	}
+	for _, h := range inbound.Hooks {
+		links[h.ID] = link{"/admin/inbound", h.Name + " " + shortID(h.ID)}
+	}
+	return links, nil
+}
+
+func auditLink(e wire.AuditEntry, hooks map[string]link) link {
+	switch subject, _, _ := strings.Cut(e.Action, "."); {
+	case subject == "message":
+		return link{"/m/" + e.Target, "message " + e.Target}
+	case !handle.IsID(e.Target):
+		return link{Name: e.Target}
+	case subject == "memory":
+		return link{"/memory/" + e.Target, "memory " + shortID(e.Target)}
+	}
+	return cmp.Or(hooks[e.Target], link{Name: shortID(e.Target) + ", since removed"})
 }
 
 func loadAudit(ctx context.Context, v *visit) (any, error) {
@@ -42,9 +91,16 @@ func loadAudit(ctx context.Context, v *visit) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	older := ""
+	hooks, err := hookLinks(ctx, v)
+	if err != nil {
+		return nil, err
+	}
+	lines, older := make([]auditLine, len(log.Entries)), ""
+	for i, e := range log.Entries {
+		lines[i] = auditLine{e, auditLink(e, hooks)}
+	}
 	if log.More {
 		older = v.With("before", strconv.FormatInt(log.Entries[len(log.Entries)-1].Seq, 10))
 	}
-	return object("Entries", log.Entries, "Older", older), nil
+	return object("Entries", lines, "Older", older), nil
 }

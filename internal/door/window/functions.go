@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"aboard/internal/markup"
+	"aboard/internal/wire"
 )
 
 // hues is how many avatar colours the style sheet has.
@@ -28,6 +29,8 @@ func functions(a *assets) template.FuncMap {
 		"initials": initials,
 		"label":    label,
 		"count":    count,
+		"short":    shortID,
+		"first":    func(n int, actors []wire.Actor) []wire.Actor { return actors[:min(n, len(actors))] },
 		"preview":  func(text string, n int) string { return markup.Preview(plain(text), n) },
 		"cited":    cited,
 		"prose":    func(text string) template.HTML { return markup.Render(text, nil) },
@@ -85,6 +88,9 @@ func count(n int, noun string) string {
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }
+
+// shortID is the end of an id, which is enough to tell a board's few hooks or tokens apart.
+func shortID(id string) string { return id[max(0, len(id)-6):] }
 
 // object makes a map from names and values in turn.
 func object(pairs ...any) map[string]any {

@@ -13,6 +13,7 @@ import (
 
 const (
 	resultsAPage = 30
+	mostVersions = 30
 	// An excerpt has about this many bytes, and starts this far before its first match.
 	excerptLength = 320
 	excerptLead   = 80
@@ -28,12 +29,13 @@ func memoryPages() []page {
 	}
 }
 
-// results is one page of what a search found.
+// results is one page of what a search found, and the menus that narrow it.
 type results struct {
 	Memories []wire.Memory
 	Rows     []row
 	// Next is the address of the following page, if there is one.
-	Next string
+	Next     string
+	In, From []choices
 }
 
 func (v *visit) offset() int {
@@ -48,36 +50,99 @@ func (v *visit) next(more bool) string {
 	return v.With("offset", strconv.Itoa(v.offset()+resultsAPage))
 }
 
-// loadMemory reads its place as "board", a channel as "#name", or a shelf as "@handle".
+// loadMemory reads its place as "board", "shelf" for every shelf, a shelf as "@handle" or "@id", or else a channel.
 func loadMemory(ctx context.Context, v *visit) (any, error) {
 	query := wire.RecallQuery{Q: v.Query("q"), Kind: v.Query("kind"), Limit: new(resultsAPage), Offset: v.offset()}
-	switch in := v.Query("in"); {
-	case strings.HasPrefix(in, "#"):
-		query.Channel = in
+	in := v.Query("in")
+	switch {
+	case in == "" || in == wire.ScopeBoard || in == wire.ScopeShelf:
+		query.Scope, in = in, ""
 	case strings.HasPrefix(in, "@"):
 		query.Shelf = in
 	default:
-		query.Scope = in
+		query.Channel, in = in, "#"+strings.TrimPrefix(in, "#")
 	}
 	found, err := v.core.Recall(ctx, v.caller, query)
 	if err != nil {
 		return nil, err
 	}
-	r := results{Memories: found.Memories, Next: v.next(found.More)}
+	archived, retired, err := v.bygones(ctx)
+	if err != nil {
+		return nil, err
+	}
+	retired = slices.DeleteFunc(retired, func(a wire.Actor) bool { return a.Kind != "agent" })
+	r := results{Memories: found.Memories, Next: v.next(found.More), In: offer(in,
+		placeChoices("Channels", v.regularChannels()), shelves("Shelves", v.Agents),
+		placeChoices("Archived channels", archived), shelves("Shelves of retired agents", retired),
+	)}
 	if query.Q != "" {
 		r.Rows, _, err = v.search(ctx, wire.SearchQuery{Q: query.Q, Channel: query.Channel, Limit: new(10)})
 	}
 	return r, err
 }
 
-func loadSearch(ctx context.Context, v *visit) (any, error) {
-	if v.Query("q") == "" {
-		return results{}, nil
+// bygones returns what is no longer in use, and can still be searched.
+func (v *visit) bygones(ctx context.Context) (archived []place, retired []wire.Actor, err error) {
+	if archived, err = v.archived(ctx); err != nil {
+		return nil, nil, err
 	}
-	rows, more, err := v.search(ctx, wire.SearchQuery{
-		Q: v.Query("q"), Channel: v.Query("in"), From: v.Query("from"), Limit: new(resultsAPage), Offset: v.offset(),
-	})
-	return results{Rows: rows, Next: v.next(more)}, err
+	gone, err := v.core.Retired(ctx, v.caller)
+	if err != nil {
+		return nil, nil, err
+	}
+	return archived, gone.Actors, nil
+}
+
+func (v *visit) regularChannels() []place {
+	return slices.DeleteFunc(slices.Clone(v.Channels), func(p place) bool { return p.Kind != regular })
+}
+
+func shelves(group string, agents []wire.Actor) choices {
+	return actorChoices(group, agents, "'s shelf")
+}
+
+// KeepMenu offers the places that take new memories.
+func (v *visit) KeepMenu() []choices {
+	return offer(v.Query("in"), placeChoices("Channels", v.regularChannels()), shelves("Shelves", v.Agents))
+}
+
+// MayForget reports whether the reader can forget a memory.
+func (r *reader) MayForget(m wire.Memory) bool {
+	return m.ForgottenAt == nil && (r.Admin || m.By == r.Me.Handle)
+}
+
+// MayEdit reports whether the reader can rewrite a memory.
+func (r *reader) MayEdit(m wire.Memory) bool {
+	return m.ForgottenAt == nil && !m.Archived && (m.Kind == wire.KindPage || m.Kind == wire.KindFact && r.MayForget(m))
+}
+
+func loadSearch(ctx context.Context, v *visit) (any, error) {
+	archived, retired, err := v.bygones(ctx)
+	if err != nil {
+		return nil, err
+	}
+	in, from := v.Query("in"), v.Query("from")
+	r := results{
+		In: offer(marked("#", in), placeChoices("Channels", v.Channels), placeChoices("Threads", v.AllThreads(false)),
+			placeChoices("Archived channels", archived), placeChoices("Ended threads", v.AllThreads(true))),
+		From: offer(marked("@", from), actorChoices("People", v.People, ""), actorChoices("Agents", v.Agents, ""),
+			actorChoices("Those who have left", retired, "")),
+	}
+	if v.Query("q") == "" {
+		return r, nil
+	}
+	var more bool
+	r.Rows, more, err = v.search(ctx, wire.SearchQuery{Q: v.Query("q"), Channel: in, From: from, Limit: new(resultsAPage), Offset: v.offset()})
+	r.Next = v.next(more)
+	return r, err
+}
+
+// marked gives a bare name its # or @.
+func marked(mark, name string) string {
+	if name == "" || name[0] == '#' || name[0] == '@' {
+		return name
+	}
+	return mark + name
 }
 
 func (v *visit) search(ctx context.Context, query wire.SearchQuery) (rows []row, more bool, err error) {
@@ -85,10 +150,7 @@ func (v *visit) search(ctx context.Context, query wire.SearchQuery) (rows []row,
 	if err != nil {
 		return nil, false, err
 	}
-	for _, m := range found.Messages {
-		rows = append(rows, v.row(m))
-	}
-	return rows, found.More, nil
+	return v.rows(found.Messages), found.More, nil
 }
 
 func loadMemoryPage(ctx context.Context, v *visit) (any, error) {
@@ -106,7 +168,7 @@ func loadMemoryPage(ctx context.Context, v *visit) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		earlier = history.Versions[min(1, len(history.Versions)):]
+		earlier = history.Versions[min(1, len(history.Versions)):min(1+mostVersions, len(history.Versions))]
 	}
 	return object("Memory", memory, "Earlier", earlier), nil
 }
@@ -158,6 +220,3 @@ func spans(text string, matches [][2]int, start, end int) []span {
 	}
 	return out
 }
-
-// Places lists every channel and thread that the person can read.
-func (f *frame) Places() []place { return slices.Concat(f.Channels, f.Threads, f.CrewThreads) }

@@ -34,7 +34,7 @@ type page struct {
 	template string
 	// load gives the template its Data. It may be nil.
 	load func(context.Context, *visit) (any, error)
-	// live has the page fetched again on every event.
+	// live has the page fetched again on every event. Any other is spared talk, statuses and presence.
 	live bool
 	// admin keeps the page to admins, and tab lists it among the admin tabs.
 	admin, tab bool
@@ -84,6 +84,7 @@ func (win *window) authenticate(r *http.Request) (board.Caller, error) {
 	claim := board.Claim{
 		Credential: door.Session(r),
 		Board:      cmp.Or(r.URL.Query().Get("board"), r.Header.Get(wire.HeaderBoard)),
+		Actor:      r.Header.Get(wire.HeaderActor),
 		SinceOff:   true,
 	}
 	if last, err := r.Cookie(boardCookie); err == nil && claim.Board == "" {
@@ -116,7 +117,7 @@ func (win *window) serve(p page) http.HandlerFunc {
 			return
 		}
 		if err != nil {
-			problem := door.Refuse(w, r, err)
+			problem := forPeople(door.Refuse(w, r, err))
 			win.write(w, r, problem.Status, "shut", problem)
 			return
 		}
@@ -127,7 +128,7 @@ func (win *window) serve(p page) http.HandlerFunc {
 
 		status, name := http.StatusOK, p.template
 		if v.Data, err = p.data(r.Context(), v); err != nil {
-			problem := door.Refuse(w, r, err)
+			problem := forPeople(door.Refuse(w, r, err))
 			status, name, v.Data, v.Title = problem.Status, "problem", problem, problem.Title
 		} else if to, ok := v.Data.(elsewhere); ok {
 			http.Redirect(w, r, v.onBoard(string(to)), http.StatusSeeOther)
@@ -141,6 +142,23 @@ func (win *window) serve(p page) http.HandlerFunc {
 		v.Main = template.HTML(main.String()) //nolint:gosec // html/template has just escaped it.
 		win.write(w, r, status, "document", v)
 	}
+}
+
+// forPeople gives a refusal a plain title, and drops the advice that is meant for programs.
+func forPeople(problem *fault.Problem) *fault.Problem {
+	plain := *problem
+	switch {
+	case plain.Status == http.StatusNotFound:
+		what, _, _ := strings.Cut(plain.Detail, ". ")
+		plain.Title, plain.Detail = "Not found", strings.TrimSuffix(what, ".")+"."
+	case plain.Status == http.StatusForbidden:
+		plain.Title = "Not allowed"
+	case plain.Status == http.StatusTooManyRequests || plain.Status >= http.StatusInternalServerError:
+		plain.Title = "Try again in a moment"
+	default:
+		plain.Title = "That cannot be opened"
+	}
+	return &plain
 }
 
 func (win *window) begin(r *http.Request, p page) (*visit, error) {

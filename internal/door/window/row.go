@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"html/template"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -26,19 +27,38 @@ type row struct {
 	HTML template.HTML
 	// Kind is person, agent, system or webhook.
 	Kind string
-	// Aim is the tag that reaches the hand that wrote it.
+	// Aim is the tag that reaches the hand that wrote it, or "" if there is nobody to tag.
 	Aim string
 	// Extra is its metadata, if that holds more than the row shows.
-	Extra   string
-	Options []string
+	Extra string
 
-	Mine, ForMe, Blocked, Crew bool
-	CanDelete                  bool
+	Options []option
+	// Chosen is the option that its answer gave, or "".
+	Chosen string
+	// Raised is whether it raised a flag, open or not.
+	Raised bool
+
+	Mine, ForMe, Crew bool
+	CanDelete         bool
 	// Target is the message that the address names, and FirstUnread the one under the divider.
 	Target, FirstUnread bool
 }
 
+// option is an answer that a question offers. The first has the Number 1.
+type option struct {
+	Text   string
+	Number int
+}
+
 func isCrewThread(name string) bool { return strings.Contains(name, "+") }
+
+func (r *reader) rows(messages []wire.Message) []row {
+	rows := make([]row, len(messages))
+	for i, m := range messages {
+		rows[i] = r.row(m)
+	}
+	return rows
+}
 
 func (r *reader) row(m wire.Message) row {
 	row := row{Message: m, Kind: "agent", Mine: m.FromID == r.Me.ID, Crew: isCrewThread(m.Channel)}
@@ -56,48 +76,100 @@ func (r *reader) row(m wire.Message) row {
 		row.HTML = markup.Render(*m.Body, nil)
 		return row
 	}
-	row.HTML = markup.Render(*m.Body, func(tag markup.Tag) bool {
+	body := *m.Body
+	if pressed := row.readMetadata(); pressed {
+		body = literal(body)
+	}
+	row.HTML = markup.Render(body, func(tag markup.Tag) bool {
 		if row.Crew {
 			return false
 		}
 		row.ForMe = row.ForMe || !row.Mine && (tag.Handle == r.Me.Handle || handle.Everyone(tag.Handle))
-		return r.actor(tag.Handle) != nil || handle.Everyone(tag.Handle) || handle.Leads(tag.Handle)
+		return r.named[tag.Handle] != nil || handle.Everyone(tag.Handle) || handle.Leads(tag.Handle)
 	})
-	row.readMetadata()
-	// A retired author's handle may be another's by now.
-	author := r.actor(m.From)
-	if row.Mine || author == nil || m.FromID != "" && author.ID != m.FromID {
-		row.Options = nil
-		return row
+	if author := r.named[m.From]; author != nil && !row.Mine {
+		row.Aim = m.ReplyTag([]wire.Actor{*author})
 	}
-	row.Aim = "@" + m.From
-	if !m.Human && slices.ContainsFunc(author.Hands, func(h wire.Hand) bool { return h.Name == m.Hand }) {
-		row.Aim += ":" + m.Hand
-	}
+	row.findChosen()
 	return row
 }
 
-func (r *row) readMetadata() {
+// readMetadata reports whether the message was made by pressing an option.
+func (r *row) readMetadata() (pressed bool) {
 	var fields map[string]json.RawMessage
 	if json.Unmarshal(r.Metadata, &fields) != nil {
-		return
+		return false
 	}
-	if r.Blocked = string(fields["blocked"]) == "true"; r.Blocked {
+	if r.Raised = string(fields["blocked"]) == "true"; r.Raised {
 		delete(fields, "blocked")
+	}
+	if pressed = r.Human && json.Unmarshal(fields["option"], new(int)) == nil; pressed {
+		delete(fields, "option")
 	}
 	var options []string
 	unfit := func(option string) bool {
 		return strings.TrimSpace(option) == "" || utf8.RuneCountInString(option) > longestOption
 	}
 	if json.Unmarshal(fields["options"], &options) == nil && len(options) <= mostOptions && !slices.ContainsFunc(options, unfit) {
-		r.Options = options
+		for i, text := range options {
+			r.Options = append(r.Options, option{text, i + 1})
+		}
 		delete(fields, "options")
 	}
-	var extra bytes.Buffer
-	if len(fields) > 0 && json.Indent(&extra, r.Metadata, "", "  ") == nil {
-		r.Extra = extra.String()
+	if len(fields) > 0 {
+		r.Extra = indent(r.Metadata)
+	}
+	return pressed
+}
+
+// indent lays JSON out, unless it is so deeply nested that most of it would be spaces.
+func indent(text []byte) string {
+	var laidOut bytes.Buffer
+	if json.Indent(&laidOut, text, "", "  ") != nil || laidOut.Len() > 2*len(text)+200 {
+		return string(text)
+	}
+	return laidOut.String()
+}
+
+var (
+	leadingTag  = regexp.MustCompile(`^@\S+ `)
+	punctuation = regexp.MustCompile(`[[:punct:]]`)
+)
+
+// literal keeps markdown from reading the option in a pressed answer. A tag comes before it, and a quotation may follow.
+func literal(body string) string {
+	tag := leadingTag.FindString(body)
+	option, _, _ := strings.Cut(body[len(tag):], "\n\n> ")
+	return tag + punctuation.ReplaceAllString(option, `\$0`) + body[len(tag)+len(option):]
+}
+
+// findChosen finds the option that the answer gave, pressed or typed.
+func (r *row) findChosen() {
+	if r.Answer == nil || r.Answer.Preview == nil {
+		return
+	}
+	said := leadingTag.ReplaceAllString(*r.Answer.Preview, "")
+	for _, o := range r.Options {
+		text := markup.Preview(o.Text, longestOption)
+		if (said == text || r.Crew && strings.HasPrefix(said, text+" > ")) && len(o.Text) > len(r.Chosen) {
+			r.Chosen = o.Text
+		}
 	}
 }
+
+// Settled reports whether a question takes no more answers from this reader.
+func (r row) Settled() bool { return r.Answer != nil || r.Aim == "" }
+
+// Said is the answer that a question got, without its tag, or "" if the reader cannot read it.
+func (r row) Said() string {
+	if r.Chosen != "" || r.Answer.Preview == nil {
+		return r.Chosen
+	}
+	return cited(leadingTag.ReplaceAllString(*r.Answer.Preview, ""))
+}
+
+// Own reports whether the reader wrote it themselves, so that it is never new to them.
+func (r row) Own() bool { return r.Mine && r.Via == "" }
 
 // Text is the body, or nothing for a deleted message.
 func (r row) Text() string {
@@ -107,19 +179,8 @@ func (r row) Text() string {
 	return *r.Body
 }
 
-// Root is the seq that a reply to this message would cite.
-func (r row) Root() int64 {
-	if r.ReplyTo != nil {
-		return r.ReplyTo.Seq
-	}
-	return r.Seq
-}
-
-// Print changes when a deletion or a redaction changes the row.
+// Print changes when a deletion, a redaction or an answer changes the row.
 func (r row) Print() uint32 {
-	cited := ""
-	if r.ReplyTo != nil && r.ReplyTo.Preview != nil {
-		cited = *r.ReplyTo.Preview
-	}
-	return crc32.ChecksumIEEE(fmt.Append(nil, r.Text(), cited, string(r.Metadata), r.Source))
+	cited, _ := json.Marshal([]*wire.Citation{r.ReplyTo, r.Answer}) // Wire shapes always encode.
+	return crc32.ChecksumIEEE(fmt.Append(cited, r.Text(), string(r.Metadata), r.Source, r.Flagged, r.Aim, r.CanDelete))
 }

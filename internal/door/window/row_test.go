@@ -12,7 +12,7 @@ import (
 func TestARowSaysWhatKindOfAuthorItHas(t *testing.T) {
 	templates := template.Must(template.New("").Funcs(functions(loadAssets())).ParseFS(templateFiles, "templates/*.html"))
 	ada := wire.Actor{ID: "1", Handle: "ada"}
-	r := &reader{Me: ada, Actors: []wire.Actor{ada}}
+	r := newReader("ada", false, []wire.Actor{ada})
 	for _, test := range []struct {
 		message wire.Message
 		author  string

@@ -6,23 +6,11 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
-	"strings"
 
 	"aboard/internal/board"
 	"aboard/internal/door"
-	"aboard/internal/fault"
 	"aboard/internal/handle"
 	"aboard/internal/wire"
-)
-
-const (
-	general  = "general"
-	allHands = "all-hands"
-	direct   = "direct"
-
-	// rowsAbove and rowsBelow are how many messages surround the one that a channel opens at.
-	rowsAbove = 50
-	rowsBelow = 100
 )
 
 func talkPages() []page {
@@ -36,7 +24,7 @@ func talkPages() []page {
 }
 
 func home(_ context.Context, v *visit) (any, error) {
-	if v.Admin && len(v.Agents()) == 0 {
+	if v.Admin && len(v.Agents) == 0 {
 		return elsewhere("/connect"), nil
 	}
 	// Agents talk in their projects' channels, so general is often empty while much is going on.
@@ -66,88 +54,6 @@ func findMessage(ctx context.Context, v *visit) (any, error) {
 		to += "&reply"
 	}
 	return elsewhere(to), nil
-}
-
-// room is a channel on screen. One that nobody has posted in yet has no ID.
-type room struct {
-	place
-	Flags        []row
-	Rows         []row
-	Older, Newer bool
-}
-
-// Ref names the room to the API.
-func (r *room) Ref() string { return strings.TrimPrefix(r.Path, "/c/") }
-
-// Crew reports whether the room is a thread between two agents.
-func (r *room) Crew() bool { return isCrewThread(r.Name) }
-
-// Open reports whether the reader can post in the room.
-func (r *room) Open() bool { return r.ArchivedAt == nil && (r.Kind != direct || r.Peer != nil) }
-
-// Regular reports whether the room is an ordinary channel in use.
-func (r *room) Regular() bool { return r.ID != "" && r.Kind == "channel" && r.ArchivedAt == nil }
-
-func openRoom(ctx context.Context, v *visit, ref string) (*room, error) {
-	found, err := v.core.Channel(ctx, v.caller, ref)
-	if err == nil {
-		if found.Channel.Kind == direct && found.Channel.LastSeq == 0 {
-			found.Channel.ID = ""
-		}
-		return &room{place: v.place(found.Channel)}, nil
-	}
-	if !fault.Is(err, fault.NotFound) || handle.IsID(ref) || strings.HasPrefix(ref, "@") {
-		return nil, err
-	}
-	name, err := handle.Channel(ref)
-	if err != nil {
-		return nil, err
-	}
-	return &room{place: v.place(wire.Channel{Name: name, Kind: "channel"})}, nil
-}
-
-func loadChannel(ctx context.Context, v *visit) (any, error) {
-	room, err := openRoom(ctx, v, v.request.PathValue("channel"))
-	if err != nil {
-		return nil, err
-	}
-	v.Title, v.Key = label(room.Name), room.ID
-	for _, flag := range v.Flags {
-		if flag.ChannelID == room.ID {
-			room.Flags = append(room.Flags, v.row(flag))
-		}
-	}
-	if room.ID == "" || v.Part == partLive {
-		return room, nil
-	}
-
-	// The page opens at the message asked for, else at the first unread, else at the end.
-	target, _ := strconv.ParseInt(v.Query("at"), 10, 64)
-	split := room.LastSeq
-	if target > 0 {
-		split = min(target-1, split)
-	} else if room.Unread > 0 {
-		split = room.ReadSeq
-	}
-	above, err := v.core.Read(ctx, v.caller, room.ID, board.Position{Before: new(split + 1), Limit: new(rowsAbove)})
-	if err != nil {
-		return nil, err
-	}
-	below, err := v.core.Read(ctx, v.caller, room.ID, board.Position{After: &split, Limit: new(rowsBelow)})
-	if err != nil {
-		return nil, err
-	}
-	room.Older, room.Newer = above.More, below.More
-	seeking := room.Unread > 0 && (split <= room.ReadSeq || !above.More || above.Messages[0].Seq <= room.ReadSeq)
-	for _, m := range slices.Concat(above.Messages, below.Messages) {
-		row := v.row(m)
-		row.Target = m.Seq == target
-		if seeking && m.Seq > room.ReadSeq && (!row.Mine || m.Via != "") {
-			row.FirstUnread, seeking = true, false
-		}
-		room.Rows = append(room.Rows, row)
-	}
-	return room, nil
 }
 
 // messages gives a run of rows to a transcript that is already on screen.
@@ -184,10 +90,7 @@ func (win *window) rows(r *http.Request) (rows []row, more bool, err error) {
 	if err != nil {
 		return nil, false, err
 	}
-	for _, m := range page.Messages {
-		rows = append(rows, reader.row(m))
-	}
-	return rows, page.More, nil
+	return reader.rows(page.Messages), page.More, nil
 }
 
 // view records which channel a tab has in sight.
@@ -212,45 +115,50 @@ func (win *window) view(w http.ResponseWriter, r *http.Request) {
 
 // needs is all that waits for a person, across the board.
 type needs struct {
-	Flags, Words []row
-	// Listed is how many words were read, flags among them.
-	Listed int
-	More   bool
+	Flags, Words         []row
+	MoreFlags, MoreWords bool
+}
+
+// WordSeqs lists the words on the page.
+func (n needs) WordSeqs() (seqs []int64) {
+	for _, w := range n.Words {
+		seqs = append(seqs, w.Seq)
+	}
+	return seqs
 }
 
 func loadNeeds(ctx context.Context, v *visit) (any, error) {
-	inbox, err := v.core.Inbox(ctx, v.caller, wire.InboxQuery{Limit: new(rowsBelow)})
+	flags, err := v.core.Flags(ctx, v.caller, wire.FlagQuery{Limit: new(itemsAPage)})
 	if err != nil {
 		return nil, err
 	}
-	n := needs{Listed: len(inbox.Items), More: inbox.More}
-	for _, flag := range v.Flags {
-		n.Flags = append(n.Flags, v.row(flag))
+	words, err := v.core.Words(ctx, v.caller, itemsAPage)
+	if err != nil {
+		return nil, err
 	}
-	for _, w := range inbox.Items {
-		if !slices.ContainsFunc(v.Flags, func(flag wire.Message) bool { return flag.Seq == w.Seq }) {
-			n.Words = append(n.Words, v.row(wire.Message{
-				Seq: w.Seq, Channel: w.Channel, From: w.From, Human: w.Human, Hand: w.Hand,
-				Via: w.Via, Source: w.Source, Body: &w.Body, Metadata: w.Metadata, CreatedAt: w.At,
-			}))
-		}
-	}
-	return n, nil
+	return needs{v.rows(flags.Messages), v.rows(words.Messages), flags.More, words.More}, nil
 }
 
-// loadChannels lists every channel, the archived ones last, or opens the one that is named.
+// loadChannels lists the archived channels, or opens the channel that is named.
 func loadChannels(ctx context.Context, v *visit) (any, error) {
-	if typed := v.Query("name"); typed != "" {
-		name, err := handle.Channel(typed)
-		if err != nil {
-			return nil, err
-		}
-		return elsewhere("/c/" + name), nil
+	typed := v.Query("name")
+	if typed == "" {
+		return v.archived(ctx)
 	}
+	name, err := handle.Channel(typed)
+	if err != nil {
+		return nil, err
+	}
+	if room, err := openRoom(ctx, v, name); err != nil || room.NameFree {
+		return elsewhere("/c/" + name + "?new"), err
+	}
+	return elsewhere("/c/" + name), nil
+}
+
+func (v *visit) archived(ctx context.Context) ([]place, error) {
 	list, err := v.core.Channels(ctx, v.caller, true)
 	if err != nil {
 		return nil, err
 	}
-	archived := slices.DeleteFunc(list.Channels, func(c wire.Channel) bool { return c.ArchivedAt == nil })
-	return v.places(archived, ""), nil
+	return v.places(slices.DeleteFunc(list.Channels, func(c wire.Channel) bool { return c.ArchivedAt == nil }), ""), nil
 }

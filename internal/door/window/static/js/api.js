@@ -8,12 +8,14 @@
  * @property {string} from
  * @property {string | null} body
  * @property {Record<string, unknown> | null} metadata
+ * @property {boolean} human
+ * @property {number} [answers]
  *
  * @typedef {{name: string, live: boolean, status?: {text: string}}} Hand
  * @typedef {{handle: string, kind: string, live: boolean, lead?: boolean, hands: Hand[]}} Actor
  * @typedef {{name: string, topic?: string}} Channel
  * @typedef {{actors: Actor[], channels: Channel[]}} Directory
- * @typedef {{code: string, detail: string, suggestion?: string, suggestions?: string[]}} Problem
+ * @typedef {{code: string, detail: string, field?: string, suggestion?: string, suggestions?: string[]}} Problem
  */
 
 /** Who is signed in, and on which board. */
@@ -51,12 +53,13 @@ export function refusal(error) {
 }
 
 /**
- * Fetches from this tab's board, giving up if it is slow.
+ * Fetches from this tab's board as this tab's person, giving up if it is slow. No call counts as reading anything.
  * @param {string} url
  * @param {RequestInit & {headers?: Record<string, string>}} init
  */
 export function request(url, init = {}) {
-  const headers = self.board ? { "X-Aboard-Board": self.board, ...init.headers } : init.headers;
+  const claim = { "X-Aboard-Board": self.board, "X-Aboard-Actor": self.actor, "X-Aboard-Since": "off" };
+  const headers = self.board ? { ...claim, ...init.headers } : init.headers;
   return fetch(url, { cache: "no-store", signal: AbortSignal.timeout(30_000), ...init, headers });
 }
 
@@ -71,7 +74,7 @@ export async function call(route, body, key) {
   const headers = { "Content-Type": "application/json" };
   if (key) headers["Idempotency-Key"] = key;
   // keepalive lets a last word out of a closing tab, but takes only small bodies.
-  const keepalive = path.startsWith("/part/");
+  const keepalive = path === "/part/view" || path === "/v1/seen";
   const response = await request(path, { method, headers, keepalive, body: body && JSON.stringify(body) });
   const answer = await response.json();
   if (!response.ok) throw new Refusal(response.status, answer);

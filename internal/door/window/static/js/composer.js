@@ -1,45 +1,60 @@
 // Where a person writes. Its text is a draft, kept for each channel, until the
-// outbox takes it; a post that is refused comes back to it.
+// outbox takes it. It has no destination of its own: it posts to the room around it.
 
 import { directory } from "./api.js";
 import { complete } from "./complete.js";
-import { button, hasKeyboard, hit, make, must } from "./dom.js";
+import { button, hasKeyboard, hit, must } from "./dom.js";
+import { draftOf, openDraft, spendDraft, writeDraft } from "./drafts.js";
 import { composing, Listbox } from "./listbox.js";
-import { discard, entries, flush, send } from "./outbox.js";
-import { load, save } from "./store.js";
+import { listen } from "./live.js";
+import { discard, entries, send } from "./outbox.js";
+import { chipFor, tagFor, untagged } from "./reply.js";
 import { Transcript } from "./transcript.js";
+import { forComposer, listUnsent } from "./unsent.js";
 import { go } from "./view.js";
+import { worded } from "./wording.js";
 
 const longest = 4000;
 
 export class Composer extends HTMLElement {
   #life = new AbortController();
   #field = must(this, "textarea", HTMLTextAreaElement);
+  #chip = must(this, ".replying span", HTMLElement);
+  #note = must(this, ".problem", HTMLElement);
   #choices = new Listbox(this.#field, must(this, "[role=listbox]", HTMLElement), (choice) =>
     this.#insert(choice.value),
   );
-  #channel = this.dataset.channel ?? "";
-  /** @type {import("./outbox.js").Reply | undefined} */
+  /** Where its draft is kept. */
+  #place = "";
+  /** @type {import("./reply.js").Reply | undefined} */
   #reply;
-  /** The tag that Reply put in, or that was just picked from the list. */
-  #tag = "";
+  /** The tag that was just picked from the list. */
+  #picked = "";
   /** The part of a tag that the open list would replace. */
   #typed = "";
+  /** The key of the last post from here. */
+  #sent = "";
+  #chipsAsked = 0;
 
   connectedCallback() {
     this.#life = new AbortController();
     const { signal } = this.#life;
-    const draft = load(`draft:${this.#channel}`);
-    this.#set(draft?.body ?? "", draft?.reply);
-    const asked = document.querySelector(".message.target [data-reply]");
-    if (asked instanceof HTMLElement && new URLSearchParams(location.search).has("reply")) this.#answer(asked);
+    const { drafts = "", name = "" } = this.#room;
+    // What was typed before a channel was made is kept under its name.
+    this.#place = openDraft(drafts) || !openDraft(name) ? drafts : name;
+    this.#showDraft();
+    this.#moveDraft();
+    this.#replyAsAsked();
 
     this.#field.addEventListener("input", (event) => this.#input(event), { signal });
     this.#field.addEventListener("keydown", (event) => this.#key(event), { signal });
     this.#field.addEventListener("blur", () => this.#choices.show([]), { signal });
     this.#field.addEventListener("click", () => this.#offer(), { signal });
+    document.addEventListener("view", () => this.#moveDraft(), { signal });
+    document.addEventListener("draft", () => this.#showDraft(), { signal });
     document.addEventListener("outbox", () => this.#showOutbox(), { signal });
     document.addEventListener("click", (event) => this.#clicked(event), { signal });
+    listen(({ name }) => ["redacted", "message.deleted", "resync"].includes(name) && this.#fetchChip(), signal);
     this.#showOutbox();
   }
 
@@ -47,21 +62,69 @@ export class Composer extends HTMLElement {
     this.#life.abort();
   }
 
+  get #room() {
+    return must(document, ".room", HTMLElement).dataset;
+  }
+
+  #showDraft() {
+    const { body = "", reply } = draftOf(this.#place)?.value ?? {};
+    const other = reply?.seq !== this.#reply?.seq;
+    if (this.#field.value !== body) this.#field.value = body;
+    this.#reply = reply;
+    this.#draw();
+    if (!other) return;
+    this.#chip.textContent = "";
+    this.#fetchChip();
+  }
+
+  #moveDraft() {
+    const [from, to = ""] = [this.#place, this.#room.drafts];
+    if (from === to) return;
+    this.#place = to;
+    this.#changed();
+    writeDraft(from, null);
+  }
+
+  /** An address that asks for a reply asks once, and not again after a reload. */
+  #replyAsAsked() {
+    const url = new URL(location.href);
+    if (!url.searchParams.has("reply")) return;
+    url.searchParams.delete("reply");
+    history.replaceState(history.state, "", url);
+    const asked = document.querySelector(".message.target [data-reply]");
+    if (asked instanceof HTMLElement) this.#answer(asked);
+  }
+
+  async #fetchChip() {
+    const turn = ++this.#chipsAsked;
+    const words = this.#reply && (await chipFor(this.#reply));
+    if (turn !== this.#chipsAsked || !this.isConnected) return;
+    if (words === null) this.#set(this.#field.value);
+    else this.#chip.textContent = words ?? "";
+  }
+
   /**
    * @param {string} text
-   * @param {import("./outbox.js").Reply} [reply]
+   * @param {import("./reply.js").Reply} [reply]
+   * @param {string} [chip]
    */
-  #set(text, reply) {
+  #set(text, reply, chip = "") {
     this.#field.value = text;
     this.#reply = reply;
+    this.#chip.textContent = chip;
+    this.#chipsAsked++;
     this.#changed();
   }
 
   #changed() {
     const body = this.#field.value;
-    save(`draft:${this.#channel}`, body || this.#reply ? { body, reply: this.#reply } : null);
+    writeDraft(this.#place, body || this.#reply ? { body, reply: this.#reply } : null);
+    this.#draw();
+  }
+
+  #draw() {
+    const body = this.#field.value;
     must(this, ".replying", HTMLElement).hidden = !this.#reply;
-    must(this, ".replying span", HTMLElement).textContent = this.#reply?.label ?? "";
     const left = longest - [...body].length;
     const count = must(this, ".length", HTMLElement);
     count.textContent = left < 0 ? `${-left} over the limit of ${longest}` : left < 400 ? `${left} left` : "";
@@ -75,10 +138,10 @@ export class Composer extends HTMLElement {
     const end = this.#field.selectionStart;
     const colon = event instanceof InputEvent && event.data === ":";
     // Picking a handle adds a space, which a colon takes back to go on to its hands.
-    if (colon && this.#tag && this.#field.value.slice(0, end).endsWith(`${this.#tag}:`)) {
+    if (colon && this.#picked && this.#field.value.slice(0, end).endsWith(`${this.#picked}:`)) {
       this.#field.setRangeText(":", end - 2, end, "end");
     }
-    must(this, ".problem", HTMLElement).replaceChildren();
+    this.#note.replaceChildren();
     this.#changed();
     this.#offer();
   }
@@ -95,7 +158,7 @@ export class Composer extends HTMLElement {
   #insert(tag) {
     const end = this.#field.selectionStart;
     this.#field.setRangeText(tag, end - this.#typed.length, end, "end");
-    this.#tag = tag;
+    this.#picked = tag;
     this.#choices.show([]);
     this.#changed();
   }
@@ -128,70 +191,68 @@ export class Composer extends HTMLElement {
     this.#field.focus();
   }
 
-  /**
-   * A citation addresses nobody, so a reply opens with a tag for the hand that spoke.
-   * @param {HTMLElement} source
-   */
-  #answer({ dataset: { reply, aim, label = "" } }) {
-    this.#stopReplying();
-    this.#tag = aim ? `${aim} ` : "";
-    const text = this.#field.value;
-    this.#set(text.startsWith(this.#tag) ? text : this.#tag + text, { seq: Number(reply), label });
+  /** @param {HTMLElement} source */
+  #answer({ dataset: { reply, aim = "", label } }) {
+    const text = untagged(this.#field.value, this.#reply);
+    const tag = tagFor(text, aim);
+    this.#set(tag + text, { seq: Number(reply), tag }, label);
   }
 
   #stopReplying() {
-    this.#set(this.#field.value === this.#tag ? "" : this.#field.value);
+    this.#set(untagged(this.#field.value, this.#reply));
   }
 
   /**
    * @param {import("./outbox.js").Post["leave"]} [leave]
-   * @param {string} [channel]
+   * @param {string} [instead] the name of another channel or thread to post in
    */
-  #send(leave, channel = this.#channel) {
+  #send(leave, instead) {
     const body = this.#field.value;
     if (!body.trim()) return;
-    send({ channel, body, reply: this.#reply, leave });
+    if ([...body].length > longest) {
+      return this.#note.replaceChildren("Not sent: it is too long. Split it, or save it as a page in Memory.");
+    }
+    const { to = "", label = "" } = this.#room;
+    const where = instead ? { channel: instead, label: labelOf(instead) } : { channel: to, label };
+    this.#sent = send({ ...where, body, reply: this.#reply, leave });
+    spendDraft(this.#place, (origin) => body.includes(origin.body.trim()));
     this.#set("");
     this.#choices.show([]);
-    must(this, ".problem", HTMLElement).replaceChildren();
-    if (channel === this.#channel) must(document, "ab-transcript", Transcript).toNewest();
-    else go(`/c/${channel}`, "replace");
+    this.#note.replaceChildren();
+    if (instead) go(`/c/${instead}`, "replace");
+    else must(document, "ab-transcript", Transcript).toOwnPost();
   }
 
   #showOutbox() {
-    const waiting = entries().filter((entry) => entry.channel === this.#channel);
-    const refused = waiting.find((entry) => entry.problem);
-    if (refused && !document.hidden) return this.#takeBack(refused);
-    const delayed = entries().some((entry) => entry.delayed);
-    must(this, ".outbox", HTMLElement).replaceChildren(
-      ...waiting.map((entry) =>
-        make(
-          "li",
-          { class: delayed ? "delayed" : "" },
-          make("q", {}, entry.body),
-          make("span", {}, delayed ? "Not sent yet. Retrying…" : "Sending…"),
-          ...(delayed ? [button("Retry now", flush), button("Discard", () => discard(entry))] : []),
-        ),
-      ),
-    );
+    const waiting = entries().filter(forComposer);
+    // A refusal that comes at once is put back for mending. It never joins other text, or lands in another tab.
+    const refused = waiting.find((entry) => entry.problem && entry.key === this.#sent);
+    if (refused && !this.#field.value && !this.#reply) return this.#takeBack(refused);
+    listUnsent(must(this, ".outbox", HTMLElement), waiting, (entry) => ({
+      actions: entry.problem ? [button("Edit", () => this.#takeBack(entry))] : [],
+    }));
   }
 
   /** @param {import("./outbox.js").Entry} entry */
   #takeBack(entry) {
     const { body, reply, problem, leave } = entry;
-    this.#set([body, this.#field.value].filter(Boolean).join("\n"), reply);
-    const note = must(this, ".problem", HTMLElement);
+    this.#set([body, untagged(this.#field.value, this.#reply)].filter(Boolean).join("\n"), reply);
+    this.#fetchChip();
+    const { label } = this.#room;
     if (problem?.code === "near_name") {
-      note.replaceChildren(
-        `Not sent: there is no #${this.#channel}, but there is a channel with a name much like it.`,
-        ...(problem.suggestions ?? []).map((name) => button(`Post in #${name}`, () => this.#send(leave, name))),
-        button(`Create #${this.#channel}`, () => this.#send({ ...leave, create: true })),
+      this.#note.replaceChildren(
+        `Not sent: there is no ${label}, but there is a name much like it.`,
+        ...(problem.suggestions ?? []).map((name) => button(`Post in ${labelOf(name)}`, () => this.#send(leave, name))),
+        button(`Create ${label}`, () => this.#send({ ...leave, create: true })),
       );
-    } else {
-      note.replaceChildren(`Not sent. ${problem?.detail}`);
-      if (problem?.code === "looks_like_secret")
-        note.append(button("Send anyway", () => this.#send({ ...leave, allowSecret: true })));
+    } else if (problem) {
+      this.#note.replaceChildren(`Not sent. ${worded(problem)}`);
+      if (problem.code === "looks_like_secret")
+        this.#note.append(button("Send anyway", () => this.#send({ ...leave, allowSecret: true })));
     }
     discard(entry);
   }
 }
+
+/** @param {string} name */
+const labelOf = (name) => (name.startsWith("@") ? name : `#${name}`);

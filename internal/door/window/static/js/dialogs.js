@@ -12,12 +12,15 @@ export function toast(text) {
 /**
  * @param {string} question
  * @param {string} verb labels the button that agrees
+ * @param {string[]} [ends] what else would end
  * @returns {Promise<boolean>}
  */
-export function confirmed(question, verb) {
+export function confirmed(question, verb, ends = []) {
   const dialog = must(document, "#confirm", HTMLDialogElement);
   must(dialog, "p", HTMLElement).textContent = question;
   must(dialog, "[value=yes]", HTMLElement).textContent = verb;
+  must(dialog, ".ends", HTMLElement).hidden = !ends.length;
+  must(dialog, "ul", HTMLElement).replaceChildren(...ends.map((what) => make("li", {}, what)));
   dialog.returnValue = "";
   dialog.showModal();
   return new Promise((resolve) => {
@@ -38,18 +41,18 @@ export function fill(pattern, answer) {
 
 /**
  * Shows a template with its data-fill elements filled from an answer: in the
- * element that its data-into names, or else in a dialog that forgets it on closing.
- * @param {string} id
+ * element that its data-into names if that is on screen, or else in a dialog that forgets it on closing.
+ * @param {HTMLTemplateElement} template
  * @param {unknown} answer
  */
-export function reveal(id, answer) {
-  const template = must(document, `#${id}`, HTMLTemplateElement);
+export function reveal(template, answer) {
   const content = document.importNode(template.content, true);
   for (const element of all(content, "[data-fill]")) element.textContent = fill(element.textContent ?? "", answer);
-  if (template.dataset.into) return must(document, `#${template.dataset.into}`, HTMLElement).replaceChildren(content);
+  const into = document.getElementById(template.dataset.into ?? "");
+  if (into) return into.replaceChildren(content);
   const dialog = must(document, "#reveal", HTMLDialogElement);
   const body = must(dialog, "div", HTMLElement);
-  body.replaceChildren(content);
+  body.append(content);
   dialog.addEventListener("close", () => body.replaceChildren(), { once: true });
   dialog.showModal();
 }
@@ -71,12 +74,7 @@ export async function copy(text, shown) {
 export function startDialogs() {
   document.addEventListener("click", (event) => {
     const opener = hit(event, "[data-open]");
-    if (opener) {
-      const dialog = must(document, `#${opener.dataset.open}`, HTMLDialogElement);
-      const field = dialog.querySelector("[data-selection]");
-      if (field instanceof HTMLTextAreaElement) field.value = String(getSelection()).trim();
-      dialog.showModal();
-    }
+    if (opener) must(document, `#${opener.dataset.open}`, HTMLDialogElement).showModal();
     hit(event, "[data-close]")?.closest("dialog")?.close();
     if (event.target instanceof HTMLDialogElement && event.target.hasAttribute("data-light")) event.target.close();
 

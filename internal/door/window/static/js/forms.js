@@ -3,7 +3,9 @@
 //   data-api      the route, as in "POST /v1/agents"
 //   data-body     JSON to send; a form adds its fields
 //   data-confirm  a question to ask first
-//   data-then     a further route to call
+//   data-ends     has that question list what a dry run of the call would end
+//   data-option   the question that it answers, which takes one answer
+//   data-then     a further route to call, filled from the answer
 //   data-reveal   the id of a template to show, filled from the answer
 //   data-done     a note to show, filled from the answer
 //   data-goto     where to go next; otherwise the view is refreshed
@@ -15,9 +17,13 @@
 
 import { call, Refusal, refusal, request } from "./api.js";
 import { confirmed, fill, reveal, toast } from "./dialogs.js";
-import { button, hit, make, randomKey } from "./dom.js";
+import { all, button, hit, make, randomKey } from "./dom.js";
+import { entries } from "./outbox.js";
+import { stoppedByRival } from "./rival.js";
 import { forgetAll } from "./store.js";
+import { draftId, dropTyped } from "./typed.js";
 import { go, refresh } from "./view.js";
+import { fieldAtFault, worded } from "./wording.js";
 
 /** @type {WeakSet<Element>} */
 const busy = new WeakSet();
@@ -43,26 +49,24 @@ function fields(form) {
 }
 
 /**
- * @param {HTMLFormElement} form
+ * Says why a call failed: in its form if that is still on screen, and otherwise in passing.
+ * @param {HTMLElement} source
  * @param {import("./api.js").Problem} problem
  */
-function explain(form, { code, detail, suggestion }) {
-  const note = make("p", { class: "problem", role: "alert", "data-local": "" }, detail);
-  const named = form.querySelector("[name=handle], [name=name]");
-  if (suggestion && named instanceof HTMLInputElement) {
+function explain(source, problem) {
+  const form = source instanceof HTMLFormElement ? source : null;
+  if (source.dataset.option && problem.code === "conflict") return toast("That question has been answered already.");
+  if (!form?.isConnected) return toast(`${form ? "Not saved. " : ""}${worded(problem, form)}`);
+  const note = make("p", { class: "problem", role: "alert", "data-local": "" }, worded(problem, form));
+  const field = fieldAtFault(problem, form) ?? form.querySelector("[name=handle], [name=name]");
+  for (const name of [problem.suggestion ?? [], problem.suggestions ?? []].flat()) {
+    if (!(field instanceof HTMLInputElement) || name.startsWith("@")) continue;
     note.append(
-      button(`Use ${suggestion}`, () => {
-        named.value = suggestion;
+      button(`Use ${name}`, () => {
+        field.value = name;
+        field.dispatchEvent(new Event("input", { bubbles: true }));
         note.remove();
-        named.focus();
-      }),
-    );
-  }
-  if (code === "stale_version") {
-    note.append(
-      button("Save over it", () => {
-        form.querySelector("[data-version]")?.remove();
-        form.requestSubmit();
+        field.focus();
       }),
     );
   }
@@ -70,36 +74,65 @@ function explain(form, { code, detail, suggestion }) {
 }
 
 /** @param {HTMLElement} source */
-async function act(source) {
-  const { api = "", confirm, then, done, goto, reveal: template } = source.dataset;
-  const form = source instanceof HTMLFormElement ? source : null;
-  const body = { ...JSON.parse(source.dataset.body ?? "{}"), ...(form && fields(form)) };
-  const verb = (form?.querySelector("button:not([type=button])") ?? source).textContent?.trim();
-  if (confirm && !(await confirmed(confirm, verb || (source.ariaLabel ?? "Yes")))) return;
+const bodyOf = (source) => ({
+  ...JSON.parse(source.dataset.body ?? "{}"),
+  ...(source instanceof HTMLFormElement && fields(source)),
+});
 
-  form?.querySelector(".problem")?.remove();
+/**
+ * @param {string} route
+ * @param {object} body
+ * @param {string} [key]
+ */
+const callWith = (route, body, key) => call(route, route.startsWith("DELETE") ? undefined : body, key);
+
+/**
+ * @param {HTMLElement} source
+ * @returns {Promise<boolean>} whether the person wants to go on
+ */
+async function agreed(source) {
+  const { api = "", confirm, ends } = source.dataset;
+  if (!confirm) return true;
+  const verb = (source.querySelector("button:not([type=button])") ?? source).textContent?.trim();
+  const dry = api.startsWith("DELETE") ? `${api}?dryRun=true` : api;
+  const answer = ends === undefined ? {} : await callWith(dry, { ...bodyOf(source), dryRun: true });
+  return confirmed(confirm, verb || (source.ariaLabel ?? "Yes"), answer.ends);
+}
+
+/** @param {HTMLElement} source */
+async function act(source) {
+  // The view can change, or be left, at any await. What the person pressed is read first.
+  const pressed = /** @type {HTMLElement} */ (source.cloneNode());
+  const { api = "", option, then, done = "", goto, reveal: id } = pressed.dataset;
+  const template = id && document.getElementById(id)?.cloneNode(true);
+  const from = location.href;
+  const form = source instanceof HTMLFormElement ? source : null;
+  form?.querySelector(".problem:not(.rival)")?.remove();
+  if ((form && (await stoppedByRival(form))) || !(await agreed(source))) return;
+
+  const body = bodyOf(form ?? pressed);
+  const draft = form ? draftId(form) : "";
   const intent = api + JSON.stringify(body);
-  keys.set(intent, keys.get(intent) ?? randomKey());
-  let answer;
-  try {
-    answer = await call(api, api.startsWith("DELETE") ? undefined : body, keys.get(intent));
-    if (then) await call(then);
-  } catch (error) {
-    const { problem } = refusal(error);
-    return form ? explain(form, problem) : toast(problem.detail);
-  }
+  keys.set(intent, option ? `answer-${option}` : (keys.get(intent) ?? randomKey()));
+  const answer = await callWith(api, body, keys.get(intent));
+  if (then) await call(fill(then, answer));
   keys.delete(intent);
 
-  if (api === "POST /v1/auth/logout") {
-    forgetAll();
-    return location.assign("/signin");
-  }
-  source.closest("dialog")?.close();
+  if (form) dropTyped(form, draft);
   form?.closest("details")?.removeAttribute("open");
-  form?.reset();
-  if (template) reveal(template, answer);
-  if (done) toast(fill(done, answer));
-  await (goto ? go(fill(goto, answer)) : refresh("all"));
+  if (template instanceof HTMLTemplateElement) reveal(template, answer);
+  const notes = [fill(done, answer), ...(answer.warnings ?? []).map((/** @type {any} */ warning) => worded(warning))];
+  if (notes.join("")) toast(notes.join(" ").trim());
+  await (goto && location.href === from ? go(fill(goto, answer)) : refresh("all"));
+}
+
+async function signOut() {
+  const { length } = entries();
+  const unsent = length === 1 ? "A message has" : `${length} messages have`;
+  if (length && !(await confirmed(`${unsent} not been sent. Signing out discards what is unsent.`, "Sign out"))) return;
+  await call("POST /v1/auth/logout");
+  forgetAll();
+  location.assign("/signin");
 }
 
 /**
@@ -108,22 +141,30 @@ async function act(source) {
  */
 async function download({ dataset: { download: path = "", name = "" } }) {
   toast("Preparing the file…");
-  try {
-    const response = await request(path, { signal: null });
-    if (!response.ok) throw new Refusal(response.status, await response.json());
-    const href = URL.createObjectURL(await response.blob());
-    make("a", { href, download: name }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  } catch (error) {
-    toast(refusal(error).message);
-  }
+  const response = await request(path, { signal: null });
+  if (!response.ok) throw new Refusal(response.status, await response.json());
+  const href = URL.createObjectURL(await response.blob());
+  make("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** @param {HTMLElement} source */
-function once(source) {
+/**
+ * @param {HTMLElement} source
+ * @param {(source: HTMLElement) => Promise<void>} work
+ */
+async function once(source, work) {
+  const { option } = source.dataset;
+  const siblings = () => (option ? all(document, `[data-option="${option}"]`) : []);
   if (busy.has(source)) return;
   busy.add(source);
-  (source.dataset.download ? download : act)(source).finally(() => busy.delete(source));
+  for (const sibling of siblings()) sibling.toggleAttribute("disabled", true);
+  try {
+    await work(source);
+  } catch (error) {
+    for (const sibling of siblings()) sibling.removeAttribute("disabled");
+    explain(source, refusal(error).problem);
+  }
+  busy.delete(source);
 }
 
 export function startForms() {
@@ -131,10 +172,11 @@ export function startForms() {
     const form = hit(event, "form[data-api]");
     if (!form) return;
     event.preventDefault();
-    once(form);
+    once(form, act);
   });
   document.addEventListener("click", (event) => {
-    const source = hit(event, "button[data-api], button[data-download]");
-    if (source && event.detail < 2) once(source);
+    const source = hit(event, "button:is([data-api], [data-download], [data-sign-out])");
+    if (!source || event.detail > 1) return;
+    once(source, source.dataset.api ? act : source.dataset.download ? download : signOut);
   });
 }

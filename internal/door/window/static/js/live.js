@@ -6,10 +6,12 @@ import { request, self } from "./api.js";
 import { sleep } from "./dom.js";
 
 /**
+ * @typedef {{id: string, name: string, readSeq?: number}} Standing
+ *
  * @typedef {object} News
  * @property {string} name an event of the stream, or resync, offline, signed-out, beat or hello
  * @property {string} [id]
- * @property {{message?: import("./api.js").Message, addressed?: boolean, channel?: {name: string}}} [data]
+ * @property {{message?: import("./api.js").Message, addressed?: boolean, channel?: Standing}} [data]
  */
 
 /** The server pings every 15 seconds; a stream silent for longer than this is dead. */
@@ -88,7 +90,8 @@ function decode(frame) {
  * @param {AbortSignal} signal
  */
 async function read(signal) {
-  const response = await request(lastId ? `/v1/stream?after=${lastId}` : "/v1/stream", { signal });
+  // It is each tab that says what it has in sight.
+  const response = await request(`/v1/stream?background=true${lastId && `&after=${lastId}`}`, { signal });
   if (response.status === 401 || response.status === 404) return tell({ name: "signed-out" });
   if (!response.ok || !response.body) {
     if (response.status < 500) lastId = "";

@@ -5,80 +5,110 @@ import { call, refusal } from "./api.js";
 import { toast } from "./dialogs.js";
 import { paced, randomKey } from "./dom.js";
 import { listen } from "./live.js";
-import { load, loadAll, save } from "./store.js";
+import { shared } from "./store.js";
+import { worded } from "./wording.js";
 
 /**
- * @typedef {{seq: number, label: string}} Reply
- *
  * @typedef {object} Post
- * @property {string} channel
+ * @property {string} channel where it goes, as the API names that
+ * @property {string} label where it goes, as a person does
  * @property {string} body
- * @property {Reply} [reply]
+ * @property {import("./reply.js").Reply} [reply]
  * @property {{create?: boolean, allowSecret?: boolean}} [leave] what the person has allowed after a refusal
  *
- * @typedef {Post & {key: string, at: number, delayed?: boolean, problem?: import("./api.js").Problem}} Entry
+ * @typedef {object} Progress
+ * @property {string} key
+ * @property {number} at
+ * @property {string} [delay] why it has not got through yet
+ * @property {import("./api.js").Problem} [problem] why it never will
+ *
+ * @typedef {Post & Progress} Entry
  */
 
 /** The server forgets a key after a day; past this, a retry could post twice. */
 const keyLife = 23 * 3600_000;
 
+/**
+ * How a post has fared is stored apart from it. Every tab tries it, and one
+ * that is late with its result must not bring back what another has discarded.
+ * @param {string} key
+ * @returns {Entry | null}
+ */
+function load(key) {
+  const entry = shared.load(`outbox:${key}`);
+  return entry && { ...entry, ...shared.load(`fared:${key}`) };
+}
+
 /** @returns {Entry[]} oldest first */
 export function entries() {
-  return loadAll("outbox:").sort((a, b) => a.at - b.at);
+  const all = shared.names("outbox:").flatMap((name) => load(name.slice("outbox:".length)) ?? []);
+  return all.sort((a, b) => a.at - b.at);
 }
 
 /**
- * @param {string} key
- * @param {Entry | null} entry
+ * @param {string} name
+ * @param {object | null} value
  */
-function put(key, entry) {
-  save(`outbox:${key}`, entry);
+function save(name, value) {
+  shared.save(name, value);
   document.dispatchEvent(new Event("outbox"));
 }
 
 /** @param {Entry} entry */
-export function discard(entry) {
-  put(entry.key, null);
+export const keep = (entry) => save(`outbox:${entry.key}`, entry);
+
+/** @param {Entry} entry */
+export function discard({ key }) {
+  shared.save(`outbox:${key}`, null);
+  save(`fared:${key}`, null);
 }
 
-/** @param {Post} post */
+/**
+ * @param {Post} post
+ * @returns {string} its key
+ */
 export function send(post) {
   const key = randomKey();
-  put(key, { ...post, key, at: Math.max(Date.now(), (entries().at(-1)?.at ?? 0) + 1) });
+  keep({ ...post, key, at: Math.max(Date.now(), (entries().at(-1)?.at ?? 0) + 1) });
   flush();
+  return key;
 }
+
+/**
+ * @param {Entry} entry
+ * @param {Partial<Progress>} progress
+ */
+const note = ({ key }, progress) => load(key) && save(`fared:${key}`, progress);
 
 /** @param {Entry} entry */
 async function deliver(entry) {
   const { channel, body, reply, leave, key } = entry;
-  /** @type {{warnings?: {detail: string}[]}} */
-  const answer = await call(
+  /** @type {{warnings?: {code: string, detail: string}[]}} */
+  const { warnings } = await call(
     `POST /v1/channels/${encodeURIComponent(channel)}/messages`,
     { body, replyTo: reply?.seq, ...leave },
     key,
   );
   discard(entry);
-  if (answer.warnings) toast(answer.warnings.map((warning) => warning.detail).join(" "));
+  if (warnings) toast(warnings.map((warning) => worded(warning)).join(" "));
 }
 
 /** Sends in order, and stops at the first that cannot get through. */
 export const flush = paced(0, async () => {
-  for (const entry of entries()) {
-    if (entry.problem || !load(`outbox:${entry.key}`)) continue;
+  for (const { key } of entries()) {
+    const entry = load(key);
+    if (!entry || entry.problem) continue;
     if (Date.now() - entry.at > keyLife) {
-      const detail = "This may not have been sent. Check the channel before sending it again.";
-      put(entry.key, { ...entry, problem: { code: "expired", detail } });
+      const detail = "The board never said whether it arrived. Check the channel before sending it again.";
+      note(entry, { problem: { code: "expired", detail } });
       continue;
     }
     try {
       await deliver(entry);
     } catch (error) {
       const { passing, status, problem } = refusal(error);
-      const delayed = passing || status === 401;
-      if (load(`outbox:${entry.key}`)) put(entry.key, delayed ? { ...entry, delayed } : { ...entry, problem });
-      if (delayed) return;
-      // A composer that is on screen has taken the text back by now.
-      if (load(`outbox:${entry.key}`)) toast(`A message to ${entry.channel} was not sent. ${problem.detail}`);
+      if (passing || status === 401) return note(entry, { delay: worded(problem) });
+      note(entry, { problem });
     }
   }
 });

@@ -28,8 +28,7 @@ function linkChannels(row) {
 }
 
 /**
- * Separates days, groups by author, marks the options that were chosen, and
- * puts receipts under the reader's last message.
+ * Separates days, groups by author, and puts receipts under the reader's last message.
  * @param {HTMLElement} list
  */
 export function group(list) {
@@ -42,20 +41,9 @@ export function group(list) {
     const above = row.previousElementSibling;
     const sameVoice =
       above?.getAttribute("data-voice") === row.dataset.voice && at.getTime() - before.getTime() < pause;
-    row.classList.toggle("continued", sameVoice && !row.matches(".flagged, [data-answers]"));
+    row.classList.toggle("continued", sameVoice && !row.matches("[data-asks], [data-replies]"));
     before = at;
     if (!linked.has(row)) linkChannels(row);
-  }
-
-  for (const option of all(list, "[data-option]")) {
-    const replies = all(list, `.message.person[data-answers="${option.dataset.option}"] .prose`);
-    const chosen =
-      replies
-        .at(-1)
-        ?.textContent?.trim()
-        .replace(/^@\S+ /, "") === option.textContent?.trim();
-    option.classList.toggle("chosen", chosen);
-    option.classList.toggle("settled", replies.length > 0);
   }
 
   const last = rows.findLast((row) => row.matches(".mine:not(.deleted, .system, .webhook)"));

@@ -7,24 +7,24 @@ import { all, must } from "./dom.js";
 const problem = must(document, ".problem", HTMLElement);
 let code = "";
 
-/** @param {"ask" | "sent" | "enter"} step */
+/** @param {"ask" | "sent" | "enter" | "confirm-address" | "confirmed"} step */
 function show(step) {
   for (const section of all(document, "main > section")) section.hidden = section.id !== step;
-  all(document, `#${step} :is(input, button)`)[0]?.focus();
+  all(document, `#${step} :is(input, .button)`)[0]?.focus();
 }
 
 function readLink() {
   code = new URLSearchParams(location.hash.slice(1)).get("code") ?? "";
   problem.textContent = "";
-  show(code ? "enter" : "ask");
+  show(!code ? "ask" : new URLSearchParams(location.search).has("address") ? "confirm-address" : "enter");
 }
 
 /** Where the person was going when they were sent here, if that was just now and on this site. */
 function destination() {
   const { next, at } = JSON.parse(localStorage.getItem("aboard:next") ?? "{}");
   localStorage.removeItem("aboard:next");
-  const url = URL.parse(Date.now() - at < 3600_000 ? next : "/", location.href);
-  return url?.origin === location.origin ? url.href : "/";
+  // After the origin and a slash, nothing can name another site.
+  return location.origin + (Date.now() - at < 3600_000 && next.startsWith("/") ? next : "/");
 }
 
 must(document, "#ask form", HTMLFormElement).onsubmit = async (event) => {
@@ -42,19 +42,27 @@ must(document, "#ask form", HTMLFormElement).onsubmit = async (event) => {
 
 must(document, "#sent button", HTMLElement).onclick = () => show("ask");
 
-const enter = must(document, "#enter button", HTMLButtonElement);
-enter.onclick = async () => {
-  enter.disabled = true;
+/** @param {HTMLButtonElement} button */
+async function spend(button) {
+  button.disabled = true;
   try {
-    await call("POST /v1/auth/verify", { code });
-    location.replace(destination());
+    const { email } = await call("POST /v1/auth/verify", { code });
+    if (!email) return location.replace(destination());
+    must(document, "#confirmed b", HTMLElement).textContent = email;
+    problem.textContent = "";
+    show("confirmed");
   } catch (error) {
-    const { passing, message } = refusal(error);
-    problem.textContent = passing ? message : "That link has been used or has expired. Ask for a new one.";
-    if (!passing) show("ask");
-    enter.disabled = false;
+    const { status, message } = refusal(error);
+    problem.textContent = status === 401 ? "That link has been used or has expired. Ask for a new one." : message;
+    if (status === 401) show("ask");
+    button.disabled = false;
   }
-};
+}
+
+for (const step of ["enter", "confirm-address"]) {
+  const button = must(document, `#${step} button`, HTMLButtonElement);
+  button.onclick = () => spend(button);
+}
 
 const next = new URLSearchParams(location.search).get("next");
 if (next) localStorage.setItem("aboard:next", JSON.stringify({ next, at: Date.now() }));

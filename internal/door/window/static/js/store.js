@@ -4,32 +4,42 @@ import { self } from "./api.js";
 
 const root = "aboard:actor:";
 const prefix = `${root}${self.actor}:`;
+const signedOut = "aboard:signed-out";
 
-/** @param {string} name */
-export function load(name) {
-  return JSON.parse(localStorage.getItem(prefix + name) ?? "null");
+/** @param {Storage} storage */
+function store(storage) {
+  /** @param {string} name */
+  const load = (name) => JSON.parse(storage.getItem(prefix + name) ?? "null");
+  return {
+    load,
+    /**
+     * @param {string} name
+     * @param {object | null} value null removes it
+     */
+    save(name, value) {
+      if (value) storage.setItem(prefix + name, JSON.stringify(value));
+      else storage.removeItem(prefix + name);
+    },
+    /** @param {string} start */
+    names: (start) =>
+      Object.keys(storage)
+        .filter((key) => key.startsWith(prefix + start))
+        .map((key) => key.slice(prefix.length)),
+  };
 }
 
-/**
- * @param {string} name
- * @param {object | null} value null removes it
- */
-export function save(name, value) {
-  if (value) localStorage.setItem(prefix + name, JSON.stringify(value));
-  else localStorage.removeItem(prefix + name);
-}
+/** Every tab sees this one, and it outlasts them all. */
+export const shared = store(localStorage);
+/** This one outlasts a reload, and ends with its tab. */
+export const thisTab = store(sessionStorage);
 
-/** @param {string} start */
-export function loadAll(start) {
-  return Object.keys(localStorage)
-    .filter((key) => key.startsWith(prefix + start))
-    .map((key) => load(key.slice(prefix.length)))
-    .filter(Boolean);
-}
+/** When someone last signed out in this browser. Nothing older may be kept. */
+export const signedOutAt = () => Number(localStorage.getItem(signedOut));
 
 /** Leaves nobody's text behind. */
 export function forgetAll() {
-  for (const key of Object.keys(localStorage)) {
-    if (key.startsWith(root)) localStorage.removeItem(key);
+  localStorage.setItem(signedOut, String(Date.now()));
+  for (const storage of [localStorage, sessionStorage]) {
+    for (const key of Object.keys(storage)) if (key.startsWith(root)) storage.removeItem(key);
   }
 }

@@ -1,11 +1,12 @@
 // A channel's messages: a bounded run of them that pages both ways, follows new
-// ones while the reader is at the bottom, and marks them read while in sight.
+// ones while the reader is at the bottom, and keeps each as it stands on the board.
 
-import { call, parse, request } from "./api.js";
+import { parse, request } from "./api.js";
 import { copy } from "./dialogs.js";
 import { all, hit, make, must, paced } from "./dom.js";
 import { justRetracted, listen } from "./live.js";
 import { group } from "./rows.js";
+import { Reading, seq } from "./seen.js";
 import { localise } from "./time.js";
 
 /** The most messages in the page. It is also the most that one read returns. */
@@ -14,8 +15,8 @@ const step = 50;
 /** How near an end, in pixels, the next page is fetched. */
 const reach = 600;
 
-/** @param {HTMLElement | undefined} row */
-const seq = (row) => Number(row?.dataset.seq ?? 0);
+/** Events after which a question may stand differently, or its author be gone. */
+const settling = ["flag.dismissed", "actor.retired", "channel.archived"];
 
 export class Transcript extends HTMLElement {
   #life = new AbortController();
@@ -28,8 +29,7 @@ export class Transcript extends HTMLElement {
   #due = { arrivals: true, changes: justRetracted(), newest: false };
   /** Whether the next arrivals came while the reader was away. */
   #away = false;
-  /** The newest seq that the server knows to have been seen. */
-  #marked = 0;
+  #reading = new Reading(this);
 
   connectedCallback() {
     this.#life = new AbortController();
@@ -39,13 +39,18 @@ export class Transcript extends HTMLElement {
     group(this.#list);
     this.#open();
 
-    const sizes = new ResizeObserver(() => this.#following && this.scrollTo(0, this.scrollHeight));
+    const sizes = new ResizeObserver(() => {
+      if (this.#following) this.scrollTo(0, this.scrollHeight);
+      this.#reading.look();
+    });
     sizes.observe(this);
     sizes.observe(this.#list);
     signal.addEventListener("abort", () => sizes.disconnect());
     this.addEventListener("scroll", () => this.#scrolled(), { signal, passive: true });
     this.addEventListener("click", (event) => this.#clicked(event), { signal });
     document.addEventListener("visibilitychange", () => this.#work(), { signal });
+    // A click may have closed the drawer that covered it.
+    document.addEventListener("click", () => this.#reading.look(), { signal });
     listen((news) => this.#heard(news), signal);
     this.#work();
   }
@@ -58,8 +63,19 @@ export class Transcript extends HTMLElement {
     return all(this.#list, ".message");
   }
 
-  /** Goes to the newest message, however far away it is. */
+  /** Skips to the newest message, however far away it is. */
   toNewest() {
+    this.#reading.anchored = true;
+    this.#jump();
+  }
+
+  /** Goes to where a post will appear. What lies between stays unread. */
+  toOwnPost() {
+    this.#reading.anchored &&= this.#following;
+    this.#jump();
+  }
+
+  #jump() {
     this.#following = true;
     this.#due.newest = this.hasAttribute("data-newer");
     this.#due.arrivals = true;
@@ -88,6 +104,7 @@ export class Transcript extends HTMLElement {
     this.toggleAttribute("data-behind", !this.#following);
     if (this.#following) this.removeAttribute("data-news");
     if (this.#wanted()) this.#work();
+    this.#reading.look();
   }
 
   #wanted() {
@@ -97,27 +114,36 @@ export class Transcript extends HTMLElement {
 
   /** @param {import("./live.js").News} news */
   #heard({ name, data }) {
-    const here = data?.message?.channelId === this.dataset.channel;
-    if (name === "message.created" && here) this.#due.arrivals = true;
-    else if (name === "redacted" || (name === "message.deleted" && here)) this.#due.changes = true;
-    else if (name === "resync") Object.assign(this.#due, { arrivals: true, changes: true });
-    else if (name !== "offline") return;
-    this.#away ||= document.hidden || name === "offline";
-    if (name !== "offline") this.#work();
+    const { message, channel } = data ?? {};
+    const here = (message?.channelId ?? channel?.id) === this.dataset.channel;
+    const posted = name === "message.created" && here;
+    const answers = settling.includes(name) || (posted && (message?.human || message?.answers));
+    if (name === "read" && here) this.#reading.advance(channel?.readSeq ?? 0);
+    this.#due.arrivals ||= posted || name === "resync";
+    this.#due.changes ||=
+      name === "redacted" ||
+      name === "resync" ||
+      (name === "message.deleted" && here) ||
+      Boolean(answers && this.querySelector("[data-asks]"));
+    this.#away ||= name === "offline" || (document.hidden && this.#due.arrivals);
+    if (name !== "offline" && (this.#due.arrivals || this.#due.changes)) this.#work();
   }
 
   /** All fetching goes through here, one step at a time. What fails stays due. */
   #work = paced(60, async () => {
-    if (document.hidden || !this.isConnected || !this.dataset.channel) return;
+    if (!this.isConnected || !this.dataset.channel) return;
+    // A hidden tab only gives up what has been taken back.
+    const { hidden } = document;
     const due = this.#due;
-    this.#due = { arrivals: false, changes: false, newest: false };
+    this.#due = hidden ? { ...due, changes: false } : { arrivals: false, changes: false, newest: false };
     try {
-      if (due.newest) await this.#newest();
+      if (due.newest && !hidden) await this.#newest();
       if (due.changes) await this.#changes();
+      if (hidden) return;
       if (due.arrivals) await this.#arrivals();
       const end = this.#wanted();
       if (end) await this.#page(end);
-      await this.#mark();
+      this.#reading.look();
     } catch {
       this.#due.arrivals = true;
       this.#due.changes ||= due.changes;
@@ -145,7 +171,7 @@ export class Transcript extends HTMLElement {
     this.#scrolled();
   }
 
-  /** Fetches the run on screen again, for what was deleted or redacted. */
+  /** Fetches the run on screen again, for what was deleted, redacted or answered. */
   async #changes() {
     const held = new Map(this.rows.map((row) => [seq(row), row]));
     if (!held.size) return;
@@ -165,22 +191,38 @@ export class Transcript extends HTMLElement {
     this.#away = false;
     if (!rows.length) return;
     const following = this.#following;
-    if (more && following && !away) return this.#newest();
-    const divider = make("div", { class: "unread" }, "New");
     this.#steadily(() => {
-      if (away) {
-        this.querySelector(".unread")?.remove();
-        this.#list.append(divider);
-      }
       this.#list.append(...rows);
       this.toggleAttribute("data-newer", more);
       this.setAttribute("data-news", "");
     });
-    if (away && following) {
-      this.#following = false;
-      divider.scrollIntoView({ block: "start" });
-    }
+    // Following never carries a message past the screen unseen, unless the reader has just posted after it.
+    const passed = following && (more || this.#above(rows[0])) && rows.length > 1;
+    if (passed && !away && rows.at(-1)?.matches(".mine.person")) this.#reading.anchored = false;
+    else if (passed || away) this.#divide(rows[0], following);
     this.#scrolled();
+  }
+
+  /** @param {HTMLElement | undefined} row */
+  #above(row) {
+    const { top, height } = row?.getBoundingClientRect() ?? new DOMRect();
+    return top + height / 2 < this.getBoundingClientRect().top;
+  }
+
+  /**
+   * Marks where the new messages begin.
+   * @param {HTMLElement | undefined} first
+   * @param {boolean} show whether to go there
+   */
+  #divide(first, show) {
+    const divider = make("div", { class: "unread" }, "New");
+    this.#steadily(() => {
+      this.querySelector(".unread")?.remove();
+      first?.before(divider);
+    });
+    if (!show) return;
+    this.#following = false;
+    divider.scrollIntoView({ block: "start" });
   }
 
   /** @param {"older" | "newer"} end */
@@ -223,17 +265,6 @@ export class Transcript extends HTMLElement {
     for (const divider of all(this.#list, ".unread:first-child, .unread:last-child")) divider.remove();
   }
 
-  /** Pages are rendered without a trace; it is this read that counts as seeing them. */
-  async #mark() {
-    const unseen = this.rows.filter((row) => seq(row) > this.#marked);
-    if (!unseen.length || document.hidden || !this.isConnected) return;
-    const position = this.hasAttribute("data-newer")
-      ? `after=${seq(unseen[0]) - 1}&limit=${unseen.length}`
-      : `limit=${Math.min(unseen.length + 20, most)}`;
-    await call(`GET /v1/channels/${this.dataset.channel}/messages?${position}`);
-    if (!position.startsWith("after")) this.#marked = seq(unseen.at(-1));
-  }
-
   /** @param {MouseEvent} event */
   #clicked(event) {
     if (hit(event, "[data-newest]")) this.toNewest();
@@ -245,6 +276,7 @@ export class Transcript extends HTMLElement {
       event.preventDefault();
       this.querySelector(".target")?.classList.remove("target");
       cited.classList.add("target");
+      this.#reading.anchored = false;
       cited.scrollIntoView({ block: "center" });
       cited.focus({ preventScroll: true });
     }

@@ -10,12 +10,17 @@ import { localise } from "./time.js";
 
 /** What surrounds every view. */
 const frame = ["#sidebar", "#notices"];
+const retryAfter = 5000;
+/** Events that change no view but those marked data-live. */
+const talk = ["message.created", "status", "presence", "read"];
 
 /** Counts visits, so that an answer for a view that was left is dropped. */
 let visit = 0;
 let moving = false;
 /** The address of the view on screen, or on its way there. */
 let showing = "";
+/** The address of the view on screen, or "" if none could be fetched. */
+let onScreen = "";
 /** Counts fetches of this view, so that a slow answer cannot undo a later one. */
 let asked = 0;
 let shown = 0;
@@ -30,10 +35,11 @@ const app = (root = document) => must(root, "#app", HTMLElement);
 async function fetchView(url, part) {
   const response = await request(url, { headers: { "X-Aboard-Part": part } });
   const page = await parse(response);
-  if (new URL(response.url).pathname === "/signin") location.replace(response.url);
+  // Nobody is signed in now, or someone else is.
+  if (new URL(response.url).pathname === "/signin") location.reload();
   if (!page.getElementById("app")) throw new Error(`No view at ${url}`);
   localise(page);
-  return { page, url: response.url };
+  return { page, url: response.url, failed: response.status === 429 || response.status >= 500 };
 }
 
 /**
@@ -53,27 +59,52 @@ function onBoard(href) {
 const address = () => location.pathname + location.search;
 const sheet = () => document.querySelector(".sheet");
 
+/** @type {WeakSet<Element>} */
+const folded = new WeakSet();
+
+function painted() {
+  showing = onScreen = address();
+  // What is marked data-fold starts closed on a narrow screen.
+  for (const details of all(document, "details[data-fold]")) {
+    if (!folded.has(details) && matchMedia("(max-width: 760px)").matches) details.removeAttribute("open");
+    folded.add(details);
+  }
+  document.dispatchEvent(new Event("view"));
+}
+
 function arrived() {
-  showing = address();
   sheet()?.scrollTo(0, history.state?.scrolled ?? 0);
   all(document, "[data-focus]")
     .find(() => hasKeyboard())
     ?.focus({ preventScroll: true });
+  painted();
+}
+
+/** After Back or Forward the address has moved on, and the view that it left must not stand in for the next. */
+function unreachable() {
+  if (address() === onScreen) return toast("The board cannot be reached.");
+  const content = document.importNode(must(document, "#unreachable", HTMLTemplateElement).content, true);
+  must(document, "#main", HTMLElement).replaceWith(content);
+  for (const link of all(document, "#sidebar .places [aria-current]")) link.removeAttribute("aria-current");
+  document.title = "Not connected · aboard";
+  onScreen = "";
   document.dispatchEvent(new Event("view"));
+  setTimeout(catchUp, retryAfter);
 }
 
 /**
  * @param {string} href
  * @param {"push" | "replace"} [how]
+ * @param {boolean} [inPlace] patches the view, so that focus stays where it is
  */
-export async function go(href, how = "push") {
+export async function go(href, how = "push", inPlace = false) {
   const mine = ++visit;
   moving = true;
   if (how === "replace") showing = address();
   const view = await fetchView(href, "all").catch(() => null);
   if (mine !== visit) return;
   moving = false;
-  if (!view) return toast("The board cannot be reached.");
+  if (!view) return unreachable();
   const url = onBoard(view.url);
   if (view.page.body.dataset.assets !== document.body.dataset.assets) return location.assign(url);
   if (how === "push" && url.href !== location.href) {
@@ -85,11 +116,16 @@ export async function go(href, how = "push") {
 
   document.title = view.page.title;
   document.body.classList.remove("drawer");
-  must(document, "#main", HTMLElement).replaceWith(must(view.page, "#main", HTMLElement));
-  paint(view.page, frame);
-  must(document, "#main", HTMLElement).focus({ preventScroll: true });
-  arrived();
-  if (stale) catchUp();
+  if (inPlace && url.pathname === new URL(href).pathname) {
+    paint(view.page, [...frame, "#main"]);
+    painted();
+  } else {
+    must(document, "#main", HTMLElement).replaceWith(must(view.page, "#main", HTMLElement));
+    paint(view.page, frame);
+    must(document, "#main", HTMLElement).focus({ preventScroll: true });
+    arrived();
+  }
+  if (due) catchUp();
 }
 
 /**
@@ -106,29 +142,45 @@ const main = (root) => must(root, "#main", HTMLElement).dataset;
 /**
  * Fetches the view again and patches it in.
  * @param {"all" | "live" | "frame"} part
- * @returns {Promise<void>}
+ * @returns {Promise<boolean>} false if the board could not be reached
  */
 export async function refresh(part) {
   const mine = visit;
   const turn = ++asked;
   const view = await fetchView(location.href, part).catch(() => null);
-  if (!view || mine !== visit || moving || (turn < shown && part !== "all")) return;
+  if (!view || view.failed) return false;
+  if (mine !== visit || moving || !onScreen || (turn < shown && part !== "all")) return true;
   shown = turn;
   const { page } = view;
-  if (part === "live" && main(page).key !== main(document).key) return refresh("all");
+  const { key } = main(document);
+  if (part !== "frame" && main(page).key !== key && page.querySelector(".room")) {
+    // The name has passed to another channel, and the reader stays with the one on screen.
+    if (key) return go(`/c/${key}`, "replace").then(() => true);
+    if (part === "live") return refresh("all");
+  }
   const name = part === "frame" ? main(document).title : main(page).title;
   document.title = `${app(page).dataset.count}${name} · aboard`;
   paint(page, part === "frame" ? frame : [...frame, "#main"]);
-  document.dispatchEvent(new Event("view"));
+  painted();
+  return true;
 }
 
-/** Whether there has been news since the view was last fetched. */
-let stale = false;
+/** @type {"" | "frame" | "live"} How much has to be fetched again. */
+let due = "";
+
+/** @param {"frame" | "live"} part */
+function outdate(part) {
+  if (due !== "live") due = "live" in main(document) ? "live" : part;
+}
 
 const catchUp = paced(300, async () => {
   if (moving) return;
-  stale = false;
-  await refresh("live" in main(document) ? "live" : "frame");
+  if (!onScreen) return go(location.href, "replace");
+  const part = due || "live";
+  due = "";
+  if (await refresh(part)) return;
+  outdate(part);
+  setTimeout(() => due && catchUp(), retryAfter);
 });
 
 /** @param {MouseEvent} event */
@@ -151,7 +203,8 @@ function search(event) {
   const url = new URL(form.action);
   url.search = "";
   for (const [name, value] of new FormData(form)) if (value) url.searchParams.append(name, String(value));
-  go(url.href);
+  // Stepping through a menu is one search, and not one for each step.
+  go(url.href, document.activeElement?.matches("select") ? "replace" : "push", true);
 }
 
 export function startViews() {
@@ -174,11 +227,11 @@ export function startViews() {
   }, 30_000);
 
   listen(({ name, data }) => {
-    if (name === "signed-out") return location.reload();
+    if (name === "signed-out" || name === "reset") return location.reload();
     document.body.dataset.link = name === "offline" ? "down" : "up";
     if (name === "offline") return;
     if (name === "loop.detected") toast(`Agents seem to be going round in circles in ${data?.channel?.name}.`);
-    stale = true;
+    outdate(talk.includes(name) ? "frame" : "live");
     // A hidden tab shows only its title, which chatter and statuses do not change.
     const idle =
       name === "status" ||

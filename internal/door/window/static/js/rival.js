@@ -1,0 +1,126 @@
+// Stops a save that would overwrite someone else's text, and shows both.
+//
+//   data-edits   on a form that rewrites something: who changed that last
+//   data-titled  on a form that makes a page, whose title may be taken
+
+import { call } from "./api.js";
+import { all, button, make } from "./dom.js";
+import { dropTyped, editsOf, keepTyped, textFields } from "./typed.js";
+import { go, refresh } from "./view.js";
+
+/**
+ * @typedef {object} Rival
+ * @property {string} news
+ * @property {{theirs: string, yours: string}[]} texts
+ * @property {() => void} overrule lets the next save go over it
+ * @property {string} [path] where it can be read, if not here
+ */
+
+/**
+ * A patch of the view keeps each field's default the same as the board's text.
+ * @param {HTMLFormElement} form
+ * @returns {Rival | null}
+ */
+function rivalEdit(form) {
+  const edits = editsOf(form);
+  const texts = textFields(form)
+    .filter(
+      ({ name, value, defaultValue }) => (edits[name]?.base ?? defaultValue) !== defaultValue && value !== defaultValue,
+    )
+    .map((field) => ({ theirs: field.defaultValue, yours: field.value }));
+  if (!texts.length) return null;
+  return {
+    news: `${form.dataset.edits} changed this while you were editing.`,
+    texts,
+    overrule: () => keepTyped(form, true),
+  };
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @returns {Promise<Rival | null>}
+ */
+async function rivalPage(form) {
+  const data = new FormData(form);
+  const [title, yours] = [String(data.get("title")), String(data.get("text"))];
+  const { channel, owner } = JSON.parse(String(data.get("place")));
+  const place = channel ? `channel=${channel}` : owner ? `shelf=${owner}` : "scope=board";
+  const { memories } = await call(`GET /v1/memory?${place}&title=${encodeURIComponent(title)}`);
+  const [page] = title.trim() ? memories : [];
+  const seen = page && `${page.id} ${page.version}`;
+  // The same text is this very save, whose answer was lost.
+  const free = !page || overruled.get(form) === seen || page.text === yours.trim();
+  form.querySelector("[data-version]")?.setAttribute("value", JSON.stringify({ ifVersion: page?.version ?? 0 }));
+  if (free) return null;
+  return {
+    news: `${page.updatedBy ?? page.by} has a page of that title there already.`,
+    texts: [{ theirs: page.text, yours }],
+    overrule: () => overruled.set(form, seen),
+    path: `/memory/${page.id}`,
+  };
+}
+
+/** @type {WeakMap<Element, string>} The page and version that each form may save over. */
+const overruled = new WeakMap();
+
+/**
+ * @param {string} caption
+ * @param {string} text
+ */
+const figure = (caption, text) =>
+  make("figure", {}, make("figcaption", {}, caption), make("pre", { tabindex: "0" }, text));
+
+/**
+ * @param {HTMLFormElement} form
+ * @returns {Promise<boolean>} whether there is a rival
+ */
+async function show(form) {
+  const rival = "titled" in form.dataset ? await rivalPage(form) : rivalEdit(form);
+  const old = form.querySelector(".rival");
+  if (!rival) old?.remove();
+  if (!rival) return false;
+  const note = make(
+    "div",
+    { class: "problem rival", role: "alert", "data-local": "" },
+    make("p", {}, `Not saved. ${rival.news}`),
+    ...rival.texts.flatMap(({ theirs, yours }) => [figure("Theirs", theirs), figure("Yours", yours)]),
+    make(
+      "p",
+      { class: "answers" },
+      button("Save over it", () => {
+        rival.overrule();
+        form.requestSubmit();
+      }),
+      button("Keep theirs", () => {
+        dropTyped(form);
+        note.remove();
+        if (rival.path) go(rival.path);
+      }),
+    ),
+  );
+  if (!old) form.appendChild(note).scrollIntoView({ block: "nearest" });
+  else if (old.textContent !== note.textContent) old.replaceWith(note);
+  return true;
+}
+
+/**
+ * Checks a form against the board as it is now.
+ * @param {HTMLFormElement} form
+ * @returns {Promise<boolean>} whether its save must wait for the person's choice
+ */
+export async function stoppedByRival(form) {
+  if (!form.matches("[data-edits], [data-titled]")) return false;
+  if (form.matches("[data-edits]") && !(await refresh("all"))) throw new Error("The board cannot be reached.");
+  return show(form);
+}
+
+export function startRivals() {
+  // Either text may have been changed again, or redacted.
+  for (const name of ["view", "draft"]) {
+    document.addEventListener(name, () => {
+      for (const form of all(document, "form:has(.rival)")) {
+        if (form instanceof HTMLFormElement) show(form).catch(() => {});
+      }
+    });
+  }
+}

@@ -1,0 +1,101 @@
+// Takes out of drafts and unsent posts what has been taken off the board.
+
+import { call, self } from "./api.js";
+import { paced } from "./dom.js";
+import { amendDrafts, draftPlaces } from "./drafts.js";
+import { listen } from "./live.js";
+import { entries, keep } from "./outbox.js";
+
+const mask = "[redacted]";
+/** The shortest text that can be redacted. */
+const shortest = 8;
+
+const tabs = new BroadcastChannel(`aboard:redacted:${self.actor}`);
+
+/**
+ * @template T
+ * @param {T} value
+ * @param {string[]} texts
+ * @returns {T}
+ */
+function masking(value, texts) {
+  return JSON.parse(JSON.stringify(value), (_, part) =>
+    typeof part === "string" ? texts.reduce((left, text) => left.replaceAll(text, mask), part) : part,
+  );
+}
+
+/** @param {string} text */
+function maskHere(text) {
+  for (const place of draftPlaces()) amendDrafts(place, (value) => masking(value, [text]));
+  for (const entry of entries()) if (entry.body.includes(text)) keep({ ...entry, body: masking(entry.body, [text]) });
+}
+
+/**
+ * Masks a text that this person has just redacted, in every tab.
+ * @param {string} text
+ */
+export function maskEverywhere(text) {
+  maskHere(text);
+  tabs.postMessage(text);
+}
+
+/**
+ * The pieces of a text that a later copy has masked, or none if the two differ in any other way.
+ * @param {string} before
+ * @param {string} after
+ */
+function maskedPieces(before, after) {
+  const [first = "", ...rest] = after.split(mask);
+  if (!before.startsWith(first) || !before.endsWith(rest.at(-1) ?? "")) return [];
+  const pieces = [];
+  let at = first.length;
+  for (const [i, part] of rest.entries()) {
+    const end = i === rest.length - 1 ? before.length - part.length : before.indexOf(part, at + shortest);
+    if (end < at + shortest) return [];
+    pieces.push(before.slice(at, end));
+    at = end + part.length;
+  }
+  return pieces;
+}
+
+/**
+ * The board never says what was redacted, but an edit knows the text that it began from.
+ * @param {import("./typed.js").Edit} edit
+ * @param {string} now the board's text
+ */
+function unredacted(edit, now) {
+  const lines = now.split("\n").filter((line) => line.includes(mask) && line.trim() !== mask);
+  const inLines = lines.flatMap((line) => edit.base.split("\n").flatMap((old) => maskedPieces(old, line)));
+  return masking(edit, [...maskedPieces(edit.base, now), ...inLines]);
+}
+
+/**
+ * Leaves the lines that the person wrote.
+ * @param {import("./typed.js").Edit} edit
+ */
+function unforgotten({ text, base }) {
+  const theirs = new Set(base.split("\n").filter(Boolean));
+  const own = text.split("\n").filter((line) => !theirs.has(line));
+  return { text: own.join("\n").trim(), base: "" };
+}
+
+/** An edit is kept under its route, whose path also gives what it edits. */
+const checkEdits = paced(500, async () => {
+  for (const place of draftPlaces().filter((name) => name.startsWith("PATCH /v1/") && name !== "PATCH /v1/me")) {
+    const answer = await call(place.replace("PATCH", "GET")).catch(() => ({}));
+    const now = answer.memory ?? answer.channel;
+    if (!now) continue;
+    amendDrafts(place, (/** @type {import("./typed.js").Typed} */ typed) => {
+      const edits = Object.entries(typed.edits).map(([name, edit]) => [
+        name,
+        now.forgottenAt && edit.base ? unforgotten(edit) : unredacted(edit, now[name] ?? ""),
+      ]);
+      return { ...typed, edits: Object.fromEntries(edits) };
+    });
+  }
+});
+
+export function startScrubbing() {
+  tabs.onmessage = ({ data }) => maskHere(data);
+  listen(({ name }) => ["changed", "channel.updated", "resync"].includes(name) && checkEdits());
+}

@@ -1,0 +1,112 @@
+// Keeps what is typed in the forms of a view as drafts. A form's data-draft names
+// the place for that, in place of its route, and data-secret keeps it to this tab.
+
+import { all, hit } from "./dom.js";
+import { draftOf, openDraft, spendDraft, writeDraft } from "./drafts.js";
+
+/**
+ * @typedef {{text: string, base: string}} Edit the base is what the field held when typing began
+ * @typedef {{edits: Record<string, Edit>, choices: Record<string, string | boolean>}} Typed
+ */
+
+const forms = "#main form[data-api]";
+
+/** @param {HTMLFormElement} form */
+const placeOf = ({ dataset, id }) => dataset.draft ?? `${dataset.api} ${id}`.trim();
+
+/** @param {HTMLFormElement} form */
+export const textFields = (form) =>
+  [...form.querySelectorAll("textarea, input:not([type=checkbox], [type=hidden])")].filter(
+    (field) => field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement,
+  );
+
+/** @param {HTMLFormElement} form */
+const choiceFields = (form) =>
+  [...form.querySelectorAll("select, [type=checkbox]")]
+    .filter((field) => field instanceof HTMLInputElement || field instanceof HTMLSelectElement)
+    .map((field) => ({ field, key: `${field.name} ${field.getAttribute("value")}` }));
+
+/**
+ * @param {HTMLFormElement} form
+ * @returns {Record<string, Edit>} by the name of each field that has been changed
+ */
+export const editsOf = (form) => draftOf(placeOf(form))?.value.edits ?? {};
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {boolean} [rebase] takes the board's present text as seen
+ */
+export function keepTyped(form, rebase) {
+  const before = editsOf(form);
+  /** @type {Typed} */
+  const typed = { edits: {}, choices: {} };
+  for (const { name, value: text, defaultValue } of textFields(form)) {
+    const base = (rebase ? undefined : before[name]?.base) ?? defaultValue;
+    if (text !== base) typed.edits[name] = { text, base };
+  }
+  for (const { field, key } of choiceFields(form)) {
+    typed.choices[key] = field instanceof HTMLInputElement ? field.checked : field.value;
+  }
+  writeDraft(placeOf(form), Object.keys(typed.edits).length ? typed : null, "secret" in form.dataset);
+}
+
+/**
+ * Ends a form's draft, if it is still the one with this id.
+ * @param {HTMLFormElement} form
+ * @param {string} [id]
+ */
+export function dropTyped(form, id = draftId(form)) {
+  if (id !== draftId(form)) return;
+  form.reset();
+  spendDraft(placeOf(form));
+  showAll();
+}
+
+/** @param {HTMLFormElement} form */
+export const draftId = (form) => draftOf(placeOf(form))?.id ?? "";
+
+/** @type {WeakSet<Element>} */
+const opened = new WeakSet();
+
+/** @param {HTMLFormElement} form */
+function open(form) {
+  opened.add(form);
+  /** @type {Typed | undefined} */
+  const typed = openDraft(placeOf(form))?.value;
+  if (!typed) return;
+  form.closest("details")?.setAttribute("open", "");
+  for (const { field, key } of choiceFields(form)) {
+    const chosen = typed.choices[key];
+    if (field instanceof HTMLInputElement) field.checked = Boolean(chosen);
+    else if ([...field.options].some((option) => option.value === chosen)) field.value = String(chosen);
+  }
+}
+
+/** A field that has not been changed shows the board's text as it is now. */
+function showAll() {
+  for (const form of all(document, forms)) {
+    if (!(form instanceof HTMLFormElement)) continue;
+    if (!opened.has(form)) open(form);
+    const edits = editsOf(form);
+    for (const field of textFields(form)) {
+      const text = edits[field.name]?.text ?? field.defaultValue;
+      if (field.value !== text) field.value = text;
+    }
+  }
+}
+
+export function startTyped() {
+  document.addEventListener("view", showAll);
+  document.addEventListener("draft", showAll);
+  document.addEventListener("input", (event) => {
+    const form = hit(event, forms);
+    if (form instanceof HTMLFormElement) keepTyped(form);
+  });
+  document.addEventListener("click", (event) => {
+    const form = hit(event, "[data-cancel]")?.closest("form");
+    if (!form) return;
+    dropTyped(form);
+    form.querySelector(".problem")?.remove();
+    form.closest("details")?.removeAttribute("open");
+  });
+}

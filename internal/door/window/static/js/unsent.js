@@ -1,0 +1,86 @@
+// Keeps every post that has not been sent in sight, with the reason: over the
+// composer of its own channel, and otherwise at the top of whatever view is open.
+
+import { copy } from "./dialogs.js";
+import { button, make, must } from "./dom.js";
+import { openDraft, spendDraft } from "./drafts.js";
+import { discard, entries, flush, keep } from "./outbox.js";
+import { worded } from "./wording.js";
+
+/** @typedef {import("./outbox.js").Entry} Entry */
+
+/**
+ * Whether an entry is for the composer on screen. It names a channel that was new when it was written by name.
+ * @param {Entry} entry
+ */
+export function forComposer({ channel }) {
+  const room = document.querySelector(".room:not(.closed)");
+  return room instanceof HTMLElement && (channel === room.dataset.to || channel === room.dataset.name);
+}
+
+/** What holds up the posts that have not been refused. They go in order, so one delays them all. */
+const delay = () => entries().find((entry) => entry.delay && !entry.problem)?.delay;
+
+/**
+ * @param {Entry} entry
+ * @param {string} held
+ */
+function reason({ problem }, held) {
+  if (problem) return `Not sent. ${worded(problem)}`;
+  return held ? `Not sent yet. ${held} Retrying…` : "Sending…";
+}
+
+/** @type {WeakMap<Element, string>} What each list shows. Drawing it again would take a button from under the pointer. */
+const drawn = new WeakMap();
+
+/**
+ * @param {HTMLElement} list
+ * @param {Entry[]} shown
+ * @param {(entry: Entry, text: HTMLElement) => {before?: Node[], actions: Node[]}} extras
+ */
+export function listUnsent(list, shown, extras) {
+  const held = delay() ?? "";
+  const print = JSON.stringify([shown, held]);
+  if (drawn.get(list) === print) return;
+  drawn.set(list, print);
+  list.replaceChildren(
+    ...shown.map((entry) => {
+      const text = make("q", { tabindex: "0" }, entry.body);
+      const why = make("span", {}, reason(entry, held));
+      if (!entry.problem && !held) return make("li", {}, text, why);
+      const { before = [], actions } = extras(entry, text);
+      const retry = entry.problem ? [] : [button("Retry now", flush)];
+      const drop = button("Discard", () => discard(entry));
+      return make("li", { class: "delayed" }, ...before, text, why, ...retry, ...actions, drop);
+    }),
+  );
+}
+
+/** A room that takes no more posts has no composer, so its draft becomes a post that cannot be sent. */
+function rescueDraft() {
+  const room = document.querySelector(".room.closed");
+  if (!(room instanceof HTMLElement)) return;
+  const { drafts = "", to: channel = "", label = "" } = room.dataset;
+  const draft = openDraft(drafts);
+  if (draft?.value.body.trim()) {
+    const detail = label.startsWith("#") ? `${label} is archived.` : `${label} has left the board.`;
+    keep({ ...draft.value, channel, label, key: draft.id, at: draft.at, problem: { code: "closed", detail } });
+  }
+  spendDraft(drafts);
+}
+
+function showElsewhere() {
+  const elsewhere = entries().filter((entry) => !forComposer(entry) && (entry.problem || delay()));
+  listUnsent(must(document, "#unsent", HTMLElement), elsewhere, (entry, text) => ({
+    before: [make("a", { href: `/c/${entry.channel}` }, `To ${entry.label ?? entry.channel}`)],
+    actions: [button("Copy", () => copy(entry.body, text))],
+  }));
+}
+
+export function startUnsent() {
+  document.addEventListener("outbox", showElsewhere);
+  document.addEventListener("view", () => {
+    rescueDraft();
+    showElsewhere();
+  });
+}
