@@ -99,7 +99,8 @@ func TestReadsGoOnWhileTheDiskIsFullAndAWordIsUncollected(t *testing.T) {
 	for _, path := range []string{"/c/general", "/needs"} {
 		request := must(http.NewRequestWithContext(t.Context(), http.MethodGet, "http://balancer.test"+path, nil))(t)
 		request.Header.Set("Cookie", "aboard_session="+f.owner.Credential)
-		page := must(f.RoundTrip(request))(t)
+		page, err := f.RoundTrip(request)
+		check(t, err)
 		if text := must(io.ReadAll(page.Body))(t); page.StatusCode != http.StatusOK || !strings.Contains(string(text), "uncollected") {
 			t.Errorf("%s answers %d", path, page.StatusCode)
 		}

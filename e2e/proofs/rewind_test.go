@@ -28,9 +28,10 @@ func carries(t *testing.T, stream io.Reader, want ...string) {
 	t.Helper()
 	var got []string
 	for event := range client.Events(stream) {
-		if event.Name == wire.EventReset {
+		switch event.Name {
+		case wire.EventReset:
 			got = append(got, event.Name)
-		} else if event.Name == wire.EventMessageCreated {
+		case wire.EventMessageCreated:
 			got = append(got, *must(event.Decode())(t).Message.Body)
 		}
 		if slices.Contains(got, want[len(want)-1]) {

@@ -48,7 +48,7 @@ func migratePostgres(ctx context.Context, config *pgx.ConnConfig) (schema string
 		if schema == "" || schema == "$user" {
 			return "", errors.New("the search path has no schema that this user may use; make one, and add search_path=NAME to the URL")
 		}
-		create := "CREATE SCHEMA IF NOT EXISTS " + pgx.Identifier{schema}.Sanitize()
+		create := "CREATE SCHEMA IF NOT EXISTS " + pgx.Identifier{schema}.Sanitize() //nolint:gosec // The name is quoted.
 		if _, err := pool.ExecContext(ctx, create); err != nil {
 			return "", fmt.Errorf("make the schema %s, which search_path names; have the database's owner make it: %w", schema, err)
 		}

@@ -72,20 +72,22 @@ type choices struct {
 }
 
 // offer keeps the first of each group, and whichever the address names. It leaves out the groups that are empty.
-func offer(named string, groups ...choices) []choices {
+func offer(named string, groups ...choices) (menu []choices) {
 	found := named == ""
-	for g := range groups {
+	for _, group := range groups {
 		var kept []choice
-		for i, c := range groups[g].Choices {
+		for i, c := range group.Choices {
 			c.Selected = !found && (strings.TrimLeft(named, "#@") == c.ID || strings.EqualFold(named, c.Name))
 			if found = found || c.Selected; c.Selected || i < mostChoices {
 				kept = append(kept, c)
 			}
 		}
 		slices.SortStableFunc(kept, func(a, b choice) int { return cmp.Compare(a.Label, b.Label) })
-		groups[g].Choices = kept
+		if kept != nil {
+			menu = append(menu, choices{group.Label, kept})
+		}
 	}
-	return slices.DeleteFunc(groups, func(g choices) bool { return g.Choices == nil })
+	return menu
 }
 
 // placeChoices puts those last spoken in first.
