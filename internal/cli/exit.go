@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -89,7 +90,11 @@ func exitStatus(err error, stderr io.Writer) int {
 		return statusFailed
 	}
 	fmt.Fprintf(stderr, "aboard: %s\n", plain.Text(err.Error()))
-	if _, down := errors.AsType[*client.Unreachable](err); down {
+	_, down := errors.AsType[*client.Unreachable](err)
+	switch {
+	case down && errors.Is(err, os.ErrPermission):
+		fmt.Fprintln(stderr, "This shell may not use the network, as in an agent's sandbox. Use the aboard MCP tools.")
+	case down:
 		fmt.Fprintln(stderr, "Check that `aboard serve` is running, and that this is its address.")
 	}
 	return statusFailed

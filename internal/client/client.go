@@ -36,6 +36,8 @@ type Client struct {
 	SinceOff bool
 	// Patience is how long a request that is safe to repeat is retried. Zero tries once.
 	Patience time.Duration
+	// Timeout is how long the board may give no sign of life during a request. Zero sets no limit.
+	Timeout time.Duration
 	// HTTP carries the requests. Nil means a shared client.
 	HTTP *http.Client
 	// Echo, if set, is given the body of every successful answer as it came.
@@ -65,7 +67,7 @@ var shared = &http.Client{
 
 // New returns a client that rides out a short outage, such as a restart.
 func New(baseURL, credential string) *Client {
-	return &Client{URL: baseURL, Credential: credential, Patience: 3 * time.Second}
+	return &Client{URL: baseURL, Credential: credential, Patience: 3 * time.Second, Timeout: 10 * time.Second}
 }
 
 // Path joins segments under /v1, so that a name stays one segment whatever it holds.
@@ -177,14 +179,13 @@ func (c *Client) Exchange(req *http.Request) (*http.Response, error) {
 	if strings.ContainsFunc(c.Credential+c.Hand, unicode.IsControl) {
 		return nil, errors.New("the token, key or hand holds a line break or another control character; paste it again")
 	}
-	carrier := c.HTTP
-	if carrier == nil {
-		carrier = shared
-	}
-	res, err := carrier.Do(req)
+	ctx, done := c.watch(req.Context())
+	res, err := cmp.Or(c.HTTP, shared).Do(req.WithContext(ctx))
 	if err != nil {
+		done()
 		return nil, &Unreachable{URL: c.URL, Cause: err}
 	}
+	res.Body = &watchedBody{res.Body, done}
 	if res.StatusCode < http.StatusMultipleChoices {
 		return res, nil
 	}

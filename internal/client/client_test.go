@@ -1,6 +1,7 @@
 package client
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -10,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"aboard/internal/fault"
 	"aboard/internal/wire"
 )
 
@@ -36,6 +38,61 @@ func TestALostAnswerIsAskedForAgainOnlyWhereThatIsSafe(t *testing.T) {
 	}
 	if _, err := c.Join(t.Context(), wire.Join{Handle: "bot"}); err == nil || len(keys) != 1 {
 		t.Errorf("a join was tried %d times: %v", len(keys), err)
+	}
+}
+
+func TestA503IsTriedAgainOnlyWhereThatIsSafe(t *testing.T) {
+	var calls atomic.Int32
+	c := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		if calls.Add(1) == 1 {
+			w.WriteHeader(http.StatusServiceUnavailable)
+			fmt.Fprint(w, `{"code":"unavailable"}`)
+			return
+		}
+		fmt.Fprint(w, "{}")
+	})
+	for _, try := range []struct {
+		request Request
+		want    int32
+	}{
+		{Request{Method: http.MethodPost, Path: Path("join")}, 1},
+		{Request{Method: http.MethodDelete, Path: Path("messages", "7")}, 1},
+		{Request{Method: http.MethodPost, Path: Path("dm"), Key: "once"}, 2},
+		{Request{Method: http.MethodGet, Path: Path("whoami")}, 2},
+	} {
+		calls.Store(0)
+		_, err := Do[wire.OK](t.Context(), c, try.request)
+		if calls.Load() != try.want || fault.Is(err, fault.Unavailable) != (try.want == 1) {
+			t.Errorf("%+v was tried %d times: %v", try.request, calls.Load(), err)
+		}
+	}
+}
+
+func TestASlowCallLastsAsLongAsTheBoardIsAlive(t *testing.T) {
+	for _, freezes := range []bool{false, true} {
+		var probes, calls atomic.Int32
+		finished := make(chan struct{})
+		c := serve(t, func(w http.ResponseWriter, r *http.Request) {
+			switch {
+			case r.URL.Path != "/healthz":
+				calls.Add(1)
+				_ = http.NewResponseController(w).Flush()
+			case probes.Add(1) < 4:
+				return
+			case !freezes:
+				close(finished)
+			}
+			select {
+			case <-finished:
+				fmt.Fprint(w, "{}")
+			case <-r.Context().Done():
+			}
+		})
+		c.Timeout = 2 * time.Second
+		_, err := c.Whoami(t.Context(), false)
+		if (err != nil) != freezes || errors.Is(err, errSilent) != freezes || probes.Load() != 4 || calls.Load() != 1 {
+			t.Errorf("freezes %v: %v, after %d calls and %d probes", freezes, err, calls.Load(), probes.Load())
+		}
 	}
 }
 

@@ -32,15 +32,15 @@ func (u *Unreachable) Unwrap() error { return u.Cause }
 // Passing reports whether a later try might not meet this error.
 func Passing(err error) bool {
 	_, unreachable := errors.AsType[*Unreachable](err)
-	return unreachable || Untouched(err) || fault.Is(err, fault.Internal)
+	return unreachable || fault.Is(err, fault.RateLimited) || fault.Is(err, fault.Unavailable) ||
+		fault.Is(err, fault.Internal)
 }
 
-// Untouched reports whether a request failed for now, and before the board could act on it.
-func Untouched(err error) bool {
-	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" {
-		return true
-	}
-	return fault.Is(err, fault.RateLimited) || fault.Is(err, fault.Unavailable)
+// neverArrived reports whether a request failed before the board could act on it.
+// A 503 is no such failure: it also follows a commit whose outcome is unknown.
+func neverArrived(err error) bool {
+	op, ok := errors.AsType[*net.OpError](err)
+	return (ok && op.Op == "dial") || fault.Is(err, fault.RateLimited)
 }
 
 // Backoff spaces out tries. Its zero value is ready for the first failure.
@@ -54,8 +54,13 @@ func (b *Backoff) Wait(ctx context.Context, err error) bool {
 	if problem, ok := errors.AsType[*fault.Problem](err); ok {
 		pause = max(pause, problem.RetryAfter)
 	}
+	return Sleep(ctx, pause)
+}
+
+// Sleep waits for a time. It reports false if ctx ended first.
+func Sleep(ctx context.Context, length time.Duration) bool {
 	select {
-	case <-time.After(pause):
+	case <-time.After(length):
 		return true
 	case <-ctx.Done():
 		return false
@@ -63,6 +68,7 @@ func (b *Backoff) Wait(ctx context.Context, err error) bool {
 }
 
 // Persist calls try until it succeeds, fails in a way that again rejects, or the client's patience ends.
+// A board that stayed silent has had its time, and is not tried again.
 func (c *Client) Persist(ctx context.Context, again func(error) bool, try func() error) error {
 	err := try()
 	if err == nil || c.Patience == 0 {
@@ -71,7 +77,7 @@ func (c *Client) Persist(ctx context.Context, again func(error) bool, try func()
 	ctx, cancel := context.WithTimeout(ctx, c.Patience)
 	defer cancel()
 	var backoff Backoff
-	for err != nil && again(err) && backoff.Wait(ctx, err) {
+	for err != nil && again(err) && !errors.Is(err, errSilent) && backoff.Wait(ctx, err) {
 		err = try()
 	}
 	return err
@@ -82,5 +88,5 @@ func (c *Client) retry(ctx context.Context, r Request, try func() error) error {
 	if r.Method == http.MethodGet || r.Method == http.MethodPut || r.Key != "" || r.Safe {
 		return c.Persist(ctx, Passing, try)
 	}
-	return c.Persist(ctx, Untouched, try)
+	return c.Persist(ctx, neverArrived, try)
 }

@@ -77,7 +77,12 @@ func (c *Client) streamOnce(ctx context.Context, q *StreamQuery, backoff *Backof
 	if q.After != nil {
 		query.Set("after", strconv.FormatInt(*q.After, 10))
 	}
-	body, err := c.Open(ctx, Request{Method: http.MethodGet, Path: Path("stream"), Query: query})
+	// A stream has pings of its own, so its board need not be asked whether it is alive.
+	unwatched := *c
+	unwatched.Timeout = 0
+	alarm := time.AfterFunc(streamSilence, cancel)
+	defer alarm.Stop()
+	body, err := unwatched.Open(ctx, Request{Method: http.MethodGet, Path: Path("stream"), Query: query})
 	if err != nil {
 		return true, err
 	}
@@ -86,9 +91,7 @@ func (c *Client) streamOnce(ctx context.Context, q *StreamQuery, backoff *Backof
 	if q.Opened != nil {
 		q.Opened()
 	}
-	watched := &watchedReader{body, time.AfterFunc(streamSilence, cancel)}
-	defer watched.alarm.Stop()
-	for event := range Events(watched) {
+	for event := range Events(&watchedReader{body, alarm}) {
 		if event.Seq != 0 {
 			q.After = new(event.Seq)
 		}
