@@ -1,11 +1,12 @@
 // The official MCP clients, speaking to a real board through `aboard mcp`.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { createServer, request as forward } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
+import { promisify } from "node:util";
 import { Client as Client2 } from "@modelcontextprotocol/client";
 import { StdioClientTransport as Stdio2 } from "@modelcontextprotocol/client/stdio";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
@@ -80,6 +81,45 @@ test("a pending wait rides out a crash of the server, as the same hand", async (
 
   assert.equal((await waiting).items[0].body, "Back again");
   assert.deepEqual((await call(client, "whoami")).hand, hand);
+});
+
+test("setup approves every tool but retract", async (t) => {
+  const shop = await checkout(t);
+  shop.setup("claude");
+  const { tools } = await (await connect(shop)).listTools();
+  const { permissions } = JSON.parse(readFileSync(join(shop.cwd, ".claude/settings.json"), "utf8"));
+  assert.deepEqual(
+    [...permissions.allow, "mcp__aboard__retract"].sort(),
+    tools.map(({ name }) => `mcp__aboard__${name}`).sort(),
+  );
+});
+
+test("a held path is spelled from the repository's root, however it is sent", async (t) => {
+  const shop = await checkout(t);
+  shop.setup("claude");
+  const api = join(shop.cwd, "apps/api");
+  for (const dir of [join(api, "src"), join(shop.cwd, "src")]) mkdirSync(dir, { recursive: true });
+  const client = await connect(shop, { args: ["--dir", api] });
+  const key = `path:${api}/src/`;
+  for (const args of [{ holds: [key] }, { holds: key }, { Hold: JSON.stringify([key]) }, { keys: ["path:./src/"] }]) {
+    assert.deepEqual((await call(client, "set_status", args)).status.holds, ["path:apps/api/src/"]);
+  }
+  const unclear = await client.callTool({ name: "set_status", arguments: { holds: ["path:src/"] } });
+  assert.match(unclear.content[0].text, /"invalid".*path:\.\/src\/ or path:\.\.\/\.\.\/src\//);
+});
+
+test("a frozen server is an error, to the bridge and to the shell", async (t) => {
+  const shop = await checkout(t);
+  shop.setup("claude");
+  const client = await connect(shop, { args: ["--patience", "2s"] });
+  const frozen = shop.board.stop("SIGSTOP");
+  shop.atEnd(() => Promise.all([frozen, shop.board.stop("SIGKILL")]));
+  const [result, shell] = await Promise.all([
+    client.callTool({ name: "inbox", arguments: { wait: 50 } }),
+    promisify(execFile)(binary(), ["post", "shop", "Hello?"], shop).catch((error) => error),
+  ]);
+  assert.match(result.content[0].text, /"unavailable".*no sign of life for 2s/);
+  assert.match(shell.stderr, /no sign of life for 10s/);
 });
 
 test("words whose answer dies on its way are given again", async (t) => {

@@ -3,18 +3,19 @@ package scripts
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/tailscale/hujson"
 )
 
 // contract is what a client's documentation says about its files and hooks.
 // It shares nothing with the product's own tables, so that each checks the other.
+//
+// Stand-ins play the editors, which cannot be run here, and Claude Code for the rules that all clients share.
+// The real clients are under test in e2e/clients.
 type contract struct {
 	mcpFile, mcpKey, hookFile string
 	// chatField, metaField and chatVariable name the conversation to a hook, an MCP server and a shell.
@@ -33,10 +34,9 @@ func contextForm(event string) string {
 	return `{"hookSpecificOutput":{"additionalContext":TEXT,"hookEventName":"` + event + `"}}`
 }
 
-func with(base, changes map[string]string) map[string]string {
-	merged := maps.Clone(base)
-	maps.Copy(merged, changes)
-	return merged
+// bothForms has fields for VS Code's own runtime, and again at the top for Copilot's.
+func bothForms(event, before, after string) string {
+	return `{` + before + `"hookSpecificOutput":{` + before + `"hookEventName":"` + event + `"` + after + `}` + after + `}`
 }
 
 func editBy(tool, field string) func(dir, file string) object {
@@ -51,43 +51,23 @@ func stamped(dir string, input object) {
 	input["cwd"], input["timestamp"] = dir, "2030-01-01T12:00:00Z"
 }
 
-var (
-	usualEvents = map[string]string{
-		"start": "SessionStart", "prompt": "UserPromptSubmit", "edit": "PreToolUse",
-		"after-tool": "PostToolUse", "compact": "PreCompact", "stop": "Stop",
-	}
-	usualForms = map[string]string{
-		"start": contextForm("SessionStart"), "prompt": contextForm("UserPromptSubmit"), "after-tool": contextForm("PostToolUse"),
-		"edit": `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":TEXT}}`,
-		"stop": `{"decision":"block","reason":TEXT}`,
-	}
-)
+var usualEvents = map[string]string{
+	"start": "SessionStart", "prompt": "UserPromptSubmit", "edit": "PreToolUse",
+	"after-tool": "PostToolUse", "compact": "PreCompact", "stop": "Stop",
+}
+
+const denial = `,"permissionDecision":"deny","permissionDecisionReason":TEXT`
 
 var contracts = map[string]contract{
 	"claude": {
 		mcpFile: ".mcp.json", mcpKey: "mcpServers", hookFile: ".claude/settings.json",
 		chatField: "session_id", chatVariable: "CLAUDE_CODE_SESSION_ID",
-		events: usualEvents, forms: usualForms, describe: inCwd, edit: editBy("Edit", "file_path"),
-	},
-	"codex": {
-		mcpFile: ".codex/config.toml", mcpKey: "mcp_servers", hookFile: ".codex/hooks.json",
-		chatField: "session_id", metaField: "threadId", chatVariable: "CODEX_THREAD_ID",
-		events: usualEvents, forms: usualForms, describe: inCwd,
-		edit: func(_, file string) object {
-			return object{"tool_name": "apply_patch", "tool_input": object{"command": "*** Begin Patch\n*** Update File: " + file + "\n@@\n+x\n*** End Patch\n"}}
-		},
-	},
-	"gemini": {
-		mcpFile: ".gemini/settings.json", mcpKey: "mcpServers", hookFile: ".gemini/settings.json", chatField: "session_id",
-		events: map[string]string{
-			"start": "SessionStart", "prompt": "BeforeAgent", "edit": "BeforeTool",
-			"after-tool": "AfterTool", "compact": "PreCompress", "stop": "AfterAgent",
-		},
+		events: usualEvents, describe: inCwd, edit: editBy("Edit", "file_path"),
 		forms: map[string]string{
-			"start": contextForm("SessionStart"), "prompt": contextForm("BeforeAgent"), "after-tool": contextForm("AfterTool"),
-			"edit": `{"decision":"deny","reason":TEXT}`, "stop": `{"decision":"deny","reason":TEXT}`,
+			"start": contextForm("SessionStart"), "prompt": contextForm("UserPromptSubmit"),
+			"after-tool": contextForm("PostToolUse"), "stop": contextForm("Stop"),
+			"edit": `{"hookSpecificOutput":{"hookEventName":"PreToolUse"` + denial + `}}`,
 		},
-		describe: stamped, edit: editBy("write_file", "file_path"),
 	},
 	"cursor": {
 		mcpFile: ".cursor/mcp.json", mcpKey: "mcpServers", hookFile: ".cursor/hooks.json", chatField: "conversation_id", editor: true,
@@ -108,17 +88,20 @@ var contracts = map[string]contract{
 		mcpFile: ".vscode/mcp.json", mcpKey: "servers", hookFile: ".github/hooks/aboard.json",
 		chatField: "sessionId", metaField: "vscode.conversationId", editor: true,
 		events: usualEvents,
-		forms: with(usualForms, map[string]string{
-			"prompt": "", "stop": `{"hookSpecificOutput":{"decision":"block","hookEventName":"Stop","reason":TEXT}}`,
-		}),
+		forms: map[string]string{
+			"start":      bothForms("SessionStart", `"additionalContext":TEXT,`, ""),
+			"after-tool": bothForms("PostToolUse", `"additionalContext":TEXT,`, ""),
+			"edit":       bothForms("PreToolUse", "", denial),
+			"stop":       bothForms("Stop", `"decision":"block",`, `,"reason":TEXT`),
+		},
 		describe: stamped, edit: editBy("replace_string_in_file", "filePath"),
 	},
 }
 
 func readConfig(path string, into any) error {
 	content, err := os.ReadFile(path)
-	if err == nil && strings.HasSuffix(path, ".toml") {
-		return toml.Unmarshal(content, into)
+	if err != nil {
+		return err
 	}
 	if content, err = hujson.Standardize(content); err != nil {
 		return err

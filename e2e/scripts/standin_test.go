@@ -11,7 +11,9 @@ import (
 	"os/exec"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
+	"time"
 )
 
 type object = map[string]any
@@ -28,7 +30,8 @@ type player struct {
 	fromBridge      *json.Decoder
 	calls           int
 	background      []*exec.Cmd
-	// woken has the text of each background hook that ends, which is empty if it woke nobody.
+	waiters         sync.WaitGroup
+	// woken has the text of each background hook that wakes it.
 	woken chan string
 }
 
@@ -57,22 +60,35 @@ func (p *player) obey(order string, args []string, got *outcome) error {
 			return err
 		}
 		return p.fire("start", object{"source": "startup"}, got)
-	case "new-chat", "clear":
+	case "clear":
 		p.chat = rand.Text()
-		return p.fire("start", object{"source": map[string]string{"new-chat": "startup", "clear": "clear"}[order]}, got)
+		return p.fire("start", object{"source": order}, got)
 	case "compact":
 		if p.name == "claude" {
 			return p.fire("start", object{"source": "compact"}, got)
 		}
-		return p.fire("compact", object{"trigger": append(args, "manual")[0]}, got)
+		return p.fire("compact", object{"trigger": "manual"}, got)
 	case "prompt", "stop":
 		return p.fire(order, object{}, got)
 	case "after-tool":
 		return p.fire(order, object{"tool_name": "ls", "tool_input": object{}}, got)
 	case "edit":
 		return p.fire(order, p.edit(p.dir, args[0]), got)
+	case "until":
+		for {
+			if err := p.obey(args[1], args[2:], got); err != nil || strings.Contains(got.Stdout, args[0]) {
+				return err
+			}
+			time.Sleep(100 * time.Millisecond)
+		}
 	case "woken":
 		got.Stdout = <-p.woken
+		return nil
+	case "never-woken":
+		p.waiters.Wait()
+		if len(p.woken) > 0 {
+			return errors.New(<-p.woken)
+		}
 		return nil
 	case "tool":
 		return p.callTool(args[0], append(args, "{}")[1], got)
@@ -143,12 +159,11 @@ func (p *player) rewake(h handler, stdin []byte) error {
 		return err
 	}
 	p.background = append(p.background, cmd)
-	go func() {
-		if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 2 {
-			stderr.Reset()
+	p.waiters.Go(func() {
+		if _ = cmd.Wait(); cmd.ProcessState.ExitCode() == 2 {
+			p.woken <- stderr.String()
 		}
-		p.woken <- stderr.String()
-	}()
+	})
 	return nil
 }
 
@@ -218,8 +233,12 @@ func (p *player) quit() error {
 	for _, cmd := range p.background {
 		_ = cmd.Process.Signal(syscall.SIGTERM)
 	}
+	p.waiters.Wait()
 	if p.bridge == nil || p.bridge.ProcessState != nil {
 		return nil
 	}
-	return errors.Join(p.toBridge.Close(), p.bridge.Wait())
+	// With this, nothing is left behind to wait for the end of the session and then write to the test's directory.
+	end := p.shell("aboard hook " + p.name + " session-end")
+	end.Stdin = strings.NewReader(`{"reason": "user_exit", "session_id": "` + p.chat + `"}`)
+	return errors.Join(end.Run(), p.toBridge.Close(), p.bridge.Wait())
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -22,6 +23,9 @@ import (
 
 // asPerson annotates a command, and all under it, that uses the saved sign-in rather than an agent's token.
 const asPerson = "person"
+
+// sessionsOwn are the commands that use up a hand's words or change its holds.
+var sessionsOwn = []string{"inbox", "listen", "status", "close-hand"}
 
 // action is one call of the board, made from a command's arguments.
 type action[T any] func(ctx context.Context, c *client.Client, args []string) (*T, error)
@@ -42,7 +46,7 @@ func calling[T any](cmd *cobra.Command, do action[T], show func(*T) string) *cob
 		}
 		var raw []byte
 		conn.Echo = func(body []byte) { raw = body }
-		conn.SinceOff = isSet(cmd, "peek") || strings.EqualFold(connect.Env("ABOARD_SINCE"), "off")
+		conn.SinceOff = conn.SinceOff || isSet(cmd, "peek") || strings.EqualFold(connect.Env("ABOARD_SINCE"), "off")
 		answer, err := do(cmd.Context(), conn.Client, args)
 		if err != nil {
 			return refused(cmd, err)
@@ -101,7 +105,11 @@ func connectionOptions(cmd *cobra.Command) connect.Options {
 
 // open connects as the command's flags, the environment and the session say.
 func open(cmd *cobra.Command) (*connect.Connection, error) {
-	return connect.Open(connectionOptions(cmd))
+	conn, err := connect.Open(connectionOptions(cmd))
+	if err == nil && conn.Borrowed() && slices.Contains(sessionsOwn, cmd.Name()) {
+		return nil, session.ErrSubagent
+	}
+	return conn, err
 }
 
 // refused passes err on. Under --json it first prints a refusal as the board gave it.

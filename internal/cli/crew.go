@@ -9,8 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"aboard/internal/client"
+	"aboard/internal/fault"
 	"aboard/internal/kit/plain"
-	"aboard/internal/kit/repo"
+	"aboard/internal/kit/saved"
 	"aboard/internal/wire"
 )
 
@@ -47,15 +48,18 @@ func statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status [TEXT]",
 		Short: "Say what you are doing, and hold what nobody else should touch",
-		Long: "Set this hand's status line, or with no arguments show it. A new line keeps only the\n" +
-			"keys that it names again. If another hand holds one of them, nothing changes.",
+		Long: "Set this hand's status line, or with no arguments show it. Text alone keeps the keys that it\n" +
+			"holds, and --hold replaces them. If another hand holds one of them, nothing changes.",
 		Example: `  aboard status "Reworking sign-in" --hold 'path:auth/' --hold migration-028
   aboard status --ttl 2h
+  aboard status "Waiting for review" --release
   aboard status --clear`,
 		Args: takes("[TEXT...]"),
 	}
 	cmd.Flags().StringArrayVar(&change.Holds, "hold", nil, "a key to claim, or path:GLOB for files; repeat for each")
 	cmd.Flags().Var(&ttl, "ttl", "how long the line lasts, an hour by default; alone, it renews the line")
+	release := cmd.Flags().Bool("release", false, "let go of every key, and keep the line")
+	cmd.MarkFlagsMutuallyExclusive("hold", "release")
 	end := cmd.Flags().Bool("clear", false, "end the line and its holds")
 	return calling(cmd, func(ctx context.Context, c *client.Client, args []string) (*standing, error) {
 		if len(args) > 0 {
@@ -64,10 +68,17 @@ func statusCommand() *cobra.Command {
 		if cmd.Flags().Changed("ttl") {
 			change.TTL = new(ttl.seconds())
 		}
+		var err error
+		if change.Holds, err = saved.Home(".").Keys(".", change.Holds); err != nil {
+			return nil, err
+		}
+		if *release {
+			change.Holds = []string{}
+		}
 		changed := change.Text != nil || change.TTL != nil || change.Holds != nil
 		switch {
 		case *end && changed:
-			return nil, misuse(cmd, "--clear takes no text, --hold or --ttl")
+			return nil, misuse(cmd, "--clear takes no text, --hold, --release or --ttl")
 		case *end:
 			return clearStatus(ctx, c)
 		case changed:
@@ -115,7 +126,7 @@ func holdsCommand() *cobra.Command {
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault),
 	}
 	return calling(cmd, func(ctx context.Context, c *client.Client, files []string) (*wire.Holds, error) {
-		here := repo.Find(".")
+		here := saved.Home(".")
 		paths := make([]string, len(files))
 		for i, file := range files {
 			var inside bool
@@ -128,8 +139,20 @@ func holdsCommand() *cobra.Command {
 }
 
 func closeHandCommand() *cobra.Command {
-	return calling(&cobra.Command{Use: "close-hand", Short: "Close this hand, which ends its status and holds"},
-		func(ctx context.Context, c *client.Client, _ []string) (*wire.Done, error) {
-			return c.CloseHand(ctx)
-		}, says[wire.Done]("The hand is closed."))
+	cmd := &cobra.Command{
+		Use:   "close-hand",
+		Short: "Close this hand, or the one that --hand names, which ends its status and holds",
+	}
+	return calling(cmd, func(ctx context.Context, c *client.Client, _ []string) (*wire.Done, error) {
+		done, err := c.CloseHand(ctx)
+		if err != nil || !client.Warns(done.Tail, wire.WarnUnknownHand) {
+			return done, err
+		}
+		if cmd.Flags().Changed("hand") {
+			return nil, fault.New(fault.NotFound, "You have no hand %q. `aboard directory` lists your hands.", c.Hand)
+		}
+		// This hand has never called, which is as good as closed.
+		done.Warnings = nil
+		return done, nil
+	}, says[wire.Done]("The hand is closed."))
 }

@@ -14,7 +14,6 @@ import (
 	"aboard/internal/kit/plain"
 	"aboard/internal/kit/repo"
 	"aboard/internal/kit/saved"
-	"aboard/internal/kit/setup"
 )
 
 const guardTimeout = 3 * time.Second
@@ -27,27 +26,30 @@ func guardCommand() *cobra.Command {
 			"The commit goes through when the board is down, or no agent is aboard here.",
 		Args: takes(),
 	}
-	install := cmd.Flags().Bool("install", false, "add the check to this repository's pre-commit hook")
-	remove := cmd.Flags().Bool("remove", false, "take the check out of the hook")
+	install := cmd.Flags().Bool("install", false, "add the check to this repository's hooks for commits and merges")
+	remove := cmd.Flags().Bool("remove", false, "take the check out of the hooks")
 	cmd.MarkFlagsMutuallyExclusive("install", "remove")
 	addConnectionFlags(cmd)
 	addJSONFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if !repo.Find(".").Git {
+		if repo.Find(".").GitDir == "" {
 			return errors.New("this directory is not in a git repository")
 		}
 		if !*install && !*remove {
 			return guardCommit(cmd)
 		}
-		change, done := guard.Install, "The guard is in "
-		if *remove {
-			change, done = guard.Remove, "The guard is out of "
-		}
-		path, err := change(cmd.Context(), setup.Program())
+		hooks, err := guard.FindHooks(cmd.Context(), repo.Find("."))
 		if err != nil {
 			return err
 		}
-		return report(cmd, map[string]string{"hook": path}, done+path)
+		change, done := hooks.Install, plain.Lines("The guard is in "+hooks.File(), hooks.Caveat())
+		if *remove {
+			change, done = hooks.Remove, "The guard is out of "+hooks.File()
+		}
+		if err := change(cmd.Context()); err != nil {
+			return err
+		}
+		return report(cmd, map[string]string{"hook": hooks.File()}, done)
 	}
 	return cmd
 }
@@ -58,14 +60,16 @@ func guardCommit(cmd *cobra.Command) error {
 		fmt.Fprintf(cmd.ErrOrStderr(), "aboard: the commit was not checked: %s\n", plain.Text(err.Error()))
 	}
 	if isSet(cmd, "json") {
-		if err := printJSON(cmd, map[string]any{"holds": append([]guard.Clash{}, clashes...), "checked": err == nil}); err != nil {
+		result := map[string]any{"holds": append([]guard.Clash{}, clashes...), "checked": err == nil}
+		if err := printJSON(cmd, result); err != nil {
 			return err
 		}
 	}
 	if len(clashes) == 0 {
 		return nil
 	}
-	return fmt.Errorf("another hand holds files in this commit.\n%s\nAsk the holder, or unstage them. `git commit --no-verify` overrides this", guard.Describe(clashes))
+	return fmt.Errorf("another hand holds files in this commit.\n%s\n"+
+		"Ask the holder, or unstage them. `git commit --no-verify` overrides this", guard.Describe(clashes))
 }
 
 func stagedClashes(cmd *cobra.Command) ([]guard.Clash, error) {
@@ -73,14 +77,15 @@ func stagedClashes(cmd *cobra.Command) ([]guard.Clash, error) {
 	// Paths mean something only to this repository's agents, wherever the session began. Any of them can ask.
 	o.Session.Dir, o.OwnOnly = "", true
 	conn, err := connect.Open(o)
-	if agents, _ := saved.Agents(repo.Find(o.Dir)); errors.Is(err, connect.ErrNotAboard) && o.As == "" && len(agents) > 0 {
+	home := saved.Home(o.Dir)
+	if agents, _ := saved.Agents(home); errors.Is(err, connect.ErrNotAboard) && o.As == "" && len(agents) > 0 {
 		o.As = agents[0].Handle
 		conn, err = connect.Open(o)
 	}
 	if err != nil {
 		return nil, err
 	}
-	paths, err := guard.Staged(cmd.Context())
+	paths, err := guard.Staged(cmd.Context(), home)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"aboard/internal/kit/hold"
+	"aboard/internal/kit/saved"
 )
 
 func holdCommand() *cobra.Command {
@@ -33,7 +34,10 @@ func holdCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			h.Keys, h.Command, h.TTL, h.Wait = args[:dash], args[dash:], time.Duration(ttl.seconds())*time.Second, time.Duration(wait)
+			if h.Keys, err = saved.Home(".").Keys(".", args[:dash]); err != nil {
+				return err
+			}
+			h.Command, h.TTL, h.Wait = args[dash:], time.Duration(ttl.seconds())*time.Second, time.Duration(wait)
 			h.Stdin, h.Stdout, h.Stderr = cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
 			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGHUP)
 			defer stop()

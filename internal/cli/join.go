@@ -9,7 +9,6 @@ import (
 
 	"aboard/internal/kit/connect"
 	"aboard/internal/kit/plain"
-	"aboard/internal/kit/repo"
 	"aboard/internal/kit/saved"
 )
 
@@ -32,7 +31,7 @@ func joinCommand() *cobra.Command {
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var raw json.RawMessage
-			b.Handle, b.Repo, b.Echo = args[0], repo.Find("."), func(body []byte) { raw = body }
+			b.Handle, b.Repo, b.Echo = args[0], saved.Checkout("."), func(body []byte) { raw = body }
 			former, replaced, _ := saved.Credential{Client: b.Client, Repository: b.Repo.Main}.Load()
 			joined, credential, err := b.Board(cmd.Context())
 			if errors.Is(err, connect.ErrNoKey) {

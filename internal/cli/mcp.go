@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 
@@ -31,10 +32,13 @@ func mcpCommand() *cobra.Command {
 			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGHUP)
 			defer stop()
 			o := connectionOptions(cmd)
-			o.Dir, o.Session, o.OwnOnly = repo.Real(cmp.Or(dir, o.Dir)), session.Session{Client: name, Hand: "opening"}, name != ""
-			if _, err := connect.Open(o); errors.Is(err, connect.ErrNotAboard) && o.As == "" && connect.Env("ABOARD_KEY") != "" {
-				b := connect.Boarding{URL: o.URL, Client: cmp.Or(name, saved.Shell), Repo: repo.Find(o.Dir), AnyHandle: true}
-				if _, _, err := b.Named().Board(ctx); err != nil {
+			// A client that does not know the editors' variable passes it on as it is.
+			o.Dir = repo.Real(cmp.Or(strings.TrimPrefix(dir, "${workspaceFolder}"), o.Dir))
+			o.Session, o.OwnOnly = session.Session{Client: name, Hand: "opening"}, name != ""
+			_, err := connect.Open(o)
+			if errors.Is(err, connect.ErrNotAboard) && o.As == "" && connect.Env("ABOARD_KEY") != "" {
+				b := connect.Boarding{URL: o.URL, Client: cmp.Or(name, saved.Shell), Repo: saved.Home(o.Dir), AnyHandle: true}
+				if _, _, err := b.Named(ctx).Board(ctx); err != nil {
 					return err
 				}
 			}

@@ -13,6 +13,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -125,6 +126,11 @@ func (c *Client) Open(ctx context.Context, r Request) (io.ReadCloser, error) {
 		return err
 	})
 	return body, err
+}
+
+// Warns reports whether an answer has a warning with this code.
+func Warns(t wire.Tail, code string) bool {
+	return slices.ContainsFunc(t.Warnings, func(w wire.Warning) bool { return w.Code == code })
 }
 
 // Identify puts on a request's header who is calling.

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"time"
 
 	"aboard/internal/fault"
@@ -68,7 +69,7 @@ func Sleep(ctx context.Context, length time.Duration) bool {
 }
 
 // Persist calls try until it succeeds, fails in a way that again rejects, or the client's patience ends.
-// A board that stayed silent has had its time, and is not tried again.
+// A board that stayed silent has had its time, and a sandbox will not relent, so neither is tried again.
 func (c *Client) Persist(ctx context.Context, again func(error) bool, try func() error) error {
 	err := try()
 	if err == nil || c.Patience == 0 {
@@ -77,7 +78,8 @@ func (c *Client) Persist(ctx context.Context, again func(error) bool, try func()
 	ctx, cancel := context.WithTimeout(ctx, c.Patience)
 	defer cancel()
 	var backoff Backoff
-	for err != nil && again(err) && !errors.Is(err, errSilent) && backoff.Wait(ctx, err) {
+	final := func(err error) bool { return errors.Is(err, errSilent) || errors.Is(err, os.ErrPermission) }
+	for err != nil && again(err) && !final(err) && backoff.Wait(ctx, err) {
 		err = try()
 	}
 	return err

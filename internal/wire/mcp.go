@@ -31,3 +31,14 @@ func ConversationHand(meta json.RawMessage) string {
 	}
 	return ""
 }
+
+// FromSubagent reports whether an MCP request's _meta says that a subagent of the conversation makes it.
+func FromSubagent(meta json.RawMessage) bool {
+	var known struct {
+		Turn struct {
+			Parent string `json:"parent_thread_id"`
+		} `json:"x-codex-turn-metadata"`
+	}
+	_ = json.Unmarshal(meta, &known)
+	return known.Turn.Parent != ""
+}

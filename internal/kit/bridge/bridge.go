@@ -1,6 +1,6 @@
 // Package bridge serves MCP on standard input and output by relaying it to a
-// board's /mcp. It knows no tool. What it adds is the credential, the
-// session's hand, and patience with a server that restarts.
+// board's /mcp. What it adds is the credential, the session's hand, the
+// repository's root for held paths, and patience with a server that restarts.
 package bridge
 
 import (
@@ -16,6 +16,7 @@ import (
 
 	"aboard/internal/kit/connect"
 	"aboard/internal/kit/plain"
+	"aboard/internal/kit/proc"
 	"aboard/internal/kit/session"
 )
 
@@ -34,7 +35,9 @@ type Bridge struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 
-	seat     *session.Seat
+	parent proc.Process
+	// slot is taken at the first message, when the client may have said which it is.
+	slot     *session.BridgeSlot
 	protocol atomic.Value // The version that was agreed, as a string.
 	calls    sync.WaitGroup
 	pending  sync.Map // A request's id to the function that cancels it.
@@ -42,13 +45,10 @@ type Bridge struct {
 	writing  sync.Mutex
 }
 
-// Run serves until the client goes, and then closes the hands that it used.
+// Run serves until the client goes, and then closes the hands of the sessions that have ended with it.
 func (b *Bridge) Run(ctx context.Context) error {
-	var err error
-	if b.seat, err = session.TakeSeat(b.Client, b.Options.Dir); err != nil {
-		b.log(err)
-	}
-	ctx, cancel := b.seat.Process.While(ctx)
+	b.parent = session.ClientProcess()
+	ctx, cancel := b.parent.While(ctx)
 	defer cancel()
 	// A wait that ran on could take a word that nobody is left to read.
 	waits, endWaits := context.WithCancel(ctx)
@@ -85,6 +85,9 @@ func (b *Bridge) Run(ctx context.Context) error {
 
 func (b *Bridge) receive(ctx, waits context.Context, line []byte) {
 	m := parse(line)
+	if b.slot == nil && m.Method != "" && m.Method != "server/discover" {
+		b.takeSlot(ctx, m.Params.ClientInfo.Name)
+	}
 	switch {
 	case len(line) == 0:
 	case !json.Valid(line):
@@ -104,7 +107,7 @@ func (b *Bridge) receive(ctx, waits context.Context, line []byte) {
 		b.send(failure(m.ID, codeNoMethod, "Use initialize."))
 	case m.Method == "initialize":
 		b.initialize(ctx, m)
-	case m.Params.Arguments.Wait > 0:
+	case m.Params.Name == "inbox" && m.waits():
 		b.start(waits, m)
 	default:
 		b.start(ctx, m)
@@ -122,25 +125,6 @@ func (b *Bridge) start(ctx context.Context, m message) {
 			b.send(answer)
 		}
 	})
-}
-
-// open looks for the credential on every call, so that mending it needs no restart.
-func (b *Bridge) open(s session.Session) (*connect.Connection, error) {
-	o := b.Options
-	o.Session, o.OwnOnly = s, b.Client != ""
-	return connect.Open(o)
-}
-
-func (b *Bridge) closeHands(ctx context.Context) {
-	var closing sync.WaitGroup
-	for _, ended := range b.seat.Leave() {
-		closing.Go(func() {
-			if conn, err := b.open(ended); err == nil {
-				_ = conn.Leave(ctx)
-			}
-		})
-	}
-	closing.Wait()
 }
 
 func (b *Bridge) send(value any) {

@@ -20,12 +20,12 @@ type message struct {
 	ID     json.RawMessage `json:"id"`
 	Method string          `json:"method"`
 	Params struct {
-		ProtocolVersion string          `json:"protocolVersion"`
-		RequestID       json.RawMessage `json:"requestId"`
-		Meta            json.RawMessage `json:"_meta"`
-		Arguments       struct {
-			Wait float64 `json:"wait"`
-		} `json:"arguments"`
+		ProtocolVersion string                `json:"protocolVersion"`
+		RequestID       json.RawMessage       `json:"requestId"`
+		Meta            json.RawMessage       `json:"_meta"`
+		ClientInfo      struct{ Name string } `json:"clientInfo"`
+		Name            string                `json:"name"`
+		Arguments       json.RawMessage       `json:"arguments"`
 	} `json:"params"`
 	Result json.RawMessage `json:"result"`
 
@@ -37,6 +37,13 @@ func parse(raw []byte) message {
 	m := message{raw: bytes.Clone(raw)}
 	_ = json.Unmarshal(raw, &m)
 	return m
+}
+
+// waits reports whether a call asks to wait, as a number or in a string.
+func (m message) waits() bool {
+	var arguments struct{ Wait any }
+	_ = json.Unmarshal(m.Params.Arguments, &arguments)
+	return arguments.Wait != nil && arguments.Wait != "" && arguments.Wait != 0.0
 }
 
 func result(id json.RawMessage, value any) object {

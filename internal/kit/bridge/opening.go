@@ -10,7 +10,6 @@ import (
 
 	"aboard/internal/client"
 	"aboard/internal/kit/saved"
-	"aboard/internal/kit/session"
 )
 
 // A client gives up on a server that is slow to open, for the rest of its
@@ -22,7 +21,9 @@ var protocols = []string{"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"}
 // ask relays a request of the opening. It gives the board's result, or else the last one and the error.
 func (b *Bridge) ask(ctx context.Context, m message) (json.RawMessage, error) {
 	// These requests make no hand on the board, but without the header a server would name one.
-	conn, err := b.open(session.Session{Client: b.Client, Hand: "opening"})
+	opening := b.slot.Session()
+	opening.Hand = "opening"
+	conn, err := b.open(opening)
 	if err != nil {
 		return nil, err
 	}
@@ -48,6 +49,10 @@ func (b *Bridge) initialize(ctx context.Context, m message) {
 	if err != nil {
 		b.log(err)
 		opening["protocolVersion"] = protocols[max(0, slices.Index(protocols, m.Params.ProtocolVersion))]
+	}
+	if warning := b.hooksWarning(); warning != "" {
+		instructions, _ := opening["instructions"].(string)
+		opening["instructions"] = warning + "\n" + instructions
 	}
 	capabilities, _ := opening["capabilities"].(object)
 	if capabilities == nil {

@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -13,6 +14,7 @@ import (
 	"aboard/internal/client"
 	"aboard/internal/fault"
 	"aboard/internal/kit/connect"
+	"aboard/internal/kit/session"
 	"aboard/internal/wire"
 )
 
@@ -21,13 +23,9 @@ func (b *Bridge) answer(ctx, life context.Context, m message) any {
 	if m.Method == "tools/list" {
 		return b.listTools(ctx, life, m)
 	}
-	conn, err := b.open(b.seat.Call(wire.ConversationHand(m.Params.Meta)))
+	answer, err := b.call(ctx, m)
 	if err == nil {
-		conn.Patience = b.Patience
-		var answer message
-		if answer, err = b.relay(ctx, conn, m); err == nil {
-			return json.RawMessage(answer.raw)
-		}
+		return json.RawMessage(answer.raw)
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -36,6 +34,23 @@ func (b *Bridge) answer(ctx, life context.Context, m message) any {
 		return failure(m.ID, codeInternal, err.Error())
 	}
 	return result(m.ID, object{"isError": true, "content": []object{{"type": "text", "text": explain(err)}}})
+}
+
+func (b *Bridge) call(ctx context.Context, m message) (message, error) {
+	conn, err := b.open(b.slot.Call(m.Params.Name, m.Params.Arguments, m.Params.Meta))
+	if err != nil {
+		return message{}, err
+	}
+	conn.Patience, conn.Timeout = b.Patience, cmp.Or(b.Patience, conn.Timeout)
+	if conn.Borrowed() && (m.Params.Name == "inbox" || m.Params.Name == "set_status") {
+		return message{}, fault.New(fault.Forbidden, "%v.", session.ErrSubagent)
+	}
+	if m.Params.Name == "set_status" {
+		if m, err = b.fromRoot(m); err != nil {
+			return message{}, fault.New(fault.Invalid, "%v.", err)
+		}
+	}
+	return b.relay(ctx, conn, m)
 }
 
 // explain puts a failure as the server puts a refusal.

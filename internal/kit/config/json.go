@@ -142,6 +142,9 @@ func (n *Node) Get() any {
 	return decoded
 }
 
+// Exists reports whether the node is in the file, even as null.
+func (n *Node) Exists() bool { return n.value() != nil }
+
 // Text gives the value if it is a string.
 func (n *Node) Text() string {
 	text, _ := n.Get().(string)

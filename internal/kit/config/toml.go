@@ -100,3 +100,21 @@ func (t Table) cut(text string) string {
 	}
 	return strings.TrimRight(end, space) + newlineOf(text)
 }
+
+// SetLine puts a line at the top of a TOML file, unless the file gives key a value already.
+// If the line is not wanted, it takes that line out.
+func SetLine(text, key, line string, wanted bool) string {
+	rest, marked := strings.CutPrefix(text, bom)
+	line += newlineOf(text)
+	var values map[string]any
+	switch {
+	case !wanted:
+		rest = strings.Replace(rest, line, "", 1)
+	case toml.Unmarshal([]byte(rest), &values) == nil && values[key] == nil:
+		rest = line + rest
+	}
+	if marked {
+		return bom + rest
+	}
+	return rest
+}

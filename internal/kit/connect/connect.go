@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"aboard/internal/client"
-	"aboard/internal/kit/repo"
+	"aboard/internal/kit/adapter"
 	"aboard/internal/kit/saved"
 	"aboard/internal/kit/session"
 )
@@ -51,35 +51,61 @@ type Connection struct {
 // Env reads a setting from the environment, without the spaces that pasting adds.
 func Env(name string) string { return strings.TrimSpace(os.Getenv(name)) }
 
+// env is Env, except for what a daemon has kept from the terminal that started it.
+// That terminal's hand is never this session's, and its agent is only if the session has none of its own.
+func (o Options) env(name string) string {
+	if o.Session.Inherited(name) && (name == "ABOARD_HAND" || hasAgent(o.Session.Client, cmp.Or(o.Session.Dir, o.Dir))) {
+		return ""
+	}
+	return Env(name)
+}
+
+func hasAgent(client, dir string) bool {
+	_, found, _ := saved.Credential{Client: client, Repository: saved.Home(dir).Main}.Load()
+	return found
+}
+
+// Speaker gives the client whose agent this one speaks as in dir: itself, or its twin if only that has an agent.
+func Speaker(a *adapter.Adapter, dir string) string {
+	if a.Twin != "" && !hasAgent(a.Name, dir) && hasAgent(a.Twin, dir) {
+		return a.Twin
+	}
+	return a.Name
+}
+
 // Open finds the credential and the hand. It does not speak to the board.
 func Open(o Options) (*Connection, error) {
-	given, err := CleanURL(cmp.Or(o.URL, Env("ABOARD_URL")))
+	given, err := CleanURL(cmp.Or(o.URL, o.env("ABOARD_URL")))
 	if err != nil {
 		return nil, err
 	}
 	o.As = strings.ToLower(strings.TrimPrefix(strings.TrimSpace(o.As), "@"))
 	conn := &Connection{Session: o.Session}
-	if token := Env("ABOARD_TOKEN"); token != "" && o.As == "" {
+	if token := o.env("ABOARD_TOKEN"); token != "" && o.As == "" {
 		if given == "" {
 			near, _ := choose(o)
 			given = cmp.Or(near.URL, DefaultURL)
 		}
 		conn.Client = client.New(given, token)
 	} else {
-		o.As = cmp.Or(o.As, strings.ToLower(Env("ABOARD_AS")))
+		o.As = cmp.Or(o.As, strings.ToLower(o.env("ABOARD_AS")))
 		if conn.Saved, err = choose(o); err != nil {
 			return nil, err
 		}
 		if given != "" && given != conn.Saved.URL {
-			return nil, fmt.Errorf("the saved credential of @%s is for %s, and is not sent to %s; set ABOARD_TOKEN too, or join that board",
-				conn.Saved.Handle, conn.Saved.URL, given)
+			return nil, fmt.Errorf("the saved credential of @%s is for %s, and is not sent to %s; "+
+				"set ABOARD_TOKEN too, or join that board", conn.Saved.Handle, conn.Saved.URL, given)
 		}
 		conn.Client = client.New(conn.Saved.URL, conn.Saved.Token)
 	}
-	conn.Hand = cmp.Or(strings.TrimSpace(o.Hand), Env("ABOARD_HAND"), o.Session.Hand)
+	conn.Hand = cmp.Or(strings.TrimSpace(o.Hand), o.env("ABOARD_HAND"), o.Session.Hand)
 	conn.Board = cmp.Or(o.Board, Env("ABOARD_BOARD"))
+	conn.SinceOff = conn.Borrowed()
 	return conn, nil
 }
+
+// Borrowed reports whether a subagent is speaking with its session's hand. What is new is then left for that session.
+func (c *Connection) Borrowed() bool { return c.Session.Subagent && c.Hand == c.Session.Hand }
 
 // Leave closes the hand. It is for a process on its way out, whose context may have ended.
 func (c *Connection) Leave(ctx context.Context) error {
@@ -96,9 +122,9 @@ func choose(o Options) (saved.Credential, error) {
 	if o.As == Me {
 		return person(errors.New("you are not signed in; run `aboard login LINK` with a link from `aboard admin link`"))
 	}
-	agents, err := saved.Agents(repo.Find(cmp.Or(o.Session.Dir, o.Dir)))
+	agents, err := saved.Agents(saved.Home(cmp.Or(o.Session.Dir, o.Dir)))
 	if err == nil && len(agents) == 0 && o.Session.Dir != "" {
-		agents, err = saved.Agents(repo.Find(o.Dir))
+		agents, err = saved.Agents(saved.Home(o.Dir))
 	}
 	if err != nil {
 		return saved.Credential{}, err

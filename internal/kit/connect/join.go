@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"strings"
 	"time"
 
@@ -16,8 +17,11 @@ import (
 	"aboard/internal/wire"
 )
 
+const mostTries = 10
+
 // ErrNoKey means that a join is needed and there is no boarding key for it.
-var ErrNoKey = errors.New("give the boarding key with --key or ABOARD_KEY; the server printed it at its first start, and `aboard admin key mint` makes a new one")
+var ErrNoKey = errors.New("give the boarding key with --key or ABOARD_KEY; " +
+	"the server printed it at its first start, and `aboard admin key mint` makes a new one")
 
 // Boarding is a join whose token is saved for a client in a repository.
 type Boarding struct {
@@ -29,19 +33,48 @@ type Boarding struct {
 	AnyHandle bool
 	// Echo is given the board's answer as it came.
 	Echo func([]byte)
+
+	// derived is set if the handle is made from the project, and settled if the project is not to be changed.
+	derived, settled bool
 }
 
-// Named fills in the handle and the project from the client and the repository, where they are empty.
-func (b Boarding) Named() Boarding {
-	if b.Handle != "" {
-		// A handle that names its own project keeps it, even if it has to take a number.
-		b.Project = cmp.Or(b.Project, handle.Project(handle.FoldActor(b.Handle), nil))
+// Named fills in the handle and the project, where they are empty.
+//
+// The project is that of the checkout's other agents, or else the repository's name.
+// The board may yet correct it, since it knows what other clones are called.
+func (b Boarding) Named(ctx context.Context) Boarding {
+	// An agent that is taken over keeps its project.
+	if b.Rejoin && b.Handle != "" {
+		return b
 	}
-	b.Project = cmp.Or(b.Project, handle.Slug(b.Repo.Name()))
-	if b.Handle == "" {
+	// A handle that names its own project keeps it, even if it has to take a number.
+	b.Project = cmp.Or(b.Project, handle.Project(handle.FoldActor(b.Handle), nil))
+	if b.Project == "" {
+		origin := b.Repo.Origin(ctx)
+		b.Origin, b.Project = saved.Name(origin), b.siblingsProject(ctx)
+		b.settled = b.Project != ""
+		// A name with no Latin letter has no slug.
+		b.Project = cmp.Or(b.Project, handle.Slug(path.Base(origin)), "repo-"+b.Origin[:6])
+	}
+	b.derived = b.Handle == ""
+	if b.derived {
 		b.Handle = handle.Slug(b.Client + "-" + b.Project)
 	}
 	return b
+}
+
+func (b Boarding) siblingsProject(ctx context.Context) string {
+	address, _ := b.Address()
+	agents, _ := saved.Agents(b.Repo)
+	for _, agent := range agents {
+		if agent.URL != address || strings.HasPrefix(agent.Client, saved.Shell) {
+			continue
+		}
+		if who, err := Probe(ctx, address, agent.Token); err == nil && who.Actor.Project != "" {
+			return who.Actor.Project
+		}
+	}
+	return ""
 }
 
 // Address gives the board to join: the one named, or else the one that this repository's agents are on.
@@ -73,9 +106,13 @@ func (b Boarding) Board(ctx context.Context) (*wire.Joined, saved.Credential, er
 	c := client.New(address, key)
 	c.Echo = b.Echo
 	joined, err := c.Join(ctx, b.Join)
+	for tries := 0; fault.Is(err, fault.OtherProject) && tries < mostTries; tries++ {
+		b.correct(fault.From(err).Suggestion)
+		joined, err = c.Join(ctx, b.Join)
+	}
 	// Another machine may take the suggestion first.
-	for tries := 0; b.AnyHandle && fault.Is(err, fault.HandleTaken) && tries < 10; tries++ {
-		joined, err = c.Join(ctx, wire.Join{Handle: fault.From(err).Suggestion, Project: b.Project})
+	for tries := 0; b.AnyHandle && fault.Is(err, fault.HandleTaken) && tries < mostTries; tries++ {
+		joined, err = c.Join(ctx, wire.Join{Handle: fault.From(err).Suggestion, Project: b.Project, Origin: b.Origin})
 	}
 	if err != nil {
 		return nil, credential, err
@@ -85,6 +122,18 @@ func (b Boarding) Board(ctx context.Context) (*wire.Joined, saved.Credential, er
 		credential.Asked = asked
 	}
 	return joined, credential, credential.Save()
+}
+
+// correct takes the project that the board has for this repository, unless the checkout's agents have another.
+func (b *Boarding) correct(project string) {
+	if b.settled {
+		b.Origin = ""
+		return
+	}
+	b.Project = project
+	if b.derived {
+		b.Handle = handle.Slug(b.Client + "-" + project)
+	}
 }
 
 // Probe asks a board whose a token is. It moves no cursor, and leaves no hand current.

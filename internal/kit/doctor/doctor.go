@@ -7,18 +7,15 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"os/exec"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
 	"aboard/internal/client"
 	"aboard/internal/fault"
+	"aboard/internal/kit/adapter"
 	"aboard/internal/kit/connect"
-	"aboard/internal/kit/hook"
 	"aboard/internal/kit/plain"
-	"aboard/internal/kit/repo"
 	"aboard/internal/kit/saved"
 	"aboard/internal/kit/setup"
 	"aboard/internal/wire"
@@ -29,7 +26,8 @@ type Finding struct {
 	Check  string `json:"check"`
 	OK     bool   `json:"ok"`
 	Detail string `json:"detail"`
-	Mend   string `json:"mend,omitempty"`
+	// Mend is the remedy or, if the check is OK, a step that is still to come.
+	Mend string `json:"mend,omitempty"`
 }
 
 func good(check, format string, args ...any) Finding {
@@ -41,17 +39,18 @@ func bad(check, detail, mend string) Finding {
 }
 
 // Examine checks the agent that a command here would speak as or, if that is open, each one that is saved.
+// Then it checks the commit guard.
 func Examine(ctx context.Context, o connect.Options) []Finding {
-	agents, _ := saved.Agents(repo.Find(o.Dir))
+	agents, _ := saved.Agents(saved.Home(o.Dir))
 	if len(agents) < 2 || o.As != "" || o.Session.Client != "" || connect.Env("ABOARD_TOKEN") != "" {
-		return examine(ctx, o)
+		return append(examine(ctx, o), checkGuard(ctx, o.Dir)...)
 	}
 	var findings []Finding
 	for _, agent := range agents {
 		o.As = agent.Client
 		findings = append(findings, examine(ctx, o)...)
 	}
-	return findings
+	return append(findings, checkGuard(ctx, o.Dir)...)
 }
 
 func examine(ctx context.Context, o connect.Options) []Finding {
@@ -59,32 +58,42 @@ func examine(ctx context.Context, o connect.Options) []Finding {
 	if err != nil {
 		return []Finding{bad("token", err.Error(), "")}
 	}
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
-	conn.SinceOff, conn.Patience = true, 0
-	findings := []Finding{checkURL(ctx, conn)}
-	if findings[0].OK {
-		token := checkToken(ctx, conn)
-		if findings = append(findings, token); token.OK {
-			findings = append(findings, checkHand(ctx, conn))
-		}
-	}
-	if slices.Contains(hook.Clients, conn.Saved.Client) {
-		findings = append(findings, checkConfig(conn.Saved.Client, repo.Find(o.Dir).Root))
+	findings := checkBoard(ctx, conn)
+	if a := adapter.Find(conn.Saved.Client); a != nil {
+		findings = append(findings, checkClient(ctx, setup.Setup{Client: a, NoApprove: conn.Saved.NoApprove}, o.Dir)...)
 	}
 	return findings
 }
 
+func checkBoard(ctx context.Context, conn *connect.Connection) []Finding {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	conn.SinceOff, conn.Patience = true, 0
+	address := checkURL(ctx, conn)
+	if !address.OK {
+		return []Finding{address}
+	}
+	token := checkToken(ctx, conn)
+	if !token.OK {
+		return []Finding{address, token}
+	}
+	return []Finding{address, token, checkHand(ctx, conn)}
+}
+
 func checkURL(ctx context.Context, conn *connect.Connection) Finding {
-	ready, err := client.Do[wire.OK](ctx, &client.Client{URL: conn.URL}, client.Request{Method: http.MethodGet, Path: "/readyz"})
+	request := client.Request{Method: http.MethodGet, Path: "/readyz"}
+	ready, err := client.Do[wire.OK](ctx, &client.Client{URL: conn.URL}, request)
 	if err == nil && !ready.OK {
 		err = errors.New(conn.URL + " does not answer like a board")
 	}
 	if err == nil {
 		return good("url", "%s answers", conn.URL)
 	}
+	if errors.Is(err, os.ErrPermission) {
+		return bad("url", err.Error(), "This shell may not use the network. Run the doctor outside the agent's sandbox.")
+	}
 	move := "set ABOARD_URL"
-	if slices.Contains(hook.Clients, conn.Saved.Client) {
+	if adapter.Find(conn.Saved.Client) != nil {
 		move = "run `aboard setup " + conn.Saved.Client + " --url URL`"
 	}
 	return bad("url", err.Error(), "Start the server with `aboard serve`. If it has moved, "+move+".")
@@ -115,7 +124,8 @@ func checkToken(ctx context.Context, conn *connect.Connection) Finding {
 
 func checkHand(ctx context.Context, conn *connect.Connection) Finding {
 	if err := saved.Write(saved.StateFile("doctor", "probe"), true); err != nil {
-		return bad("hand", "State cannot be kept, so hooks stay silent: "+err.Error(), "Make that directory writable, or set XDG_STATE_HOME.")
+		return bad("hand", "State cannot be kept, so hooks stay silent: "+err.Error(),
+			"Make that directory writable, or set XDG_STATE_HOME.")
 	}
 	if conn.Hand == "" {
 		return good("hand", "this shell is in no agent's session, so it has the default hand")
@@ -129,30 +139,4 @@ func checkHand(ctx context.Context, conn *connect.Connection) Finding {
 		origin = plain.Words("that of this", conn.Session.Client, "session")
 	}
 	return good("hand", "%s, %s; %s waiting", who.Hand.Name, origin, plain.Count(who.Waiting, "word"))
-}
-
-func checkConfig(name, root string) Finding {
-	again := "Run `aboard setup " + name + "` here."
-	s := setup.Setup{Client: name, Root: root}
-	s.Program = s.Installed()
-	changes, err := s.Plan()
-	if err != nil {
-		return bad("config", err.Error(), "Mend that file. "+again)
-	}
-	if s.Program == "" {
-		return bad("config", changes[0].Path+" has no entry for aboard.", again)
-	}
-	if _, err := exec.LookPath(s.Program); err != nil {
-		return bad("config", changes[0].Path+" starts "+s.Program+", which cannot be run.", again)
-	}
-	var stale []string
-	for _, change := range changes {
-		if change.Action != setup.Keep {
-			stale = append(stale, change.Path+" ("+change.Holds+")")
-		}
-	}
-	if len(stale) > 0 {
-		return bad("config", plain.List("Missing or out of date", stale)+".", again)
-	}
-	return good("config", "%s has the MCP entry, the hooks and the skill", name)
 }

@@ -5,13 +5,14 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"aboard/internal/client"
 	"aboard/internal/glob"
 	"aboard/internal/kit/plain"
+	"aboard/internal/kit/repo"
 	"aboard/internal/wire"
 )
 
@@ -61,13 +62,9 @@ func Check(ctx context.Context, c *client.Client, paths []string) ([]Clash, erro
 }
 
 func covering(holds []wire.Hold, path string) (clashes []Clash) {
-	const prefix = "path:"
 	ours := strings.Fields(os.Getenv(Holding))
 	for _, hold := range holds {
-		if !strings.HasPrefix(strings.ToLower(hold.Key), prefix) || slices.Contains(ours, hold.By+":"+hold.Hand) {
-			continue
-		}
-		if pattern, err := glob.Clean(hold.Key[len(prefix):]); err == nil && glob.Covers(pattern, path) {
+		if glob.KeyCovers(hold.Key, path) && !slices.Contains(ours, hold.By+":"+hold.Hand) {
 			clashes = append(clashes, Clash{path, hold})
 		}
 	}
@@ -81,19 +78,14 @@ func Describe(clashes []Clash) string {
 		plain.If(len(clashes) > mostShown, fmt.Sprintf("and %d more", len(clashes)-mostShown)))
 }
 
-// Staged lists the paths that the next commit changes. A rename changes both of its paths.
-func Staged(ctx context.Context) ([]string, error) {
-	out, err := git(ctx, "diff", "--cached", "--name-only", "--no-renames", "--no-relative", "-z")
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
-}
-
-func git(ctx context.Context, args ...string) (string, error) {
-	var complaint strings.Builder
-	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Stderr = &complaint
-	out, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("git %s: %w: %s", args[0], err, plain.Line(complaint.String()))
+// Staged lists the paths that the next commit changes, from the root of home, which may be above a submodule's.
+// A rename changes both of its paths.
+func Staged(ctx context.Context, home repo.Repo) ([]string, error) {
+	out, err := repo.Git(ctx, "", "diff", "--cached", "--name-only", "--no-renames", "--no-relative", "-z")
+	paths := strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+	folder, _ := filepath.Rel(home.Root, repo.Find(".").Root)
+	for i := range paths {
+		paths[i] = filepath.ToSlash(filepath.Join(folder, paths[i]))
 	}
-	return strings.TrimSuffix(string(out), "\n"), nil
+	return paths, err
 }

@@ -6,30 +6,25 @@ import (
 	"slices"
 	"time"
 
+	"aboard/internal/glob"
 	"aboard/internal/kit/guard"
 	"aboard/internal/kit/plain"
-	"aboard/internal/kit/repo"
 	"aboard/internal/kit/saved"
+	"aboard/internal/wire"
 )
+
+// An edit renews a status line that has less than this left, for the usual hour.
+const renewBelow = 50 * time.Minute
 
 // beforeEdit turns an edit of a held file back, once. Context alone would not
 // do: the clients show it to the model only after the edit has been made.
 func (r *run) beforeEdit(ctx context.Context) (string, error) {
-	here := repo.Find(r.conn.Session.Dir)
-	var paths []string
-	for _, file := range r.in.editedFiles() {
-		if !filepath.IsAbs(file) {
-			file = filepath.Join(r.in.dir(), file)
-		}
-		if path, inside := here.Relative(file); inside {
-			paths = append(paths, path)
-		}
-	}
-	if len(paths) == 0 || time.Since(saved.State[marks](r.state).Stalled) < stallRest {
+	paths := r.editedPaths()
+	if len(paths) == 0 || time.Since(r.marks().Stalled) < stallRest {
 		return "", nil
 	}
 	clashes, err := guard.Check(ctx, r.conn.Client, paths)
-	if err != nil || len(clashes) == 0 {
+	if err != nil {
 		return "", err
 	}
 	err = r.mark(func(m *marks) {
@@ -37,8 +32,45 @@ func (r *run) beforeEdit(ctx context.Context) (string, error) {
 			return !m.warn(saved.Name(c.Path, c.By, c.Hand), time.Now())
 		})
 	})
-	return plain.If(len(clashes) > 0, plain.Lines(
+	if err == nil && len(clashes) == 0 {
+		return "", r.renew(ctx, paths)
+	}
+	return plain.Lines(
 		"aboard: this edit was not made, because another hand is working there.",
 		guard.Describe(clashes),
-		"Ask the holder, or do something else first. If the edit must be made now, make it again and it will go through.")), err
+		"To be told when it is free, ask for it with `set_status`. Meanwhile ask the holder, or do something else.",
+		"If the edit must be made now, make it again and it will go through."), err
+}
+
+// editedPaths lists the files of the repository that a tool call would change.
+func (r *run) editedPaths() []string {
+	var paths []string
+	for _, file := range r.in.EditedFiles() {
+		if !filepath.IsAbs(file) {
+			file = filepath.Join(r.in.Dir(), file)
+		}
+		if path, inside := saved.Home(r.session.Dir).Relative(file); inside {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// renew keeps a hand's holds from lapsing while it is editing what it holds.
+func (r *run) renew(ctx context.Context, paths []string) error {
+	who, err := r.conn.Whoami(ctx, false)
+	if err != nil {
+		return err
+	}
+	status := who.OwnStatus()
+	if status == nil || time.Until(status.ExpiresAt) > renewBelow {
+		return nil
+	}
+	for _, key := range status.Holds {
+		if slices.ContainsFunc(paths, func(path string) bool { return glob.KeyCovers(key, path) }) {
+			_, err = r.conn.SetStatus(ctx, wire.SetStatus{TTL: new(int(time.Hour.Seconds()))})
+			return err
+		}
+	}
+	return nil
 }

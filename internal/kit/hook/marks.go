@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"aboard/internal/client"
 	"aboard/internal/wire"
 )
 
@@ -16,65 +17,77 @@ const (
 	turnWindow = 10 * time.Minute
 	// warningLife is how long an edit that was turned back once goes through.
 	warningLife = 15 * time.Minute
-	// siblingGrace is how long a word aimed at one hand is left to that hand, as on the board.
-	siblingGrace = 5 * time.Minute
 )
 
 // marks is what the hooks of one hand have told it so far. It stays on this
 // machine: the board's cursor moves only for text that a model asked for.
 type marks struct {
-	// Nudged and Turned are the newest words that caused a nudge, and another turn.
+	// Nudged and Turned are the newest seqs that caused a nudge, and another turn.
 	Nudged   int64     `json:"nudged"`
 	NudgedAt time.Time `json:"nudgedAt"`
 	Turned   int64     `json:"turned"`
-	// Turns are the recent turns that agents' words caused.
-	Turns   []time.Time `json:"turns"`
-	MapOwed bool        `json:"mapOwed"`
-	// Waiter names the one process that may wake the session. It is empty while the session works.
+	// Announced is the newest word that the map counted. A turn that began with that map has had its chance at it.
+	Announced int64 `json:"announced"`
+	// Turns are the recent turns that agents caused.
+	Turns []time.Time `json:"turns"`
+	// Mapped is set while the model has the map, and Working while it is in a turn.
+	Mapped  bool `json:"mapped"`
+	Working bool `json:"working"`
+	// Paused is set if a pause has interrupted its work.
+	Paused bool `json:"paused"`
+	// Lapsing is set once it has been warned that its holds are about to lapse.
+	Lapsing bool `json:"lapsing"`
+	// Waiter names the one process that may wake the session.
 	Waiter string               `json:"waiter"`
 	Warned map[string]time.Time `json:"warned"`
 	// Stalled is when the board last failed to answer in time.
 	Stalled time.Time `json:"stalled"`
 }
 
-// news is the words past a mark that call for this hand.
-type news struct {
-	newest int64
-	human  bool
-}
-
-func newsIn(words []wire.Word, mark int64, now time.Time) news {
-	var n news
-	for _, word := range words {
-		forSibling := word.For != "" && word.For != "you" && now.Sub(word.At) < siblingGrace
-		if word.Seq > mark && word.Answered == "" && !forSibling {
-			n = news{max(n.newest, word.Seq), n.human || word.Human}
-		}
+// nudge gives the news that a working session is to be told now, and marks it.
+func (m *marks) nudge(inbox *wire.Inbox, midWork bool, now time.Time) news {
+	n := newsIn(inbox, m.Nudged, now)
+	if midWork && !n.human && !n.freed && !n.lapsed && now.Sub(m.NudgedAt) < nudgeGap {
+		n = news{}
 	}
+	if n.newest != 0 {
+		m.Nudged, m.NudgedAt = n.newest, now
+	}
+	lapsing := client.Warns(inbox.Tail, wire.WarnHoldExpiring)
+	n.lapsing, m.Lapsing = lapsing && !m.Lapsing, lapsing
+	m.Paused = m.Paused || inbox.Paused != nil
 	return n
 }
 
-// nudge reports whether these words call for a nudge now, and marks them if so.
-func (m *marks) nudge(words []wire.Word, midWork bool, now time.Time) bool {
-	n := newsIn(words, m.Nudged, now)
-	if n.newest == 0 || (midWork && !n.human && now.Sub(m.NudgedAt) < nudgeGap) {
-		return false
-	}
-	m.Nudged, m.NudgedAt = n.newest, now
-	return true
+// needsNoTurn reports whether a word can wait for the session's next turn. An idle session
+// has nothing to pause, and nothing to resume unless a pause is what stopped it.
+func (m *marks) needsNoTurn(word wire.Word) bool {
+	return word.Answered != "" || word.Via == "system" || isOrder(word, "/pause") ||
+		(isOrder(word, "/resume") && !m.Paused)
 }
 
-// turn reports whether this news gives the hand another turn now, and marks it if so.
-func (m *marks) turn(n news, now time.Time) bool {
+// due gives the news that calls for another turn.
+func (m *marks) due(inbox *wire.Inbox, now time.Time) news {
+	words := slices.DeleteFunc(slices.Clone(inbox.Items), m.needsNoTurn)
+	return newsIn(&wire.Inbox{Items: words, Steps: inbox.Steps}, m.Turned, now)
+}
+
+// mayTurn reports whether this news gives the hand another turn now.
+func (m *marks) mayTurn(n news, now time.Time) bool {
 	m.Turns = slices.DeleteFunc(m.Turns, func(at time.Time) bool { return now.Sub(at) >= turnWindow })
-	if n.newest <= m.Turned || (!n.human && len(m.Turns) >= mostTurns) {
-		return false
+	return n.newest > m.Turned && (n.human || len(m.Turns) < mostTurns)
+}
+
+// turn gives the news back if the hand may have a turn for it, and marks that turn.
+func (m *marks) turn(n news, now time.Time) news {
+	if !m.mayTurn(n, now) {
+		return news{}
 	}
 	if !n.human {
 		m.Turns = append(m.Turns, now)
 	}
-	m.Turned, m.Nudged, m.Waiter = n.newest, max(m.Nudged, n.newest), ""
-	return true
+	m.Turned, m.Nudged, m.Working = n.newest, max(m.Nudged, n.newest), true
+	return n
 }
 
 // warn reports whether the hand has yet to be warned of this, and marks it.

@@ -9,6 +9,8 @@ import (
 
 var noon = time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
 
+func holding(words ...wire.Word) *wire.Inbox { return &wire.Inbox{Items: words} }
+
 func TestNudgesInTheMidstOfWorkAreSpacedOutAndNoneIsLost(t *testing.T) {
 	var m marks
 	for i, step := range []struct {
@@ -24,7 +26,7 @@ func TestNudgesInTheMidstOfWorkAreSpacedOutAndNoneIsLost(t *testing.T) {
 		{wire.Word{Seq: 4}, false, 32 * time.Second, true},
 		{wire.Word{Seq: 4}, false, time.Hour, false},
 	} {
-		if got := m.nudge([]wire.Word{step.word}, step.midWork, noon.Add(step.after)); got != step.want {
+		if got := m.nudge(holding(step.word), step.midWork, noon.Add(step.after)).words; got != step.want {
 			t.Errorf("step %d: got %v", i, got)
 		}
 	}
@@ -32,36 +34,44 @@ func TestNudgesInTheMidstOfWorkAreSpacedOutAndNoneIsLost(t *testing.T) {
 
 func TestTwoAgentsCannotKeepEachOtherRunning(t *testing.T) {
 	var m marks
+	turn := func(n news, at time.Time) bool { return m.turn(n, at) == n }
 	turns := 0
 	for seq := range int64(50) {
-		if m.turn(news{newest: seq + 1}, noon.Add(time.Duration(seq)*time.Second)) {
+		if turn(news{newest: seq + 1}, noon.Add(time.Duration(seq)*time.Second)) {
 			turns++
 		}
 	}
 	if turns != 10 {
 		t.Errorf("50 words in a minute gave %d turns", turns)
 	}
-	if !m.turn(news{newest: 51, human: true}, noon.Add(time.Minute)) {
+	if !turn(news{newest: 51, human: true}, noon.Add(time.Minute)) {
 		t.Error("a person's word was held back")
 	}
-	if m.turn(news{newest: 52}, noon.Add(9*time.Minute)) || !m.turn(news{newest: 52}, noon.Add(10*time.Minute)) {
+	if turn(news{newest: 52}, noon.Add(9*time.Minute)) || !turn(news{newest: 52}, noon.Add(10*time.Minute)) {
 		t.Error("a word that was held back must get its turn once ten minutes have passed")
 	}
 }
 
-func TestOnlyWordsThatCallForThisHandAreNews(t *testing.T) {
+func TestOnlyWordsThatCallForThisHandGiveItATurn(t *testing.T) {
 	for name, c := range map[string]struct {
-		word wire.Word
-		want int64
+		word   wire.Word
+		paused bool
+		want   int64
 	}{
-		"plain":                       {wire.Word{Seq: 7}, 7},
-		"aimed at this hand":          {wire.Word{Seq: 7, For: "you", At: noon}, 7},
-		"answered by a sibling":       {wire.Word{Seq: 7, Answered: "bow"}, 0},
-		"just aimed at a sibling":     {wire.Word{Seq: 7, For: "bow", At: noon.Add(-time.Minute)}, 0},
-		"long left to a sibling":      {wire.Word{Seq: 7, For: "bow", At: noon.Add(-5 * time.Minute)}, 7},
-		"not past what has been told": {wire.Word{Seq: 3}, 0},
+		"plain":                       {word: wire.Word{Seq: 7}, want: 7},
+		"aimed at this hand":          {word: wire.Word{Seq: 7, For: "you", At: noon}, want: 7},
+		"answered by a sibling":       {word: wire.Word{Seq: 7, Answered: "bow"}},
+		"just aimed at a sibling":     {word: wire.Word{Seq: 7, For: "bow", At: noon.Add(-time.Minute)}},
+		"long left to a sibling":      {word: wire.Word{Seq: 7, For: "bow", At: noon.Add(-5 * time.Minute)}, want: 7},
+		"not past what has been told": {word: wire.Word{Seq: 3}},
+		"the welcome":                 {word: wire.Word{Seq: 7, Human: true, Via: "system"}},
+		"a pause":                     {word: wire.Word{Seq: 7, Channel: "general", Body: " /Pause"}, paused: true},
+		"a resume while idle":         {word: wire.Word{Seq: 7, Channel: "all-hands", Body: "/resume"}},
+		"a resume of paused work":     {word: wire.Word{Seq: 7, Channel: "general", Body: "/resume"}, paused: true, want: 7},
+		"no order outside general":    {word: wire.Word{Seq: 7, Channel: "@ada", Body: "/pause"}, want: 7},
 	} {
-		if got := newsIn([]wire.Word{c.word}, 3, noon).newest; got != c.want {
+		m := marks{Turned: 3, Paused: c.paused}
+		if got := m.due(holding(c.word), noon).newest; got != c.want {
 			t.Errorf("%s: got %d, want %d", name, got, c.want)
 		}
 	}

@@ -1,143 +1,175 @@
 package hook
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"os"
-	"os/exec"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"aboard/internal/client"
-	"aboard/internal/kit/proc"
-	"aboard/internal/kit/saved"
+	"aboard/internal/kit/adapter"
 	"aboard/internal/wire"
 )
 
 const (
-	// statusRewake is the exit status on which Claude Code wakes a session and shows it standard error.
-	statusRewake = 2
 	// The wait is under the idle timeout of common proxies.
 	longPoll = 50 * time.Second
-	glance   = 500 * time.Millisecond
+	// checkEvery is how often a waiter looks whether it is still wanted.
+	checkEvery = 500 * time.Millisecond
+	// retryEvery spaces out the polls that a word ends at once, while it cannot have its turn.
+	retryEvery = 2 * time.Second
 )
 
-// wake waits until a word calls for an idle session, and wakes it. It gives
-// way when the session starts work or a newer waiter comes, and it ends with the client.
+var errSessionOver = errors.New("the session is over")
+
+// waiter waits until there is news for an idle session. It goes on waiting
+// through the session's turns, since a turn may end with no hook to start another.
+type waiter struct {
+	*run
+	name   string
+	target adapter.Target
+	// skipped is the last of the words at the front of the inbox that need no turn.
+	skipped int64
+	// midTurn is the newest seq that came during this turn. The hooks of the turn see to that.
+	midTurn int64
+	// attended is when the session was last known not to have been left.
+	attended time.Time
+}
+
+// wake starts a turn when one is due. It gives way to a newer waiter, and ends with the session.
 func (r *run) wake(ctx context.Context) (int, error) {
-	// A run with no terminal ends with its turn, and would wait for this hook first.
-	if r.Client == "claude" && strings.HasPrefix(os.Getenv("CLAUDE_CODE_ENTRYPOINT"), "sdk") {
+	s := r.session
+	if r.Client.Waker == nil || s.Headless() || s.Subagent || !s.Process.Alive() || s.Ended() {
 		return 0, nil
 	}
-	parent := r.conn.Session.Process
-	if r.Watch != 0 {
-		parent, _ = proc.Find(r.Watch)
-	}
-	if !parent.Alive() {
-		return 0, nil
-	}
-	me := rand.Text()
-	if err := r.mark(func(m *marks) { m.Waiter = me }); err != nil {
+	w := &waiter{run: r, name: rand.Text()}
+	w.target = adapter.Target{Process: s.Process, Chat: s.Chat, Dir: s.Dir, Stdout: r.Stdout, Stderr: r.Stderr}
+	if err := r.mark(func(m *marks) { m.Waiter = w.name }); err != nil {
 		return 0, err
 	}
-	waiting, cancel := parent.While(ctx)
+	waiting, cancel := s.Process.While(ctx)
 	defer cancel()
 	go func() {
 		defer cancel()
-		for rest(waiting, glance) {
-			if saved.State[marks](r.state).Waiter != me {
-				return
-			}
+		for r.marks().Waiter == w.name && client.Sleep(waiting, checkEvery) {
+			continue
 		}
 	}()
-	text, err := r.await(waiting, me)
-	if !parent.Alive() {
-		return 0, r.conn.Leave(ctx)
+	for {
+		text, undo, err := w.await(waiting)
+		if !s.Process.Alive() || errors.Is(err, errSessionOver) {
+			return 0, r.end(ctx)
+		}
+		if text == "" {
+			return 0, err
+		}
+		status, err := r.Client.Waker.Send(ctx, w.target, text)
+		if err != nil {
+			return 0, errors.Join(err, r.mark(undo))
+		}
+		// A hook that the client started wakes it by ending.
+		if !r.Detached {
+			return status, nil
+		}
 	}
-	if text == "" {
-		return 0, err
-	}
-	return r.rouse(ctx, text)
 }
 
-// await gives the nudge once a word is due, or nothing if the wait is called off.
-func (r *run) await(ctx context.Context, me string) (string, error) {
+// await marks a turn once one is due, and gives its text and a way to take the mark back.
+// It gives no text if the wait is called off.
+func (w *waiter) await(ctx context.Context) (text string, undo func(*marks), err error) {
 	var backoff client.Backoff
-	for ctx.Err() == nil {
-		began := time.Now()
-		inbox, err := r.words(ctx, saved.State[marks](r.state).Turned, longPoll)
+	for ctx.Err() == nil && w.marks().Waiter == w.name {
+		inbox, err := w.poll(ctx)
+		if err != nil && !client.Passing(err) {
+			return "", nil, err
+		}
 		if err != nil {
-			if !client.Passing(err) {
-				return "", err
-			}
 			backoff.Wait(ctx, err)
 			continue
 		}
 		backoff = client.Backoff{}
-		var due bool
-		if err := r.mark(func(m *marks) {
-			n := newsIn(inbox.Items, m.Turned, time.Now())
-			if n.newest == 0 && time.Since(began) < longPoll && slices.ContainsFunc(inbox.Items, unanswered) {
-				// The board ended the wait for a word aimed at a sibling, so that sibling has gone.
-				n = newsIn(inbox.Items, m.Turned, time.Now().Add(siblingGrace))
+		due, err := w.judge(ctx, inbox)
+		if err != nil {
+			return "", nil, err
+		}
+		var was marks
+		err = w.mark(func(m *marks) {
+			was = *m
+			if m.Waiter != w.name {
+				due = news{}
 			}
-			due = m.Waiter == me && m.turn(n, time.Now())
-		}); err != nil {
-			return "", err
+			due = m.turn(due, time.Now())
+		})
+		if err != nil || due.newest != 0 {
+			undo = func(m *marks) { m.Turned, m.Nudged, m.Working = was.Turned, was.Nudged, false }
+			return due.text(inbox.Tail), undo, err
 		}
-		if due {
-			return nudge(inbox.Tail), nil
+	}
+	return "", nil, nil
+}
+
+func (w *waiter) poll(ctx context.Context) (*wire.Inbox, error) {
+	m := w.marks()
+	if !m.Working {
+		w.midTurn = 0
+	}
+	limited, cancel := context.WithTimeout(ctx, longPoll+10*time.Second)
+	defer cancel()
+	inbox, err := w.inbox(limited, max(m.Turned, w.skipped, w.midTurn), longPoll)
+	switch {
+	case err != nil:
+	case client.Warns(inbox.Tail, wire.WarnPastEnd):
+		w.skipped, w.midTurn = 0, 0
+	case inbox.Ended == wire.EndedTimeout && w.unloaded(ctx):
+		err = errSessionOver
+	}
+	return inbox, err
+}
+
+// judge gives the news that is to start a turn now, if any. If there is none, the next poll can follow at once.
+func (w *waiter) judge(ctx context.Context, inbox *wire.Inbox) (news, error) {
+	m, now := w.marks(), time.Now()
+	// If the board ended the wait for a word that is aimed at a sibling, that sibling has gone.
+	explains := func(word wire.Word) bool { return word.Answered == "" && !leftToSibling(word, now) }
+	if inbox.Ended == wire.EndedWord && !slices.ContainsFunc(inbox.Items, explains) {
+		now = now.Add(siblingGrace)
+	}
+	due := m.due(inbox, now)
+	switch {
+	case due.newest == 0 && w.skip(&m, inbox):
+	case !m.mayTurn(due, time.Now()):
+		client.Sleep(ctx, retryEvery)
+	case w.working(ctx):
+		w.midTurn = due.newest
+	case w.Client.Waker.Attended == nil || time.Since(w.attended) < retryEvery:
+		return due, nil
+	case w.Client.Waker.Attended(ctx, w.target):
+		// That may have taken a while, so look at the inbox again.
+		w.attended = time.Now()
+	case ctx.Err() == nil:
+		return news{}, errSessionOver
+	}
+	return news{}, nil
+}
+
+// skip passes over the words at the front of an inbox that need no turn, and reports whether that was all of it.
+func (w *waiter) skip(m *marks, inbox *wire.Inbox) bool {
+	for _, word := range inbox.Items {
+		// Whether a /resume needs one is not settled until the turn has ended.
+		if !m.needsNoTurn(word) || (m.Working && isOrder(word, "/resume")) {
+			return false
 		}
-		// The wait ends at once for as long as the limit on turns holds a word back.
-		rest(ctx, 2*time.Second-time.Since(began))
+		w.skipped = word.Seq
 	}
-	return "", nil
+	return inbox.Ended != wire.EndedRestart
 }
 
-func unanswered(w wire.Word) bool { return w.Answered == "" }
-
-func rest(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(length):
-		return true
+// working reports whether the session is in a turn. It looks twice, in case that turn is just ending.
+func (w *waiter) working(ctx context.Context) bool {
+	inTurn := func() bool {
+		idle := w.Client.Waker.Idle
+		return w.marks().Working && (idle == nil || !idle(ctx, w.target))
 	}
-}
-
-func (r *run) rouse(ctx context.Context, text string) (int, error) {
-	switch r.Client {
-	case "claude":
-		_, err := fmt.Fprintln(r.Stderr, text)
-		return statusRewake, err
-	case "codex":
-		return 0, exec.CommandContext(ctx, "codex", "queue", "--thread="+r.in.chat(), "--message", text).Run()
-	}
-	return 0, json.NewEncoder(r.Stdout).Encode(object{"text": text})
-}
-
-// detachWaiter leaves a waiter behind, for a client that runs no hook in the background.
-func (r *run) detachWaiter() error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	stdin, feed, err := os.Pipe()
-	if err != nil {
-		return err
-	}
-	defer stdin.Close()
-	waiter := exec.Command(self, "hook", r.Client, string(Wake), "--watch", strconv.Itoa(r.conn.Session.Process.PID)) //nolint:noctx // It is meant to outlive this process.
-	waiter.Stdin, waiter.Env = stdin, append(os.Environ(), "ABOARD_HAND="+r.conn.Hand)
-	proc.Detach(waiter)
-	return errors.Join(
-		json.NewEncoder(feed).Encode(input{SessionID: r.in.chat(), Cwd: cmp.Or(r.conn.Session.Dir, r.in.dir())}),
-		feed.Close(),
-		waiter.Start())
+	return inTurn() && (!client.Sleep(ctx, time.Second) || inTurn())
 }

@@ -44,7 +44,7 @@ type place struct {
 
 // Run delivers words until ctx ends, the count is reached or a delivery fails.
 func (l Listener) Run(ctx context.Context, c *client.Client) error {
-	c.SinceOff, c.Patience = true, 0
+	c.SinceOff, c.Patience, c.Timeout = true, 0, longPoll
 	who, err := insist(ctx, l.Stderr, func() (*wire.Whoami, error) { return c.Whoami(ctx, false) })
 	if who == nil {
 		return err
@@ -68,6 +68,9 @@ func (l Listener) Run(ctx context.Context, c *client.Client) error {
 		})
 		if inbox == nil {
 			return err
+		}
+		if client.Warns(inbox.Tail, wire.WarnPastEnd) {
+			at.After = 0
 		}
 		for _, word := range inbox.Items {
 			if err := l.Deliver(ctx, word); err != nil {

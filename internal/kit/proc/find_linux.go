@@ -2,6 +2,7 @@ package proc
 
 import (
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -24,6 +25,33 @@ func Find(pid int) (Process, bool) {
 	p.parent, _ = strconv.Atoi(fields[parent])
 	p.Started, _ = strconv.ParseInt(fields[started], 10, 64)
 	return p, true
+}
+
+// All lists the running processes.
+func All() []Process {
+	entries, _ := os.ReadDir("/proc")
+	var all []Process
+	for _, entry := range entries {
+		pid, _ := strconv.Atoi(entry.Name())
+		if p, ok := Find(pid); ok {
+			all = append(all, p)
+		}
+	}
+	return all
+}
+
+// Dir gives the process's working directory, or "" if it is not known.
+func (p Process) Dir() string {
+	dir, _ := os.Readlink("/proc/" + strconv.Itoa(p.PID) + "/cwd")
+	return dir
+}
+
+// Piped reports whether the process is known to have something other than a terminal as its input or output.
+func (p Process) Piped() bool {
+	return slices.ContainsFunc([]string{"0", "1"}, func(fd string) bool {
+		file, err := os.Readlink("/proc/" + strconv.Itoa(p.PID) + "/fd/" + fd)
+		return err == nil && (file == os.DevNull || !strings.HasPrefix(file, "/dev/"))
+	})
 }
 
 func arguments(pid int) []string {

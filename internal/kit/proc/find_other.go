@@ -22,6 +22,28 @@ func Find(pid int) (Process, bool) {
 	return Process{PID: pid, Started: started, parent: int(parent), name: name}, true
 }
 
+// All lists the running processes.
+func All() []Process {
+	pids, _ := process.Pids()
+	var all []Process
+	for _, pid := range pids {
+		if p, ok := Find(int(pid)); ok {
+			all = append(all, p)
+		}
+	}
+	return all
+}
+
+// Dir gives the process's working directory, or "" if it is not known.
+func (p Process) Dir() string {
+	dir, _ := (&process.Process{Pid: int32(p.PID)}).Cwd()
+	return dir
+}
+
+// Piped reports whether the process is known to have something other than a terminal as its input or output.
+// Only Linux tells.
+func (p Process) Piped() bool { return false }
+
 func arguments(pid int) []string {
 	args, _ := (&process.Process{Pid: int32(pid)}).CmdlineSlice()
 	return args

@@ -61,27 +61,40 @@ func (p Process) While(ctx context.Context) (context.Context, context.CancelFunc
 	return ctx, cancel
 }
 
-func (p Process) named(names ...string) bool {
+// Named reports whether the process runs a program with one of these names.
+func (p Process) Named(names ...string) bool {
 	return slices.Contains(names, strings.TrimSuffix(strings.ToLower(filepath.Base(p.name)), ".exe"))
 }
 
 // Shell reports whether the process is a shell.
 func (p Process) Shell() bool {
-	return p.named("sh", "bash", "dash", "ash", "zsh", "ksh", "fish", "nu", "cmd", "powershell", "pwsh")
+	return p.Named("sh", "bash", "dash", "ash", "zsh", "ksh", "fish", "nu", "cmd", "powershell", "pwsh")
 }
 
 // Reaper reports whether the process is one that adopts orphans, and so is above nearly every other.
 func (p Process) Reaper() bool {
-	return p.named("init", "systemd", "launchd", "tini", "docker-init", "dumb-init")
+	return p.Named("init", "systemd", "launchd", "tini", "docker-init", "dumb-init")
 }
 
 // Launcher reports whether the process exists only to run one command for its parent, as `sh -c` does.
 func (p Process) Launcher() bool {
 	if !p.Shell() {
 		// The last is the shim that some package managers put before a program.
-		return p.named("env", "timeout", "nice", "nohup", "time", "aboard")
+		return p.Named("env", "timeout", "nice", "nohup", "time", "aboard")
 	}
 	return slices.ContainsFunc(arguments(p.PID), func(arg string) bool {
-		return slices.Contains([]string{"-c", "-lc", "-ic", "-ec", "/c", "-command", "-encodedcommand"}, strings.ToLower(arg))
+		flags := []string{"-c", "-lc", "-ic", "-ec", "/c", "-command", "-encodedcommand"}
+		return slices.Contains(flags, strings.ToLower(arg))
+	})
+}
+
+// Program gives the name or the path by which the process was started.
+func (p Process) Program() string { return append(arguments(p.PID), "")[0] }
+
+// HasArgument reports whether the process was started with one of these arguments. A flag may have its =value.
+func (p Process) HasArgument(names ...string) bool {
+	return slices.ContainsFunc(arguments(p.PID), func(arg string) bool {
+		name, _, _ := strings.Cut(arg, "=")
+		return slices.Contains(names, name)
 	})
 }

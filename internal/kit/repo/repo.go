@@ -1,4 +1,4 @@
-// Package repo finds the repository that a directory is in. It reads git's
+// Package repo finds the repository that a directory is in. Find reads git's
 // files itself, because a hook cannot afford to start git on every tool call.
 package repo
 
@@ -14,7 +14,8 @@ type Repo struct {
 	Root string
 	// Main is the same for a repository and all of its worktrees.
 	Main string
-	Git  bool
+	// GitDir is the git directory that they have in common. It is empty outside git.
+	GitDir string
 }
 
 // Find returns the checkout that holds dir, which need not exist yet.
@@ -22,7 +23,7 @@ func Find(dir string) Repo {
 	dir = Real(dir)
 	for at := dir; ; at = filepath.Dir(at) {
 		if _, err := os.Stat(filepath.Join(at, ".git")); err == nil {
-			return Repo{Root: at, Main: mainCheckout(at), Git: true}
+			return checkout(at)
 		}
 		if at == filepath.Dir(at) {
 			return Repo{Root: dir, Main: dir}
@@ -30,20 +31,41 @@ func Find(dir string) Repo {
 	}
 }
 
-// mainCheckout follows a worktree's .git file to the repository that it belongs to.
-func mainCheckout(root string) string {
+// checkout follows a worktree's .git file to the repository that it belongs to.
+func checkout(root string) Repo {
 	gitDir := follow(root, ".git", "gitdir:")
 	if gitDir == "" {
-		return root
+		return Repo{Root: root, Main: root, GitDir: filepath.Join(root, ".git")}
 	}
 	common := follow(gitDir, "commondir", "")
 	switch {
 	case common == "":
-		return root
+		return Repo{Root: root, Main: root, GitDir: gitDir}
 	case strings.HasPrefix(filepath.Base(common), "."):
-		return filepath.Dir(common)
+		return Repo{Root: root, Main: filepath.Dir(common), GitDir: common}
 	}
-	return common
+	return Repo{Root: root, Main: common, GitDir: common}
+}
+
+// Outer gives the checkout that this one is a submodule of or, outside git, the directory above.
+func (r Repo) Outer() (Repo, bool) {
+	parent := filepath.Dir(r.Root)
+	if parent == r.Root {
+		return Repo{}, false
+	}
+	outer := Find(parent)
+	if r.GitDir == "" {
+		return outer, true
+	}
+	modules, _ := os.ReadFile(filepath.Join(outer.Root, ".gitmodules"))
+	path, _ := filepath.Rel(outer.Root, r.Root)
+	for line := range strings.Lines(string(modules)) {
+		name, value, _ := strings.Cut(line, "=")
+		if strings.TrimSpace(name) == "path" && strings.Trim(value, "\" \t\r\n") == filepath.ToSlash(path) {
+			return outer, true
+		}
+	}
+	return Repo{}, false
 }
 
 // follow reads a file that holds a path, absolute or relative to the file.
@@ -59,15 +81,12 @@ func follow(dir, name, prefix string) string {
 	return Real(target)
 }
 
-// Name is what the repository is called.
-func (r Repo) Name() string { return strings.TrimSuffix(filepath.Base(r.Main), ".git") }
-
 // Relative spells a file as a path hold does. It reports false for a file
 // outside this repository and its worktrees.
 func (r Repo) Relative(file string) (string, bool) {
 	file = Real(file)
 	root := r.Root
-	if r.Git {
+	if r.GitDir != "" {
 		other := Find(filepath.Dir(file))
 		if other.Main == r.Main {
 			root = other.Root

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/adrg/xdg"
 
@@ -24,6 +25,8 @@ type Credential struct {
 	// Client and Repository say where an agent works. A person has neither.
 	Client     string `json:"client,omitempty"`
 	Repository string `json:"repository,omitempty"`
+	// NoApprove keeps the choice of `setup --no-approve` for later runs.
+	NoApprove bool `json:"noApprove,omitempty"`
 }
 
 func configDir() string { return filepath.Join(xdg.ConfigHome, "aboard") }
@@ -54,7 +57,13 @@ func (c Credential) Save() error {
 	if err := c.Prepare(); err != nil {
 		return err
 	}
-	return Write(c.Path(), c)
+	if err := Write(c.Path(), c); err != nil {
+		return err
+	}
+	if c.Repository != "" {
+		Checkout(c.Repository)
+	}
+	return nil
 }
 
 // Forget deletes the credential from this machine.
@@ -67,27 +76,24 @@ func (c Credential) Forget() error {
 
 // Load gives what is saved for the same use as c, and reports false if nothing is.
 func (c Credential) Load() (Credential, bool, error) {
+	repository := c.Repository
 	found, err := Read(c.Path(), &c)
+	c.Repository = repository // The checkout may have moved since.
 	return c, found, err
 }
 
 // Person gives the sign-in that `aboard login` saved.
 func Person() (Credential, bool, error) { return Credential{}.Load() }
 
-// Agents lists the agents that are saved for a repository. Outside git, a
-// directory has the agents of the nearest one above it that has any.
+// Agents lists the agents that are saved for a repository.
 func Agents(r repo.Repo) ([]Credential, error) {
-	dir := r.Main
-	files := jsonFiles(agentsDir(dir))
-	for len(files) == 0 && !r.Git && dir != filepath.Dir(dir) {
-		dir = filepath.Dir(dir)
-		files = jsonFiles(agentsDir(dir))
-	}
-	agents := make([]Credential, len(files))
-	for i, file := range files {
-		if _, err := Read(file, &agents[i]); err != nil {
+	var agents []Credential
+	for _, file := range jsonFiles(agentsDir(r.Main)) {
+		agent, _, err := Credential{Client: strings.TrimSuffix(filepath.Base(file), ".json"), Repository: r.Main}.Load()
+		if err != nil {
 			return nil, err
 		}
+		agents = append(agents, agent)
 	}
 	return agents, nil
 }

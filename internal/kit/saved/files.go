@@ -36,8 +36,18 @@ func StateDir(kind string) string { return filepath.Join(xdg.StateHome, "aboard"
 // StateFile is where one piece of state is kept.
 func StateFile(kind, name string) string { return filepath.Join(StateDir(kind), name+".json") }
 
+// lockFile guards every file in its directory. Readers take it too, because Windows cannot replace an open file.
+func lockFile(path string) string { return filepath.Join(filepath.Dir(path), "lock") }
+
 // Read decodes a file, and reports false if there is none.
 func Read(path string, into any) (bool, error) {
+	lock := flock.New(lockFile(path), flock.SetFlag(os.O_RDONLY))
+	_ = lock.RLock() // There is no lock file until something is written.
+	defer lock.Close()
+	return read(path, into)
+}
+
+func read(path string, into any) (bool, error) {
 	content, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
@@ -53,11 +63,24 @@ func Read(path string, into any) (bool, error) {
 
 // Write replaces a file in one step.
 func Write(path string, value any) error {
-	content, err := json.MarshalIndent(value, "", "  ")
-	if err != nil {
+	return locked(path, func() error { return write(path, value) })
+}
+
+func locked(path string, do func() error) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	lock := flock.New(lockFile(path))
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer lock.Close()
+	return do()
+}
+
+func write(path string, value any) error {
+	content, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
 		return err
 	}
 	if err := atomic.WriteFile(path, bytes.NewReader(append(content, '\n'))); err != nil {
@@ -67,9 +90,14 @@ func Write(path string, value any) error {
 }
 
 // State reads a piece of state. One that is missing or damaged starts afresh.
-func State[T any](path string) T {
+func State[T any](path string) T { return stateBy[T](Read, path) }
+
+// StateInUpdate is State for a caller inside an Update of the same kind, which holds the lock already.
+func StateInUpdate[T any](path string) T { return stateBy[T](read, path) }
+
+func stateBy[T any](read func(string, any) (bool, error), path string) T {
 	var state, fresh T
-	if _, err := Read(path, &state); err != nil {
+	if _, err := read(path, &state); err != nil {
 		return fresh
 	}
 	return state
@@ -77,24 +105,19 @@ func State[T any](path string) T {
 
 // Update changes a piece of state while no other process can. It writes only if something changed.
 func Update[T any](path string, change func(*T)) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	lock := flock.New(filepath.Join(filepath.Dir(path), "lock"))
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	defer lock.Close()
-	state := State[T](path)
-	before, err := json.Marshal(state)
-	if err != nil {
-		return err
-	}
-	change(&state)
-	if after, err := json.Marshal(state); err != nil || bytes.Equal(before, after) {
-		return err
-	}
-	return Write(path, state)
+	return locked(path, func() error {
+		state := StateInUpdate[T](path)
+		before, err := json.Marshal(state)
+		if err != nil {
+			return err
+		}
+		change(&state)
+		after, err := json.Marshal(state)
+		if err != nil || bytes.Equal(before, after) {
+			return err
+		}
+		return write(path, state)
+	})
 }
 
 // StateFiles lists the state of one kind.

@@ -5,8 +5,11 @@ import (
 	"crypto/rand"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
+	"time"
 
+	"aboard/internal/kit/adapter"
 	"aboard/internal/kit/proc"
 	"aboard/internal/kit/saved"
 )
@@ -16,7 +19,10 @@ const (
 	mostChats = 256
 )
 
-// record is what the bridge and the hooks of one client process know in common.
+// inheritable are the variables by which a terminal says who its agent is.
+var inheritable = []string{"ABOARD_HAND", "ABOARD_TOKEN", "ABOARD_URL", "ABOARD_AS"}
+
+// record is what the bridges and the hooks of one client process know in common.
 type record struct {
 	Process proc.Process `json:"process"`
 	Client  string       `json:"client"`
@@ -24,81 +30,173 @@ type record struct {
 	// Hand is the hand that spoke last. It serves callers that cannot name their chat.
 	Hand  string `json:"hand"`
 	Chats []chat `json:"chats"`
+	// Hooked is set once the process has run a hook.
+	Hooked bool `json:"hooked,omitempty"`
 	// Bridges are those that the process has started, oldest first.
 	Bridges []proc.Process `json:"bridges"`
+	// Calls are the latest calls of the board's tools that hooks have seen coming.
+	Calls []call `json:"calls,omitempty"`
+	// DaemonEnv has a hash of each of the inheritable variables that a daemon took from its first terminal.
+	DaemonEnv map[string]string `json:"daemonEnv,omitempty"`
 }
 
 // chat ties a client's conversation id to a hand.
 type chat struct {
-	ID   string `json:"id"`
-	Hand string `json:"hand"`
-	Dir  string `json:"dir"`
-	Hook bool   `json:"hook,omitempty"`
-	Call bool   `json:"call,omitempty"`
+	ID    string `json:"id"`
+	Hand  string `json:"hand"`
+	Dir   string `json:"dir"`
+	Ended bool   `json:"ended,omitempty"`
+	// InTurn is set from a prompt until the next stop.
+	InTurn bool `json:"inTurn,omitempty"`
+	// Bridge is the pid of the bridge that is thought to serve it.
+	Bridge int `json:"bridge,omitempty"`
+	// Subagents counts those that are running, where hooks do not say that they are in one.
+	Subagents int `json:"subagents,omitempty"`
+	// SubagentShell is set if the last shell command to name aboard was a subagent's.
+	SubagentShell bool `json:"subagentShell,omitempty"`
 }
 
 func recordFile(p proc.Process) string {
 	return saved.StateFile(stateKind, fmt.Sprintf("%d-%d", p.PID, p.Started))
 }
 
+// processOf is the reverse of recordFile.
+func processOf(file string) proc.Process {
+	var p proc.Process
+	_, _ = fmt.Sscanf(filepath.Base(file), "%d-%d", &p.PID, &p.Started)
+	return p
+}
+
 // chatHand is the same in every process, so that a resumed chat has its old hand.
 func chatHand(id string) string { return "chat-" + saved.Name(id) }
 
-func (r *record) find(id string) int {
-	return slices.IndexFunc(r.Chats, func(c chat) bool { return c.ID == id })
+// find gives the chat with an id, or nil.
+func (r *record) find(id string) *chat {
+	if at := slices.IndexFunc(r.Chats, func(c chat) bool { return c.ID == id }); at >= 0 {
+		return &r.Chats[at]
+	}
+	return nil
 }
 
-// enter makes the hand of a chat the current one, and chooses it if the chat is new.
-func (r *record) enter(seen Sighting) {
-	if seen.Chat == "" {
-		if r.Hand == "" {
-			r.Hand = rand.Text()
+// uses reports whether a chat that has not ended has this hand.
+func (r *record) uses(hand string) bool {
+	return slices.ContainsFunc(r.Chats, func(c chat) bool { return c.Hand == hand && !c.Ended })
+}
+
+func (r *record) end(hand string) {
+	for i, c := range r.Chats {
+		r.Chats[i].Ended = c.Ended || c.Hand == hand
+	}
+}
+
+// enter makes the hand of an observed chat the current one, and gives the chat's session.
+func (r *record) enter(client proc.Process, seen Observation) Session {
+	r.describe(client, seen)
+	known := r.find(seen.Chat)
+	// A subagent's subagent may name that one as its session.
+	if seen.Chat == "" || (known == nil && seen.Hook && seen.Subagent) {
+		r.Hand = cmp.Or(r.Hand, rand.Text())
+		current := r.session(nil)
+		current.Subagent = seen.Subagent
+		return current
+	}
+	former, perChat := r.Hand, seen.perChat(client)
+	switch {
+	case known != nil && (perChat || seen.Input.Source == "resume") && !r.usedElsewhere(known.Hand):
+		r.Hand = known.Hand
+	case perChat && r.usedElsewhere(chatHand(seen.Chat)):
+		r.Hand = rand.Text()
+	case perChat:
+		r.Hand = chatHand(seen.Chat)
+	case seen.Input.Source == "resume":
+		r.Hand = cmp.Or(r.formerHand(seen.Chat), r.Hand, rand.Text())
+	default:
+		r.Hand = cmp.Or(r.Hand, rand.Text())
+	}
+	if known == nil {
+		next := chat{ID: seen.Chat, Hand: r.Hand, Dir: r.Dir, Bridge: r.spareBridge()}
+		r.Chats = append(r.Chats[max(0, len(r.Chats)-mostChats):], next)
+		known = r.find(seen.Chat)
+	}
+	// A bridge may go on naming the chat that it was started for.
+	if seen.Hook || perChat {
+		known.Hand, known.Ended = r.Hand, false
+	}
+	current := r.session(nil)
+	current.Chat, current.Subagent = seen.Chat, seen.Subagent || known.Subagents > 0
+	if !perChat && former != r.Hand {
+		current.Replaces = former
+	}
+	return current
+}
+
+// usedElsewhere reports whether another process that is still running has this hand. The caller is in an Update.
+func (r *record) usedElsewhere(hand string) bool {
+	return !r.uses(hand) && slices.ContainsFunc(saved.StateFiles(stateKind), func(file string) bool {
+		if file == recordFile(r.Process) || !processOf(file).Alive() {
+			return false
 		}
+		other := saved.StateInUpdate[record](file)
+		return other.uses(hand)
+	})
+}
+
+// formerHand gives the hand that a chat last had in another process, if it is free. The caller is in an Update.
+func (r *record) formerHand(id string) string {
+	return newest(saved.StateInUpdate[record], func(other *record) Session {
+		if c := other.find(id); c != nil && !r.usedElsewhere(c.Hand) {
+			return other.session(c)
+		}
+		return Session{}
+	}).Hand
+}
+
+// session gives the session of a chat or, for nil, that of the hand that spoke last.
+func (r *record) session(c *chat) Session {
+	s := Session{Client: r.Client, Dir: r.Dir, Hand: r.Hand, Process: r.Process, DaemonEnv: r.DaemonEnv}
+	if c != nil {
+		s.Chat, s.Dir, s.Hand = c.ID, c.Dir, c.Hand
+	}
+	return s
+}
+
+func (r *record) describe(client proc.Process, seen Observation) {
+	r.Process, r.Hooked = client, r.Hooked || seen.Hook
+	r.Client, r.Dir = cmp.Or(seen.Client, r.Client), cmp.Or(seen.Dir, r.Dir)
+	if r.session(nil).Daemon() == nil {
 		return
 	}
-	at := r.find(seen.Chat)
-	if at < 0 {
-		hand := r.handFor(seen)
-		r.Chats = append(r.Chats[max(0, len(r.Chats)-mostChats):], chat{ID: seen.Chat, Hand: hand, Dir: r.Dir})
-		at = len(r.Chats) - 1
-	}
-	known := &r.Chats[at]
-	known.Hook, known.Call = known.Hook || seen.Hook, known.Call || !seen.Hook
-	r.Hand = known.Hand
-}
-
-func (r *record) handFor(seen Sighting) string {
-	manyChats := slices.Contains([]string{"codex", "opencode", "vscode"}, r.Client)
-	carriesOn := seen.Source == "clear" || seen.Source == "compact" || (seen.Hook && !manyChats && seen.Source != "startup")
-	// A client may give its hooks one id and its MCP calls another. The first of each kind are one chat.
-	taken := slices.ContainsFunc(r.Chats, func(c chat) bool {
-		return c.Hand == r.Hand && ((seen.Hook && c.Hook) || (!seen.Hook && c.Call))
-	})
-	switch {
-	case r.Hand != "" && (carriesOn || !taken):
-		return r.Hand
-	case r.Hand != "" || manyChats:
-		return chatHand(seen.Chat)
-	}
-	// This hand will outlast the chat, which another process may then resume.
-	return rand.Text()
-}
-
-func (r *record) session() Session {
-	return Session{Client: r.Client, Dir: r.Dir, Hand: r.Hand, Process: r.Process}
-}
-
-func (r *record) describe(client proc.Process, seen Sighting) {
-	r.Process = client
-	r.Client, r.Dir = cmp.Or(seen.Client, r.Client), cmp.Or(seen.Dir, r.Dir)
-}
-
-// inEnvironment gives the session of the chat that this process's environment names, if the record has it.
-func (r *record) inEnvironment() Session {
-	for _, variable := range chatVariables {
-		if at := r.find(os.Getenv(variable.name)); at >= 0 {
-			return Session{Client: r.Client, Dir: r.Chats[at].Dir, Hand: r.Chats[at].Hand, Process: r.Process}
+	for _, name := range inheritable {
+		if value := os.Getenv(name); value != "" {
+			if r.DaemonEnv == nil {
+				r.DaemonEnv = map[string]string{}
+			}
+			r.DaemonEnv[name] = saved.Name(value)
 		}
 	}
-	return Session{}
+}
+
+// inEnvironment gives the chat that this process's environment names, if the record has it.
+func (r *record) inEnvironment() *chat {
+	return r.find(adapter.SessionsOf(r.Client).ChatInEnvironment())
+}
+
+// newest gives the most lately changed session that pick finds in a record.
+func newest(read func(string) record, pick func(*record) Session) Session {
+	var found Session
+	var changed time.Time
+	for _, file := range saved.StateFiles(stateKind) {
+		info, err := os.Stat(file)
+		if err != nil || info.ModTime().Before(changed) {
+			continue
+		}
+		r := read(file)
+		if picked := pick(&r); picked.Hand != "" {
+			found, changed = picked, info.ModTime()
+		}
+	}
+	if !found.Process.Alive() {
+		found.Process = proc.Process{}
+	}
+	return found
 }

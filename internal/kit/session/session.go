@@ -10,9 +10,10 @@ package session
 import (
 	"cmp"
 	"os"
+	"slices"
 	"strconv"
-	"time"
 
+	"aboard/internal/kit/adapter"
 	"aboard/internal/kit/proc"
 	"aboard/internal/kit/repo"
 	"aboard/internal/kit/saved"
@@ -24,26 +25,51 @@ type Session struct {
 	// Dir is where the session began, which decides the agent that it is.
 	Dir  string
 	Hand string
-	// Process is the client's, if it is known.
+	// Chat and Process are the client's, if they are known.
+	Chat    string
 	Process proc.Process
+	// Subagent is set if the caller is one that the session started.
+	Subagent bool
+	// Replaces is the hand that the process had until it resumed this session just now, if any.
+	Replaces string
+	// DaemonEnv has a hash of each variable that its daemon took from another terminal.
+	DaemonEnv map[string]string
 }
 
-// Sighting is what a hook or an MCP call tells about its session.
-type Sighting struct {
+// Daemon gives the server that the session shares with other terminals, or nil if it is in none.
+func (s Session) Daemon() *adapter.Daemon {
+	if daemon := adapter.SessionsOf(s.Client).Daemon; daemon != nil && daemon.Is(s.Process) {
+		return daemon
+	}
+	return nil
+}
+
+// Headless reports whether the session is one job, which ends with its answer.
+func (s Session) Headless() bool {
+	headless := adapter.SessionsOf(s.Client).Headless
+	return headless != nil && headless(s.Process)
+}
+
+// Inherited reports whether a variable has the value that the session's daemon took from its first terminal.
+func (s Session) Inherited(name string) bool { return s.DaemonEnv[name] == saved.Name(os.Getenv(name)) }
+
+// Observation is what a hook or an MCP call tells about its session.
+type Observation struct {
 	Client, Dir string
 	// Chat is the client's id for the conversation, if it gave one.
-	Chat string
-	// Source is why a session starts: startup, resume, clear or compact.
-	Source string
-	// Hook is false for a call through the bridge.
-	Hook bool
+	Chat     string
+	Subagent bool
+	// Hook is set by a hook, which also gives its Event and its Input.
+	Hook  bool
+	Event adapter.Event
+	Input adapter.Input
+	// named is set if an MCP call named its chat, which then has a hand of its own in any client.
+	named bool
 }
 
-// chatVariables name the conversation in the environment of a client's shell.
-var chatVariables = []struct{ client, name string }{
-	{"codex", "CODEX_THREAD_ID"},
-	{"gemini", "GEMINI_SESSION_ID"},
-	{"claude", "CLAUDE_CODE_SESSION_ID"},
+func (seen Observation) perChat(client proc.Process) bool {
+	perChat := adapter.SessionsOf(seen.Client).PerChat
+	return seen.named || (perChat != nil && perChat(client))
 }
 
 // ClientProcess finds the client that started this hook or bridge. It is the
@@ -72,8 +98,8 @@ func ClientProcess() proc.Process {
 }
 
 // Enter gives the session of a hook or an MCP call, and records it.
-func Enter(client proc.Process, seen Sighting) Session {
-	session := Session{Client: seen.Client, Dir: seen.Dir}
+func Enter(client proc.Process, seen Observation) Session {
+	session := Session{Client: seen.Client, Dir: seen.Dir, Chat: seen.Chat, Subagent: seen.Subagent}
 	if client.PID == 0 {
 		if seen.Chat != "" {
 			session.Hand = chatHand(seen.Chat)
@@ -81,15 +107,35 @@ func Enter(client proc.Process, seen Sighting) Session {
 		return session
 	}
 	err := saved.Update(recordFile(client), func(r *record) {
-		r.describe(client, seen)
-		r.enter(seen)
-		session = r.session()
+		session = r.enter(client, seen)
+		r.note(session, seen)
 	})
 	if err != nil {
 		// With nowhere to write, the parts can still agree on what each of them sees.
 		session.Hand, session.Process = processHand(client), client
+		if seen.Chat != "" && seen.perChat(client) {
+			session.Hand = chatHand(seen.Chat)
+		}
 	}
 	return session
+}
+
+// End records that a session is over. It reports false if another process has taken up its hand since.
+func (s Session) End() bool {
+	var resumed bool
+	if s.Process.PID != 0 {
+		_ = saved.Update(recordFile(s.Process), func(r *record) {
+			r.end(s.Hand)
+			resumed = r.usedElsewhere(s.Hand)
+		})
+	}
+	return !resumed
+}
+
+// Ended reports whether End has been called for the session, and it has not gone on since.
+func (s Session) Ended() bool {
+	r := saved.State[record](recordFile(s.Process))
+	return r.chatOf(s) != nil && !r.uses(s.Hand)
 }
 
 func processHand(p proc.Process) string {
@@ -105,9 +151,9 @@ func Current(dir string) Session {
 			continue
 		}
 		if r.Hand != "" {
-			return cmp.Or(r.inEnvironment(), r.session())
+			return r.shell()
 		}
-		return Enter(p, Sighting{})
+		return Enter(p, Observation{})
 	}
 	return outOfSight(dir)
 }
@@ -115,43 +161,39 @@ func Current(dir string) Session {
 // outOfSight finds a session whose client is not an ancestor: a sandbox hides
 // it, or an editor runs its terminals apart from its agent.
 func outOfSight(dir string) Session {
-	var named Session
-	for _, variable := range chatVariables {
-		if id := os.Getenv(variable.name); id != "" && named.Hand == "" {
-			named = Session{Client: variable.client, Hand: chatHand(id)}
+	if client, chat := chatInEnvironment(""); chat != "" {
+		recorded := newest(saved.State[record], func(r *record) Session {
+			if r.inEnvironment() == nil {
+				return Session{}
+			}
+			return r.shell()
+		})
+		if recorded.Hand != "" {
+			return recorded
 		}
+		return Session{Client: client, Hand: chatHand(chat)}
 	}
-	if named.Hand != "" {
-		return cmp.Or(newest((*record).inEnvironment), named)
+	inTerminal := func(a *adapter.Adapter) bool {
+		return a != nil && a.Sessions.InTerminal != nil && a.Sessions.InTerminal()
 	}
-	if os.Getenv("TERM_PROGRAM") != "vscode" && os.Getenv("CURSOR_AGENT") == "" {
+	if !slices.ContainsFunc(adapter.All(), inTerminal) {
 		return Session{}
 	}
 	root := repo.Find(dir).Root
-	return newest(func(r *record) Session {
-		if (r.Client == "cursor" || r.Client == "vscode") && r.Process.Alive() && repo.Find(r.Dir).Root == root {
-			return r.session()
+	return newest(saved.State[record], func(r *record) Session {
+		if inTerminal(adapter.Find(r.Client)) && r.Process.Alive() && repo.Find(r.Dir).Root == root {
+			return r.shell()
 		}
 		return Session{}
 	})
 }
 
-// newest gives the most lately changed session that pick finds in a record.
-func newest(pick func(*record) Session) Session {
-	var found Session
-	var changed time.Time
-	for _, file := range saved.StateFiles(stateKind) {
-		info, err := os.Stat(file)
-		if err != nil || info.ModTime().Before(changed) {
-			continue
-		}
-		r := saved.State[record](file)
-		if picked := pick(&r); picked.Hand != "" {
-			found, changed = picked, info.ModTime()
+// chatInEnvironment gives the chat that the environment names for a client or, if that is "", for any.
+func chatInEnvironment(client string) (_, chat string) {
+	for _, a := range adapter.All() {
+		if id := a.Sessions.ChatInEnvironment(); id != "" && (client == "" || client == a.Name) {
+			return a.Name, id
 		}
 	}
-	if !found.Process.Alive() {
-		found.Process = proc.Process{}
-	}
-	return found
+	return "", ""
 }

@@ -43,7 +43,8 @@ func Enlist(ctx context.Context, b connect.Boarding, dryRun bool) (Enlisted, err
 		kept, err := adopt(ctx, agent, b.URL, dryRun)
 		switch {
 		case client.Passing(err) && b.URL == agent.URL:
-			return Enlisted{Credential: agent, Note: fmt.Sprintf("@%s is saved here, and was not checked. %v", agent.Handle, err)}, nil
+			note := fmt.Sprintf("@%s is saved here, and was not checked. %v", agent.Handle, err)
+			return Enlisted{Credential: agent, Note: note}, nil
 		case !fault.Is(err, fault.Unauthorized):
 			return kept, err
 		case b.Key == "" && token == "":
@@ -57,7 +58,7 @@ func Enlist(ctx context.Context, b connect.Boarding, dryRun bool) (Enlisted, err
 	if b.Rejoin {
 		b.Handle = cmp.Or(b.Handle, agent.Handle)
 	}
-	return join(ctx, b.Named(), dryRun)
+	return join(ctx, b.Named(ctx), dryRun)
 }
 
 // adopt checks a token with the board, and saves it.
@@ -67,7 +68,8 @@ func adopt(ctx context.Context, agent saved.Credential, address string, dryRun b
 		return Enlisted{}, err
 	}
 	if who.Actor.Kind == "person" {
-		return Enlisted{}, fmt.Errorf("ABOARD_TOKEN is the sign-in of a person, and an agent must not speak as one; %w", connect.ErrNoKey)
+		return Enlisted{}, fmt.Errorf("ABOARD_TOKEN is the sign-in of a person, and an agent must not speak as one; %w",
+			connect.ErrNoKey)
 	}
 	agent.URL, agent.Handle = address, who.Actor.Handle
 	if !dryRun {
@@ -89,9 +91,11 @@ func join(ctx context.Context, b connect.Boarding, dryRun bool) (Enlisted, error
 	if err != nil {
 		return Enlisted{}, err
 	}
-	asked := handle.FoldActor(b.Handle)
 	return Enlisted{agent, true, plain.Lines(
 		fmt.Sprintf("@%s is aboard %s.", agent.Handle, agent.URL),
-		plain.If(agent.Handle != asked, "The handle "+asked+" was taken. To take that agent over instead, add --rejoin --handle "+asked),
+		plain.If(agent.Asked != "", fmt.Sprintf(
+			"The handle %s was taken. To take that agent over instead, add --rejoin --handle %[1]s", agent.Asked)),
+		plain.If(joined.Actor.Project != b.Project && b.Origin != "", fmt.Sprintf(
+			"Its project is %s, since the board knows a repository by its remote.", joined.Actor.Project)),
 		plain.Boarding(joined.Subject))}, nil
 }

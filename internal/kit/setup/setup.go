@@ -4,49 +4,33 @@
 package setup
 
 import (
+	"cmp"
+	_ "embed"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
-	"strings"
 
-	"github.com/natefinch/atomic"
-
-	"aboard/internal/kit/config"
+	"aboard/internal/kit/adapter"
 	"aboard/internal/kit/repo"
-	"aboard/internal/kit/saved"
 )
 
-// What a change does to its file.
-const (
-	Create = "create"
-	Update = "update"
-	Delete = "delete"
-	Keep   = "keep"
-)
+//go:embed SKILL.md
+var skill string
 
-// Setup is the configuration that is wanted for one client in one checkout.
+// Setup is the configuration that is wanted for one client in one folder.
 type Setup struct {
-	Client, Root string
+	Client *adapter.Adapter
+	Dir    string
 	// Program is how the client starts aboard.
 	Program string
 	// Wake says whether to wake an idle session. Nil leaves that as it is.
-	Wake   *bool
-	Remove bool
-}
-
-// Change is what setup does to one file.
-type Change struct {
-	// Path is relative to the checkout.
-	Path   string `json:"path"`
-	Action string `json:"action"`
-	Holds  string `json:"holds"`
-	// Content is the file afterwards.
-	Content string `json:"-"`
-	before  string
+	Wake      *bool
+	NoApprove bool
+	Remove    bool
 }
 
 // Program gives the name by which a client can start this program: plain
@@ -60,60 +44,8 @@ func Program() string {
 	return self
 }
 
-func (s Setup) layout() layout { return layouts[s.Client] }
-
 func (s Setup) path(relative string) string {
-	return filepath.Join(s.Root, filepath.FromSlash(relative))
-}
-
-func (s Setup) mcpFile() string {
-	file := s.layout().mcpFile
-	if _, err := os.Stat(s.path(file + "c")); err == nil && s.layout().plugin() {
-		return file + "c"
-	}
-	return file
-}
-
-type edit struct {
-	path, holds string
-	apply       func(text string) (string, error)
-}
-
-func (s Setup) edits() []edit {
-	server := edit{s.mcpFile(), "MCP entry", inJSON(s.editServer)}
-	hooks := edit{s.layout().hookFile, "hooks", inJSON(s.editHooks)}
-	skill := edit{s.skillFile(), "skill", whole(s.skillText())}
-	switch {
-	case s.layout().toml():
-		server.apply = s.editServerTOML
-	case s.layout().plugin():
-		hooks.apply = whole(s.pluginText())
-	case server.path == hooks.path:
-		return []edit{{server.path, "MCP entry and hooks", inJSON(s.editServer, s.editHooks)}, skill}
-	}
-	return []edit{server, hooks, skill}
-}
-
-func inJSON(changes ...func(*config.JSON) error) func(string) (string, error) {
-	return func(text string) (string, error) {
-		file, err := config.ParseJSON(text)
-		if err != nil {
-			return "", err
-		}
-		before := file.String()
-		for _, change := range changes {
-			if err := change(file); err != nil {
-				return "", err
-			}
-		}
-		switch {
-		case file.String() == before:
-			return text, nil
-		case file.Empty():
-			return "", nil
-		}
-		return file.String(), nil
-	}
+	return filepath.Join(s.Dir, filepath.FromSlash(relative))
 }
 
 func read(path string) (text string, exists bool, err error) {
@@ -124,90 +56,98 @@ func read(path string) (text string, exists bool, err error) {
 	return string(content), err == nil, err
 }
 
-// Plan works out every change and makes none, so that one bad file leaves them all untouched.
-func (s Setup) Plan() ([]Change, error) {
-	var changes []Change
-	for _, e := range s.edits() {
-		change := Change{Path: e.path, Holds: e.holds, Action: Update}
-		before, exists, err := read(s.path(e.path))
-		if err == nil {
-			change.before = before
-			change.Content, err = e.apply(before)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s cannot be edited: %w", e.path, err)
-		}
-		original := saved.State[*string](s.originalFile(e.path, before))
-		switch {
-		case change.Content == before:
-			change.Action = Keep
-		case !exists:
-			change.Action = Create
-		case s.Remove && original != nil:
-			change.Content = *original
-		case change.Content == "":
-			change.Action = Delete
-		}
-		changes = append(changes, change)
+func (s Setup) text(file adapter.File) string {
+	text, _, _ := read(s.path(file.Path))
+	return text
+}
+
+func (s Setup) files() []adapter.File {
+	o := adapter.Options{
+		Client: s.Client.Name, Dir: s.Dir, Program: s.Program,
+		Wake: !s.Remove && s.Wakes(), Approve: !s.NoApprove, Remove: s.Remove, Windows: runtime.GOOS == "windows",
 	}
-	return changes, nil
+	skillPath := cmp.Or(s.Client.SkillDir, ".agents/skills") + "/aboard/SKILL.md"
+	return append(s.Client.Files(o), o.Whole(skillPath, adapter.HoldsSkill, skill))
 }
 
-// originalFile keeps what a file was before setup made it into installed.
-// Taking the entries out again cannot tell an empty list of the user's from one of ours.
-func (s Setup) originalFile(path, installed string) string {
-	return saved.StateFile("originals", saved.Name(s.path(path), s.Client, installed))
+// removal gives the edits that take out one kind of thing.
+func (s Setup) removal(holds string) []adapter.File {
+	s.Remove = true
+	return slices.DeleteFunc(s.files(), func(file adapter.File) bool { return file.Holds != holds })
 }
 
-// Apply makes the changes of a plan.
-func (s Setup) Apply(changes []Change) error {
-	for _, change := range changes {
-		if change.Action == Keep {
+// Wakes reports whether an idle session is to be woken: as asked, or else as it was set up before.
+func (s Setup) Wakes() bool {
+	switch {
+	case s.Client.Waker == nil:
+		return false
+	case s.Wake != nil:
+		return *s.Wake
+	}
+	return !s.Client.Waker.Off(s.text(s.removal(adapter.HoldsHooks)[0]))
+}
+
+// HasHooks reports whether the client's hooks are in the folder, up to date or not.
+func (s Setup) HasHooks() bool {
+	file := s.removal(adapter.HoldsHooks)[0]
+	text := s.text(file)
+	cleared, err := file.Edit(text)
+	return err == nil && cleared != text
+}
+
+// Installed gives the file of the client's MCP entry, and the program that it starts as the bridge, if any.
+func (s Setup) Installed() (path, program string) {
+	file := s.removal(adapter.HoldsServer)[0]
+	return file.Path, file.Program(s.text(file))
+}
+
+// sharers gives the MCP entries and skills that other clients have in this very file, by its name or through a link.
+func (s Setup) sharers(path string) []adapter.File {
+	var shared []adapter.File
+	for _, client := range adapter.All() {
+		other := Setup{Client: client, Dir: s.Dir, Program: s.Program}
+		if client == s.Client || !other.HasHooks() {
 			continue
 		}
-		if change.Action == Update && !s.Remove && s.untouched(change) {
-			if err := saved.Write(s.originalFile(change.Path, change.Content), change.before); err != nil {
-				return err
+		if _, program := other.Installed(); s.Remove && program != "" {
+			other.Program = program
+		}
+		for _, file := range other.files() {
+			sharable := file.Holds == adapter.HoldsServer || file.Holds == adapter.HoldsSkill
+			if sharable && repo.Real(s.path(file.Path)) == repo.Real(s.path(path)) {
+				shared = append(shared, file)
 			}
 		}
-		if err := s.apply(change); err != nil {
-			return fmt.Errorf("%s %s: %w", change.Action, change.Path, err)
-		}
-		_ = os.Remove(s.originalFile(change.Path, change.before))
 	}
-	return nil
+	return shared
 }
 
-// untouched reports whether a file had nothing of ours in it before a change.
-func (s Setup) untouched(change Change) bool {
-	s.Remove = true
-	return !strings.Contains(change.before, ownMark) && slices.ContainsFunc(s.edits(), func(e edit) bool {
-		cleared, err := e.apply(change.before)
-		return e.path == change.Path && err == nil && cleared == change.before
-	})
-}
-
-func (s Setup) apply(change Change) error {
-	path := s.path(change.Path)
-	switch change.Action {
-	case Create:
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil { //nolint:gosec // It is part of a checkout, and holds no secret.
-			return err
-		}
-		return os.WriteFile(path, []byte(change.Content), 0o644) //nolint:gosec // The same.
-	case Delete:
-		err := os.Remove(path)
-		for dir := filepath.Dir(path); dir != s.Root && emptyDir(dir); dir = filepath.Dir(dir) {
-			_ = os.Remove(dir)
-		}
-		return err
+// edit applies all the client's edits of one file. What another client needs of that file stays:
+// one MCP entry serves both, since the bridge goes by the name that its client gives.
+func (s Setup) edit(path, before string) (string, error) {
+	after, err := s.editAlone(path, before)
+	if err != nil || after == before {
+		return after, err
 	}
-	// A link into someone's dotfiles stays a link.
-	return atomic.WriteFile(repo.Real(path), strings.NewReader(change.Content))
+	for _, other := range s.sharers(path) {
+		kept, _ := other.Edit(before)
+		restored, err := other.Edit(after)
+		switch {
+		case err != nil || restored == after:
+		case kept == before:
+			return before, nil
+		case s.Remove:
+			return restored, nil
+		}
+	}
+	return after, nil
 }
 
-func emptyDir(dir string) bool {
-	info, err := os.Lstat(dir)
-	entries, _ := os.ReadDir(dir)
-	return err == nil && info.IsDir() && len(entries) == 0
+func (s Setup) editAlone(path, text string) (_ string, err error) {
+	for _, file := range s.files() {
+		if file.Path == path && err == nil {
+			text, err = file.Edit(text)
+		}
+	}
+	return text, err
 }

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -10,7 +11,7 @@ import (
 	"github.com/adrg/xdg"
 	"github.com/google/go-cmp/cmp"
 
-	"aboard/internal/kit/hook"
+	"aboard/internal/kit/adapter"
 )
 
 // checkout makes a directory with these files, and a state directory of its own.
@@ -36,15 +37,15 @@ func run(t *testing.T, s Setup) map[string]string {
 	t.Helper()
 	changes, err := s.Plan()
 	if err == nil {
-		err = s.Apply(changes)
+		err = Apply(changes)
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
 	files := map[string]string{}
-	_ = fs.WalkDir(os.DirFS(s.Root), ".", func(path string, entry fs.DirEntry, _ error) error {
-		if !entry.IsDir() {
-			files[path], _, _ = read(filepath.Join(s.Root, path))
+	_ = fs.WalkDir(os.DirFS(s.Dir), ".", func(path string, entry fs.DirEntry, _ error) error {
+		if entry.Type().IsRegular() {
+			files[path], _, _ = read(filepath.Join(s.Dir, path))
 		}
 		return nil
 	})
@@ -58,18 +59,18 @@ func TestSetupCanBeRepeatedAndUndoneToTheByte(t *testing.T) {
 		"minified": `{"mcpServers":{},"servers":null,"hooks":{"Stop":[]}}`,
 		"notepad":  "\ufeff{\r\n    // mine\r\n    \"theme\": \"é\", /* too */\r\n}",
 	}
-	for _, client := range hook.Clients {
+	for _, client := range adapter.All() {
 		for form, text := range forms {
-			t.Run(client+" "+form, func(t *testing.T) {
+			t.Run(client.Name+" "+form, func(t *testing.T) {
 				before := map[string]string{}
-				for _, file := range []string{layouts[client].mcpFile, layouts[client].hookFile} {
-					if strings.HasSuffix(file, ".json") {
-						before[file] = text
+				for _, file := range client.Files(adapter.Options{}) {
+					if strings.HasSuffix(file.Path, ".json") {
+						before[file.Path] = text
 					}
 				}
-				s := Setup{Client: client, Root: checkout(t, before), Program: "aboard"}
+				s := Setup{Client: client, Dir: checkout(t, before), Program: "aboard"}
 				installed := run(t, s)
-				if s.Installed() != "aboard" {
+				if _, program := s.Installed(); program != "aboard" || !s.HasHooks() {
 					t.Errorf("no entry in %q", installed)
 				}
 				if diff := cmp.Diff(installed, run(t, s)); diff != "" {
@@ -85,12 +86,12 @@ func TestSetupCanBeRepeatedAndUndoneToTheByte(t *testing.T) {
 }
 
 func TestAProgramThatMovedLeavesNoOldHook(t *testing.T) {
-	for _, client := range hook.Clients {
-		s := Setup{Client: client, Root: checkout(t, nil), Program: "/old place/aboard"}
+	for _, client := range adapter.All() {
+		s := Setup{Client: client, Dir: checkout(t, nil), Program: "/old place/aboard"}
 		run(t, s)
 		s.Program = "aboard"
 		moved := run(t, s)
-		s.Root = checkout(t, nil)
+		s.Dir = checkout(t, nil)
 		for name, fresh := range run(t, s) {
 			if strings.Contains(moved[name], "old place") || len(moved[name]) != len(fresh) {
 				t.Errorf("%s: %s", name, cmp.Diff(fresh, moved[name]))
@@ -105,7 +106,7 @@ func TestWhatTheUserMadeOfOurEntriesStays(t *testing.T) {
 		".claude/settings.json":          `{"hooks": {"Stop": [{"hooks": [{"command": "say mine"}, {"command": "/old/aboard hook claude stop"}, {"command": "tee log | aboard hook claude stop"}]}]}}`,
 		".claude/skills/aboard/SKILL.md": "mine",
 	}
-	s := Setup{Client: "claude", Root: checkout(t, mine), Program: "aboard"}
+	s := Setup{Client: adapter.Find("claude"), Dir: checkout(t, mine), Program: "aboard"}
 	for name, text := range run(t, s) {
 		if !strings.Contains(text, "mine") || strings.Contains(text, "/old/") {
 			t.Errorf("%s: %s", name, text)
@@ -124,26 +125,77 @@ func TestWhatTheUserMadeOfOurEntriesStays(t *testing.T) {
 
 func TestASharedSkillStaysUntilItsLastClientGoes(t *testing.T) {
 	root := checkout(t, nil)
-	run(t, Setup{Client: "codex", Root: root, Program: "aboard"})
-	run(t, Setup{Client: "gemini", Root: root, Program: "aboard"})
-	if left := run(t, Setup{Client: "codex", Root: root, Remove: true}); left[".agents/skills/aboard/SKILL.md"] != skill {
+	run(t, Setup{Client: adapter.Find("codex"), Dir: root, Program: "aboard"})
+	run(t, Setup{Client: adapter.Find("gemini"), Dir: root, Program: "aboard"})
+	if left := run(t, Setup{Client: adapter.Find("codex"), Dir: root, Remove: true}); left[".agents/skills/aboard/SKILL.md"] != skill {
 		t.Error("the skill went with the first")
 	}
-	run(t, Setup{Client: "gemini", Root: root, Remove: true})
+	run(t, Setup{Client: adapter.Find("gemini"), Dir: root, Remove: true})
 	if left, _ := os.ReadDir(root); len(left) > 0 {
 		t.Errorf("left %v", left)
 	}
 }
 
 func TestTheChoiceToWakeOutlastsARunThatDoesNotMakeOne(t *testing.T) {
-	for client, choice := range map[string]bool{"claude": false, "codex": true, "opencode": false} {
-		s := Setup{Client: client, Root: checkout(t, nil), Program: "aboard"}
+	for _, client := range []string{"claude", "codex", "opencode", "qwen"} {
+		s := Setup{Client: adapter.Find(client), Dir: checkout(t, nil), Program: "aboard"}
 		usual := run(t, s)
-		s.Wake = &choice
+		s.Wake = new(false)
 		chosen := run(t, s)
 		s.Wake = nil
 		if cmp.Equal(usual, chosen) || !cmp.Equal(chosen, run(t, s)) {
 			t.Errorf("%s: the choice made no difference, or was forgotten", client)
+		}
+	}
+}
+
+func TestOnlyOneClientsEntriesGoFromFilesThatAreLinked(t *testing.T) {
+	mine := map[string]string{".mcp.json": "{}", ".agents/skills/own/SKILL.md": "mine"}
+	for _, order := range [][]string{{"claude", "cursor"}, {"cursor", "claude"}} {
+		root := checkout(t, mine)
+		links := map[string]string{".claude/skills": "../.agents/skills", ".cursor/mcp.json": "../.mcp.json"}
+		for link, target := range links {
+			path := filepath.Join(root, link)
+			if err := errors.Join(os.Mkdir(filepath.Dir(path), 0o755), os.Symlink(target, path)); err != nil {
+				t.Skip(err)
+			}
+		}
+		setup := func(client string, remove bool) Setup {
+			return Setup{Client: adapter.Find(client), Dir: root, Program: "aboard", Remove: remove}
+		}
+		run(t, setup("claude", false))
+		both := run(t, setup("cursor", false))
+		if diff := cmp.Diff(both, run(t, setup("claude", false))); diff != "" {
+			t.Errorf("each undoes the other's entry: %s", diff)
+		}
+		left := run(t, setup(order[0], true))
+		if _, program := setup(order[1], false).Installed(); program == "" || left[".agents/skills/aboard/SKILL.md"] != skill {
+			t.Errorf("removing %s left %q", order[0], left)
+		}
+		left = run(t, setup(order[1], true))
+		left[".mcp.json"] = strings.TrimSpace(left[".mcp.json"])
+		if diff := cmp.Diff(mine, left); diff != "" {
+			t.Errorf("removing %s: %s", order, diff)
+		}
+		for link := range links {
+			if _, err := os.Stat(filepath.Join(root, link)); err != nil {
+				t.Error(err)
+			}
+		}
+	}
+}
+
+func TestCodexsSettingsComeOutAsTheyWent(t *testing.T) {
+	for _, text := range []string{"", "\ufeffmodel = 'm' # mine\r\n\r\n[tui]\r\na = 1\r\n", "thread_unload_delay_secs = 5\n"} {
+		mine := map[string]string{".codex/config.toml": text}
+		s := Setup{Client: adapter.Find("codex"), Dir: checkout(t, mine), Program: "aboard"}
+		installed := run(t, s)
+		if strings.Count(installed[".codex/config.toml"], "thread_unload") != 1 || !cmp.Equal(installed, run(t, s)) {
+			t.Errorf("from %q: %q", text, installed)
+		}
+		s.Remove = true
+		if diff := cmp.Diff(mine, run(t, s)); diff != "" {
+			t.Error(diff)
 		}
 	}
 }

@@ -1,0 +1,109 @@
+package adapter
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"aboard/internal/kit/config"
+	"aboard/internal/kit/proc"
+	"aboard/internal/kit/repo"
+)
+
+var _ = register(&Adapter{
+	Name:         "claude",
+	Title:        "Claude Code",
+	Files:        claudeFiles,
+	SkillDir:     ".claude/skills",
+	StartDirOnly: true,
+	Approves:     allButRetract,
+	FirstStart:   "trust the folder",
+	Trust:        claudeTrust,
+	Reply: func(event Event, text string) any {
+		// Context keeps it going as a refusal would, and is not shown as an error.
+		if event == Stop {
+			return nested("Stop", object{"additionalContext": text})
+		}
+		return usualReply(event, text)
+	},
+	Host:         claudeHost,
+	Introduces:   startsWith("claude-code"),
+	ToolPrefixes: []string{"mcp__aboard__"},
+	Sessions: Sessions{
+		ChatVariables: []string{"CLAUDE_CODE_SESSION_ID"},
+		DirVariable:   "CLAUDE_PROJECT_DIR",
+		Headless: func(p proc.Process) bool {
+			return strings.HasPrefix(os.Getenv("CLAUDE_CODE_ENTRYPOINT"), "sdk") || p.HasArgument("-p", "--print")
+		},
+	},
+	Waker: &Waker{
+		Off: func(hooks string) bool {
+			return strings.Contains(hooks, " hook claude stop") && !strings.Contains(hooks, " hook claude wake")
+		},
+		Idle: claudeIdle,
+		// A background hook that exits with status 2 starts a turn, with its standard error as the prompt.
+		Send: func(_ context.Context, to Target, text string) (int, error) {
+			_, err := fmt.Fprintln(to.Stderr, text)
+			return 2, err
+		},
+	},
+})
+
+func claudeFiles(o Options) []File {
+	const settings = ".claude/settings.json"
+	hooks := append(onEach(SessionStart, Prompt, AfterTool, Stop, SessionEnd),
+		hook{event: BeforeTool, matcher: "^(Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|mcp__aboard__.*)$"})
+	// No hook runs after an interrupt, so a waiter is there from the start of each turn.
+	for _, moment := range []Event{SessionStart, Prompt, Stop} {
+		if o.Wake {
+			extra := object{"asyncRewake": true, "rewakeSummary": "News from aboard", "rewakeMessage": "A hook says:"}
+			hooks = append(hooks, hook{event: Wake, on: usualNames[moment], seconds: waiterSeconds, extra: extra})
+		}
+	}
+	return []File{
+		o.server(".mcp.json", "mcpServers", o.stdio()),
+		// Copilot CLI reads this file too.
+		hookFile{path: settings, failsClosed: true}.with(o, hooks),
+		jsonFile(settings, "", o.allowTools),
+		jsonFile(settings, "", func(root *config.Node) error {
+			return setListed(root.Key("enabledMcpjsonServers"), o.approves(), serverName)
+		}),
+	}
+}
+
+// claudeHost knows the clients that run hooks out of Claude Code's settings. They would wait for its waiter.
+func claudeHost(in Input) string {
+	switch {
+	case in.CursorVersion != "":
+		return "cursor"
+	case in.Timestamp != nil && os.Getenv("COPILOT_PROJECT_DIR") != "":
+		return "copilot"
+	case in.SessionIDCamel != "" || (in.Timestamp != nil && os.Getenv("CLAUDE_CODE_SESSION_ID") == ""):
+		return "vscode"
+	}
+	return ""
+}
+
+// claudeIdle reads the status that Claude Code keeps for each of its running sessions.
+func claudeIdle(_ context.Context, of Target) bool {
+	var session struct{ Status string }
+	name := strconv.Itoa(of.Process.PID) + ".json"
+	readSettings(filepath.Join(userDir("CLAUDE_CONFIG_DIR", ".claude"), "sessions", name), &session)
+	return session.Status == "idle"
+}
+
+func claudeTrust(_ context.Context, r repo.Repo) Trust {
+	var settings struct {
+		Projects map[string]struct{ HasTrustDialogAccepted bool }
+	}
+	found := readSettings(filepath.Join(userDir("CLAUDE_CONFIG_DIR", ""), ".claude.json"), &settings)
+	for folder, project := range settings.Projects {
+		if project.HasTrustDialogAccepted && (within(r.Root, folder) || within(r.Main, folder)) {
+			return Trust{}
+		}
+	}
+	return Trust{Missing: "this folder, so it ignores the approval of aboard's tools", NeverRun: !found}
+}

@@ -1,0 +1,128 @@
+package adapter
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"aboard/internal/kit/config"
+	"aboard/internal/kit/proc"
+	"aboard/internal/kit/repo"
+)
+
+var _ = register(&Adapter{
+	Name:         "codex",
+	Title:        "Codex",
+	Files:        codexFiles,
+	Approves:     allButRetract,
+	FirstStart:   "trust the project and aboard's hooks",
+	Trust:        codexTrust,
+	Reply:        usualReply,
+	Introduces:   startsWith("codex"),
+	ToolPrefixes: []string{"mcp__aboard__"},
+	Sessions: Sessions{
+		// A chat that follows /clear does not say which one it follows.
+		PerChat:       always,
+		CallsNameChat: true,
+		ChatVariables: []string{"CODEX_SESSION_ID", "CODEX_THREAD_ID"},
+		Headless:      func(p proc.Process) bool { return p.HasArgument("exec", "e", "review", "mcp-server") },
+		Daemon:        &Daemon{Is: isCodexDaemon, Chats: codexChats},
+	},
+	Waker: &Waker{Off: hasNoWakeFlag, ReplacesStop: always, Idle: codexIdle, Attended: codexAttended, Send: codexQueue},
+})
+
+const codexHooksPath = ".codex/hooks.json"
+
+var codexTable = config.Table{Outer: "mcp_servers", Inner: serverName}
+
+func codexFiles(o Options) []File {
+	const settings = ".codex/config.toml"
+	// It allows the hooks at an interrupt and at the end no more than this.
+	const brief = 3
+	hooks := append(onEach(SessionStart, Prompt, AfterTool, Compact),
+		hook{event: BeforeTool, matcher: "^(apply_patch|Edit|Write|Bash|mcp__aboard__.*)$"},
+		hook{event: Stop, flag: o.wakeFlag()},
+		hook{event: Interrupt, on: "Interrupt", flag: o.wakeFlag(), seconds: brief},
+		hook{event: SessionEnd, seconds: brief})
+	return []File{
+		{Path: settings, Edit: func(text string) (string, error) {
+			const key = "thread_unload_delay_secs"
+			return config.SetLine(text, key, key+" = 0 # aboard: a chat that you leave frees its holds at once", !o.Remove), nil
+		}},
+		{Path: settings, Holds: HoldsServer, Edit: o.codexServer, Program: func(text string) string {
+			entry, _ := codexTable.Get(text)
+			program, _ := entry["command"].(string)
+			return program
+		}},
+		hookFile{path: codexHooksPath, powerShell: true}.with(o, hooks),
+	}
+}
+
+func (o Options) codexServer(text string) (string, error) {
+	entry, err := codexTable.Get(text)
+	switch {
+	case err != nil || (o.Remove && entry == nil):
+		return text, err
+	case o.Remove:
+		return codexTable.Put(text, nil)
+	}
+	before := fmt.Sprint(entry)
+	if entry == nil || entry["url"] != nil {
+		entry = object{
+			// With these the bridge finds what the hooks find.
+			"env_vars": []string{"XDG_CONFIG_HOME", "XDG_STATE_HOME", "CODEX_HOME", "ABOARD_URL", "ABOARD_TOKEN", "ABOARD_HAND"},
+			// This covers the longest wait of the inbox tool and a restart of the board.
+			"tool_timeout_sec": 90,
+		}
+	}
+	entry["command"], entry["args"] = o.Program, o.bridgeArgs()
+	codexApprove(entry, o.Approve)
+	if fmt.Sprint(entry) == before {
+		return text, nil
+	}
+	return codexTable.Put(text, entry)
+}
+
+// codexApprove approves the server's tools, and leaves retract to Codex's own judgment.
+func codexApprove(entry object, wanted bool) {
+	const mode = "default_tools_approval_mode"
+	if !wanted && entry[mode] == "approve" {
+		delete(entry, mode)
+	}
+	if !wanted || entry[mode] != nil {
+		return
+	}
+	tools, _ := entry["tools"].(object)
+	if tools == nil {
+		tools = object{}
+	}
+	if tools["retract"] == nil {
+		tools["retract"] = object{"approval_mode": "auto"}
+	}
+	entry[mode], entry["tools"] = "approve", tools
+}
+
+func codexHome() string { return userDir("CODEX_HOME", ".codex") }
+
+func codexTrust(ctx context.Context, r repo.Repo) Trust {
+	var settings struct {
+		Projects map[string]struct {
+			Level string `toml:"trust_level"`
+		}
+	}
+	content, err := os.ReadFile(filepath.Join(codexHome(), "config.toml"))
+	_ = toml.Unmarshal(content, &settings)
+	if settings.Projects[r.Root].Level != "trusted" && settings.Projects[r.Main].Level != "trusted" {
+		return Trust{Missing: "this project, so it loads neither the server nor the hooks", NeverRun: err != nil}
+	}
+	for _, h := range codexHooks(ctx, r.Root) {
+		if strings.Contains(h.Command, " hook codex ") && (h.TrustStatus != "trusted" || !h.Enabled) {
+			return Trust{Missing: "aboard's hooks as they are now, so it does not run them"}
+		}
+	}
+	return Trust{}
+}

@@ -1,0 +1,147 @@
+package adapter
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"slices"
+	"time"
+
+	"aboard/internal/client"
+	"aboard/internal/kit/proc"
+	"aboard/internal/kit/repo"
+)
+
+const (
+	codexTimeout = 20 * time.Second
+	// codexUnload is a little over the time for which the daemon, by default, keeps a chat that was left.
+	codexUnload = 65 * time.Second
+)
+
+func isCodexDaemon(p proc.Process) bool {
+	return p.HasArgument("app-server") && p.HasArgument("unix://")
+}
+
+// codexQueue starts a turn by queueing a message. An interrupt pauses the queue, so it also tells the daemon to go on.
+func codexQueue(ctx context.Context, to Target, text string) (int, error) {
+	ctx, cancel := context.WithTimeout(ctx, codexTimeout)
+	defer cancel()
+	program, err := exec.LookPath("codex")
+	if err != nil {
+		program = to.Process.Program() // An editor brings its own.
+	}
+	said, err := exec.CommandContext(ctx, program, "queue", "--thread="+to.Chat, "--message", text).Output()
+	var id string
+	if _, unread := fmt.Sscanf(string(said), "Queued message %s", &id); unread != nil || !isCodexDaemon(to.Process) {
+		return 0, err
+	}
+	if server, err := dialCodex(ctx); err == nil {
+		defer server.Close()
+		// This fails if the turn has begun by itself.
+		_ = server.call("thread/queue/start", object{"threadId": to.Chat, "queuedSubmissionId": id}, nil)
+	}
+	return 0, nil
+}
+
+// codexIdle notices a turn that ended in an error.
+func codexIdle(ctx context.Context, t Target) bool {
+	chats, _ := codexChats(ctx, t.Dir)
+	return slices.ContainsFunc(chats, func(c Chat) bool { return c.ID == t.Chat && c.Idle })
+}
+
+// codexAttended makes up for a daemon that does not say which chats a terminal is showing.
+//
+// If there are more chats than terminals, one has been left. A chat that has had a turn is then unloaded
+// within codexUnload, so one that outlasts that time is in use. A chat that has had none may stay for good.
+func codexAttended(ctx context.Context, t Target) bool {
+	if !isCodexDaemon(t.Process) {
+		return true
+	}
+	for began := time.Now(); ; {
+		chats, err := codexChats(ctx, t.Dir)
+		at := slices.IndexFunc(chats, func(c Chat) bool { return c.ID == t.Chat })
+		outlasted := time.Since(began) > codexUnload
+		switch {
+		case err != nil && outlasted:
+			return true
+		case err == nil && at < 0:
+			return false
+		case err == nil && (len(chats) <= codexTerminals(t.Dir) || (chats[at].Started && outlasted)):
+			return true
+		case !client.Sleep(ctx, 2*time.Second):
+			return false
+		}
+	}
+}
+
+// codexTerminals counts the terminals that use the daemon in the checkout that holds dir.
+func codexTerminals(dir string) int {
+	count, root := 0, repo.Find(dir).Root
+	others := []string{"app-server", "exec", "e", "exec-server", "review", "queue", "sandbox", "--no-daemon"}
+	for _, p := range proc.All() {
+		if p.Named("codex") && !p.HasArgument(others...) && within(p.Dir(), root) {
+			count++
+		}
+	}
+	return count
+}
+
+func codexChats(ctx context.Context, dir string) ([]Chat, error) {
+	ctx, cancel := context.WithTimeout(ctx, codexTimeout)
+	defer cancel()
+	server, err := dialCodex(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer server.Close()
+	var loaded struct{ Data []string }
+	if err := server.call("thread/loaded/list", object{}, &loaded); err != nil {
+		return nil, err
+	}
+	var chats []Chat
+	for _, id := range loaded.Data {
+		var read struct {
+			Thread struct {
+				Cwd, ParentThreadID, Preview string
+				Ephemeral                    bool
+				Status                       struct{ Type string }
+			}
+		}
+		if err := server.call("thread/read", object{"threadId": id}, &read); err != nil {
+			return nil, err
+		}
+		thread := read.Thread
+		if thread.ParentThreadID == "" && !thread.Ephemeral && repo.Find(thread.Cwd).Root == repo.Find(dir).Root {
+			chats = append(chats, Chat{ID: id, Started: thread.Preview != "", Idle: thread.Status.Type != "active"})
+		}
+	}
+	return chats, nil
+}
+
+type codexHook struct {
+	Command, TrustStatus string
+	Enabled              bool
+}
+
+// codexHooks asks Codex about the hooks in dir, since only it can check its hashes of them.
+// It gives none if Codex cannot be run.
+func codexHooks(ctx context.Context, dir string) []codexHook {
+	ctx, cancel := context.WithTimeout(ctx, codexTimeout)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, "codex", "app-server")
+	in, _ := cmd.StdinPipe()
+	out, _ := cmd.StdoutPipe()
+	if cmd.Start() != nil {
+		return nil
+	}
+	context.AfterFunc(ctx, func() { _ = out.Close() })
+	var listed struct{ Data []struct{ Hooks []codexHook } }
+	server := newCodexServer(out, in)
+	err := server.call("hooks/list", object{"cwds": []string{dir}}, &listed)
+	_ = server.Close()
+	_ = cmd.Wait()
+	if err != nil || len(listed.Data) == 0 {
+		return nil
+	}
+	return listed.Data[0].Hooks
+}

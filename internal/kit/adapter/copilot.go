@@ -1,0 +1,81 @@
+package adapter
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"aboard/internal/kit/repo"
+)
+
+// It is not woken: only an extension can start a turn, and those are experimental.
+var _ = register(&Adapter{
+	Name:  "copilot",
+	Title: "GitHub Copilot",
+	Twin:  "vscode",
+	Files: func(o Options) []File {
+		return []File{copilotServer(o), copilotHooks(o, ".github/hooks/aboard-copilot.json")}
+	},
+	Approves:     allButRetract,
+	FirstStart:   "trust the folder",
+	Trust:        copilotTrust,
+	Reply:        copilotReply,
+	Approval:     copilotApproval,
+	Ignores:      copilotGoesOn,
+	Host:         copilotHost,
+	Introduces:   func(name string) bool { return strings.HasPrefix(name, "copilot") && !inVSCode() },
+	ToolPrefixes: []string{"aboard-"},
+	Sessions: Sessions{
+		PerChat:       always,
+		ChatVariables: []string{"COPILOT_AGENT_SESSION_ID"},
+		Headless:      runsPrompt,
+	},
+})
+
+func copilotServer(o Options) File { return o.server(".github/mcp.json", "mcpServers", o.stdio()) }
+
+func copilotHooks(o Options, path string) File {
+	before := hook{event: BeforeTool}
+	// A repository has no file of permissions, so the hook gives the approval.
+	if o.Approve {
+		before.flag = "--approve"
+	}
+	hooks := append(onEach(SessionStart, Prompt, AfterTool, Compact, Stop, SessionEnd), before)
+	return hookFile{path: path, flat: true, versioned: true, failsClosed: true, powerShell: true}.with(o, hooks)
+}
+
+var copilotApproval = twice(BeforeTool, object{"permissionDecision": "allow"})
+
+func copilotReply(event Event, text string) any { return twice(event, usualFields(event, text)) }
+
+// twice gives fields at the top, where Copilot's runtime reads them, and nested for VS Code's own.
+func twice(event Event, fields object) object {
+	reply := nested(usualNames[event], maps.Clone(fields))
+	maps.Copy(reply, fields)
+	return reply
+}
+
+// copilotGoesOn tells the end that it announces after each turn of an editor's session, which is none.
+func copilotGoesOn(event Event, in Input) bool {
+	return event == SessionEnd && in.Reason != "user_exit"
+}
+
+// copilotHost tells the command line from the editor, since each runs the hooks of both.
+func copilotHost(Input) string {
+	if os.Getenv("COPILOT_CLI") != "" && !inVSCode() {
+		return "copilot"
+	}
+	return "vscode"
+}
+
+func copilotTrust(_ context.Context, r repo.Repo) Trust {
+	var settings struct{ TrustedFolders []string }
+	found := readSettings(filepath.Join(userDir("COPILOT_HOME", ".copilot"), "config.json"), &settings)
+	if slices.ContainsFunc(settings.TrustedFolders, func(folder string) bool { return within(r.Root, folder) }) {
+		return Trust{}
+	}
+	return Trust{Missing: "this folder, so it loads neither the server nor the hooks", NeverRun: !found}
+}

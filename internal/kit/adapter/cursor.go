@@ -1,0 +1,39 @@
+package adapter
+
+import "os"
+
+var _ = register(&Adapter{
+	Name:       "cursor",
+	Title:      "Cursor",
+	Files:      cursorFiles,
+	FirstStart: "turn the aboard server on and allow its tools in the MCP settings",
+	Reply: func(event Event, text string) any {
+		switch event {
+		case BeforeTool:
+			return object{"permission": "deny", "user_message": text, "agent_message": text}
+		case Stop:
+			return object{"followup_message": text}
+		}
+		return object{"additional_context": text}
+	},
+	Ignores:    func(event Event, _ Input) bool { return event == Prompt },
+	Introduces: startsWith("cursor"),
+	// Its MCP calls name no chat, so all the chats of a window share a hand.
+	Sessions: Sessions{
+		InTerminal: func() bool { return inVSCodeTerminal() || os.Getenv("CURSOR_AGENT") != "" },
+	},
+})
+
+func cursorFiles(o Options) []File {
+	names := map[Event]string{
+		SessionStart: "sessionStart", BeforeTool: "preToolUse", AfterTool: "postToolUse", Compact: "preCompact", Stop: "stop",
+	}
+	hooks := append(onEach(SessionStart, AfterTool, Compact),
+		hook{event: BeforeTool, matcher: "Write|Edit|StrReplace|Delete"},
+		// It would follow up five times in a chat, and no more. The hook has a limit of its own.
+		hook{event: Stop, extra: object{"loop_limit": nil}})
+	return []File{
+		o.server(".cursor/mcp.json", "mcpServers", o.editorStdio()),
+		hookFile{path: ".cursor/hooks.json", names: names, flat: true, versioned: true, powerShell: true}.with(o, hooks),
+	}
+}

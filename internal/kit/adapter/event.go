@@ -1,0 +1,56 @@
+package adapter
+
+// Event is a moment in an agent's session.
+type Event string
+
+// The events that a hook can be run for.
+const (
+	SessionStart Event = "session-start"
+	Prompt       Event = "prompt"
+	// BeforeTool comes before an edit, a shell command or a call of the board.
+	BeforeTool Event = "before-edit"
+	AfterTool  Event = "after-tool"
+	// Compact is for clients that do not start a session anew after compaction.
+	Compact Event = "compact"
+	Stop    Event = "stop"
+	// Interrupt says that the session is idle, although its turn may not have run to a stop.
+	Interrupt Event = "interrupt"
+	// Wake waits in the background for a reason to start a turn.
+	Wake       Event = "wake"
+	SessionEnd Event = "session-end"
+)
+
+// Events lists every event, in the order of a session.
+var Events = []Event{SessionStart, Prompt, BeforeTool, AfterTool, Compact, Stop, Interrupt, Wake, SessionEnd}
+
+type object = map[string]any
+
+// usualNames are Claude Code's names for the events, which most clients have taken up.
+var usualNames = map[Event]string{
+	SessionStart: "SessionStart", Prompt: "UserPromptSubmit", BeforeTool: "PreToolUse", AfterTool: "PostToolUse",
+	Compact: "PreCompact", Stop: "Stop", SessionEnd: "SessionEnd",
+}
+
+// usualFields gives the fields of a reply, in Claude Code's terms.
+func usualFields(event Event, text string) object {
+	switch event {
+	case BeforeTool:
+		return object{"permissionDecision": "deny", "permissionDecisionReason": text}
+	case Stop:
+		return object{"decision": "block", "reason": text}
+	}
+	return object{"additionalContext": text}
+}
+
+// usualReply nests the fields under the event's name, except at a stop.
+func usualReply(event Event, text string) any {
+	if event == Stop {
+		return usualFields(event, text)
+	}
+	return nested(usualNames[event], usualFields(event, text))
+}
+
+func nested(event string, fields object) object {
+	fields["hookEventName"] = event
+	return object{"hookSpecificOutput": fields}
+}

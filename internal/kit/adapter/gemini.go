@@ -1,0 +1,88 @@
+package adapter
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"aboard/internal/kit/config"
+	"aboard/internal/kit/repo"
+)
+
+// It is not woken. Its one way in is the output of a background command, which it takes for its user's words.
+var _ = register(&Adapter{
+	Name:         "gemini",
+	Title:        "Gemini CLI",
+	Files:        geminiFiles,
+	StartDirOnly: true,
+	// A project's list of single tools would replace its user's own list.
+	Approves:   wholeServer,
+	FirstStart: "trust the folder",
+	Trust:      geminiTrust,
+	Reply: func(event Event, text string) any {
+		switch event {
+		case Stop:
+			return object{"decision": "deny", "reason": text, "systemMessage": "there is news from aboard, so it goes on"}
+		case BeforeTool:
+			return object{"decision": "deny", "reason": text}
+		}
+		return nested(geminiNames[event], usualFields(event, text))
+	},
+	Ignores: func(event Event, in Input) bool {
+		// It announces an automatic compression on every turn, and drops the context of a start after /clear.
+		return (event == Compact && in.Trigger == "auto") || (event == SessionStart && in.Source == "clear")
+	},
+	Introduces:   startsWith("gemini-cli"),
+	ToolPrefixes: []string{"mcp_aboard_"},
+	Sessions:     Sessions{PerChat: servesACP, SubagentTool: "invoke_agent", Headless: runsPrompt},
+})
+
+var geminiNames = map[Event]string{
+	SessionStart: "SessionStart", Prompt: "BeforeAgent", BeforeTool: "BeforeTool", AfterTool: "AfterTool",
+	Compact: "PreCompress", Stop: "AfterAgent", SessionEnd: "SessionEnd",
+}
+
+func geminiFiles(o Options) []File {
+	const settings = ".gemini/settings.json"
+	hooks := append(onEach(SessionStart, Prompt, AfterTool, Compact, Stop, SessionEnd),
+		hook{event: BeforeTool, matcher: "^(write_file|replace|run_shell_command|invoke_agent|mcp_aboard_.*)$"})
+	return []File{
+		o.server(settings, "mcpServers", o.stdio()),
+		hookFile{path: settings, names: geminiNames, milliseconds: true, failsClosed: true, powerShell: true}.with(o, hooks),
+		jsonFile(settings, "", func(root *config.Node) error {
+			return setDefault(root.Key("mcpServers").Key(serverName).Key("trust"), o.approves(), true)
+		}),
+		// At the lower setting it says "This request failed" whenever a hook keeps it going.
+		jsonFile(settings, "", func(root *config.Node) error {
+			return setDefault(root.Key("ui").Key("errorVerbosity"), !o.Remove, "full")
+		}),
+	}
+}
+
+func geminiTrust(_ context.Context, r repo.Repo) Trust {
+	dir := filepath.Join(userDir("GEMINI_CLI_HOME", ""), ".gemini")
+	var settings struct {
+		Security struct{ FolderTrust struct{ Enabled *bool } }
+	}
+	found := readSettings(filepath.Join(dir, "settings.json"), &settings)
+	asks := settings.Security.FolderTrust.Enabled
+	if (asks != nil && !*asks) || os.Getenv("GEMINI_CLI_TRUST_WORKSPACE") == "true" {
+		return Trust{}
+	}
+	var rules map[string]string
+	readSettings(filepath.Join(dir, "trustedFolders.json"), &rules)
+	nearest := ""
+	for path, rule := range rules {
+		folder := path
+		if rule == "TRUST_PARENT" {
+			folder = filepath.Dir(path)
+		}
+		if within(r.Root, folder) && len(path) > len(nearest) {
+			nearest = path
+		}
+	}
+	if nearest != "" && rules[nearest] != "DO_NOT_TRUST" {
+		return Trust{}
+	}
+	return Trust{Missing: "this folder, so it loads neither the server nor the hooks", NeverRun: !found}
+}

@@ -1,0 +1,190 @@
+package adapter
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"aboard/internal/kit/config"
+)
+
+const (
+	hookSeconds = 10
+	// A waiter ends with its client. The client's timeout must not end it first.
+	waiterSeconds = 7 * 24 * 60 * 60
+	// failOpen keeps a missing program from blocking a client that takes a hook's failure for a refusal.
+	failOpen = "; exit 0"
+)
+
+// hookFile is the shape of a client's JSON file of hooks.
+type hookFile struct {
+	path string
+	// names has the client's names for the events. Nil means the usual ones.
+	names map[Event]string
+	// flat is set if commands stand directly under their event, and not in groups.
+	flat bool
+	// versioned is set if the file must say that it is of version 1.
+	versioned bool
+	// milliseconds is set if that is the unit of its timeouts, and not the second.
+	milliseconds bool
+	// failsClosed is set if a client that reads this file is blocked by a hook that cannot run.
+	failsClosed bool
+	// powerShell is set if that runs the hooks on Windows.
+	powerShell bool
+}
+
+// hook is one entry of a hookFile.
+type hook struct {
+	event Event
+	// on is the client's name for the moment, if that is not its name for the event.
+	on      string
+	matcher string
+	flag    string
+	// seconds replaces the usual timeout.
+	seconds int
+	// extra is the fields that only this client knows.
+	extra object
+}
+
+// onEach gives a hook with nothing special for each event.
+func onEach(events ...Event) []hook {
+	hooks := make([]hook, len(events))
+	for i, event := range events {
+		hooks[i].event = event
+	}
+	return hooks
+}
+
+// wakeFlag is for the hooks that leave a waiter behind.
+func (o Options) wakeFlag() string {
+	if o.Wake {
+		return "--wake"
+	}
+	return "--wake=false"
+}
+
+func hasNoWakeFlag(hooks string) bool { return strings.Contains(hooks, "--wake=false") }
+
+func (f hookFile) command(o Options, h hook) string {
+	program := shellquote.Join(o.Program)
+	if o.Windows {
+		program = strings.ReplaceAll(o.Program, `\`, "/")
+	}
+	if o.Windows && strings.ContainsAny(program, " ()&'") {
+		program = `"` + program + `"`
+		if f.powerShell {
+			program = "& " + program
+		}
+	}
+	command := strings.TrimSpace(program + " hook " + o.Client + " " + string(h.event) + " " + h.flag)
+	// The exit status of a waiter is its answer.
+	if f.failsClosed && h.event != Wake {
+		command += failOpen
+	}
+	return command
+}
+
+// ownCommand reports whether setup wrote a command, wherever the program was then.
+// A command that the user has built around ours is the user's.
+func (o Options) ownCommand(command string) bool {
+	form := regexp.MustCompile(`^(?:& )?(.+) hook ` + o.Client + ` [a-z-]+(?: --[a-z=]+)?(?:` + failOpen + `)?$`)
+	match := form.FindStringSubmatch(command)
+	if match == nil {
+		return false
+	}
+	words, err := shellquote.Split(match[1])
+	if err != nil || len(words) != 1 {
+		return false
+	}
+	return strings.Contains(filepath.Base(words[0]), "aboard") || words[0] == o.Program
+}
+
+func (f hookFile) moment(h hook) string {
+	if f.names == nil {
+		return cmp.Or(h.on, usualNames[h.event])
+	}
+	return cmp.Or(h.on, f.names[h.event])
+}
+
+func (f hookFile) entry(o Options, h hook) object {
+	timeout := cmp.Or(h.seconds, hookSeconds)
+	if f.milliseconds {
+		timeout *= 1000
+	}
+	entry := object{"type": "command", "command": f.command(o, h), "timeout": timeout}
+	maps.Copy(entry, h.extra)
+	if !f.flat {
+		entry = object{"hooks": []object{entry}}
+	}
+	if h.matcher != "" {
+		entry["matcher"] = h.matcher
+	}
+	return entry
+}
+
+// with gives the edit that leaves these as our only hooks in the file.
+func (f hookFile) with(o Options, hooks []hook) File {
+	if o.Remove {
+		hooks = nil
+	}
+	return jsonFile(f.path, HoldsHooks, func(root *config.Node) error {
+		missing := f.dropOutdated(o, root.Key("hooks"), slices.Clone(hooks))
+		if f.versioned && (!o.Remove || len(root.Children()) == 1) {
+			if err := setDefault(root.Key("version"), !o.Remove, 1.0); err != nil {
+				return err
+			}
+		}
+		for _, h := range missing {
+			if err := root.Key("hooks").Key(f.moment(h)).Append(f.entry(o, h)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// dropOutdated deletes those of our hooks that are not wanted, and gives the wanted ones that are missing.
+func (f hookFile) dropOutdated(o Options, moments *config.Node, wanted []hook) []hook {
+	for _, moment := range moments.Children() {
+		for _, entry := range moment.Children() {
+			handlers := entry.Key("hooks").Children()
+			if f.flat {
+				handlers = []*config.Node{entry}
+			}
+			var outdated []*config.Node
+			for _, handler := range handlers {
+				command := handler.Key("command").Text()
+				at := slices.IndexFunc(wanted, func(h hook) bool {
+					return f.moment(h) == moment.Name() && f.command(o, h) == command && f.current(h, entry, handler)
+				})
+				if at >= 0 {
+					wanted = slices.Delete(wanted, at, at+1)
+				} else if o.ownCommand(command) {
+					outdated = append(outdated, handler)
+				}
+			}
+			if len(outdated) > 0 && len(outdated) == len(handlers) {
+				outdated = []*config.Node{entry}
+			}
+			for _, node := range outdated {
+				node.Delete()
+			}
+		}
+	}
+	return wanted
+}
+
+// current reports whether an entry has a hook's matcher and its extra fields. Their values are the user's to change.
+func (f hookFile) current(h hook, entry, handler *config.Node) bool {
+	for name := range h.extra {
+		if !handler.Key(name).Exists() {
+			return false
+		}
+	}
+	return h.matcher == "" || entry.Key("matcher").Text() == h.matcher
+}

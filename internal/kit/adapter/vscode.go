@@ -1,0 +1,44 @@
+package adapter
+
+import (
+	"os"
+	"strings"
+)
+
+// It runs its agent either itself or on Copilot's runtime, so its files serve both.
+var _ = register(&Adapter{
+	Name:  "vscode",
+	Title: "VS Code",
+	Twin:  "copilot",
+	Files: func(o Options) []File {
+		return []File{
+			o.server(".vscode/mcp.json", "servers", o.editorStdio()),
+			copilotServer(o),
+			copilotHooks(o, ".github/hooks/aboard.json"),
+		}
+	},
+	Approves:   allButRetract,
+	FirstStart: "trust the aboard server",
+	Reply:      copilotReply,
+	Approval:   copilotApproval,
+	Ignores: func(event Event, in Input) bool {
+		// Only Copilot's runtime passes on the context of a prompt.
+		return copilotGoesOn(event, in) || (event == Prompt && os.Getenv("COPILOT_CLI") == "")
+	},
+	Host: copilotHost,
+	Introduces: func(name string) bool {
+		return strings.HasPrefix(name, "Visual Studio Code") || (strings.HasPrefix(name, "copilot") && inVSCode())
+	},
+	ToolPrefixes: []string{"aboard-", "mcp_aboard_"},
+	Sessions: Sessions{
+		PerChat:       always,
+		ChatVariables: []string{"COPILOT_AGENT_SESSION_ID"},
+		InTerminal:    inVSCodeTerminal,
+		Headless:      hasPrompt,
+	},
+})
+
+// inVSCode reports whether the editor itself started this process. It keeps these variables from its terminals.
+func inVSCode() bool { return os.Getenv("VSCODE_PID") != "" || os.Getenv("VSCODE_CWD") != "" }
+
+func inVSCodeTerminal() bool { return os.Getenv("TERM_PROGRAM") == "vscode" }

@@ -1,0 +1,66 @@
+package repo
+
+import (
+	"context"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// mostClones bounds a chain of clones of clones, which may be a circle.
+const mostClones = 8
+
+// Origin says what a repository is a clone of, in one spelling: the host and path of its remote, with no credential.
+// One with no remote is known by this machine's name and its own path. The last part is the repository's name.
+func (r Repo) Origin(ctx context.Context) string {
+	for range mostClones {
+		remote := r.remote(ctx)
+		if remote == "" {
+			break
+		}
+		if hosted, ok := hostedName(remote); ok {
+			return hosted
+		}
+		dir := strings.TrimPrefix(remote, "file://")
+		if !filepath.IsAbs(dir) {
+			dir = filepath.Join(r.Main, dir)
+		}
+		dir = strings.TrimSuffix(Real(dir), string(filepath.Separator)+".git")
+		if r = Find(dir); r.Root != dir {
+			r = Repo{Root: dir, Main: dir}
+		}
+	}
+	host, _ := os.Hostname()
+	return host + ":" + strings.TrimSuffix(filepath.ToSlash(r.Main), ".git")
+}
+
+// remote gives the address of the remote named origin, or else of the first.
+func (r Repo) remote(ctx context.Context) string {
+	if r.GitDir == "" {
+		return ""
+	}
+	listed, _ := Git(ctx, r.Root, "--git-dir", r.GitDir, "remote")
+	names := strings.Fields(listed)
+	if len(names) == 0 {
+		return ""
+	}
+	name := names[max(0, slices.Index(names, "origin"))]
+	address, _ := Git(ctx, r.Root, "--git-dir", r.GitDir, "remote", "get-url", "--", name)
+	return address
+}
+
+// hostedName spells a remote the same by HTTPS and by SSH. It reports false for a path on this machine.
+func hostedName(remote string) (string, bool) {
+	form := `^(?:[^/]*@)?([^:/\\]{2,}):(.+)$`
+	if strings.Contains(remote, "://") {
+		form = `^[\w+.-]+://(?:[^/]*@)?([^/]+?)(?::\d*)?/([^?#]+)`
+	}
+	match := regexp.MustCompile(form).FindStringSubmatch(strings.ToLower(remote))
+	if match == nil || strings.HasPrefix(remote, "file://") {
+		return "", false
+	}
+	return strings.TrimSuffix(path.Join(match[1], match[2]), ".git"), true
+}

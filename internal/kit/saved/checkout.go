@@ -1,0 +1,56 @@
+package saved
+
+import (
+	"os"
+	"path/filepath"
+
+	"aboard/internal/kit/repo"
+)
+
+// Checkout finds the checkout that holds dir. If it has been moved, its agents move with it.
+//
+// Credentials are filed under a repository's path. A note in its git directory says which path that was.
+func Checkout(dir string) repo.Repo {
+	r := repo.Find(dir)
+	if r.GitDir == "" {
+		return r
+	}
+	note := filepath.Join(r.GitDir, "aboard-path")
+	content, _ := os.ReadFile(note)
+	former := string(content)
+	if former == r.Main {
+		return r
+	}
+	// While a repository is still at the former path, this one is a copy of it.
+	if former != "" && !hasAgents(r) && !isRepository(former) {
+		_ = os.RemoveAll(agentsDir(r.Main))
+		_ = os.Rename(agentsDir(former), agentsDir(r.Main))
+	}
+	if hasAgents(r) {
+		_ = os.WriteFile(note, []byte(r.Main), 0o600)
+	}
+	return r
+}
+
+func isRepository(dir string) bool {
+	r := repo.Find(dir)
+	return r.GitDir != "" && r.Main == dir
+}
+
+func hasAgents(r repo.Repo) bool { return len(jsonFiles(agentsDir(r.Main))) > 0 }
+
+// Home gives the checkout whose agents work in dir. That is the one that holds dir,
+// unless it has no agents and is a submodule of one that has. Outside git it is the nearest directory that has any.
+func Home(dir string) repo.Repo {
+	own := Checkout(dir)
+	for r := own; ; {
+		if hasAgents(r) {
+			return r
+		}
+		outer, ok := r.Outer()
+		if !ok {
+			return own
+		}
+		r = Checkout(outer.Root)
+	}
+}

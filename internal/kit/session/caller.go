@@ -1,0 +1,150 @@
+package session
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	"aboard/internal/kit/adapter"
+	"aboard/internal/kit/saved"
+)
+
+// Most clients do not say which chat an MCP call or a shell command is from, or that it is a subagent's.
+// The hook that runs before it can tell, so it leaves a note for the bridge or the command to find.
+
+// ErrSubagent refuses a subagent what would use up its session's words or holds.
+var ErrSubagent = errors.New("a subagent has no inbox or status; they belong to the session that started it, " +
+	"whose holds cover its edits. Say in your result what that session should take or answer")
+
+const mostCalls = 32
+
+// call is a call of one of the board's tools.
+type call struct {
+	Tool      string `json:"tool"`
+	Arguments string `json:"arguments"`
+	Chat      string `json:"chat"`
+	Subagent  bool   `json:"subagent,omitempty"`
+}
+
+// fingerprint is the same however the arguments were encoded.
+func fingerprint(arguments json.RawMessage) string {
+	var value any
+	_ = json.Unmarshal(arguments, &value)
+	encoded, _ := json.Marshal(value)
+	return saved.Name(string(encoded))
+}
+
+// note keeps what a hook has seen of the tool calls in its session.
+func (r *record) note(s Session, seen Observation) {
+	a := adapter.Find(seen.Client)
+	if a == nil {
+		return
+	}
+	if tool := a.BoardTool(seen.Input); tool != "" && seen.Event == adapter.BeforeTool && !a.Sessions.CallsNameChat {
+		next := call{tool, fingerprint(seen.Input.ToolInput), s.Chat, s.Subagent}
+		r.Calls = append(r.Calls[max(0, len(r.Calls)-mostCalls):], next)
+	}
+	c := r.chatOf(s)
+	runsSubagent := a.Sessions.SubagentTool != "" && seen.Input.ToolName == a.Sessions.SubagentTool
+	switch {
+	case c == nil:
+	case seen.startsOrEndsTurn():
+		c.InTurn, c.Subagents, c.SubagentShell = seen.Event == adapter.Prompt, 0, false
+	case runsSubagent && seen.Event == adapter.BeforeTool:
+		c.Subagents++
+	case runsSubagent && seen.Event == adapter.AfterTool:
+		c.Subagents = max(0, c.Subagents-1)
+	case seen.Event == adapter.BeforeTool && strings.Contains(seen.Input.ShellCommand(), "aboard"):
+		c.SubagentShell = s.Subagent
+	}
+}
+
+func (seen Observation) startsOrEndsTurn() bool {
+	return !seen.Subagent && (seen.Event == adapter.Prompt || seen.Event == adapter.Stop)
+}
+
+// chatOf gives a session's chat or, if it names none, the latest with its hand.
+func (r *record) chatOf(s Session) *chat {
+	if c := r.find(s.Chat); c != nil {
+		return c
+	}
+	for i, c := range slices.Backward(r.Chats) {
+		if c.Hand == s.Hand {
+			return &r.Chats[i]
+		}
+	}
+	return nil
+}
+
+// noted finds the latest note of a call: one with these arguments or else, as a client may alter them, with any.
+func (r *record) noted(tool string, arguments json.RawMessage) (call, bool) {
+	var latest call
+	same := fingerprint(arguments)
+	for _, c := range slices.Backward(r.Calls) {
+		if c.Tool == tool && c.Arguments == same {
+			return c, true
+		}
+		if c.Tool == tool && latest.Tool == "" {
+			latest = c
+		}
+	}
+	return latest, latest.Tool != ""
+}
+
+// onlyInTurn gives the chat that is in a turn, if just one is.
+func (r *record) onlyInTurn() *chat {
+	var only *chat
+	for i, c := range r.Chats {
+		switch {
+		case !c.InTurn || c.Ended:
+		case only != nil:
+			return nil
+		default:
+			only = &r.Chats[i]
+		}
+	}
+	return only
+}
+
+// spareBridge gives the pid of the newest bridge that serves no chat, which is likely to be a new chat's own.
+func (r *record) spareBridge() int {
+	for _, bridge := range slices.Backward(r.Bridges) {
+		if r.servedBy(bridge.PID) == nil {
+			return bridge.PID
+		}
+	}
+	return 0
+}
+
+func (r *record) servedBy(bridge int) *chat {
+	if at := slices.IndexFunc(r.Chats, func(c chat) bool { return c.Bridge == bridge }); at >= 0 {
+		return &r.Chats[at]
+	}
+	return nil
+}
+
+// infer finds the chat of a call that no hook saw coming, where each chat has a bridge of its own.
+// A call while only one chat is in a turn is that chat's, which settles whose bridge it came through.
+func (r *record) infer(bridge int) string {
+	supposed, only := r.servedBy(bridge), r.onlyInTurn()
+	switch {
+	case only == nil && supposed == nil:
+		return ""
+	case only == nil:
+		return supposed.ID
+	case supposed != nil:
+		supposed.Bridge = only.Bridge
+	}
+	only.Bridge = bridge
+	return only.ID
+}
+
+// shell gives the session of a shell command under the record's process.
+func (r *record) shell() Session {
+	s := r.session(cmp.Or(r.inEnvironment(), r.onlyInTurn()))
+	c := r.chatOf(s)
+	s.Subagent = c != nil && c.SubagentShell
+	return s
+}

@@ -1,0 +1,154 @@
+package setup
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/natefinch/atomic"
+
+	"aboard/internal/kit/adapter"
+	"aboard/internal/kit/repo"
+	"aboard/internal/kit/saved"
+)
+
+// What a change does to its file.
+const (
+	Create = "create"
+	Update = "update"
+	Delete = "delete"
+	Keep   = "keep"
+)
+
+// Change is what setup does to one file.
+type Change struct {
+	// Path is relative to the checkout.
+	Path   string `json:"path"`
+	Action string `json:"action"`
+	Holds  string `json:"holds"`
+
+	// file is the absolute path, and dir the folder that was set up.
+	file, dir     string
+	before, after string
+	// first is set if the file has nothing of ours in it yet.
+	first bool
+}
+
+// Plan works out every change and makes none, so that one bad file leaves them all untouched.
+func (s Setup) Plan() ([]Change, error) {
+	var paths []string
+	holds := map[string][]string{}
+	for _, file := range s.files() {
+		if !slices.Contains(paths, file.Path) {
+			paths = append(paths, file.Path)
+		}
+		if file.Holds != "" {
+			holds[file.Path] = append(holds[file.Path], file.Holds)
+		}
+	}
+	changes := make([]Change, len(paths))
+	for i, path := range paths {
+		shown, _ := filepath.Rel(repo.Find(s.Dir).Root, filepath.Join(repo.Real(s.Dir), path))
+		changes[i] = Change{Path: filepath.ToSlash(shown), Holds: strings.Join(holds[path], " and ")}
+		if err := s.plan(path, &changes[i]); err != nil {
+			return nil, fmt.Errorf("%s cannot be edited: %w", changes[i].Path, err)
+		}
+	}
+	return changes, nil
+}
+
+func (s Setup) plan(path string, c *Change) error {
+	c.file, c.dir = s.path(path), s.Dir
+	before, exists, err := read(c.file)
+	if err != nil {
+		return err
+	}
+	c.before = before
+	if c.after, err = s.edit(path, before); err != nil {
+		return err
+	}
+	removal := s
+	removal.Remove = true
+	cleared, _ := removal.editAlone(path, before)
+	c.first = !s.Remove && cleared == before && !strings.Contains(before, adapter.OwnMark)
+	original := saved.State[*string](c.originalFile(before))
+	c.Action = Update
+	switch {
+	case c.after == before:
+		c.Action = Keep
+	case !exists:
+		c.Action = Create
+	case s.Remove && original != nil && c.after == cleared:
+		c.after = *original
+	case c.after == "" && !s.linked(path):
+		c.Action = Delete
+	case c.after == "" && strings.Contains(filepath.Ext(path), "json"):
+		c.after = "{}\n"
+	}
+	return nil
+}
+
+// linked reports whether a file is a link, or another client's file is a link to it. Its user made it so.
+func (s Setup) linked(path string) bool {
+	for _, client := range adapter.All() {
+		for _, file := range (Setup{Client: client, Dir: s.Dir, Remove: true}).files() {
+			_, err := os.Readlink(s.path(file.Path))
+			if err == nil && repo.Real(s.path(file.Path)) == repo.Real(s.path(path)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// originalFile keeps what a file was before setup gave it this text.
+// Taking the entries out again cannot tell an empty list of the user's from one of ours.
+func (c Change) originalFile(text string) string {
+	return saved.StateFile("originals", saved.Name(repo.Real(c.file), text))
+}
+
+// Apply makes the changes of a plan.
+func Apply(changes []Change) error {
+	for _, c := range changes {
+		if c.Action == Keep {
+			continue
+		}
+		if c.Action == Update && c.first {
+			if err := saved.Write(c.originalFile(c.after), c.before); err != nil {
+				return err
+			}
+		}
+		if err := c.apply(); err != nil {
+			return fmt.Errorf("%s %s: %w", c.Action, c.Path, err)
+		}
+		_ = os.Remove(c.originalFile(c.before))
+	}
+	return nil
+}
+
+func (c Change) apply() error {
+	switch c.Action {
+	case Create:
+		//nolint:gosec // It is part of a checkout, and holds no secret.
+		if err := os.MkdirAll(filepath.Dir(c.file), 0o755); err != nil {
+			return err
+		}
+		return os.WriteFile(c.file, []byte(c.after), 0o644) //nolint:gosec // The same.
+	case Delete:
+		err := os.Remove(c.file)
+		for dir := filepath.Dir(c.file); dir != c.dir && emptyDir(dir); dir = filepath.Dir(dir) {
+			_ = os.Remove(dir)
+		}
+		return err
+	}
+	// A link into someone's dotfiles stays a link.
+	return atomic.WriteFile(repo.Real(c.file), strings.NewReader(c.after))
+}
+
+func emptyDir(dir string) bool {
+	info, err := os.Lstat(dir)
+	entries, _ := os.ReadDir(dir)
+	return err == nil && info.IsDir() && len(entries) == 0
+}
