@@ -1,6 +1,6 @@
 # Tests need only Go. `make ci` is the whole gate; see CONTRIBUTING.md.
 
-.PHONY: build test lint format e2e bench dist ci clean
+.PHONY: build test lint format e2e clients bench dist ci clean
 
 build:
 	go build -o bin/ ./cmd/aboard
@@ -21,6 +21,9 @@ format: e2e/node_modules
 e2e: e2e/node_modules
 	npm --prefix e2e test
 	npm --prefix e2e run test:window
+
+clients:
+	bash .ci/run clients terminals
 
 bench:
 	go run ./bench/load
