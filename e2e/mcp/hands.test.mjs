@@ -46,10 +46,15 @@ for (const kind of clients) {
       const waiting = second.call("inbox", { wait: 50, ack: true });
       await until(handle, true);
       await first.call("set_status", { clear: true });
+      const freed = await waiting;
+      assert.deepEqual([freed.items, freed.since.steps.at(-1).kind], [undefined, "freed"]);
+
+      await until(handle, false);
+      const waitingAgain = second.call("inbox", { wait: 50, ack: true });
+      await until(handle, true);
       const body = `@${handle}:${second.name} migration-028 is yours`;
       await first.call("post", { channel: "general", body });
-
-      const { items, waiting: left } = await waiting;
+      const { items, waiting: left } = await waitingAgain;
       assert.deepEqual(bodies(items), [body]);
       assert.deepEqual([items[0].for, items[0].hand, left], ["you", first.name, 0]);
       const { status } = await second.call("set_status", { holds: ["migration-028"] });
