@@ -159,6 +159,18 @@ describe("headless", { concurrency: 2 }, () => {
     await works(machine, copilot, { name: "vscode" });
   });
 
+  test("copilot frees its holds at its exit when its prompt came through a pipe", async (t) => {
+    const machine = await startMachine(t, copilot);
+    machine.setup(copilot);
+    const chat = machine.model.chat(copilot);
+    machine.spawn(copilot, ["--silent"]).stdin.end(chat.prompt);
+    await chat.next();
+    await chat.mcp("set_status", { holds: ["mine"] });
+    assert.deepEqual(await machine.holds(), { mine: chat.hand });
+    chat.say("Done.");
+    await until("its hand to close", async () => (await machine.hands(copilot)).length === 0);
+  });
+
   test("gemini gives each of an editor's sessions the map and one hand", async (t) => {
     const machine = await startMachine(t, gemini);
     machine.setup(gemini);

@@ -39,7 +39,7 @@ type Adapter struct {
 	// Approval is the reply that lets a tool call through with no prompt.
 	Approval any
 	// Ignores reports whether to take no notice of an event, or of a reply that would never reach the model.
-	Ignores func(Event, Input) bool
+	Ignores func(Event, Input, proc.Process) bool
 	// Host names the client that is running a hook out of this one's files. It gives "" for this one.
 	Host func(Input) string
 	// Introduces reports whether this is the client that gives an MCP server that name.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"aboard/internal/kit/proc"
 	"aboard/internal/kit/repo"
 )
 
@@ -58,9 +59,9 @@ func twice(event Event, fields object) object {
 	return reply
 }
 
-// copilotGoesOn tells the end that it announces after each turn of an editor's session, which is none.
-func copilotGoesOn(event Event, in Input) bool {
-	return event == SessionEnd && in.Reason != "user_exit"
+// copilotGoesOn recognizes the end that it announces after each turn of an editor's session, which is not over.
+func copilotGoesOn(event Event, in Input, p proc.Process) bool {
+	return event == SessionEnd && in.Reason != "user_exit" && !hasPrompt(p)
 }
 
 // copilotHost tells the command line from the editor, since each runs the hooks of both.

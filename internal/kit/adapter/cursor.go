@@ -1,6 +1,10 @@
 package adapter
 
-import "os"
+import (
+	"os"
+
+	"aboard/internal/kit/proc"
+)
 
 var _ = register(&Adapter{
 	Name:       "cursor",
@@ -16,7 +20,7 @@ var _ = register(&Adapter{
 		}
 		return object{"additional_context": text}
 	},
-	Ignores:    func(event Event, _ Input) bool { return event == Prompt },
+	Ignores:    func(event Event, _ Input, _ proc.Process) bool { return event == Prompt },
 	Introduces: startsWith("cursor"),
 	// Its MCP calls name no chat, so all the chats of a window share a hand.
 	Sessions: Sessions{

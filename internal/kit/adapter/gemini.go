@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"aboard/internal/kit/config"
+	"aboard/internal/kit/proc"
 	"aboard/internal/kit/repo"
 )
 
@@ -28,7 +29,7 @@ var _ = register(&Adapter{
 		}
 		return nested(geminiNames[event], usualFields(event, text))
 	},
-	Ignores: func(event Event, in Input) bool {
+	Ignores: func(event Event, in Input, _ proc.Process) bool {
 		// It announces an automatic compression on every turn, and drops the context of a start after /clear.
 		return (event == Compact && in.Trigger == "auto") || (event == SessionStart && in.Source == "clear")
 	},

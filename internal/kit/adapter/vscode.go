@@ -3,6 +3,8 @@ package adapter
 import (
 	"os"
 	"strings"
+
+	"aboard/internal/kit/proc"
 )
 
 // It runs its agent either itself or on Copilot's runtime, so its files serve both.
@@ -21,9 +23,9 @@ var _ = register(&Adapter{
 	FirstStart: "trust the aboard server",
 	Reply:      copilotReply,
 	Approval:   copilotApproval,
-	Ignores: func(event Event, in Input) bool {
+	Ignores: func(event Event, in Input, p proc.Process) bool {
 		// Only Copilot's runtime passes on the context of a prompt.
-		return copilotGoesOn(event, in) || (event == Prompt && os.Getenv("COPILOT_CLI") == "")
+		return copilotGoesOn(event, in, p) || (event == Prompt && os.Getenv("COPILOT_CLI") == "")
 	},
 	Host: copilotHost,
 	Introduces: func(name string) bool {

@@ -43,12 +43,24 @@ func (r *run) leaveWaiter() {
 	}
 }
 
+// leaveCloser leaves one process behind to close the hand when the client exits. It is for a client
+// whose hooks do not announce that, and which may kill its bridge before the bridge can close it.
+func (r *run) leaveCloser() error {
+	pid := r.session.Process.PID
+	var left bool
+	err := r.mark(func(m *marks) { left, m.CloserFor = m.CloserFor == pid, pid })
+	if err != nil || left {
+		return err
+	}
+	return Detach(r.session, adapter.SessionEnd)
+}
+
 // end retires a session's waiter and closes its hand.
 func (r *run) end(ctx context.Context) error {
 	if !r.session.End() {
 		return nil
 	}
-	return errors.Join(r.mark(func(m *marks) { m.Waiter, m.Working = "", false }), r.conn.Leave(ctx))
+	return errors.Join(r.mark(func(m *marks) { m.Waiter, m.CloserFor, m.Working = "", 0, false }), r.conn.Leave(ctx))
 }
 
 // awaitEnd ends a session that has outlived its bridge, unless a hook does so first.

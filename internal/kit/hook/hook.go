@@ -119,7 +119,9 @@ func (r *run) marks() marks { return saved.State[marks](r.state) }
 
 func (r *run) mark(change func(*marks)) error { return saved.Update(r.state, change) }
 
-func (r *run) ignored() bool { return r.Client.Ignores != nil && r.Client.Ignores(r.Event, r.in) }
+func (r *run) ignored() bool {
+	return r.Client.Ignores != nil && r.Client.Ignores(r.Event, r.in, r.session.Process)
+}
 
 // Timeout gives how long a hook waits for the board, which a user far from it can change.
 func Timeout(usual time.Duration) time.Duration {
@@ -162,9 +164,11 @@ func (r *run) text(ctx context.Context) (string, error) {
 		return "", r.interrupt(ctx)
 	case r.Event == adapter.Stop:
 		return r.stop(ctx)
-	case r.Event == adapter.SessionEnd && (r.in.Reason == "clear" || r.in.Reason == "resume" || r.ignored()):
+	case r.Event == adapter.SessionEnd && (r.in.Reason == "clear" || r.in.Reason == "resume"):
 		// The process goes on, and its next hook says with which hand.
 		return "", nil
+	case r.Event == adapter.SessionEnd && r.ignored():
+		return "", r.leaveCloser()
 	case r.Event == adapter.SessionEnd:
 		return "", r.end(ctx)
 	}

@@ -38,7 +38,10 @@ type marks struct {
 	// Lapsing is set once it has been warned that its holds are about to lapse.
 	Lapsing bool `json:"lapsing"`
 	// Waiter names the one process that may wake the session.
-	Waiter string               `json:"waiter"`
+	Waiter string `json:"waiter"`
+	// CloserFor is the pid of the client whose exit a detached process awaits, to close the hand.
+	CloserFor int `json:"closerFor"`
+	// Warned has the time at which each edit was turned back.
 	Warned map[string]time.Time `json:"warned"`
 	// Stalled is when the board last failed to answer in time.
 	Stalled time.Time `json:"stalled"`
