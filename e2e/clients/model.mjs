@@ -5,6 +5,8 @@ import { json } from "node:stream/consumers";
 import { apis } from "./apis.mjs";
 import { until } from "./wait.mjs";
 
+/** The answer to every request for a title or a summary. After compaction it comes back as part of the chat. */
+const snapshot = "<state_snapshot>Work goes on.</state_snapshot>";
 const summary = /CONTEXT CHECKPOINT COMPACTION|(create|write|provide) a (detailed|concise) summary|<state_snapshot>/i;
 
 export async function startModel() {
@@ -54,7 +56,7 @@ class Model {
       response.end(streamed ? written : JSON.stringify(written));
     });
     this.received.push(request);
-    if (request.housekeeping) return request.answer({ text: "<state_snapshot>Work goes on.</state_snapshot>" });
+    if (request.housekeeping) return request.answer({ text: snapshot });
     this.unanswered.push(request);
     response.on("close", () => {
       request.closed = true;
@@ -78,7 +80,7 @@ class Request {
     this.fromUser = said(entries.filter(({ role }) => role === "user"));
     this.prompt = this.fromUser.match(/RUN_\d+_/g)?.at(-1);
     /** A client asks for titles and summaries too. */
-    this.housekeeping = tools.length === 0 || summary.test(this.news);
+    this.housekeeping = tools.length === 0 || summary.test(this.news.replaceAll(snapshot, ""));
   }
 }
 
