@@ -80,10 +80,12 @@ export class Terminal {
   }
 
   idle() {
-    return until(
-      "the end of the turn",
-      () => !/esc.{0,10}(interrupt|cancel)|Compacting|Compressing/i.test(this.screen()),
-    );
+    return until("the end of the turn", () => {
+      const screen = this.screen();
+      // After a quick summary, Copilot may print that it is compacting below the line that says it has finished.
+      const compacting = /Compacting|Compressing/i.test(screen) && !screen.includes("Compaction completed");
+      return !compacting && !/esc.{0,10}(interrupt|cancel)/i.test(screen);
+    });
   }
 
   /** Cuts a chat's turn short, as its user would. */
