@@ -104,12 +104,15 @@ func TestStreamsFollowADatabaseThatWasPutBack(t *testing.T) {
 	}
 	move("cp", "-a", "data", "earlier")
 	speak(t, first, "lost")
+	carries(t, open, "lost")
+	// The first node hears of this only once it is listening again, which it must be before the next stop.
 	speak(t, second, "lost too")
+	carries(t, open, "lost too")
 	move("sh", "-c", "rm -r data && mv earlier data")
 
 	fresh := openStream(t, first, nil)
 	speak(t, second, "new")
 	carries(t, fresh, "new")
-	carries(t, open, "lost", "lost too", "reset", "new")
+	carries(t, open, "reset", "new")
 	carries(t, openStream(t, first, after(kept-1)), "kept", "reset", "new")
 }
