@@ -83,7 +83,7 @@ func (c Call) begin(ctx context.Context) (*run, error) {
 	if err != nil || c.borrowed(in) {
 		return nil, err
 	}
-	current := session.Enter(session.ClientProcess(), session.Observation{
+	current := session.Enter(session.HookClient(c.Client.Name), session.Observation{
 		Client: c.Client.Name, Dir: c.Client.StartDir(in), Chat: in.Chat(), Subagent: in.Subagent != "",
 		Hook: true, Event: c.Event, Input: in,
 	})

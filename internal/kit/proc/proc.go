@@ -91,6 +91,12 @@ func (p Process) Launcher() bool {
 // Program gives the name or the path by which the process was started.
 func (p Process) Program() string { return append(arguments(p.PID), "")[0] }
 
+// Runs reports whether the path of the process's program, or of the script that it interprets, has this name in it.
+func (p Process) Runs(name string) bool {
+	args := slices.DeleteFunc(arguments(p.PID), func(arg string) bool { return strings.HasPrefix(arg, "-") })
+	return strings.Contains(strings.Join(args[:min(2, len(args))], " "), name)
+}
+
 // HasArgument reports whether the process was started with one of these arguments. A flag may have its =value.
 func (p Process) HasArgument(names ...string) bool {
 	return slices.ContainsFunc(arguments(p.PID), func(arg string) bool {

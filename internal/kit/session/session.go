@@ -76,7 +76,7 @@ func (seen Observation) perChat(client proc.Process) bool {
 // nearest candidate, because a nested agent inherits the outer one's environment.
 // It gives the zero Process to an orphan, or to a container's first process.
 func ClientProcess() proc.Process {
-	declared, _ := strconv.Atoi(os.Getenv("CLAUDE_PID"))
+	declared := declaredPID()
 	var script proc.Process
 	for p := range proc.Ancestors() {
 		switch {
@@ -95,6 +95,21 @@ func ClientProcess() proc.Process {
 		}
 	}
 	return script
+}
+
+func declaredPID() int {
+	pid, _ := strconv.Atoi(os.Getenv("CLAUDE_PID"))
+	return pid
+}
+
+// HookClient is ClientProcess for a hook, which may begin just as its client dies. Process 1 then
+// adopts it, so that process counts only if it is the client itself, as it can be in a container.
+func HookClient(client string) proc.Process {
+	p := ClientProcess()
+	if p.PID == 1 && declaredPID() != 1 && !p.Runs(client) {
+		return proc.Process{}
+	}
+	return p
 }
 
 // Enter gives the session of a hook or an MCP call, and records it.
