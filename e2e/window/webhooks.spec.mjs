@@ -74,6 +74,12 @@ test("a push is set up, tested, opened, found failing, replayed and removed", as
   expect(receiver.got[2].body).toBe("Which region?");
   expect(receiver.got[2].headers["webhook-id"]).toBe(receiver.got[1].headers["webhook-id"]);
 
+  // The event of the removal outruns its answer, and must not have the page ask for what is gone.
+  await page.route("**/v1/webhooks/*", async (route) => {
+    const response = await route.fetch();
+    await page.waitForTimeout(700);
+    await route.fulfill({ response });
+  });
   await button(page.getByRole("main"), "Remove").click();
   await agree(page, "Remove");
   await expect(page.getByRole("heading", { name: "Send to a program" })).toBeVisible();

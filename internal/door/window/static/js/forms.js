@@ -22,7 +22,7 @@ import { entries } from "./outbox.js";
 import { stoppedByRival } from "./rival.js";
 import { forgetAll } from "./store.js";
 import { draftId, dropTyped } from "./typed.js";
-import { go, refresh } from "./view.js";
+import { go, refresh, withoutRefresh } from "./view.js";
 import { fieldAtFault, worded } from "./wording.js";
 
 /** @type {WeakSet<Element>} */
@@ -114,16 +114,20 @@ async function act(source) {
   const draft = form ? draftId(form) : "";
   const intent = api + JSON.stringify(body);
   keys.set(intent, option ? `answer-${option}` : (keys.get(intent) ?? randomKey()));
-  const answer = await callWith(api, body, keys.get(intent));
-  if (then) await call(fill(then, answer));
-  keys.delete(intent);
 
-  if (form) dropTyped(form, draft);
-  form?.closest("details")?.removeAttribute("open");
-  if (template instanceof HTMLTemplateElement) reveal(template, answer);
-  const notes = [fill(done, answer), ...(answer.warnings ?? []).map((/** @type {any} */ warning) => worded(warning))];
-  if (notes.join("")) toast(notes.join(" ").trim());
-  await (goto && location.href === from ? go(fill(goto, answer)) : refresh("all"));
+  async function send() {
+    const answer = await callWith(api, body, keys.get(intent));
+    if (then) await call(fill(then, answer));
+    keys.delete(intent);
+
+    if (form) dropTyped(form, draft);
+    form?.closest("details")?.removeAttribute("open");
+    if (template instanceof HTMLTemplateElement) reveal(template, answer);
+    const notes = [fill(done, answer), ...(answer.warnings ?? []).map((/** @type {any} */ warning) => worded(warning))];
+    if (notes.join("")) toast(notes.join(" ").trim());
+    await (goto && location.href === from ? go(fill(goto, answer)) : refresh("all"));
+  }
+  await (goto && api.startsWith("DELETE") ? withoutRefresh(send) : send());
 }
 
 async function signOut() {

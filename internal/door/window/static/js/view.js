@@ -24,6 +24,10 @@ let onScreen = "";
 /** Counts fetches of this view, so that a slow answer cannot undo a later one. */
 let asked = 0;
 let shown = 0;
+/** @type {Set<Promise<unknown>>} Refreshes that the server has not answered yet. */
+const refreshing = new Set();
+/** Whether what this view shows is being deleted. */
+let deleting = false;
 
 /** @param {ParentNode} root */
 const app = (root = document) => must(root, "#app", HTMLElement);
@@ -145,9 +149,16 @@ const main = (root) => must(root, "#main", HTMLElement).dataset;
  * @returns {Promise<boolean>} false if the board could not be reached
  */
 export async function refresh(part) {
+  if (deleting) {
+    outdate("live");
+    return true;
+  }
   const mine = visit;
   const turn = ++asked;
-  const view = await fetchView(location.href, part).catch(() => null);
+  const fetching = fetchView(location.href, part).catch(() => null);
+  refreshing.add(fetching);
+  const view = await fetching;
+  refreshing.delete(fetching);
   if (!view || view.failed) return false;
   if (mine !== visit || moving || !onScreen || (turn < shown && part !== "all")) return true;
   shown = turn;
@@ -182,6 +193,21 @@ const catchUp = paced(300, async () => {
   outdate(part);
   setTimeout(() => due && catchUp(), retryAfter);
 });
+
+/**
+ * Runs `work`, which deletes what the view shows and then leaves it. A refresh meanwhile would flash "Not found".
+ * @param {() => Promise<void>} work
+ */
+export async function withoutRefresh(work) {
+  deleting = true;
+  try {
+    await Promise.all(refreshing);
+    await work();
+  } finally {
+    deleting = false;
+    if (due) catchUp();
+  }
+}
 
 /** @param {MouseEvent} event */
 function follow(event) {
