@@ -51,7 +51,7 @@ func (core *Core) Inbox(ctx context.Context, c Caller, q wire.InboxQuery) (*wire
 		return look(ctx, core, c, readers, list)
 	}
 	topic := signal{kind: wordsChanged, board: c.BoardID, actor: c.ActorID}.String()
-	w := &wait{core: core, topic: topic, bell: core.hub.Listen(append(c.access(), topic)...), deadline: time.Now().Add(time.Duration(q.Wait * float64(time.Second)))}
+	w := &wait{core: core, bell: core.hub.Listen(append(c.access(), topic)...), deadline: time.Now().Add(time.Duration(q.Wait * float64(time.Second)))}
 	defer w.bell.Close()
 	for run := core.store.Try; ; run, c.lingering = w.next, true {
 		var elsewhere int
@@ -80,14 +80,13 @@ func (core *Core) Inbox(ctx context.Context, c Caller, q wire.InboxQuery) (*wire
 // wait is an inbox call between its looks.
 type wait struct {
 	core     *Core
-	topic    string // the signal of a new word
 	bell     *hub.Bell
 	deadline time.Time
 	poll     time.Duration // if not 0, time alone may end it after this long
 	ending   string        // if set, why it ends with the next look, whatever that finds
 }
 
-// next runs a look when there is reason for one. For a word that is posted on this node, that is in the post's own commit.
+// next runs a look when there is reason for one.
 func (w *wait) next(ctx context.Context, board string, look func(*db.Tx) error) error {
 	store := w.core.store
 	var poll <-chan time.Time
@@ -96,9 +95,8 @@ func (w *wait) next(ctx context.Context, board string, look func(*db.Tx) error) 
 	} else if store.Shared() {
 		poll = time.After(slowPoll)
 	}
-	standby, rung, ending := store.StandBy(ctx, board, w.topic, look), false, ""
+	rung, ending := false, ""
 	select {
-	case <-standby.Done():
 	case <-w.bell.C:
 		rung = true
 	case <-poll:
@@ -107,12 +105,6 @@ func (w *wait) next(ctx context.Context, board string, look func(*db.Tx) error) 
 	case <-w.core.draining:
 		ending = wire.EndedRestart
 	case <-ctx.Done():
-	}
-	if ran, err := standby.End(); ran {
-		if rung {
-			w.bell.Ring() // It may have rung for something later.
-		}
-		return err
 	}
 	if err := ctx.Err(); err != nil {
 		return err

@@ -32,11 +32,10 @@ type DB struct {
 	engine engine
 	shared bool
 
-	mu       sync.Mutex
-	lanes    map[string][]*job
-	standing map[cue][]*job
-	closed   bool
-	writers  sync.WaitGroup
+	mu      sync.Mutex
+	lanes   map[string][]*job
+	closed  bool
+	writers sync.WaitGroup
 
 	purger purger
 
@@ -73,7 +72,7 @@ type Stats struct {
 
 // Open opens the database, making it if need be, and brings its schema up to date.
 func Open(ctx context.Context, o Options) (*DB, error) {
-	d := &DB{shared: o.URL != "", lanes: map[string][]*job{}, standing: map[cue][]*job{}}
+	d := &DB{shared: o.URL != "", lanes: map[string][]*job{}}
 	d.purger.running = make(chan struct{}, 1)
 	d.purger.owed.Store(true) // An earlier process may have left one.
 	var err error

@@ -112,61 +112,6 @@ func TestTryCommitsOnlyWhenItWrites(t *testing.T) {
 	}
 }
 
-func TestAWriteThatStandsBySharesTheCommitOfItsSignal(t *testing.T) {
-	d := open(t, options(t))
-	after := func(name string) func(*db.Tx) error {
-		return func(tx *db.Tx) error {
-			put(tx, name+" after "+db.Value[string](tx, `SELECT min(name) FROM settings`))
-			return nil
-		}
-	}
-	called := d.StandBy(t.Context(), "board", "word", after("called"))
-	other := d.StandBy(t.Context(), "board", "other", after("other"))
-	if ran, _ := d.StandBy(t.Context(), "board", "word", after("withdrawn")).End(); ran {
-		t.Error("a write ran before its signal")
-	}
-	_ = d.Write(t.Context(), "board", func(tx *db.Tx) error { tx.Signal("word"); return errors.New("refused") })
-	must(t, d.Write(t.Context(), "board", func(tx *db.Tx) error { put(tx, "a"); tx.Signal("word"); return nil }))
-
-	if ran, err := called.End(); !ran || err != nil {
-		t.Errorf("ran: %t, %v", ran, err)
-	}
-	if ran, _ := other.End(); ran {
-		t.Error("a write ran on another's signal")
-	}
-	if got := names(t, d); !slices.Equal(got, []string{"a", "called after a"}) || d.Stats().Commits != 1 {
-		t.Errorf("%d commits kept %q", d.Stats().Commits, got)
-	}
-}
-
-func TestAWriteThatStandsByAndFailsSpoilsNoOther(t *testing.T) {
-	d := open(t, options(t))
-	var all []*db.Standby
-	for i := range 200 { // More than a group holds.
-		all = append(all, d.StandBy(t.Context(), "board", "word", func(tx *db.Tx) error {
-			if put(tx, strconv.Itoa(i)); i == 1 {
-				return errors.New("refused")
-			}
-			return nil
-		}))
-	}
-	must(t, d.Write(t.Context(), "board", func(tx *db.Tx) error { put(tx, "signaller"); tx.Signal("word"); return nil }))
-	want := []string{"signaller"}
-	for i, standby := range all {
-		ran, err := standby.End()
-		if (err != nil) != (i == 1) || i < 100 && !ran || i == 199 && ran {
-			t.Errorf("write %d ran: %t, %v", i, ran, err)
-		}
-		if ran && err == nil {
-			want = append(want, strconv.Itoa(i))
-		}
-	}
-	slices.Sort(want)
-	if got := names(t, d); !slices.Equal(got, want) {
-		t.Errorf("kept %v, want %v", got, want)
-	}
-}
-
 func TestASignalReachesOtherNodesOnlyOnceCommitted(t *testing.T) {
 	o := options(t)
 	sender := open(t, o)

@@ -81,10 +81,10 @@ func (d *DB) drain(lane string) {
 		d.lanes[lane] = queue[size:]
 		d.mu.Unlock()
 
-		group, settled := d.commit(lane, queue[:size], maxGroup)
-		if !settled {
+		group := queue[:size]
+		if !d.commit(lane, group) {
 			for i := range group {
-				d.commit(lane, group[i:i+1], 1)
+				d.commit(lane, group[i:i+1])
 			}
 		}
 		for _, j := range group {
@@ -93,46 +93,45 @@ func (d *DB) drain(lane string) {
 	}
 }
 
-// commit runs a group in one transaction and sets each job's error. The writes
-// that stand by for its signals join it, up to the given size.
+// commit runs a group in one transaction and sets each job's error.
 //
 // Savepoints would cost every operation two statements. Nearly all refusals
 // come before the first change and need no undoing, so instead a failure after
 // a change rolls the group back, and it is left unsettled to have each run alone.
-func (d *DB) commit(lane string, group []*job, size int) (_ []*job, settled bool) {
+func (d *DB) commit(lane string, group []*job) (settled bool) {
 	s, err := d.engine.write(lane)
 	if err != nil {
-		return fail(group, d.engine.explain(err)), true
+		fail(group, d.engine.explain(err))
+		return true
 	}
 	tx := &Tx{db: d, session: s, writing: true}
 	var writes uint64
-	for i := 0; i < len(group); i++ {
-		j := group[i]
+	for _, j := range group {
 		if j.err = j.ctx.Err(); j.err != nil {
 			continue
 		}
-		before, signalled := tx.changes, len(tx.signals)
+		before := tx.changes
 		j.err = tx.run(j.fn)
 		changed := tx.changes != before
 		if tx.broken || j.err != nil && changed {
 			s.rollback()
-			return group, len(group) == 1
+			return len(group) == 1
 		}
 		if changed && !j.aside {
 			writes++
 		}
-		group = d.callUp(group, size, lane, tx.signals[signalled:])
 	}
 	if tx.changes == 0 {
 		s.rollback()
-		return group, true
+		return true
 	}
 	if err := tx.commit(); err != nil {
 		// A commit whose outcome is unknown must not be run again.
 		if len(group) > 1 && (tx.broken || errors.Is(err, errUndone)) {
-			return group, false
+			return false
 		}
-		return fail(group, err), true
+		fail(group, err)
+		return true
 	}
 	if writes == 0 {
 		d.asides.Add(1)
@@ -141,12 +140,11 @@ func (d *DB) commit(lane string, group []*job, size int) (_ []*job, settled bool
 		d.writes.Add(writes)
 	}
 	tx.finish()
-	return group, true
+	return true
 }
 
-func fail(group []*job, err error) []*job {
+func fail(group []*job, err error) {
 	for _, j := range group {
 		j.err = err
 	}
-	return group
 }
