@@ -78,7 +78,7 @@ linters:
           files: ["**/internal/door/**", "!$test"]
           deny:
             - { pkg: aboard/internal/db, desc: a door calls the operations of package board }
-            - { pkg: aboard/internal/hub, desc: a door calls the operations of package board }
+            - { pkg: aboard/internal/pubsub, desc: a door calls the operations of package board }
             - { pkg: aboard/internal/board/, desc: a door calls the operations of package board }
             - { pkg: aboard/internal/server, desc: imports point down }
             - { pkg: aboard/internal/client, desc: imports point down }

@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"aboard/internal/board"
-	"aboard/internal/board/search"
 	"aboard/internal/db"
+	"aboard/internal/search"
 	"aboard/internal/wire"
 )
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"aboard/internal/db"
+	"aboard/internal/db/transfer"
 	"aboard/internal/wire"
 )
 
@@ -32,7 +32,7 @@ func TestKillsLoseNothingAndDoubleNothing(t *testing.T) {
 		t.Error("no kill interrupted a post")
 	}
 	if f.store.url == "" {
-		check(t, db.Verify(t.Context(), f.store.dir))
+		check(t, transfer.Verify(t.Context(), f.store.dir))
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"aboard/internal/client"
-	"aboard/internal/db"
+	"aboard/internal/db/transfer"
 	"aboard/internal/fault"
 	"aboard/internal/wire"
 )
@@ -66,7 +66,7 @@ func TestAFullDiskRefusesWritesAndHarmsNothing(t *testing.T) {
 		check(t, write())
 		holdsAll()
 	}
-	check(t, db.Verify(t.Context(), f.store.dir))
+	check(t, transfer.Verify(t.Context(), f.store.dir))
 }
 
 func TestReadsGoOnWhileTheDiskIsFullAndAWordIsUncollected(t *testing.T) {

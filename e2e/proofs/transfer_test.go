@@ -17,7 +17,7 @@ import (
 	"aboard/internal/boardtest"
 	"aboard/internal/client"
 	"aboard/internal/db"
-	"aboard/internal/db/dump"
+	"aboard/internal/db/transfer/dump"
 	"aboard/internal/server"
 	"aboard/internal/wire"
 )

@@ -7,10 +7,10 @@ import (
 	"aboard/internal/board/event"
 	"aboard/internal/board/hand"
 	"aboard/internal/board/inbox"
-	"aboard/internal/board/memory"
 	"aboard/internal/board/message"
 	"aboard/internal/fault"
 	"aboard/internal/handle"
+	"aboard/internal/memory"
 	"aboard/internal/wire"
 )
 

@@ -11,10 +11,10 @@ import (
 	"sync"
 	"time"
 
-	"aboard/internal/board/presence"
-	"aboard/internal/board/webhook"
 	"aboard/internal/db"
-	"aboard/internal/hub"
+	"aboard/internal/presence"
+	"aboard/internal/pubsub"
+	"aboard/internal/webhook"
 )
 
 // Options configures a Core.
@@ -35,7 +35,7 @@ type Core struct {
 	store   *db.DB
 	options Options
 
-	hub      hub.Hub
+	hub      pubsub.Hub
 	presence *presence.Registry
 	seen     presence.Seen
 	tokens   tokenCache

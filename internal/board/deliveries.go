@@ -7,9 +7,9 @@ import (
 
 	"github.com/google/uuid"
 
-	"aboard/internal/board/webhook"
 	"aboard/internal/db"
 	"aboard/internal/fault"
+	"aboard/internal/webhook"
 	"aboard/internal/wire"
 )
 

@@ -8,7 +8,7 @@ import (
 	"aboard/internal/board/channel"
 	"aboard/internal/board/hand"
 	"aboard/internal/board/message"
-	"aboard/internal/board/webhook"
+	"aboard/internal/webhook"
 )
 
 // maxEnds is room for the key and every hook, which come first, and for some of what follows them.

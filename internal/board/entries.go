@@ -9,9 +9,9 @@ import (
 	"aboard/internal/board/actor"
 	"aboard/internal/board/channel"
 	"aboard/internal/board/ledger"
-	"aboard/internal/board/memory"
 	"aboard/internal/board/message"
 	"aboard/internal/db"
+	"aboard/internal/memory"
 	"aboard/internal/wire"
 )
 

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"aboard/internal/board/channel"
-	"aboard/internal/board/memory"
-	"aboard/internal/board/presence"
-	"aboard/internal/hub"
+	"aboard/internal/memory"
+	"aboard/internal/presence"
+	"aboard/internal/pubsub"
 	"aboard/internal/wire"
 )
 
@@ -32,7 +32,7 @@ type EntryStream struct {
 	since  int64
 	cursor int64
 
-	bell  *hub.Bell
+	bell  *pubsub.Bell
 	ping  *time.Ticker
 	leave func()
 }

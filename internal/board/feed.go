@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"aboard/internal/hub"
+	"aboard/internal/pubsub"
 	"aboard/internal/wire"
 )
 
@@ -32,7 +32,7 @@ type feeds struct {
 // feed reads a board's events once for all of a node's streams, and keeps the
 // latest. A stream that is further behind reads the database by itself, so it slows nobody.
 type feed struct {
-	bell    *hub.Bell
+	bell    *pubsub.Bell
 	stop    func()
 	streams int // guarded by feeds.mu
 

@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"aboard/internal/board/channel"
-	"aboard/internal/board/memory"
 	"aboard/internal/board/message"
-	"aboard/internal/board/webhook"
 	"aboard/internal/db"
 	"aboard/internal/fault"
+	"aboard/internal/memory"
+	"aboard/internal/webhook"
 	"aboard/internal/wire"
 )
 

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"aboard/internal/board/message"
-	"aboard/internal/board/search"
 	"aboard/internal/db"
+	"aboard/internal/search"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"aboard/internal/board/hand"
-	"aboard/internal/board/presence"
 	"aboard/internal/fault"
+	"aboard/internal/presence"
 )
 
 // listen makes the caller live, as this listener, until leave is called.

@@ -14,9 +14,9 @@ import (
 	"aboard/internal/board/hand"
 	"aboard/internal/board/inbox"
 	"aboard/internal/board/ledger"
-	"aboard/internal/board/presence"
 	"aboard/internal/db"
 	"aboard/internal/fault"
+	"aboard/internal/presence"
 	"aboard/internal/wire"
 )
 

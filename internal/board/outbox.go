@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"aboard/internal/board/webhook"
 	"aboard/internal/db"
+	"aboard/internal/webhook"
 	"aboard/internal/wire"
 )
 

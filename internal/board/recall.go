@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"aboard/internal/board/channel"
-	"aboard/internal/board/memory"
-	"aboard/internal/board/search"
 	"aboard/internal/db"
 	"aboard/internal/fault"
+	"aboard/internal/memory"
+	"aboard/internal/search"
 	"aboard/internal/wire"
 )
 

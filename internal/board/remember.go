@@ -6,9 +6,9 @@ import (
 
 	"aboard/internal/board/actor"
 	"aboard/internal/board/channel"
-	"aboard/internal/board/memory"
 	"aboard/internal/fault"
 	"aboard/internal/handle"
+	"aboard/internal/memory"
 	"aboard/internal/wire"
 )
 

@@ -9,8 +9,8 @@ import (
 	"aboard/internal/board/actor"
 	"aboard/internal/board/channel"
 	"aboard/internal/board/message"
-	"aboard/internal/board/search"
 	"aboard/internal/fault"
+	"aboard/internal/search"
 	"aboard/internal/wire"
 )
 

@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
-	"aboard/internal/board/webhook"
 	"aboard/internal/db"
+	"aboard/internal/webhook"
 )
 
 // webhooksChanged is the signal that a webhook, on any board, was added, removed, enabled or disabled.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"aboard/internal/db"
-	"aboard/internal/hub"
+	"aboard/internal/pubsub"
 	"aboard/internal/wire"
 )
 
@@ -71,7 +71,7 @@ func (core *Core) hear(text string) {
 }
 
 // changes returns a bell that rings when a board gives out a seq.
-func (core *Core) changes(board string) *hub.Bell {
+func (core *Core) changes(board string) *pubsub.Bell {
 	return core.hub.Listen(signal{kind: boardChanged, board: board}.String())
 }
 

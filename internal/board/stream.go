@@ -9,9 +9,9 @@ import (
 	"sync"
 
 	"aboard/internal/board/channel"
-	"aboard/internal/board/presence"
 	"aboard/internal/fault"
-	"aboard/internal/hub"
+	"aboard/internal/presence"
+	"aboard/internal/pubsub"
 	"aboard/internal/wire"
 )
 
@@ -45,7 +45,7 @@ type Stream struct {
 	pings  int
 
 	feed   *feed
-	access *hub.Bell
+	access *pubsub.Bell
 	close  func()
 }
 

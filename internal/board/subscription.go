@@ -8,8 +8,8 @@ import (
 	"aboard/internal/board/event"
 	"aboard/internal/board/inbox"
 	"aboard/internal/board/message"
-	"aboard/internal/board/webhook"
 	"aboard/internal/db"
+	"aboard/internal/webhook"
 	"aboard/internal/wire"
 )
 

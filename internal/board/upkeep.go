@@ -10,9 +10,9 @@ import (
 	"aboard/internal/board/hand"
 	"aboard/internal/board/ledger"
 	"aboard/internal/board/message"
-	"aboard/internal/board/presence"
-	"aboard/internal/board/webhook"
 	"aboard/internal/db"
+	"aboard/internal/presence"
+	"aboard/internal/webhook"
 )
 
 const (

@@ -8,10 +8,10 @@ import (
 
 	"aboard/internal/board/inbox"
 	"aboard/internal/board/message"
-	"aboard/internal/board/presence"
 	"aboard/internal/db"
 	"aboard/internal/fault"
-	"aboard/internal/hub"
+	"aboard/internal/presence"
+	"aboard/internal/pubsub"
 	"aboard/internal/wire"
 )
 
@@ -80,7 +80,7 @@ func (core *Core) Inbox(ctx context.Context, c Caller, q wire.InboxQuery) (*wire
 // wait is an inbox call between its looks.
 type wait struct {
 	core     *Core
-	bell     *hub.Bell
+	bell     *pubsub.Bell
 	deadline time.Time
 	poll     time.Duration // if not 0, time alone may end it after this long
 	ending   string        // if set, why it ends with the next look, whatever that finds

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"aboard/internal/board/actor"
-	"aboard/internal/board/webhook"
 	"aboard/internal/db"
 	"aboard/internal/fault"
 	"aboard/internal/handle"
+	"aboard/internal/webhook"
 	"aboard/internal/wire"
 )
 

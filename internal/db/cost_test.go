@@ -7,10 +7,10 @@ import (
 	"testing"
 
 	"aboard/internal/board"
-	"aboard/internal/board/search"
-	"aboard/internal/board/webhook"
 	"aboard/internal/db"
 	"aboard/internal/db/dbtest"
+	"aboard/internal/search"
+	"aboard/internal/webhook"
 	"aboard/internal/wire"
 )
 

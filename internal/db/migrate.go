@@ -25,9 +25,10 @@ type dialect struct {
 	Keyed string
 }
 
-var dialects = map[goose.Dialect]dialect{
-	goose.DialectSQLite3:  {Text: `TEXT NOT NULL`, Keyed: "WITHOUT ROWID"},
-	goose.DialectPostgres: {Postgres: true, Text: `TEXT COLLATE "C" NOT NULL`, Keyed: "WITH (fillfactor = 70)"},
+// dialects is keyed by Postgres.
+var dialects = map[bool]dialect{
+	false: {Text: `TEXT NOT NULL`, Keyed: "WITHOUT ROWID"},
+	true:  {Postgres: true, Text: `TEXT COLLATE "C" NOT NULL`, Keyed: "WITH (fillfactor = 70)"},
 }
 
 func migrate(ctx context.Context, pool *sql.DB, engine goose.Dialect) error {
@@ -45,18 +46,19 @@ func migrate(ctx context.Context, pool *sql.DB, engine goose.Dialect) error {
 		return err
 	}
 	if stored > known {
-		return errNewer(stored, known)
+		return NewerFormatError(stored, known)
 	}
 	_, err = provider.Up(ctx)
 	return err
 }
 
-func errNewer(stored, known int64) error {
+// NewerFormatError refuses data that a later release wrote.
+func NewerFormatError(stored, known int64) error {
 	return fmt.Errorf("the data has format version %d, from a newer aboard; this one knows up to %d, so upgrade it", stored, known)
 }
 
 func migrations(engine goose.Dialect) ([]*goose.Migration, error) {
-	all, err := scripts(engine)
+	all, err := Migrations(engine == goose.DialectPostgres)
 	var steps []*goose.Migration
 	for i, script := range all {
 		steps = append(steps, goose.NewGoMigration(int64(i+1), &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
@@ -67,8 +69,8 @@ func migrations(engine goose.Dialect) ([]*goose.Migration, error) {
 	return steps, err
 }
 
-// scripts returns the SQL of the migrations, of which the first makes version 1.
-func scripts(engine goose.Dialect) ([]string, error) {
+// Migrations returns the SQL of the migrations, of which the first makes version 1.
+func Migrations(postgres bool) ([]string, error) {
 	names, err := migrationFiles.ReadDir("migrations")
 	if err != nil {
 		return nil, err
@@ -80,7 +82,7 @@ func scripts(engine goose.Dialect) ([]string, error) {
 			return nil, err
 		}
 		var script strings.Builder
-		if err := file.Execute(&script, dialects[engine]); err != nil {
+		if err := file.Execute(&script, dialects[postgres]); err != nil {
 			return nil, err
 		}
 		all = append(all, script.String())

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"aboard/internal/db"
+	"aboard/internal/db/transfer"
 )
 
 func TestPurgeRemovesTheCopiesThatMovingRowsLeftBehind(t *testing.T) {
@@ -108,5 +109,5 @@ func TestPurgeBesideAWriterChangesNoRow(t *testing.T) {
 		t.Errorf("%d rows differ from the %d that were written", len(stored), len(rows))
 	}
 	must(t, store.Close())
-	must(t, db.Verify(t.Context(), dir))
+	must(t, transfer.Verify(t.Context(), dir))
 }

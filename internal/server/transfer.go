@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"aboard/internal/db"
+	"aboard/internal/db/transfer"
 )
 
 // sqliteMagic opens every SQLite database, and so every backup.
@@ -35,7 +36,7 @@ func Backup(ctx context.Context, config Config, file string) error {
 	if err != nil {
 		return err
 	}
-	return db.Backup(ctx, store.Dir, file)
+	return transfer.Backup(ctx, store.Dir, file)
 }
 
 // Export writes the whole store, credentials' hashes included. It works beside a running server.
@@ -44,7 +45,7 @@ func Export(ctx context.Context, config Config, out io.Writer, progress func(don
 	if err != nil {
 		return err
 	}
-	return db.Export(ctx, store, out, progress)
+	return transfer.Export(ctx, store, out, progress)
 }
 
 // Import fills a store that has no board from an export or a backup. If it fails, the store is as it was.
@@ -69,11 +70,11 @@ func Import(ctx context.Context, config Config, in io.Reader, progress func(done
 	if start, _ := buffered.Peek(len(sqliteMagic)); string(start) == sqliteMagic {
 		return restore(ctx, store, buffered, progress)
 	}
-	return db.Import(ctx, store, buffered, progress)
+	return transfer.Import(ctx, store, buffered, progress)
 }
 
 // restore imports a backup, by way of a copy, so that the backup itself is only ever read.
-func restore(ctx context.Context, store db.Options, backup io.Reader, progress db.Progress) error {
+func restore(ctx context.Context, store db.Options, backup io.Reader, progress transfer.Progress) error {
 	dir, err := os.MkdirTemp("", "aboard-restore")
 	if err != nil {
 		return err
@@ -87,7 +88,7 @@ func restore(ctx context.Context, store db.Options, backup io.Reader, progress d
 	if err := errors.Join(err, file.Close()); err != nil {
 		return err
 	}
-	if err := db.Verify(ctx, dir); err != nil {
+	if err := transfer.Verify(ctx, dir); err != nil {
 		return fmt.Errorf("the backup is damaged, changed or cut short: %w", err)
 	}
 
@@ -95,9 +96,9 @@ func restore(ctx context.Context, store db.Options, backup io.Reader, progress d
 	exported := make(chan struct{})
 	go func() {
 		defer close(exported)
-		out.CloseWithError(db.Export(ctx, db.Options{Dir: dir}, out, func(_, _ int64) {}))
+		out.CloseWithError(transfer.Export(ctx, db.Options{Dir: dir}, out, func(_, _ int64) {}))
 	}()
-	err = db.Import(ctx, store, in, progress)
+	err = transfer.Import(ctx, store, in, progress)
 	in.Close()
 	<-exported
 	return err

@@ -1,7 +1,7 @@
-// Package hub wakes the goroutines that wait on a topic. It carries no data:
+// Package pubsub wakes the goroutines that wait on a topic. It carries no data:
 // whoever wakes reads what is new from its own cursor, so wakes can be merged
 // and a slow reader holds nobody up.
-package hub
+package pubsub
 
 import "sync"
 

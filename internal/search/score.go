@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sort"
 
-	"aboard/internal/board/search/words"
+	"aboard/internal/search/words"
 )
 
 // BM25's constants, set low because texts here are short: a word said twice

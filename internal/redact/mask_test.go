@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"aboard/internal/board/redact"
+	"aboard/internal/redact"
 )
 
 func TestJSONIsMaskedHoweverItIsEscapedAndIsOtherwiseUntouched(t *testing.T) {

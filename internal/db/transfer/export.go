@@ -1,4 +1,4 @@
-package db
+package transfer
 
 import (
 	"context"
@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"io"
 
-	"aboard/internal/db/dump"
+	"aboard/internal/db"
+	"aboard/internal/db/transfer/dump"
 )
 
 // Progress hears, after each row, how many of all the rows have been carried.
@@ -14,20 +15,20 @@ type Progress func(done, total int64)
 
 // Export writes every row of one snapshot, in a form that Import takes on
 // either engine. Equal data gives equal bytes. A server may be running meanwhile.
-func Export(ctx context.Context, o Options, out io.Writer, progress Progress) error {
-	d, err := connect(ctx, o)
+func Export(ctx context.Context, o db.Options, out io.Writer, progress Progress) error {
+	conn, err := db.Connect(ctx, o)
 	if err != nil {
 		return err
 	}
-	defer d.close()
+	defer conn.Close()
 	begin := "BEGIN"
-	if d.shared() {
+	if conn.Shared() {
 		begin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 	}
-	if err := d.exec(ctx, begin); err != nil {
+	if err := conn.Exec(ctx, begin); err != nil {
 		return err
 	}
-	header, tables, err := d.survey(ctx)
+	header, tables, err := survey(ctx, conn)
 	if err != nil {
 		return err
 	}
@@ -37,22 +38,22 @@ func Export(ctx context.Context, o Options, out io.Writer, progress Progress) er
 	}
 	var done int64
 	for _, t := range tables {
-		if err := d.unload(ctx, t, w, func() { done++; progress(done, header.Rows) }); err != nil {
+		if err := unload(ctx, conn, t, w, func() { done++; progress(done, header.Rows) }); err != nil {
 			return fmt.Errorf("export %s: %w", t.name, err)
 		}
 	}
 	return w.End()
 }
 
-func (d *direct) survey(ctx context.Context) (header dump.Header, tables []*table, err error) {
-	if header.Schema, err = d.version(ctx); err != nil {
+func survey(ctx context.Context, conn *db.Conn) (header dump.Header, tables []*table, err error) {
+	if header.Schema, err = conn.Version(ctx); err != nil {
 		return header, nil, err
 	}
 	if tables, err = catalog(ctx, header.Schema); err != nil {
 		return header, nil, err
 	}
 	for _, t := range tables {
-		rows, err := d.number(ctx, `SELECT count(*) FROM `+t.name)
+		rows, err := conn.Number(ctx, `SELECT count(*) FROM `+t.name)
 		if err != nil {
 			return header, nil, err
 		}
@@ -64,11 +65,11 @@ func (d *direct) survey(ctx context.Context) (header dump.Header, tables []*tabl
 	return header, tables, err
 }
 
-func (d *direct) unload(ctx context.Context, t *table, w *dump.Writer, carried func()) error {
+func unload(ctx context.Context, conn *db.Conn, t *table, w *dump.Writer, carried func()) error {
 	if err := w.Table(t.name, t.columns); err != nil {
 		return err
 	}
-	rows, err := d.QueryContext(ctx, `SELECT `+t.columnList()+` FROM `+t.name+` ORDER BY `+t.key)
+	rows, err := conn.QueryContext(ctx, `SELECT `+t.columnList()+` FROM `+t.name+` ORDER BY `+t.key)
 	if err != nil {
 		return err
 	}

@@ -7,8 +7,8 @@ import (
 	"github.com/google/uuid"
 
 	"aboard/internal/board/ledger"
-	"aboard/internal/board/search"
 	"aboard/internal/db"
+	"aboard/internal/search"
 	"aboard/internal/wire"
 )
 

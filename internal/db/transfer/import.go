@@ -1,4 +1,4 @@
-package db
+package transfer
 
 import (
 	"context"
@@ -12,14 +12,15 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 
-	"aboard/internal/db/dump"
+	"aboard/internal/db"
+	"aboard/internal/db/transfer/dump"
 )
 
 // Import fills a database that has no board from what Export wrote, in one transaction.
 //
 // The tables are made again as they were at the file's version, filled, and
 // then migrated, so an old file goes through the same steps as an old database.
-func Import(ctx context.Context, o Options, in io.Reader, progress Progress) error {
+func Import(ctx context.Context, o db.Options, in io.Reader, progress Progress) error {
 	r, err := dump.Open(in)
 	if err != nil {
 		return err
@@ -28,72 +29,72 @@ func Import(ctx context.Context, o Options, in io.Reader, progress Progress) err
 	if err != nil {
 		return r.Errorf("%w", err)
 	}
-	d, err := connectEmpty(ctx, o)
+	conn, err := connectEmpty(ctx, o)
 	if err != nil {
 		return err
 	}
-	defer d.close()
-	steps, err := scripts(d.engine)
+	defer conn.Close()
+	steps, err := db.Migrations(conn.Shared())
 	if err != nil {
 		return err
 	}
-	if err := d.dropTables(ctx, int64(len(steps))); err != nil {
+	if err := dropTables(ctx, conn, int64(len(steps))); err != nil {
 		return err
 	}
 	then := max(0, r.Schema)
-	if err := d.exec(ctx, steps[:then]...); err != nil {
+	if err := conn.Exec(ctx, steps[:then]...); err != nil {
 		return err
 	}
-	if err := d.fill(ctx, tables, r, progress); err != nil {
+	if err := fill(ctx, conn, tables, r, progress); err != nil {
 		return err
 	}
-	if err := d.exec(ctx, steps[then:]...); err != nil {
+	if err := conn.Exec(ctx, steps[then:]...); err != nil {
 		return err
 	}
-	if _, err := d.ExecContext(ctx, oweSQL, string(Restored), 1); err != nil {
+	if err := conn.MarkRestored(ctx); err != nil {
 		return err
 	}
-	return d.exec(context.WithoutCancel(ctx), "COMMIT")
+	return conn.Exec(context.WithoutCancel(ctx), "COMMIT")
 }
 
 // connectEmpty migrates a database that has no board, and begins a transaction that keeps it so.
-func connectEmpty(ctx context.Context, o Options) (*direct, error) {
-	store, err := Open(ctx, o)
+func connectEmpty(ctx context.Context, o db.Options) (*db.Conn, error) {
+	store, err := db.Open(ctx, o)
 	if err != nil {
 		return nil, err
 	}
 	if err := store.Close(); err != nil {
 		return nil, err
 	}
-	d, err := connect(ctx, o)
+	conn, err := db.Connect(ctx, o)
 	if err != nil {
 		return nil, err
 	}
 	vacant := func() error {
-		boards, err := d.number(ctx, `SELECT count(*) FROM boards`)
+		boards, err := conn.Number(ctx, `SELECT count(*) FROM boards`)
 		if boards > 0 {
 			return errors.New("this database already has a board, and an import never merges or overwrites; give a new --data directory or an empty --database")
 		}
 		return err
 	}
 	begin := "BEGIN IMMEDIATE"
-	if d.shared() {
+	if conn.Shared() {
 		begin = "BEGIN; LOCK TABLE boards"
 	}
 	// It looks before it locks too, so as not to stall a board that is in use.
 	if err = vacant(); err == nil {
-		if err = d.exec(ctx, begin); err == nil {
+		if err = conn.Exec(ctx, begin); err == nil {
 			err = vacant()
 		}
 	}
 	if err != nil {
-		d.close()
+		conn.Close()
 		return nil, err
 	}
-	return d, nil
+	return conn, nil
 }
 
-func (d *direct) dropTables(ctx context.Context, version int64) error {
+func dropTables(ctx context.Context, conn *db.Conn, version int64) error {
 	tables, err := catalog(ctx, version)
 	if err != nil {
 		return err
@@ -102,10 +103,10 @@ func (d *direct) dropTables(ctx context.Context, version int64) error {
 	for _, t := range tables {
 		drops = append(drops, "DROP TABLE "+t.name)
 	}
-	return d.exec(ctx, drops...)
+	return conn.Exec(ctx, drops...)
 }
 
-func (d *direct) fill(ctx context.Context, tables []*table, r *dump.Reader, progress Progress) error {
+func fill(ctx context.Context, conn *db.Conn, tables []*table, r *dump.Reader, progress Progress) error {
 	var done int64
 	for {
 		name, columns, err := r.Table()
@@ -124,7 +125,7 @@ func (d *direct) fill(ctx context.Context, tables []*table, r *dump.Reader, prog
 
 		var unread error
 		row := t.row()
-		err = d.load(ctx, t, func() (values []any, _ error) {
+		err = load(ctx, conn, t, func() (values []any, _ error) {
 			var more bool
 			if more, unread = r.Row(row); !more {
 				return nil, unread
@@ -150,15 +151,15 @@ func (d *direct) fill(ctx context.Context, tables []*table, r *dump.Reader, prog
 }
 
 // load inserts rows until next gives none.
-func (d *direct) load(ctx context.Context, t *table, next func() ([]any, error)) error {
-	if d.shared() {
-		return d.Raw(func(driver any) error {
-			conn, _ := driver.(*stdlib.Conn)
-			_, err := conn.Conn().CopyFrom(ctx, pgx.Identifier{t.name}, t.columns, pgx.CopyFromFunc(next))
+func load(ctx context.Context, conn *db.Conn, t *table, next func() ([]any, error)) error {
+	if conn.Shared() {
+		return conn.Raw(func(driver any) error {
+			pg, _ := driver.(*stdlib.Conn)
+			_, err := pg.Conn().CopyFrom(ctx, pgx.Identifier{t.name}, t.columns, pgx.CopyFromFunc(next))
 			return err
 		})
 	}
-	insert, err := d.PrepareContext(ctx, fmt.Sprintf(`INSERT INTO %s (%s) VALUES (?%s)`, t.name, t.columnList(), strings.Repeat(", ?", len(t.columns)-1)))
+	insert, err := conn.PrepareContext(ctx, fmt.Sprintf(`INSERT INTO %s (%s) VALUES (?%s)`, t.name, t.columnList(), strings.Repeat(", ?", len(t.columns)-1)))
 	if err != nil {
 		return err
 	}

@@ -10,9 +10,9 @@ import (
 
 	"aboard/internal/board/ledger"
 	"aboard/internal/board/message"
-	"aboard/internal/board/search"
 	"aboard/internal/db"
 	"aboard/internal/db/dbtest"
+	"aboard/internal/search"
 )
 
 // talk is a board with the channels main and side, which the searcher reads, and private, which it does not.

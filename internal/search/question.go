@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"aboard/internal/board/search/words"
+	"aboard/internal/search/words"
 )
 
 const (

@@ -1,11 +1,11 @@
-package db
+package transfer
 
 import (
 	"context"
 	"database/sql"
 	"strings"
 
-	"github.com/pressly/goose/v3"
+	"aboard/internal/db"
 )
 
 // table is one that both engines have, so its rows can move between them.
@@ -20,12 +20,12 @@ type table struct {
 // had just those migrations, so a new table cannot be forgotten, and another
 // program's tables in the same PostgreSQL schema are never touched.
 func catalog(ctx context.Context, version int64) ([]*table, error) {
-	steps, err := scripts(goose.DialectSQLite3)
+	steps, err := db.Migrations(false)
 	if err != nil {
 		return nil, err
 	}
 	if known := int64(len(steps)); version > known {
-		return nil, errNewer(version, known)
+		return nil, db.NewerFormatError(version, known)
 	}
 	scratch, err := sql.Open("sqlite", ":memory:")
 	if err != nil {

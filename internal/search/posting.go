@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"aboard/internal/board/search/words"
+	"aboard/internal/search/words"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"aboard/internal/board/search/words"
+	"aboard/internal/search/words"
 )
 
 func terms(text string) []string {
