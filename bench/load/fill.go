@@ -145,7 +145,7 @@ func (f *filler) fallAsleep() error {
 func (f *filler) index(store *db.DB) (err error) {
 	corpus := search.Transcript(f.callers[f.Crew[0].Handle].BoardID)
 	for more := true; more && err == nil; {
-		err = store.Upkeep(f.ctx, corpus.Board, func(tx *db.Tx) error {
+		err = store.WriteBackground(f.ctx, corpus.Board, func(tx *db.Tx) error {
 			corpus.Advance(tx)
 			more = corpus.Behind(tx, 0)
 			return nil

@@ -50,7 +50,7 @@ func (core *Core) Cancellable(ctx context.Context, key string) (_ context.Contex
 func (core *Core) Cancel(ctx context.Context, key string) {
 	s := signal{kind: cancelled, subject: secret.Hash(key)}
 	if core.store.Shared() {
-		err := core.store.Write(context.WithoutCancel(ctx), db.Aside, func(tx *db.Tx) error {
+		err := core.store.Write(context.WithoutCancel(ctx), db.NoBoard, func(tx *db.Tx) error {
 			tx.Signal(s.String()) // This node hears it too.
 			return nil
 		})

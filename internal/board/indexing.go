@@ -73,7 +73,7 @@ func (core *Core) catchUp(ctx context.Context, corpus search.Corpus, slack int) 
 		return nil
 	})
 	for err == nil && behind {
-		err = core.store.Upkeep(ctx, corpus.Board, func(tx *db.Tx) error {
+		err = core.store.WriteBackground(ctx, corpus.Board, func(tx *db.Tx) error {
 			corpus.Advance(tx)
 			behind = corpus.Behind(tx, slack)
 			return nil
@@ -83,7 +83,7 @@ func (core *Core) catchUp(ctx context.Context, corpus search.Corpus, slack int) 
 }
 
 func (s *scene) written(corpus search.Corpus) {
-	s.tx.After(func() { s.core.index.note(corpus) })
+	s.tx.AfterCommit(func() { s.core.index.note(corpus) })
 }
 
 // messageWritten follows every new message, in its transaction.

@@ -50,7 +50,7 @@ func (core *Core) stage(tx *db.Tx, boardID string, fn func(*scene) error) error 
 	s.start = b.Seq
 	err := fn(s)
 	if err == nil && b.Seq != found {
-		tx.Last(changedKey(boardID), func() { s.signal(boardChanged, "", strconv.FormatInt(b.Seq, 10)) })
+		tx.BeforeCommit(changedKey(boardID), func() { s.signal(boardChanged, "", strconv.FormatInt(b.Seq, 10)) })
 	}
 	return err
 }

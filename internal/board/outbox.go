@@ -93,7 +93,7 @@ func (b *outbox) claim(ctx context.Context) (due []*webhook.Delivery, left lefto
 	})
 	if err == nil && write {
 		due = nil
-		err = b.on(ctx, b.core.store.Upkeep, func(s *scene, h *webhook.Hook) {
+		err = b.on(ctx, b.core.store.WriteBackground, func(s *scene, h *webhook.Hook) {
 			for _, d := range owed {
 				if h.Enabled() && d.Seq > h.Seq { // Another node may have got there first.
 					h.Queue(s.tx, new(*d), s.now, s.now)
@@ -153,7 +153,7 @@ func (b *outbox) attempt(ctx context.Context, d *webhook.Delivery) ([]attempt, e
 // record writes down attempts, even on a node that is stopping, or they would be made again.
 func (b *outbox) record(ctx context.Context, made []attempt, release bool) error {
 	ctx = context.WithoutCancel(ctx)
-	return b.on(ctx, b.core.store.Upkeep, func(s *scene, h *webhook.Hook) {
+	return b.on(ctx, b.core.store.WriteBackground, func(s *scene, h *webhook.Hook) {
 		was, busy := h.State(), s.now-h.DeliveredAt < busyTime.Microseconds()
 		for _, a := range made {
 			if d := h.Delivery(s.tx, a.id); d != nil {
@@ -170,7 +170,7 @@ func (b *outbox) record(ctx context.Context, made []attempt, release bool) error
 		if h.State() == was || h.State() == wire.WebhookActive {
 			return
 		}
-		s.tx.After(func() {
+		s.tx.AfterCommit(func() {
 			b.core.options.Log.WarnContext(ctx, "a webhook is "+h.State(), "board", h.Board, "webhook", h.ID, "problem", h.Problem)
 		})
 		if !h.Enabled() {

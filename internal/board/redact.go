@@ -235,7 +235,7 @@ func (r *redaction) mask(o *op, hits []redact.Hit) {
 		o.edited()
 	}
 	o.emit(event.Event{Kind: wire.EventRedacted, Actor: o.me.ID, Messages: messages})
-	o.tx.OwePurge(r.target.Traces())
+	o.tx.SchedulePurge(r.target.Traces())
 }
 
 func (r *redaction) maskRow(o *op, hit redact.Hit) {

@@ -39,7 +39,7 @@ func (w *highWater) raise(board string, seq int64) {
 func (s *scene) reset(known int64) {
 	s.board.Skip(known, s.now)
 	s.emit(event.Event{Kind: wire.EventReset})
-	s.tx.After(func() {
+	s.tx.AfterCommit(func() {
 		s.core.options.Log.Warn("a board was put back to an earlier state, and goes on from a new seq", "board", s.board.ID)
 	})
 }
@@ -49,7 +49,7 @@ func (core *Core) resetRestored(ctx context.Context) error {
 	var stamp int64
 	var boards []string
 	err := core.store.Read(ctx, func(tx *db.Tx) error {
-		if stamp = tx.Owed(db.Restored); stamp != 0 {
+		if stamp = tx.PendingChore(db.Restored); stamp != 0 {
 			boards = ledger.IDs(tx)
 		}
 		return nil
@@ -58,7 +58,7 @@ func (core *Core) resetRestored(ctx context.Context) error {
 		return err
 	}
 	for _, id := range boards {
-		err := core.store.Upkeep(ctx, id, func(tx *db.Tx) error {
+		err := core.store.WriteBackground(ctx, id, func(tx *db.Tx) error {
 			return core.stage(tx, id, func(s *scene) error {
 				s.reset(0)
 				return nil
@@ -68,8 +68,8 @@ func (core *Core) resetRestored(ctx context.Context) error {
 			return err
 		}
 	}
-	return core.store.Write(ctx, db.Aside, func(tx *db.Tx) error {
-		tx.Done(db.Restored, stamp)
+	return core.store.Write(ctx, db.NoBoard, func(tx *db.Tx) error {
+		tx.FinishChore(db.Restored, stamp)
 		return nil
 	})
 }

@@ -83,7 +83,7 @@ func (core *Core) Sweep(ctx context.Context) error {
 		b.sweep(core.Now())
 	}
 	var boards []string
-	err := core.store.Try(ctx, db.Aside, func(tx *db.Tx) error {
+	err := core.store.Try(ctx, db.NoBoard, func(tx *db.Tx) error {
 		auth.Sweep(tx, core.micros())
 		message.SweepSent(tx, core.micros())
 		boards = ledger.IDs(tx)
@@ -93,7 +93,7 @@ func (core *Core) Sweep(ctx context.Context) error {
 		if err != nil {
 			break
 		}
-		err = core.store.Upkeep(ctx, id, func(tx *db.Tx) error { return core.stage(tx, id, (*scene).sweep) })
+		err = core.store.WriteBackground(ctx, id, func(tx *db.Tx) error { return core.stage(tx, id, (*scene).sweep) })
 	}
 	return err
 }

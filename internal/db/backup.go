@@ -31,7 +31,7 @@ func adoptBackup(ctx context.Context, pool *sql.DB) error {
 	if err := pool.QueryRowContext(ctx, readBackupMark).Scan(&mark); err != nil || mark == 0 {
 		return err
 	}
-	if _, err := pool.ExecContext(ctx, oweSQL, string(Restored), 1); err != nil {
+	if _, err := pool.ExecContext(ctx, addChoreSQL, string(Restored), 1); err != nil {
 		return err
 	}
 	_, err := pool.ExecContext(ctx, "PRAGMA user_version = 0")

@@ -105,6 +105,6 @@ func (c *Conn) Version(ctx context.Context) (int64, error) {
 
 // MarkRestored records that the data came from a backup or an export. See Restored.
 func (c *Conn) MarkRestored(ctx context.Context) error {
-	_, err := c.ExecContext(ctx, oweSQL, string(Restored), 1)
+	_, err := c.ExecContext(ctx, addChoreSQL, string(Restored), 1)
 	return err
 }

@@ -171,7 +171,7 @@ func everydayWork(t *testing.T, store *db.DB) (*board.Core, board.Caller) {
 	got(core.SetStatus(ctx, claude, wire.SetStatus{Holds: []string{"path:cart/"}}))
 	got(core.Holds(ctx, codex, []string{"cart/total.go"}))
 	got(core.ClearStatus(ctx, claude))
-	check(store.Upkeep(ctx, ada.BoardID, func(tx *db.Tx) error {
+	check(store.WriteBackground(ctx, ada.BoardID, func(tx *db.Tx) error {
 		search.Transcript(ada.BoardID).Advance(tx)
 		return nil
 	}))

@@ -8,7 +8,7 @@
 // A statement that fails has ended its transaction, so it does not return an
 // error: it unwinds the function that was given to Read or Write, which
 // returns the error instead. That function may be run more than once, so it
-// changes nothing but the database and its own results; see Tx.After.
+// changes nothing but the database and its own results; see Tx.AfterCommit.
 package db
 
 import (
@@ -33,14 +33,14 @@ type DB struct {
 	shared bool
 
 	mu      sync.Mutex
-	lanes   map[string][]*job
+	queues  map[string][]*job
 	closed  bool
 	writers sync.WaitGroup
 
 	purger purger
 
-	onSignal                atomic.Pointer[func(string)]
-	commits, writes, asides atomic.Uint64
+	onSignal                    atomic.Pointer[func(string)]
+	commits, writes, background atomic.Uint64
 }
 
 // engine is what differs between SQLite and PostgreSQL.
@@ -65,16 +65,16 @@ type session interface {
 
 // Stats counts what this process has written.
 type Stats struct {
-	Commits uint64 // transactions
-	Writes  uint64 // the operations that they carried
-	Asides  uint64 // transactions of bookkeeping alone, which the others leave out
+	Commits    uint64 // transactions
+	Writes     uint64 // the operations that they carried
+	Background uint64 // transactions of bookkeeping alone, which the others leave out
 }
 
 // Open opens the database, making it if need be, and brings its schema up to date.
 func Open(ctx context.Context, o Options) (*DB, error) {
-	d := &DB{shared: o.URL != "", lanes: map[string][]*job{}}
+	d := &DB{shared: o.URL != "", queues: map[string][]*job{}}
 	d.purger.running = make(chan struct{}, 1)
-	d.purger.owed.Store(true) // An earlier process may have left one.
+	d.purger.pending.Store(true) // An earlier process may have left one.
 	var err error
 	if d.shared {
 		d.engine, err = openPostgres(ctx, o.URL)
@@ -105,7 +105,7 @@ func (d *DB) Shared() bool { return d.shared }
 
 // Stats returns the counts so far.
 func (d *DB) Stats() Stats {
-	return Stats{Commits: d.commits.Load(), Writes: d.writes.Load(), Asides: d.asides.Load()}
+	return Stats{Commits: d.commits.Load(), Writes: d.writes.Load(), Background: d.background.Load()}
 }
 
 // Ping checks that the database answers.
@@ -143,7 +143,7 @@ func (d *DB) Try(ctx context.Context, key string, fn func(*Tx) error) error {
 
 // OnSignal names the function that hears every Tx.Signal once it has
 // committed, on this node and, while Listen runs, on the others. It must not block.
-func (d *DB) OnSignal(hear func(signal string)) { d.onSignal.Store(&hear) }
+func (d *DB) OnSignal(notify func(signal string)) { d.onSignal.Store(&notify) }
 
 // Missed is the signal that stands for any that may have been lost.
 const Missed = "*"
@@ -151,12 +151,12 @@ const Missed = "*"
 // Listen hears other nodes' signals until ctx ends, reconnecting as needed.
 func (d *DB) Listen(ctx context.Context) {
 	if pg, ok := d.engine.(*postgres); ok {
-		pg.listen(ctx, d.hear)
+		pg.listen(ctx, d.notify)
 	}
 }
 
-func (d *DB) hear(signal string) {
-	if hear := d.onSignal.Load(); hear != nil {
-		(*hear)(signal)
+func (d *DB) notify(signal string) {
+	if notify := d.onSignal.Load(); notify != nil {
+		(*notify)(signal)
 	}
 }

@@ -13,8 +13,8 @@ import (
 const (
 	// maxPayload stays under PostgreSQL's limit of 8,000 bytes a notification.
 	maxPayload = 7000
-	// quietSpell is how long a listener waits before it checks that it is still connected.
-	quietSpell = 5 * time.Second
+	// idleCheck is how long a listener waits before it checks that it is still connected.
+	idleCheck = 5 * time.Second
 	// answerTimeout is how long the server then has, before it counts as silent.
 	answerTimeout = 10 * time.Second
 	redial        = 250 * time.Millisecond
@@ -41,11 +41,11 @@ func (e *postgres) payloads(signals []string) []string {
 	return payloads
 }
 
-func (e *postgres) listen(ctx context.Context, hear func(string)) {
+func (e *postgres) listen(ctx context.Context, notify func(string)) {
 	for ctx.Err() == nil {
 		conn, err := pgx.ConnectConfig(ctx, e.readers.Config().ConnConfig)
-		if e.silence.note(err); err == nil {
-			e.silence.note(e.relay(ctx, conn, hear))
+		if e.watchdog.note(err); err == nil {
+			e.watchdog.note(e.relay(ctx, conn, notify))
 			_ = conn.Close(ctx)
 		}
 		select {
@@ -56,7 +56,7 @@ func (e *postgres) listen(ctx context.Context, hear func(string)) {
 }
 
 // relay passes other nodes' signals on until the connection fails.
-func (e *postgres) relay(ctx context.Context, conn *pgx.Conn, hear func(string)) error {
+func (e *postgres) relay(ctx context.Context, conn *pgx.Conn, notify func(string)) error {
 	// Listening again changes nothing, so the same statement checks that the server is there.
 	subscribe := func() error {
 		ctx, cancel := context.WithTimeout(ctx, answerTimeout)
@@ -67,10 +67,10 @@ func (e *postgres) relay(ctx context.Context, conn *pgx.Conn, hear func(string))
 	if err := subscribe(); err != nil {
 		return err
 	}
-	hear(Missed)
+	notify(Missed)
 	for {
-		spell, cancel := context.WithTimeout(ctx, quietSpell)
-		notice, err := conn.WaitForNotification(spell)
+		idle, cancel := context.WithTimeout(ctx, idleCheck)
+		notice, err := conn.WaitForNotification(idle)
 		cancel()
 		if err != nil {
 			if err := subscribe(); err != nil {
@@ -80,7 +80,7 @@ func (e *postgres) relay(ctx context.Context, conn *pgx.Conn, hear func(string))
 		}
 		if sender, signals, _ := strings.Cut(notice.Payload, "\n"); sender != e.node {
 			for signal := range strings.SplitSeq(signals, "\n") {
-				hear(signal)
+				notify(signal)
 			}
 		}
 	}

@@ -19,8 +19,8 @@ import (
 
 const (
 	connectTimeout = 5 * time.Second
-	// maxHeld bounds the statements that are held back to be sent together.
-	maxHeld = 500
+	// maxBatch bounds the statements that are held back to be sent together.
+	maxBatch = 500
 	// lockSQL serialises the transactions that name one key in one schema.
 	lockSQL = `SELECT pg_advisory_xact_lock(hashtextextended($1, 0))`
 	// Every query is written for an index. A plan is made once a connection,
@@ -37,7 +37,7 @@ type postgres struct {
 	readers, writers *pgxpool.Pool
 	schema           string
 	node             string // tells this process's notifications from the others'
-	silence          silence
+	watchdog         watchdog
 }
 
 func openPostgres(ctx context.Context, url string) (*postgres, error) {
@@ -50,14 +50,14 @@ func openPostgres(ctx context.Context, url string) (*postgres, error) {
 		return nil, fmt.Errorf("open PostgreSQL: %w", err)
 	}
 	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		e.silence.watch(conn)
+		e.watchdog.watch(conn)
 		_, err := conn.Exec(ctx, sessionSQL)
 		if err != nil {
-			e.silence.forget(conn)
+			e.watchdog.forget(conn)
 		}
 		return err
 	}
-	config.BeforeClose = e.silence.forget
+	config.BeforeClose = e.watchdog.forget
 	background := context.WithoutCancel(ctx)
 	if e.readers, err = pgxpool.NewWithConfig(background, config); err != nil {
 		return nil, err
@@ -70,7 +70,7 @@ func openPostgres(ctx context.Context, url string) (*postgres, error) {
 }
 
 func (e *postgres) acquire(ctx context.Context, pool *pgxpool.Pool) (*pgxpool.Conn, error) {
-	if e.silence.fallen.Load() {
+	if e.watchdog.silent.Load() {
 		return nil, errSilent
 	}
 	return pool.Acquire(ctx)
@@ -83,7 +83,7 @@ func (e *postgres) read(ctx context.Context) (session, error) {
 	}
 	// Cancelling a statement would cost the connection, and reads are short.
 	s := &pgSession{engine: e, conn: conn, ctx: context.WithoutCancel(ctx)}
-	s.held.Queue("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+	s.batch.Queue("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
 	return s, nil
 }
 
@@ -94,8 +94,8 @@ func (e *postgres) write(key string) (session, error) {
 		return nil, err
 	}
 	s := &pgSession{engine: e, conn: conn, ctx: ctx}
-	s.held.Queue("BEGIN ISOLATION LEVEL READ COMMITTED")
-	s.held.Queue(lockSQL, e.schema+"/"+key)
+	s.batch.Queue("BEGIN ISOLATION LEVEL READ COMMITTED")
+	s.batch.Queue(lockSQL, e.schema+"/"+key)
 	return s, nil
 }
 
@@ -137,25 +137,25 @@ type pgSession struct {
 	engine *postgres
 	conn   *pgxpool.Conn
 	ctx    context.Context
-	held   pgx.Batch
+	batch  pgx.Batch
 }
 
 func (s *pgSession) send() error {
-	batch := s.held
-	s.held = pgx.Batch{}
+	batch := s.batch
+	s.batch = pgx.Batch{}
 	return s.conn.SendBatch(s.ctx, &batch).Close()
 }
 
 func (s *pgSession) exec(query string, args []any) error {
-	s.held.Queue(query, args...)
-	if s.held.Len() < maxHeld {
+	s.batch.Queue(query, args...)
+	if s.batch.Len() < maxBatch {
 		return nil
 	}
 	return s.send()
 }
 
 func (s *pgSession) query(query string, args []any, row func(func(...any) error) error) error {
-	s.held.Queue(query, args...).Query(func(rows pgx.Rows) error {
+	s.batch.Queue(query, args...).Query(func(rows pgx.Rows) error {
 		for rows.Next() {
 			if err := row(rows.Scan); err != nil {
 				return err
@@ -168,9 +168,9 @@ func (s *pgSession) query(query string, args []any, row func(func(...any) error)
 
 func (s *pgSession) commit(signals []string) error {
 	for _, payload := range s.engine.payloads(signals) {
-		s.held.Queue(`SELECT pg_notify($1, $2)`, s.engine.channel(), payload)
+		s.batch.Queue(`SELECT pg_notify($1, $2)`, s.engine.channel(), payload)
 	}
-	s.held.Queue("COMMIT")
+	s.batch.Queue("COMMIT")
 	err := s.send()
 	s.rollback()
 	if cause, ok := errors.AsType[*pgconn.PgError](err); ok && strings.EqualFold(cause.SeverityUnlocalized, "ERROR") {

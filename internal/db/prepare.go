@@ -11,7 +11,7 @@ import (
 )
 
 var errPooler = errors.New("the URL leads to a pooler in transaction or statement mode, through which nodes cannot " +
-	"hear each other; connect to PostgreSQL directly, or through a pooler in session mode")
+	"notify each other; connect to PostgreSQL directly, or through a pooler in session mode")
 
 // migratePostgres checks that the database will do, and brings its schema up to date.
 // It holds a lock meanwhile, so that nodes that start together migrate once.

@@ -19,26 +19,26 @@ const wipeBatch = 256
 // purger is the state of Purge between its calls.
 type purger struct {
 	running chan struct{} // a lock that a context can give up on
-	owed    atomic.Bool   // false if the chore is known not to be owed
+	pending atomic.Bool   // false if the chore is known not to be owed
 	wiped   int64         // the stamp of the chore whose pages are clean, so that only the log is left
 
 	mu     sync.Mutex
 	traces []string
 }
 
-// OwePurge notes that the transaction overwrites a text which must leave SQLite's files.
+// SchedulePurge notes that the transaction overwrites a text which must leave SQLite's files.
 // The traces are parts of it to check for. On PostgreSQL it does nothing.
-func (tx *Tx) OwePurge(traces []string) {
+func (tx *Tx) SchedulePurge(traces []string) {
 	if tx.Shared() {
 		return
 	}
-	tx.Exec(oweSQL, string(purging), Stamp()|1)
+	tx.Exec(addChoreSQL, string(purging), RandomVersion()|1)
 	p := &tx.db.purger
-	tx.After(func() {
+	tx.AfterCommit(func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.traces = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.traces, traces))))
-		p.owed.Store(true)
+		p.pending.Store(true)
 	})
 }
 
@@ -60,17 +60,17 @@ func (d *DB) Purge(ctx context.Context) (err error) {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	if !p.owed.Swap(false) {
+	if !p.pending.Swap(false) {
 		return nil
 	}
 	defer func() {
 		if err != nil {
-			p.owed.Store(true)
+			p.pending.Store(true)
 		}
 	}()
 	var stamp int64
 	err = d.Read(ctx, func(tx *Tx) error {
-		stamp = tx.Owed(purging)
+		stamp = tx.PendingChore(purging)
 		return nil
 	})
 	if err != nil || stamp == 0 {
@@ -85,8 +85,8 @@ func (d *DB) Purge(ctx context.Context) (err error) {
 	if err := lite.emptyLog(ctx); err != nil {
 		return err
 	}
-	return d.Upkeep(ctx, Aside, func(tx *Tx) error {
-		tx.Done(purging, stamp)
+	return d.WriteBackground(ctx, NoBoard, func(tx *Tx) error {
+		tx.FinishChore(purging, stamp)
 		return nil
 	})
 }
@@ -109,7 +109,7 @@ func (d *DB) wipeFreeSpace(ctx context.Context) error {
 			break
 		}
 		for batch := range slices.Chunk(pages, wipeBatch) {
-			if err := d.Upkeep(ctx, Aside, func(tx *Tx) error { return wipe(tx, batch) }); err != nil {
+			if err := d.WriteBackground(ctx, NoBoard, func(tx *Tx) error { return wipe(tx, batch) }); err != nil {
 				return err
 			}
 		}

@@ -52,7 +52,7 @@ func TestPurgeRemovesTheCopiesThatMovingRowsLeftBehind(t *testing.T) {
 	})
 	write(func(tx *db.Tx) {
 		tx.Exec(`UPDATE settings SET value = replace(value, $1, $2)`, text, strings.Repeat("-", len(text)))
-		tx.OwePurge([]string{"a text that is nowhere"})
+		tx.SchedulePurge([]string{"a text that is nowhere"})
 	})
 	// Closing empties the log, so that what is left is in the pages' free space.
 	must(t, store.Close())
@@ -89,7 +89,7 @@ func TestPurgeBesideAWriterChangesNoRow(t *testing.T) {
 					tx.Exec(`INSERT INTO settings (name, value) VALUES ($1, $2)`, name, value)
 				}
 			}
-			tx.OwePurge([]string{"\r\n\x02\x05"})
+			tx.SchedulePurge([]string{"\r\n\x02\x05"})
 			return nil
 		}))
 		purges.Go(func() {

@@ -17,11 +17,11 @@ type Tx struct {
 	changes int  // grows with every effect, so that a refusal that had none can be told apart
 	broken  bool // a statement failed
 
-	locals  map[any]any
-	lasts   []func()
-	lastOf  map[any]bool
-	afters  []func()
-	signals []string
+	locals       map[any]any
+	beforeCommit []func()
+	scheduled    map[any]bool
+	afterCommit  []func()
+	signals      []string
 }
 
 // abort carries a failed statement's error up to run.
@@ -138,24 +138,24 @@ func Local[T any](tx *Tx, key any, load func() T) T {
 	return value
 }
 
-// Last runs fn just before the commit, once for each key however many of the
+// BeforeCommit runs fn just before the commit, once for each key however many of the
 // group's operations ask. With Local, it lets a group write many rows at once.
-func (tx *Tx) Last(key any, fn func()) {
+func (tx *Tx) BeforeCommit(key any, fn func()) {
 	tx.Change()
-	if tx.lastOf[key] {
+	if tx.scheduled[key] {
 		return
 	}
-	if tx.lastOf == nil {
-		tx.lastOf = map[any]bool{}
+	if tx.scheduled == nil {
+		tx.scheduled = map[any]bool{}
 	}
-	tx.lastOf[key] = true
-	tx.lasts = append(tx.lasts, fn)
+	tx.scheduled[key] = true
+	tx.beforeCommit = append(tx.beforeCommit, fn)
 }
 
-// After runs fn once the transaction has succeeded. It must not block.
-func (tx *Tx) After(fn func()) {
+// AfterCommit runs fn once the transaction has succeeded. It must not block.
+func (tx *Tx) AfterCommit(fn func()) {
 	tx.changes++
-	tx.afters = append(tx.afters, fn)
+	tx.afterCommit = append(tx.afterCommit, fn)
 }
 
 // Signal tells every node something short, without a line break, once the
@@ -167,9 +167,9 @@ func (tx *Tx) Signal(signal string) {
 
 func (tx *Tx) commit() error {
 	err := tx.run(func(*Tx) error {
-		for len(tx.lasts) > 0 { // One may ask for another.
-			last := tx.lasts[0]
-			tx.lasts = tx.lasts[1:]
+		for len(tx.beforeCommit) > 0 { // One may ask for another.
+			last := tx.beforeCommit[0]
+			tx.beforeCommit = tx.beforeCommit[1:]
 			last()
 		}
 		return nil
@@ -187,10 +187,10 @@ func (tx *Tx) commit() error {
 }
 
 func (tx *Tx) finish() {
-	for _, fn := range tx.afters {
+	for _, fn := range tx.afterCommit {
 		fn()
 	}
 	for _, signal := range tx.signals {
-		tx.db.hear(signal)
+		tx.db.notify(signal)
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"aboard/internal/fault"
 )
 
-// Aside is the key for bookkeeping that stays off every board's lock, such as who is live.
-const Aside = "aside"
+// NoBoard is the key for bookkeeping that stays off every board's lock, such as who is live.
+const NoBoard = "aside"
 
 // maxGroup bounds how long one commit can keep the operations in it waiting.
 const maxGroup = 128
@@ -17,11 +17,11 @@ const maxGroup = 128
 var errUndone = errors.New("rolled back")
 
 type job struct {
-	ctx   context.Context
-	aside bool
-	fn    func(*Tx) error
-	err   error
-	done  chan struct{}
+	ctx        context.Context
+	background bool
+	fn         func(*Tx) error
+	err        error
+	done       chan struct{}
 }
 
 // Write runs fn while no other write with the same key runs, on any node, and
@@ -31,33 +31,33 @@ type job struct {
 // Whatever is queued when the writer comes free is committed as one group.
 // There is no timer: a lone write goes at once, and groups grow with the load.
 func (d *DB) Write(ctx context.Context, key string, fn func(*Tx) error) error {
-	return d.queue(key, &job{ctx: ctx, aside: key == Aside, fn: fn})
+	return d.enqueue(key, &job{ctx: ctx, background: key == NoBoard, fn: fn})
 }
 
-// Upkeep is Write for background work on a board, which Stats counts as an aside.
-func (d *DB) Upkeep(ctx context.Context, key string, fn func(*Tx) error) error {
-	return d.queue(key, &job{ctx: ctx, aside: true, fn: fn})
+// WriteBackground is Write for background work on a board, which Stats counts as an aside.
+func (d *DB) WriteBackground(ctx context.Context, key string, fn func(*Tx) error) error {
+	return d.enqueue(key, &job{ctx: ctx, background: true, fn: fn})
 }
 
-func (d *DB) queue(key string, j *job) error {
+func (d *DB) enqueue(key string, j *job) error {
 	j.done = make(chan struct{})
-	lane := d.lane(key)
+	queueKey := d.queueKey(key)
 	d.mu.Lock()
 	if d.closed {
 		d.mu.Unlock()
 		return errClosed()
 	}
-	queue, running := d.lanes[lane]
-	d.lanes[lane] = append(queue, j)
+	queue, running := d.queues[queueKey]
+	d.queues[queueKey] = append(queue, j)
 	if !running {
-		d.writers.Go(func() { d.drain(lane) })
+		d.writers.Go(func() { d.drain(queueKey) })
 	}
 	d.mu.Unlock()
 	<-j.done
 	return j.err
 }
 
-func (d *DB) lane(key string) string {
+func (d *DB) queueKey(key string) string {
 	if d.shared {
 		return key
 	}
@@ -68,23 +68,23 @@ func errClosed() error {
 	return fault.New(fault.Unavailable, "The server is shutting down. Try again.")
 }
 
-func (d *DB) drain(lane string) {
+func (d *DB) drain(queueKey string) {
 	for {
 		d.mu.Lock()
-		queue := d.lanes[lane]
+		queue := d.queues[queueKey]
 		if len(queue) == 0 {
-			delete(d.lanes, lane)
+			delete(d.queues, queueKey)
 			d.mu.Unlock()
 			return
 		}
 		size := min(len(queue), maxGroup)
-		d.lanes[lane] = queue[size:]
+		d.queues[queueKey] = queue[size:]
 		d.mu.Unlock()
 
 		group := queue[:size]
-		if !d.commit(lane, group) {
+		if !d.commit(queueKey, group) {
 			for i := range group {
-				d.commit(lane, group[i:i+1])
+				d.commit(queueKey, group[i:i+1])
 			}
 		}
 		for _, j := range group {
@@ -98,8 +98,8 @@ func (d *DB) drain(lane string) {
 // Savepoints would cost every operation two statements. Nearly all refusals
 // come before the first change and need no undoing, so instead a failure after
 // a change rolls the group back, and it is left unsettled to have each run alone.
-func (d *DB) commit(lane string, group []*job) (settled bool) {
-	s, err := d.engine.write(lane)
+func (d *DB) commit(queueKey string, group []*job) (settled bool) {
+	s, err := d.engine.write(queueKey)
 	if err != nil {
 		fail(group, d.engine.explain(err))
 		return true
@@ -117,7 +117,7 @@ func (d *DB) commit(lane string, group []*job) (settled bool) {
 			s.rollback()
 			return len(group) == 1
 		}
-		if changed && !j.aside {
+		if changed && !j.background {
 			writes++
 		}
 	}
@@ -134,7 +134,7 @@ func (d *DB) commit(lane string, group []*job) (settled bool) {
 		return true
 	}
 	if writes == 0 {
-		d.asides.Add(1)
+		d.background.Add(1)
 	} else {
 		d.commits.Add(1)
 		d.writes.Add(writes)

@@ -37,7 +37,7 @@ func (r *Registry) publish(ctx context.Context, board, actor string, news bool) 
 		}
 		return nil
 	}
-	return r.store.Write(ctx, db.Aside, func(tx *db.Tx) error {
+	return r.store.Write(ctx, db.NoBoard, func(tx *db.Tx) error {
 		r.write(tx, board)
 		if news {
 			tx.Signal(r.signal(board, actor))
@@ -48,7 +48,7 @@ func (r *Registry) publish(ctx context.Context, board, actor string, news bool) 
 
 // write stores a board's room once for all the changes in a commit group.
 func (r *Registry) write(tx *db.Tx, board string) {
-	tx.Last(publishKey(board), func() {
+	tx.BeforeCommit(publishKey(board), func() {
 		r.mu.RLock()
 		all := db.List[*Listener](slices.Concat(slices.Collect(maps.Values(r.rooms[board]))...))
 		r.mu.RUnlock()
@@ -57,7 +57,7 @@ func (r *Registry) write(tx *db.Tx, board string) {
 			return
 		}
 		tx.Exec(`INSERT INTO presence (board, node, stamp, until, listeners) VALUES ($1, $2, $3, `+lease+`, $4)
-			ON CONFLICT (board, node) DO UPDATE SET stamp = $3, until = excluded.until, listeners = $4`, board, r.node, db.Stamp(), all.String())
+			ON CONFLICT (board, node) DO UPDATE SET stamp = $3, until = excluded.until, listeners = $4`, board, r.node, db.RandomVersion(), all.String())
 	})
 }
 
@@ -70,7 +70,7 @@ func (r *Registry) Renew(ctx context.Context) error {
 	boards := slices.Collect(maps.Keys(r.rooms))
 	clear(r.remote) // This forgets the rooms of nodes that have gone.
 	r.mu.Unlock()
-	return r.store.Try(ctx, db.Aside, func(tx *db.Tx) error {
+	return r.store.Try(ctx, db.NoBoard, func(tx *db.Tx) error {
 		var board, node string
 		var listeners db.List[*Listener]
 		var gone []remoteKey

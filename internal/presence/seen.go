@@ -83,7 +83,7 @@ func (s *Seen) Flush(ctx context.Context, store *db.DB) error {
 	if len(batch) == 0 {
 		return nil
 	}
-	err := store.Write(ctx, db.Aside, func(tx *db.Tx) error {
+	err := store.Write(ctx, db.NoBoard, func(tx *db.Tx) error {
 		for id, at := range batch {
 			tx.Exec(`INSERT INTO seen (id, at) VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET at = $2
 				WHERE seen.at < $2 OR seen.at > $3`, id, at, at+ledger.MaxSkew.Microseconds())

@@ -60,5 +60,5 @@ func Cached[T any](b *Board, kind, key string, load func() T) T {
 // Restamp follows every change to something that Cached holds.
 func (b *Board) Restamp() {
 	b.save()
-	b.stamp = db.Stamp()
+	b.stamp = db.RandomVersion()
 }

@@ -29,7 +29,7 @@ type dropped struct{}
 // of one board, as after a restore, do not share turns.
 func nextTurn(turn int64) int64 {
 	const luck = 1<<20 - 1
-	return (turn | luck) + 1 + db.Stamp()&luck
+	return (turn | luck) + 1 + db.RandomVersion()&luck
 }
 
 // Kept returns what is known under a kind and a key, calling load if nothing is.
@@ -99,7 +99,7 @@ func (b *Board) advance() int64 {
 	if d := desks.boards[b.ID]; d != nil {
 		d.next = next
 	}
-	b.Tx.After(func() {
+	b.Tx.AfterCommit(func() {
 		desks.Lock()
 		defer desks.Unlock()
 		d := desks.boards[b.ID]

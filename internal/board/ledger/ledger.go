@@ -45,7 +45,7 @@ func Get(tx *db.Tx, id string) *Board {
 // Create makes an empty board.
 func Create(tx *db.Tx, id, name string, now int64) *Board {
 	tx.Exec(`INSERT INTO boards (id, name, seq, step_seq, paused_by, paused_at, last_at, stamp, turn, created_at)
-		VALUES ($1, $2, 0, 0, '', 0, 0, $3, 0, $4)`, id, name, db.Stamp(), now)
+		VALUES ($1, $2, 0, 0, '', 0, 0, $3, 0, $4)`, id, name, db.RandomVersion(), now)
 	return Get(tx, id)
 }
 
@@ -53,7 +53,7 @@ func Create(tx *db.Tx, id, name string, now int64) *Board {
 func IDs(tx *db.Tx) []string { return db.Values[string](tx, `SELECT id FROM boards ORDER BY id`) }
 
 func (b *Board) save() {
-	b.Tx.Last(key(b.ID), func() {
+	b.Tx.BeforeCommit(key(b.ID), func() {
 		b.Tx.Exec(`UPDATE boards SET seq = $2, step_seq = $3, paused_by = $4, paused_at = $5, last_at = $6, stamp = $7, turn = $8 WHERE id = $1`,
 			b.ID, b.Seq, b.StepSeq, b.PausedBy, b.PausedAt, b.lastAt, b.stamp, b.advance())
 	})

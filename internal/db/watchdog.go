@@ -14,15 +14,15 @@ import (
 // errSilent is a net.Error, so it is explained as a database that is away.
 var errSilent = &net.OpError{Op: "wait for PostgreSQL", Err: errors.New("it has fallen silent")}
 
-// silence deals with a server that neither answers nor hangs up, as in a
+// watchdog deals with a server that neither answers nor hangs up, as in a
 // failover or a split network. Statements have no deadline, so the listener,
 // whose pings do, closes the pools' sockets under them. The zero value is ready.
-type silence struct {
+type watchdog struct {
 	sockets sync.Map
-	fallen  atomic.Bool
+	silent  atomic.Bool
 }
 
-func (s *silence) watch(conn *pgx.Conn) {
+func (s *watchdog) watch(conn *pgx.Conn) {
 	socket := conn.PgConn().Conn()
 	if secure, ok := socket.(*tls.Conn); ok {
 		socket = secure.NetConn() // Closing the TLS layer would first try to write.
@@ -30,13 +30,14 @@ func (s *silence) watch(conn *pgx.Conn) {
 	s.sockets.Store(conn, socket)
 }
 
-func (s *silence) forget(conn *pgx.Conn) { s.sockets.Delete(conn) }
+func (s *watchdog) forget(conn *pgx.Conn) { s.sockets.Delete(conn) }
 
 // note takes the outcome of the listener's last exchange with the server.
-func (s *silence) note(err error) {
+func (s *watchdog) note(err error) {
 	cause, isNet := errors.AsType[net.Error](err)
-	fallen := errors.Is(err, context.DeadlineExceeded) || isNet && cause.Timeout()
-	if s.fallen.Store(fallen); !fallen {
+	silent := errors.Is(err, context.DeadlineExceeded) || isNet && cause.Timeout()
+	s.silent.Store(silent)
+	if !silent {
 		return
 	}
 	for _, socket := range s.sockets.Range {
