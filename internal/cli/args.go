@@ -16,10 +16,10 @@ import (
 )
 
 // No request may be larger, so more input than this is a mistake.
-const mostInput = 256 << 10
+const maxInputBytes = 256 << 10
 
-// takes checks arguments against their names. "[NAME]" may be left out, and "NAME..." takes all the rest.
-func takes(names ...string) cobra.PositionalArgs {
+// namedArgs checks arguments against their names. "[NAME]" may be left out, and "NAME..." takes all the rest.
+func namedArgs(names ...string) cobra.PositionalArgs {
 	return func(_ *cobra.Command, args []string) error {
 		for i, name := range names {
 			if !strings.HasPrefix(name, "[") && (i >= len(args) || (!strings.Contains(name, "...") && strings.TrimSpace(args[i]) == "")) {
@@ -37,16 +37,16 @@ func takes(names ...string) cobra.PositionalArgs {
 	}
 }
 
-// textOf joins arguments into a text, or reads it from standard input if they are a lone dash.
-func textOf(cmd *cobra.Command, args []string) (string, error) {
+// readText joins arguments into a text, or reads it from standard input if they are a lone dash.
+func readText(cmd *cobra.Command, args []string) (string, error) {
 	text := strings.Join(args, " ")
 	if text == "-" {
-		input, err := io.ReadAll(io.LimitReader(transform.NewReader(cmd.InOrStdin(), unicode.BOMOverride(transform.Nop)), mostInput+1))
+		input, err := io.ReadAll(io.LimitReader(transform.NewReader(cmd.InOrStdin(), unicode.BOMOverride(transform.Nop)), maxInputBytes+1))
 		if err != nil {
 			return "", fmt.Errorf("read standard input: %w", err)
 		}
-		if len(input) > mostInput {
-			return "", fmt.Errorf("standard input is longer than %d KiB, which is more than a board takes", mostInput>>10)
+		if len(input) > maxInputBytes {
+			return "", fmt.Errorf("standard input is longer than %d KiB, which is more than a board takes", maxInputBytes>>10)
 		}
 		text = strings.TrimRight(strings.ReplaceAll(string(input), "\r\n", "\n"), "\n")
 	}
@@ -56,10 +56,10 @@ func textOf(cmd *cobra.Command, args []string) (string, error) {
 	return text, nil
 }
 
-// span is a flag for a length of time, as 90s or 1h30m. A bare number is seconds, as in the API.
-type span time.Duration
+// durationFlag is a flag for a length of time, as 90s or 1h30m. A bare number is seconds, as in the API.
+type durationFlag time.Duration
 
-func (s *span) Set(typed string) error {
+func (s *durationFlag) Set(typed string) error {
 	typed = strings.ToLower(strings.TrimSpace(typed))
 	if _, err := strconv.ParseFloat(typed, 64); err == nil {
 		typed += "s"
@@ -68,17 +68,17 @@ func (s *span) Set(typed string) error {
 	if err != nil || length < 0 {
 		return errors.New("give a length of time such as 30s, 10m or 2h")
 	}
-	*s = span(length)
+	*s = durationFlag(length)
 	return nil
 }
 
-func (s *span) String() string {
+func (s *durationFlag) String() string {
 	if *s == 0 {
 		return "0"
 	}
 	return time.Duration(*s).String()
 }
 
-func (s *span) Type() string { return "duration" }
+func (s *durationFlag) Type() string { return "duration" }
 
-func (s *span) seconds() int { return int(math.Ceil(time.Duration(*s).Seconds())) }
+func (s *durationFlag) seconds() int { return int(math.Ceil(time.Duration(*s).Seconds())) }

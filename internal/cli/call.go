@@ -16,28 +16,28 @@ import (
 	"aboard/internal/client"
 	"aboard/internal/fault"
 	"aboard/internal/kit/connect"
-	"aboard/internal/kit/plain"
+	"aboard/internal/kit/render"
 	"aboard/internal/kit/session"
 	"aboard/internal/wire"
 )
 
-// asPerson annotates a command, and all under it, that uses the saved sign-in rather than an agent's token.
-const asPerson = "person"
+// personAnnotation annotates a command, and all under it, that uses the saved sign-in rather than an agent's token.
+const personAnnotation = "person"
 
-// sessionsOwn are the commands that use up a hand's words or change its holds.
-var sessionsOwn = []string{"inbox", "listen", "status", "close-hand"}
+// deniedToSubagents are the commands that use up a hand's words or change its holds.
+var deniedToSubagents = []string{"inbox", "listen", "status", "close-hand"}
 
 // action is one call of the board, made from a command's arguments.
 type action[T any] func(ctx context.Context, c *client.Client, args []string) (*T, error)
 
-// calling makes cmd a command that calls the board and prints the answer:
+// apiCommand makes cmd a command that calls the board and prints the answer:
 // with --json as it came, and otherwise by show and then what was missed.
-func calling[T any](cmd *cobra.Command, do action[T], show func(*T) string) *cobra.Command {
+func apiCommand[T any](cmd *cobra.Command, do action[T], show func(*T) string) *cobra.Command {
 	addConnectionFlags(cmd)
 	addJSONFlag(cmd)
 	cmd.Flags().Bool("peek", false, "leave what is new for a later call; for output that no model reads (ABOARD_SINCE=off)")
 	if cmd.Args == nil {
-		cmd.Args = takes()
+		cmd.Args = namedArgs()
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		conn, err := open(cmd)
@@ -49,22 +49,22 @@ func calling[T any](cmd *cobra.Command, do action[T], show func(*T) string) *cob
 		conn.SinceOff = conn.SinceOff || isSet(cmd, "peek") || strings.EqualFold(connect.Env("ABOARD_SINCE"), "off")
 		answer, err := do(cmd.Context(), conn.Client, args)
 		if err != nil {
-			return refused(cmd, err)
+			return reportProblem(cmd, err)
 		}
 		if isSet(cmd, "json") {
 			return printJSON(cmd, json.RawMessage(raw))
 		}
 		text := show(answer)
 		if ending, ok := any(answer).(wire.Answer); ok {
-			text = plain.Lines(text, plain.Tail(ending.End()))
+			text = render.Lines(text, render.Tail(ending.End()))
 		}
-		return say(cmd, text)
+		return printText(cmd, text)
 	}
 	return cmd
 }
 
-// says shows an answer that has nothing to tell but its success.
-func says[T any](text string) func(*T) string {
+// fixedText shows an answer that has nothing to tell but its success.
+func fixedText[T any](text string) func(*T) string {
 	return func(*T) string { return text }
 }
 
@@ -96,7 +96,7 @@ func connectionOptions(cmd *cobra.Command) connect.Options {
 	o := connect.Options{URL: flag("url"), As: flag("as"), Hand: flag("hand"), Board: flag("board"), Dir: dir, Session: session.Current(dir)}
 	for at := cmd; at != nil && o.As == ""; at = at.Parent() {
 		// A sign-in session may also be given as ABOARD_TOKEN; an agent's token would only be refused.
-		if at.Annotations[asPerson] != "" && !strings.HasPrefix(connect.Env("ABOARD_TOKEN"), "abs_") {
+		if at.Annotations[personAnnotation] != "" && !strings.HasPrefix(connect.Env("ABOARD_TOKEN"), "abs_") {
 			o.As = connect.Me
 		}
 	}
@@ -106,25 +106,25 @@ func connectionOptions(cmd *cobra.Command) connect.Options {
 // open connects as the command's flags, the environment and the session say.
 func open(cmd *cobra.Command) (*connect.Connection, error) {
 	conn, err := connect.Open(connectionOptions(cmd))
-	if err == nil && conn.Borrowed() && slices.Contains(sessionsOwn, cmd.Name()) {
+	if err == nil && conn.SharesParentHand() && slices.Contains(deniedToSubagents, cmd.Name()) {
 		return nil, session.ErrSubagent
 	}
 	return conn, err
 }
 
-// refused passes err on. Under --json it first prints a refusal as the board gave it.
-func refused(cmd *cobra.Command, err error) error {
+// reportProblem passes err on. Under --json it first prints a refusal as the board gave it.
+func reportProblem(cmd *cobra.Command, err error) error {
 	if problem, ok := errors.AsType[*fault.Problem](err); ok && isSet(cmd, "json") {
 		return errors.Join(err, printJSON(cmd, problem))
 	}
 	return err
 }
 
-func say(cmd *cobra.Command, text string) error {
+func printText(cmd *cobra.Command, text string) error {
 	if text == "" {
 		return nil
 	}
-	_, err := fmt.Fprintln(cmd.OutOrStdout(), plain.Text(text))
+	_, err := fmt.Fprintln(cmd.OutOrStdout(), render.Text(text))
 	return err
 }
 
@@ -135,14 +135,14 @@ func printJSON(cmd *cobra.Command, value any) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	_, err := io.WriteString(cmd.OutOrStdout(), plain.JSON(line.String()))
+	_, err := io.WriteString(cmd.OutOrStdout(), render.JSON(line.String()))
 	return err
 }
 
-// report prints value under --json, and otherwise text.
-func report(cmd *cobra.Command, value any, text string) error {
+// printResult prints value under --json, and otherwise text.
+func printResult(cmd *cobra.Command, value any, text string) error {
 	if isSet(cmd, "json") {
 		return printJSON(cmd, value)
 	}
-	return say(cmd, text)
+	return printText(cmd, text)
 }

@@ -9,8 +9,8 @@ import (
 	"aboard/internal/client"
 )
 
-// completing offers names from the board for a command's first argument.
-func completing(list func(context.Context, *client.Client) []string) cobra.CompletionFunc {
+// completeWith offers names from the board for a command's first argument.
+func completeWith(list func(context.Context, *client.Client) []string) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 		conn, err := open(cmd)
 		if err != nil || len(args) > 0 {

@@ -10,7 +10,7 @@ import (
 
 	"aboard/internal/client"
 	"aboard/internal/fault"
-	"aboard/internal/kit/plain"
+	"aboard/internal/kit/render"
 	"aboard/internal/kit/saved"
 	"aboard/internal/wire"
 )
@@ -18,25 +18,25 @@ import (
 func whoamiCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "whoami", Short: "Say who you are on the board, and with which hand"}
 	withMap := cmd.Flags().Bool("map", false, "add your channels, who is at work, and what the board remembers")
-	return calling(cmd, func(ctx context.Context, c *client.Client, _ []string) (*wire.Whoami, error) {
+	return apiCommand(cmd, func(ctx context.Context, c *client.Client, _ []string) (*wire.Whoami, error) {
 		return c.Whoami(ctx, *withMap)
-	}, plain.Whoami)
+	}, render.Whoami)
 }
 
 func directoryCommand() *cobra.Command {
-	return calling(&cobra.Command{Use: "directory", Short: "List the channels and the crew, with what each hand is doing"},
+	return apiCommand(&cobra.Command{Use: "directory", Short: "List the channels and the crew, with what each hand is doing"},
 		func(ctx context.Context, c *client.Client, _ []string) (*wire.Directory, error) {
 			return c.Directory(ctx)
 		}, func(d *wire.Directory) string {
-			return plain.Lines(
-				plain.Section("Channels", plain.Each(d.Channels, plain.Channel)),
-				plain.Section("Threads", plain.Each(d.Threads, plain.Channel)),
-				plain.Section("Crew", plain.Each(d.Actors, plain.Actor)))
+			return render.Lines(
+				render.Section("Channels", render.Each(d.Channels, render.Channel)),
+				render.Section("Threads", render.Each(d.Threads, render.Channel)),
+				render.Section("Crew", render.Each(d.Actors, render.Actor)))
 		})
 }
 
-// standing is a hand's status after a call that set, cleared or only asked for it.
-type standing struct {
+// statusResult is a hand's status after a call that set, cleared or only asked for it.
+type statusResult struct {
 	status   *wire.Status
 	released []string
 	wire.Tail
@@ -44,7 +44,7 @@ type standing struct {
 
 func statusCommand() *cobra.Command {
 	var change wire.SetStatus
-	var ttl span
+	var ttl durationFlag
 	cmd := &cobra.Command{
 		Use:   "status [TEXT]",
 		Short: "Say what you are doing, and hold what nobody else should touch",
@@ -54,14 +54,14 @@ func statusCommand() *cobra.Command {
   aboard status --ttl 2h
   aboard status "Waiting for review" --release
   aboard status --clear`,
-		Args: takes("[TEXT...]"),
+		Args: namedArgs("[TEXT...]"),
 	}
 	cmd.Flags().StringArrayVar(&change.Holds, "hold", nil, "a key to claim, or path:GLOB for files; repeat for each")
 	cmd.Flags().Var(&ttl, "ttl", "how long the line lasts, an hour by default; alone, it renews the line")
 	release := cmd.Flags().Bool("release", false, "let go of every key, and keep the line")
 	cmd.MarkFlagsMutuallyExclusive("hold", "release")
 	end := cmd.Flags().Bool("clear", false, "end the line and its holds")
-	return calling(cmd, func(ctx context.Context, c *client.Client, args []string) (*standing, error) {
+	return apiCommand(cmd, func(ctx context.Context, c *client.Client, args []string) (*statusResult, error) {
 		if len(args) > 0 {
 			change.Text = new(strings.Join(args, " "))
 		}
@@ -69,7 +69,7 @@ func statusCommand() *cobra.Command {
 			change.TTL = new(ttl.seconds())
 		}
 		var err error
-		if change.Holds, err = saved.Home(".").Keys(".", change.Holds); err != nil {
+		if change.Holds, err = saved.AgentCheckout(".").ResolveKeys(".", change.Holds); err != nil {
 			return nil, err
 		}
 		if *release {
@@ -78,55 +78,55 @@ func statusCommand() *cobra.Command {
 		changed := change.Text != nil || change.TTL != nil || change.Holds != nil
 		switch {
 		case *end && changed:
-			return nil, misuse(cmd, "--clear takes no text, --hold, --release or --ttl")
+			return nil, usageErrorf(cmd, "--clear takes no text, --hold, --release or --ttl")
 		case *end:
 			return clearStatus(ctx, c)
 		case changed:
 			return setStatus(ctx, c, change)
 		}
 		return ownStatus(ctx, c)
-	}, func(s *standing) string {
+	}, func(s *statusResult) string {
 		line := "No status."
 		if s.status != nil {
-			line = "Status " + plain.Status(*s.status)
+			line = "Status " + render.Status(*s.status)
 		}
-		return plain.Lines(line, plain.If(len(s.released) > 0, "Released "+plain.Keys(s.released)))
+		return render.Lines(line, render.If(len(s.released) > 0, "Released "+render.Keys(s.released)))
 	})
 }
 
-func clearStatus(ctx context.Context, c *client.Client) (*standing, error) {
+func clearStatus(ctx context.Context, c *client.Client) (*statusResult, error) {
 	a, err := c.ClearStatus(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return &standing{nil, a.Released, a.Tail}, nil
+	return &statusResult{nil, a.Released, a.Tail}, nil
 }
 
-func setStatus(ctx context.Context, c *client.Client, change wire.SetStatus) (*standing, error) {
+func setStatus(ctx context.Context, c *client.Client, change wire.SetStatus) (*statusResult, error) {
 	a, err := c.SetStatus(ctx, change)
 	if err != nil {
 		return nil, err
 	}
-	return &standing{&a.Status, a.Released, a.Tail}, nil
+	return &statusResult{&a.Status, a.Released, a.Tail}, nil
 }
 
-func ownStatus(ctx context.Context, c *client.Client) (*standing, error) {
+func ownStatus(ctx context.Context, c *client.Client) (*statusResult, error) {
 	a, err := c.Whoami(ctx, false)
 	if err != nil {
 		return nil, err
 	}
-	return &standing{a.OwnStatus(), nil, a.Tail}, nil
+	return &statusResult{a.OwnStatus(), nil, a.Tail}, nil
 }
 
 func holdsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "holds [FILE]...",
 		Short:             "List every hold, or the other hands' holds on some files",
-		Args:              takes("[FILE...]"),
+		Args:              namedArgs("[FILE...]"),
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault),
 	}
-	return calling(cmd, func(ctx context.Context, c *client.Client, files []string) (*wire.Holds, error) {
-		here := saved.Home(".")
+	return apiCommand(cmd, func(ctx context.Context, c *client.Client, files []string) (*wire.Holds, error) {
+		here := saved.AgentCheckout(".")
 		paths := make([]string, len(files))
 		for i, file := range files {
 			var inside bool
@@ -135,7 +135,7 @@ func holdsCommand() *cobra.Command {
 			}
 		}
 		return c.Holds(ctx, paths...)
-	}, func(a *wire.Holds) string { return cmp.Or(plain.Each(a.Holds, plain.Hold), "No holds.") })
+	}, func(a *wire.Holds) string { return cmp.Or(render.Each(a.Holds, render.Hold), "No holds.") })
 }
 
 func closeHandCommand() *cobra.Command {
@@ -143,7 +143,7 @@ func closeHandCommand() *cobra.Command {
 		Use:   "close-hand",
 		Short: "Close this hand, or the one that --hand names, which ends its status and holds",
 	}
-	return calling(cmd, func(ctx context.Context, c *client.Client, _ []string) (*wire.Done, error) {
+	return apiCommand(cmd, func(ctx context.Context, c *client.Client, _ []string) (*wire.Done, error) {
 		done, err := c.CloseHand(ctx)
 		if err != nil || !client.Warns(done.Tail, wire.WarnUnknownHand) {
 			return done, err
@@ -154,5 +154,5 @@ func closeHandCommand() *cobra.Command {
 		// This hand has never called, which is as good as closed.
 		done.Warnings = nil
 		return done, nil
-	}, says[wire.Done]("The hand is closed."))
+	}, fixedText[wire.Done]("The hand is closed."))
 }

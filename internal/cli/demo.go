@@ -38,7 +38,7 @@ func demoCommand() *cobra.Command {
 				return err
 			}
 			scene.URL, scene.Key, scene.Out = running.URL(), running.Founding().Key, cmd.OutOrStdout()
-			fmt.Fprintf(scene.Out, demoGreeting, scene.Human, demo.Entrance(running.Founding().Link))
+			fmt.Fprintf(scene.Out, demoGreeting, scene.Human, demo.SignInLink(running.Founding().Link))
 			if err := scene.Play(cmd.Context()); err != nil && cmd.Context().Err() == nil {
 				return errors.Join(err, running.Close())
 			} else if err == nil {

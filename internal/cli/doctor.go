@@ -7,18 +7,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"aboard/internal/kit/doctor"
-	"aboard/internal/kit/plain"
+	"aboard/internal/kit/render"
 )
 
 func doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the URL, the token, the hand, the client's config and the guard, and say how to mend each",
-		Args:  takes(),
+		Args:  namedArgs(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			findings := doctor.Examine(cmd.Context(), connectionOptions(cmd))
+			findings := doctor.Run(cmd.Context(), connectionOptions(cmd))
 			failed := slices.ContainsFunc(findings, func(f doctor.Finding) bool { return !f.OK })
-			err := report(cmd, map[string]any{"ok": !failed, "checks": findings}, plain.Each(findings, finding))
+			err := printResult(cmd, map[string]any{"ok": !failed, "checks": findings}, render.Each(findings, showFinding))
 			if err == nil && failed {
 				return silentExit(statusFailed)
 			}
@@ -30,13 +30,13 @@ func doctorCommand() *cobra.Command {
 	return cmd
 }
 
-func finding(f doctor.Finding) string {
+func showFinding(f doctor.Finding) string {
 	verdict := "ok"
 	if !f.OK {
 		verdict = "FAIL"
-	} else if f.Mend != "" {
+	} else if f.Fix != "" {
 		verdict = "note"
 	}
-	line := fmt.Sprintf("%-4s  %-6s  %s", verdict, f.Check, plain.Line(f.Detail))
-	return plain.Lines(line, plain.If(f.Mend != "", fmt.Sprintf("%14s%s", "", f.Mend)))
+	line := fmt.Sprintf("%-4s  %-6s  %s", verdict, f.Check, render.Line(f.Detail))
+	return render.Lines(line, render.If(f.Fix != "", fmt.Sprintf("%14s%s", "", f.Fix)))
 }

@@ -12,7 +12,7 @@ func downloadCommand() *cobra.Command {
 		Short: "Save all of the board that you may read, as JSON Lines",
 		Long: `Save all of the board that you may read, as JSON Lines. FILE may be - for standard output.
 It is for reading and keeping. To move or restore a board, see "aboard admin export".`,
-		Args: takes("FILE"),
+		Args: namedArgs("FILE"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			conn, err := open(cmd)
 			if err != nil {
@@ -23,5 +23,5 @@ It is for reading and keeping. To move or restore a board, see "aboard admin exp
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault),
 	}
 	addConnectionFlags(cmd)
-	return saves(cmd)
+	return withOverwriteFlag(cmd)
 }

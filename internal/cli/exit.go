@@ -11,7 +11,7 @@ import (
 
 	"aboard/internal/client"
 	"aboard/internal/fault"
-	"aboard/internal/kit/plain"
+	"aboard/internal/kit/render"
 )
 
 const (
@@ -27,7 +27,7 @@ type usageError struct {
 
 func (u usageError) Error() string { return u.cause.Error() }
 
-func misuse(cmd *cobra.Command, format string, args ...any) error {
+func usageErrorf(cmd *cobra.Command, format string, args ...any) error {
 	return usageError{fmt.Errorf(format, args...), cmd.CommandPath()}
 }
 
@@ -40,9 +40,9 @@ func (s silentExit) Error() string { return fmt.Sprintf("exit status %d", int(s)
 func markUsageErrors(cmd *cobra.Command) {
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		if strings.Contains(err.Error(), "flag: ' '") || strings.HasPrefix(err.Error(), "bad flag syntax") {
-			return misuse(cmd, "a text that starts with a dash must come after --, and the flags before that")
+			return usageErrorf(cmd, "a text that starts with a dash must come after --, and the flags before that")
 		}
-		return misuse(cmd, "%w", err)
+		return usageErrorf(cmd, "%w", err)
 	})
 	if cmd.HasSubCommands() && !cmd.Runnable() {
 		// Left alone, a mistyped subcommand would print help and succeed.
@@ -52,7 +52,7 @@ func markUsageErrors(cmd *cobra.Command) {
 	if check := cmd.Args; check != nil {
 		cmd.Args = func(cmd *cobra.Command, args []string) error {
 			if err := errors.Join(check(cmd, args), cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
-				return misuse(cmd, "%w", err)
+				return usageErrorf(cmd, "%w", err)
 			}
 			return nil
 		}
@@ -82,14 +82,14 @@ func exitStatus(err error, stderr io.Writer) int {
 		return int(status)
 	}
 	if usage, ok := errors.AsType[usageError](err); ok {
-		fmt.Fprintf(stderr, "aboard: %s\nSee `%s --help`.\n", plain.Text(err.Error()), usage.command)
+		fmt.Fprintf(stderr, "aboard: %s\nSee `%s --help`.\n", render.Text(err.Error()), usage.command)
 		return statusUsage
 	}
 	if problem, ok := errors.AsType[*fault.Problem](err); ok {
-		fmt.Fprintf(stderr, "aboard: %s\n", plain.Advice(string(problem.Code), err.Error()))
+		fmt.Fprintf(stderr, "aboard: %s\n", render.Problem(string(problem.Code), err.Error()))
 		return statusFailed
 	}
-	fmt.Fprintf(stderr, "aboard: %s\n", plain.Text(err.Error()))
+	fmt.Fprintf(stderr, "aboard: %s\n", render.Text(err.Error()))
 	_, down := errors.AsType[*client.Unreachable](err)
 	switch {
 	case down && errors.Is(err, os.ErrPermission):

@@ -11,7 +11,7 @@ import (
 	"aboard/internal/kit/connect"
 	"aboard/internal/kit/guard"
 	"aboard/internal/kit/hook"
-	"aboard/internal/kit/plain"
+	"aboard/internal/kit/render"
 	"aboard/internal/kit/repo"
 	"aboard/internal/kit/saved"
 )
@@ -24,7 +24,7 @@ func guardCommand() *cobra.Command {
 		Short: "Refuse a commit of files that another hand holds",
 		Long: "Check the staged files against other hands' holds, and exit 1 if one is held.\n" +
 			"The commit goes through when the board is down, or no agent is aboard here.",
-		Args: takes(),
+		Args: namedArgs(),
 	}
 	install := cmd.Flags().Bool("install", false, "add the check to this repository's hooks for commits and merges")
 	remove := cmd.Flags().Bool("remove", false, "take the check out of the hooks")
@@ -42,50 +42,50 @@ func guardCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		change, done := hooks.Install, plain.Lines("The guard is in "+hooks.File(), hooks.Caveat())
+		change, done := hooks.Install, render.Lines("The guard is in "+hooks.File(), hooks.Caveat())
 		if *remove {
 			change, done = hooks.Remove, "The guard is out of "+hooks.File()
 		}
 		if err := change(cmd.Context()); err != nil {
 			return err
 		}
-		return report(cmd, map[string]string{"hook": hooks.File()}, done)
+		return printResult(cmd, map[string]string{"hook": hooks.File()}, done)
 	}
 	return cmd
 }
 
 func guardCommit(cmd *cobra.Command) error {
-	clashes, err := stagedClashes(cmd)
+	conflicts, err := stagedConflicts(cmd)
 	if err != nil && !errors.Is(err, connect.ErrNotAboard) {
-		fmt.Fprintf(cmd.ErrOrStderr(), "aboard: the commit was not checked: %s\n", plain.Text(err.Error()))
+		fmt.Fprintf(cmd.ErrOrStderr(), "aboard: the commit was not checked: %s\n", render.Text(err.Error()))
 	}
 	if isSet(cmd, "json") {
-		result := map[string]any{"holds": append([]guard.Clash{}, clashes...), "checked": err == nil}
+		result := map[string]any{"holds": append([]guard.Conflict{}, conflicts...), "checked": err == nil}
 		if err := printJSON(cmd, result); err != nil {
 			return err
 		}
 	}
-	if len(clashes) == 0 {
+	if len(conflicts) == 0 {
 		return nil
 	}
 	return fmt.Errorf("another hand holds files in this commit.\n%s\n"+
-		"Ask the holder, or unstage them. `git commit --no-verify` overrides this", guard.Describe(clashes))
+		"Ask the holder, or unstage them. `git commit --no-verify` overrides this", guard.Describe(conflicts))
 }
 
-func stagedClashes(cmd *cobra.Command) ([]guard.Clash, error) {
+func stagedConflicts(cmd *cobra.Command) ([]guard.Conflict, error) {
 	o := connectionOptions(cmd)
 	// Paths mean something only to this repository's agents, wherever the session began. Any of them can ask.
-	o.Session.Dir, o.OwnOnly = "", true
+	o.Session.Dir, o.NoFallback = "", true
 	conn, err := connect.Open(o)
-	home := saved.Home(o.Dir)
-	if agents, _ := saved.Agents(home); errors.Is(err, connect.ErrNotAboard) && o.As == "" && len(agents) > 0 {
+	checkout := saved.AgentCheckout(o.Dir)
+	if agents, _ := saved.Agents(checkout); errors.Is(err, connect.ErrNotAboard) && o.As == "" && len(agents) > 0 {
 		o.As = agents[0].Handle
 		conn, err = connect.Open(o)
 	}
 	if err != nil {
 		return nil, err
 	}
-	paths, err := guard.Staged(cmd.Context(), home)
+	paths, err := guard.Staged(cmd.Context(), checkout)
 	if err != nil {
 		return nil, err
 	}

@@ -13,8 +13,8 @@ import (
 
 func holdCommand() *cobra.Command {
 	var h hold.Hold
-	var wait span
-	ttl := span(time.Minute)
+	var wait durationFlag
+	ttl := durationFlag(time.Minute)
 	cmd := &cobra.Command{
 		Use:   "hold KEY... -- COMMAND...",
 		Short: "Hold a key while a command runs",
@@ -25,16 +25,16 @@ func holdCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dash := cmd.ArgsLenAtDash()
 			if dash < 1 || dash == len(args) {
-				return misuse(cmd, "give a key, then --, then the command")
+				return usageErrorf(cmd, "give a key, then --, then the command")
 			}
 			if ttl.seconds() < 1 {
-				return misuse(cmd, "--ttl must be a second or more")
+				return usageErrorf(cmd, "--ttl must be a second or more")
 			}
 			conn, err := open(cmd)
 			if err != nil {
 				return err
 			}
-			if h.Keys, err = saved.Home(".").Keys(".", args[:dash]); err != nil {
+			if h.Keys, err = saved.AgentCheckout(".").ResolveKeys(".", args[:dash]); err != nil {
 				return err
 			}
 			h.Command, h.TTL, h.Wait = args[dash:], time.Duration(ttl.seconds())*time.Second, time.Duration(wait)
@@ -43,7 +43,7 @@ func holdCommand() *cobra.Command {
 			defer stop()
 			status, err := h.Run(ctx, conn)
 			if err != nil {
-				exitStatus(refused(cmd, err), cmd.ErrOrStderr())
+				exitStatus(reportProblem(cmd, err), cmd.ErrOrStderr())
 			}
 			return exitWith(status)
 		},

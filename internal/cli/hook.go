@@ -32,11 +32,11 @@ func hookCommand() *cobra.Command {
 			if call.Client == nil || !slices.Contains(adapter.Events, call.Event) {
 				return fmt.Errorf("hook takes a client, one of %v, and an event, one of %v", adapter.Names(), adapter.Events)
 			}
-			call.Stdin, call.Stdout, call.Stderr = piped(cmd), cmd.OutOrStdout(), cmd.ErrOrStderr()
+			call.Stdin, call.Stdout, call.Stderr = pipedStdin(cmd), cmd.OutOrStdout(), cmd.ErrOrStderr()
 			return exitWith(call.Run(cmd.Context()))
 		},
 	}
-	cmd.Flags().BoolVar(&call.LeaveWaiter, "wake", false, "leave a waiter behind, which wakes the idle session")
+	cmd.Flags().BoolVar(&call.SpawnWaiter, "wake", false, "leave a waiter behind, which wakes the idle session")
 	cmd.Flags().BoolVar(&call.Approve, "approve", false, "before a tool, approve a call of the board other than retract")
 	cmd.Flags().BoolVar(&call.Detached, "detached", false, "")
 	cmd.Flags().Lookup("detached").Hidden = true
@@ -44,8 +44,8 @@ func hookCommand() *cobra.Command {
 	return cmd
 }
 
-// piped gives standard input, or nothing if a person would have to type it.
-func piped(cmd *cobra.Command) io.Reader {
+// pipedStdin gives standard input, or nothing if a person would have to type it.
+func pipedStdin(cmd *cobra.Command) io.Reader {
 	if file, ok := cmd.InOrStdin().(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		return strings.NewReader("")
 	}

@@ -7,42 +7,42 @@ import (
 	"github.com/spf13/cobra"
 
 	"aboard/internal/client"
-	"aboard/internal/kit/plain"
+	"aboard/internal/kit/render"
 	"aboard/internal/wire"
 )
 
 func inboundCommands() *cobra.Command {
 	var hook wire.NewInboundHook
-	add := &cobra.Command{Use: "add NAME", Short: "Make an inbound hook, and print its URL", Args: takes("NAME")}
+	add := &cobra.Command{Use: "add NAME", Short: "Make an inbound hook, and print its URL", Args: namedArgs("NAME")}
 	add.Flags().StringVar(&hook.Channel, "channel", "", "post a summary of each delivery here")
 	add.Flags().String("secret", "", "take only deliveries that are signed with this, as GitHub signs; - reads standard input")
 	return group("inbound", "Let CI and other systems write to the board",
-		calling(add, func(ctx context.Context, c *client.Client, args []string) (_ *wire.OpenedHook, err error) {
+		apiCommand(add, func(ctx context.Context, c *client.Client, args []string) (_ *wire.OpenedHook, err error) {
 			hook.Name = args[0]
-			if hook.Secret, err = secretOf(add, "secret"); err != nil {
+			if hook.Secret, err = readSecretFlag(add, "secret"); err != nil {
 				return nil, err
 			}
 			return c.AddInboundHook(ctx, hook)
 		}, func(a *wire.OpenedHook) string {
-			return plain.Lines(showInbound(a.Hook), "Keep its URL secret. "+shownOnce+a.URL)
+			return render.Lines(showInbound(a.Hook), "Keep its URL secret. "+shownOnceNote+a.URL)
 		}),
-		calling(&cobra.Command{Use: "list", Short: "List the inbound hooks"},
+		apiCommand(&cobra.Command{Use: "list", Short: "List the inbound hooks"},
 			func(ctx context.Context, c *client.Client, _ []string) (*wire.InboundHooks, error) {
 				return c.InboundHooks(ctx)
 			}, func(a *wire.InboundHooks) string {
-				return cmp.Or(plain.Each(a.Hooks, showInbound), "No inbound hooks.")
+				return cmp.Or(render.Each(a.Hooks, showInbound), "No inbound hooks.")
 			}),
-		calling(onID("remove", "End an inbound hook's URL; what it wrote stays"),
+		apiCommand(idCommand("remove", "End an inbound hook's URL; what it wrote stays"),
 			func(ctx context.Context, c *client.Client, args []string) (*wire.Done, error) {
 				return c.RemoveInboundHook(ctx, args[0])
-			}, says[wire.Done]("The inbound hook is removed.")))
+			}, fixedText[wire.Done]("The inbound hook is removed.")))
 }
 
 func showInbound(h wire.InboundHook) string {
 	last := "no delivery yet"
 	if h.ReceivedAt != nil {
-		last = "last delivery " + plain.Time(*h.ReceivedAt)
+		last = "last delivery " + render.Time(*h.ReceivedAt)
 	}
-	return plain.Words(h.ID, plain.Line(h.Name), plain.If(h.Channel != "", "into "+plain.Place(h.Channel)),
-		plain.If(h.Archived, "(archived, so it only keeps notes)"), plain.If(h.Signed, "(signed)"), "by @"+h.By+":", last)
+	return render.Join(h.ID, render.Line(h.Name), render.If(h.Channel != "", "into "+render.ChannelName(h.Channel)),
+		render.If(h.Archived, "(archived, so it only keeps notes)"), render.If(h.Signed, "(signed)"), "by @"+h.By+":", last)
 }

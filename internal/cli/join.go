@@ -8,55 +8,55 @@ import (
 	"github.com/spf13/cobra"
 
 	"aboard/internal/kit/connect"
-	"aboard/internal/kit/plain"
+	"aboard/internal/kit/render"
 	"aboard/internal/kit/saved"
 )
 
-func addBoardingFlags(cmd *cobra.Command, b *connect.Boarding) {
-	cmd.Flags().StringVar(&b.URL, "url", "", "the board's address (ABOARD_URL); by default that of this repository's agents, or "+connect.DefaultURL)
-	cmd.Flags().StringVar(&b.Key, "key", "", "the boarding key (ABOARD_KEY)")
-	cmd.Flags().StringVar(&b.Project, "project", "", "the project, whose channel the agent follows")
-	cmd.Flags().BoolVar(&b.Rejoin, "rejoin", false, "take over the agent that has this handle, which ends its other tokens")
+func addJoinFlags(cmd *cobra.Command, j *connect.Joiner) {
+	cmd.Flags().StringVar(&j.URL, "url", "", "the board's address (ABOARD_URL); by default that of this repository's agents, or "+connect.DefaultURL)
+	cmd.Flags().StringVar(&j.Key, "key", "", "the boarding key (ABOARD_KEY)")
+	cmd.Flags().StringVar(&j.Project, "project", "", "the project, whose channel the agent follows")
+	cmd.Flags().BoolVar(&j.Rejoin, "rejoin", false, "take over the agent that has this handle, which ends its other tokens")
 	addJSONFlag(cmd)
 }
 
 func joinCommand() *cobra.Command {
-	b := connect.Boarding{Client: saved.Shell}
+	j := connect.Joiner{Client: saved.ShellClient}
 	cmd := &cobra.Command{
 		Use:   "join HANDLE",
 		Short: "Put a script or an agent aboard, for shell commands only",
 		Long: "Join the board with its boarding key. The token is saved for this repository in your\n" +
 			"config directory, and printed only under --json. For a coding agent, use `aboard setup`.",
-		Args:              takes("HANDLE"),
+		Args:              namedArgs("HANDLE"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var raw json.RawMessage
-			b.Handle, b.Repo, b.Echo = args[0], saved.Checkout("."), func(body []byte) { raw = body }
-			former, replaced, _ := saved.Credential{Client: b.Client, Repository: b.Repo.Main}.Load()
-			joined, credential, err := b.Board(cmd.Context())
+			j.Handle, j.Repo, j.Echo = args[0], saved.Checkout("."), func(body []byte) { raw = body }
+			former, replaced, _ := saved.Credential{Client: j.Client, Repository: j.Repo.Main}.Load()
+			joined, credential, err := j.Run(cmd.Context())
 			if errors.Is(err, connect.ErrNoKey) {
-				return misuse(cmd, "%w", err)
+				return usageErrorf(cmd, "%w", err)
 			}
 			if err != nil {
-				return refused(cmd, err)
+				return reportProblem(cmd, err)
 			}
 			if replaced && former.Handle != credential.Handle {
 				// Its token was shown once, and would otherwise be lost.
-				former.Client = saved.Shell + "-" + former.Handle
+				former.Client = saved.ShellClient + "-" + former.Handle
 				if err := former.Save(); err != nil {
 					return err
 				}
 			}
-			if err := (saved.Credential{Client: saved.Shell + "-" + credential.Handle, Repository: b.Repo.Main}).Forget(); err != nil {
+			if err := (saved.Credential{Client: saved.ShellClient + "-" + credential.Handle, Repository: j.Repo.Main}).Delete(); err != nil {
 				return err
 			}
-			return report(cmd, raw, plain.Lines(
+			return printResult(cmd, raw, render.Lines(
 				fmt.Sprintf("@%s is aboard %s.", credential.Handle, credential.URL),
-				plain.Boarding(joined.Subject),
+				render.ProjectChannel(joined.Subject),
 				"Its token is in "+credential.Path(),
-				plain.If(replaced && former.Handle != credential.Handle, "Commands here now speak as it; --as "+former.Handle+" picks the earlier agent.")))
+				render.If(replaced && former.Handle != credential.Handle, "Commands here now speak as it; --as "+former.Handle+" picks the earlier agent.")))
 		},
 	}
-	addBoardingFlags(cmd, &b)
+	addJoinFlags(cmd, &j)
 	return cmd
 }

@@ -26,7 +26,7 @@ signed up, with a board of its own. This opens the store, and works beside a run
 			return err
 		},
 	}
-	storeFlags(cmd, &config)
+	addStoreFlags(cmd, &config)
 	cmd.Flags().StringVar(&config.Email, "email", "", "the person's `address` (default: the owner)")
 	cmd.Flags().StringVar(&config.Handle, "handle", "", "the `handle` for an address that is new")
 	return cmd

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"aboard/internal/kit/listen"
-	"aboard/internal/kit/plain"
+	"aboard/internal/kit/render"
 	"aboard/internal/wire"
 )
 
@@ -19,7 +19,7 @@ func listenCommand() *cobra.Command {
 			"listener that starts again goes on where it stopped. Words stay in the inbox.",
 		Example: `  aboard listen --json
   aboard listen --exec 'jq -r .body | xargs -0 notify-send aboard'`,
-		Args: takes(),
+		Args: namedArgs(),
 	}
 	line := cmd.Flags().String("exec", "", "a line of shell to run for each word, with the word as JSON on standard input")
 	after := cmd.Flags().Int64("after", 0, "start past this message number, not at the saved place")
@@ -36,12 +36,12 @@ func listenCommand() *cobra.Command {
 			l.After = after
 		}
 		l.Stderr = cmd.ErrOrStderr()
-		l.Deliver = func(_ context.Context, word wire.Word) error { return report(cmd, word, plain.WordLine(word)) }
+		l.Deliver = func(_ context.Context, word wire.Word) error { return printResult(cmd, word, render.WordLine(word)) }
 		if *line != "" {
 			l.Deliver = listen.Exec(*line, cmd.OutOrStdout(), cmd.ErrOrStderr())
 		}
 		// A listener left behind would keep a dead session looking live.
-		ctx, cancel := conn.Session.Process.While(cmd.Context())
+		ctx, cancel := conn.Session.Process.WhileAlive(cmd.Context())
 		defer cancel()
 		return l.Run(ctx, conn.Client)
 	}

@@ -13,7 +13,7 @@ import (
 	"aboard/internal/client"
 	"aboard/internal/fault"
 	"aboard/internal/kit/connect"
-	"aboard/internal/kit/plain"
+	"aboard/internal/kit/render"
 	"aboard/internal/kit/saved"
 	"aboard/internal/wire"
 )
@@ -27,13 +27,13 @@ func loginCommand() *cobra.Command {
 			"A LINK of - is read from standard input.",
 		Example: `  aboard admin link | aboard login -
   aboard login --url https://board.example --email ada@example.com`,
-		Args:              takes("[LINK]"),
+		Args:              namedArgs("[LINK]"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if (email == "") == (len(args) == 0) {
-				return misuse(cmd, "give either a sign-in link or --email")
+				return usageErrorf(cmd, "give either a sign-in link or --email")
 			}
-			link, err := textOf(cmd, args)
+			link, err := readText(cmd, args)
 			if err != nil {
 				return err
 			}
@@ -49,9 +49,9 @@ func loginCommand() *cobra.Command {
 			}
 			sent, err := c.RequestLink(cmd.Context(), email)
 			if err != nil {
-				return refused(cmd, err)
+				return reportProblem(cmd, err)
 			}
-			return report(cmd, sent, "If the board knows that address, a link is on its way there, or is on the server's console.\nRun `aboard login LINK` with it.")
+			return printResult(cmd, sent, "If the board knows that address, a link is on its way there, or is on the server's console.\nRun `aboard login LINK` with it.")
 		},
 	}
 	cmd.Flags().StringVar(&address, "url", "", "the board's address, if the link does not give it (ABOARD_URL)")
@@ -75,16 +75,16 @@ func splitLink(text string) (address, code string) {
 
 func signIn(cmd *cobra.Command, c *client.Client, code string) error {
 	credential := saved.Credential{URL: c.URL}
-	if err := credential.Prepare(); err != nil {
+	if err := credential.EnsureDir(); err != nil {
 		return fmt.Errorf("there is nowhere to keep the sign-in: %w", err)
 	}
 	signedIn, err := c.Verify(cmd.Context(), code)
 	if err != nil {
-		return refused(cmd, err)
+		return reportProblem(cmd, err)
 	}
 	if signedIn.Session == "" {
-		return report(cmd, signedIn, fmt.Sprintf("@%s signs in with %s from now on. That link signs nobody in.",
-			signedIn.Actor.Handle, plain.Line(signedIn.Email)))
+		return printResult(cmd, signedIn, fmt.Sprintf("@%s signs in with %s from now on. That link signs nobody in.",
+			signedIn.Actor.Handle, render.Line(signedIn.Email)))
 	}
 	former, _, _ := saved.Person()
 	credential.Token, credential.Handle = signedIn.Session, signedIn.Actor.Handle
@@ -99,13 +99,13 @@ func signIn(cmd *cobra.Command, c *client.Client, code string) error {
 		defer cancel()
 		_, _ = replaced.Logout(ctx)
 	}
-	return report(cmd, signedIn, fmt.Sprintf("You are signed in to %s as @%s.\nWhere an agent is set up, commands speak as that agent unless you add --as me.", c.URL, credential.Handle))
+	return printResult(cmd, signedIn, fmt.Sprintf("You are signed in to %s as @%s.\nWhere an agent is set up, commands speak as that agent unless you add --as me.", c.URL, credential.Handle))
 }
 
 func logoutCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "logout", Short: "End the sign-in that `aboard login` saved", Annotations: map[string]string{asPerson: "yes"}}
+	cmd := &cobra.Command{Use: "logout", Short: "End the sign-in that `aboard login` saved", Annotations: map[string]string{personAnnotation: "yes"}}
 	others := cmd.Flags().Bool("others", false, "keep this sign-in, and end all your others, in browsers too")
-	return calling(cmd, func(ctx context.Context, c *client.Client, _ []string) (*wire.OK, error) {
+	return apiCommand(cmd, func(ctx context.Context, c *client.Client, _ []string) (*wire.OK, error) {
 		if *others {
 			return c.LogoutOthers(ctx)
 		}
@@ -114,7 +114,7 @@ func logoutCommand() *cobra.Command {
 			ended, err = &wire.OK{OK: true}, nil
 		}
 		if person, _, _ := saved.Person(); err == nil && person.Token == c.Credential {
-			err = person.Forget()
+			err = person.Delete()
 		}
 		return ended, err
 	}, func(*wire.OK) string {
@@ -126,10 +126,10 @@ func logoutCommand() *cobra.Command {
 }
 
 func boardsCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "boards", Short: "List the boards that you are on, as a person", Annotations: map[string]string{asPerson: "yes"}}
-	return calling(cmd, func(ctx context.Context, c *client.Client, _ []string) (*wire.Boards, error) {
+	cmd := &cobra.Command{Use: "boards", Short: "List the boards that you are on, as a person", Annotations: map[string]string{personAnnotation: "yes"}}
+	return apiCommand(cmd, func(ctx context.Context, c *client.Client, _ []string) (*wire.Boards, error) {
 		return c.Boards(ctx)
 	}, func(a *wire.Boards) string {
-		return plain.Each(a.Boards, func(b wire.Board) string { return plain.Words(b.ID, b.Name) })
+		return render.Each(a.Boards, func(b wire.Board) string { return render.Join(b.ID, b.Name) })
 	})
 }

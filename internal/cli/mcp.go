@@ -19,13 +19,13 @@ import (
 
 func mcpCommand() *cobra.Command {
 	var name, dir string
-	patience := span(15 * time.Second)
+	retryFor := durationFlag(15 * time.Second)
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve the board's MCP tools on standard input and output",
 		Long: "Relay MCP between an agent's client and the board, with the session's hand.\n" +
 			"With ABOARD_KEY set and no agent saved for this repository, it joins first.",
-		Args: takes(),
+		Args: namedArgs(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			// The hand must still be closed when the client has hung up, or has stopped reading.
 			signal.Ignore(syscall.SIGPIPE)
@@ -33,17 +33,17 @@ func mcpCommand() *cobra.Command {
 			defer stop()
 			o := connectionOptions(cmd)
 			// A client that does not know the editors' variable passes it on as it is.
-			o.Dir = repo.Real(cmp.Or(strings.TrimPrefix(dir, "${workspaceFolder}"), o.Dir))
-			o.Session, o.OwnOnly = session.Session{Client: name, Hand: "opening"}, name != ""
+			o.Dir = repo.RealPath(cmp.Or(strings.TrimPrefix(dir, "${workspaceFolder}"), o.Dir))
+			o.Session, o.NoFallback = session.Session{Client: name, Hand: "opening"}, name != ""
 			_, err := connect.Open(o)
 			if errors.Is(err, connect.ErrNotAboard) && o.As == "" && connect.Env("ABOARD_KEY") != "" {
-				b := connect.Boarding{URL: o.URL, Client: cmp.Or(name, saved.Shell), Repo: saved.Home(o.Dir), AnyHandle: true}
-				if _, _, err := b.Named(ctx).Board(ctx); err != nil {
+				b := connect.Joiner{URL: o.URL, Client: cmp.Or(name, saved.ShellClient), Repo: saved.AgentCheckout(o.Dir), AnyHandle: true}
+				if _, _, err := b.WithDefaults(ctx).Run(ctx); err != nil {
 					return err
 				}
 			}
 			b := &bridge.Bridge{
-				Client: name, Options: o, Patience: time.Duration(patience),
+				Client: name, Options: o, RetryFor: time.Duration(retryFor),
 				Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(),
 			}
 			return b.Run(ctx)
@@ -51,7 +51,7 @@ func mcpCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&name, "client", "", "the client that runs it, which picks among the repository's agents")
 	cmd.Flags().StringVar(&dir, "dir", "", "the repository, if the client starts it elsewhere")
-	cmd.Flags().Var(&patience, "patience", "how long a tool call waits for a board that is down")
+	cmd.Flags().Var(&retryFor, "patience", "how long a tool call waits for a board that is down")
 	addConnectionFlags(cmd)
 	addJSONAlways(cmd)
 	return cmd

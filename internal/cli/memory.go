@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"aboard/internal/client"
-	"aboard/internal/kit/plain"
+	"aboard/internal/kit/render"
 	"aboard/internal/wire"
 )
 
@@ -26,7 +26,7 @@ func rememberCommand() *cobra.Command {
 		Long: "Save something that will still be true next week: a fact of up to 500 characters, or a page of markdown.\n" +
 			"Saving under a known title rewrites that page. TEXT may be - for standard input.",
 		Example: "  aboard remember \"Staging resets every Monday.\"\n  aboard remember --title \"Release steps\" --channel shop - < steps.md",
-		Args:    takes("TEXT..."),
+		Args:    namedArgs("TEXT..."),
 	}
 	cmd.Flags().StringVar(&r.Title, "title", "", "save a page under this title")
 	cmd.Flags().StringVar(&r.Channel, "channel", "", "keep it in this channel")
@@ -34,8 +34,8 @@ func rememberCommand() *cobra.Command {
 	cmd.Flags().StringVar(&r.Owner, "owner", "", "as a person, keep it on this agent's shelf")
 	version := cmd.Flags().Int("if-version", 0, "refuse unless the page is at this version; 0 means that it must be new")
 	cmd.MarkFlagsMutuallyExclusive("channel", "shelf", "owner")
-	return calling(cmd, func(ctx context.Context, c *client.Client, args []string) (saved *wire.Remembered, err error) {
-		if r.Text, err = textOf(cmd, args); err != nil {
+	return apiCommand(cmd, func(ctx context.Context, c *client.Client, args []string) (saved *wire.Remembered, err error) {
+		if r.Text, err = readText(cmd, args); err != nil {
 			return nil, err
 		}
 		if cmd.Flags().Changed("if-version") {
@@ -44,9 +44,9 @@ func rememberCommand() *cobra.Command {
 		return c.Remember(ctx, r)
 	}, func(a *wire.Remembered) string {
 		if !a.Created && a.Memory.Kind == wire.KindFact {
-			return "Already known: " + plain.MemoryHeading(a.Memory)
+			return "Already known: " + render.MemoryHeading(a.Memory)
 		}
-		return "Saved: " + plain.MemoryHeading(a.Memory)
+		return "Saved: " + render.MemoryHeading(a.Memory)
 	})
 }
 
@@ -56,7 +56,7 @@ func recallCommand() *cobra.Command {
 		Use:     "recall [QUESTION]",
 		Short:   "Find memories by a plain question, or list the newest",
 		Example: "  aboard recall when does staging reset\n  aboard recall --title \"Release steps\"",
-		Args:    takes("[QUESTION...]"),
+		Args:    namedArgs("[QUESTION...]"),
 	}
 	cmd.Flags().StringVar(&q.Title, "title", "", "read the page with this title")
 	cmd.Flags().StringVar(&q.Kind, "kind", "", "only one of fact, page and note")
@@ -64,40 +64,40 @@ func recallCommand() *cobra.Command {
 	cmd.Flags().StringVar(&q.Shelf, "owner", "", "as a person, only this agent's shelf")
 	shelf := cmd.Flags().Bool("shelf", false, "only your shelf; for a person, every shelf")
 	cmd.MarkFlagsMutuallyExclusive("channel", "shelf", "owner")
-	q.Limit = pageFlags(cmd, &q.Offset)
-	return calling(cmd, func(ctx context.Context, c *client.Client, args []string) (*wire.Memories, error) {
-		q.Q, q.Scope = strings.Join(args, " "), plain.If(*shelf, wire.ScopeShelf)
+	q.Limit = addPageFlags(cmd, &q.Offset)
+	return apiCommand(cmd, func(ctx context.Context, c *client.Client, args []string) (*wire.Memories, error) {
+		q.Q, q.Scope = strings.Join(args, " "), render.If(*shelf, wire.ScopeShelf)
 		return c.Recall(ctx, q)
 	}, func(a *wire.Memories) string {
-		listed := plain.Each(a.Memories, func(m wire.Memory) string {
+		listed := render.Each(a.Memories, func(m wire.Memory) string {
 			cut := q.Title == "" && m.Excerpt()
-			return plain.Lines(plain.Memory(m), plain.If(cut, "  All of it: aboard memory "+m.ID))
+			return render.Lines(render.Memory(m), render.If(cut, "  All of it: aboard memory "+m.ID))
 		})
-		return plain.Lines(cmp.Or(listed, "No memories."), nextPage(a.More, q.Offset+len(a.Memories)))
+		return render.Lines(cmp.Or(listed, "No memories."), nextPage(a.More, q.Offset+len(a.Memories)))
 	})
 }
 
 func memoryCommand() *cobra.Command {
-	return calling(&cobra.Command{Use: "memory ID", Short: "Show a memory in full", Args: takes("ID")},
+	return apiCommand(&cobra.Command{Use: "memory ID", Short: "Show a memory in full", Args: namedArgs("ID")},
 		func(ctx context.Context, c *client.Client, args []string) (*wire.OneMemory, error) {
 			return c.Memory(ctx, args[0])
-		}, func(a *wire.OneMemory) string { return plain.Memory(a.Memory) })
+		}, func(a *wire.OneMemory) string { return render.Memory(a.Memory) })
 }
 
 func versionsCommand() *cobra.Command {
-	return calling(&cobra.Command{Use: "history ID", Short: "Show every version of a page, newest first", Args: takes("ID")},
+	return apiCommand(&cobra.Command{Use: "history ID", Short: "Show every version of a page, newest first", Args: namedArgs("ID")},
 		func(ctx context.Context, c *client.Client, args []string) (*wire.Versions, error) {
 			return c.Versions(ctx, args[0])
 		}, func(a *wire.Versions) string {
-			return cmp.Or(plain.Each(a.Versions, plain.Version), "It has been forgotten.")
+			return cmp.Or(render.Each(a.Versions, render.Version), "It has been forgotten.")
 		})
 }
 
 func forgetCommand() *cobra.Command {
-	return calling(&cobra.Command{Use: "forget ID", Short: "Take a memory off the board", Args: takes("ID")},
+	return apiCommand(&cobra.Command{Use: "forget ID", Short: "Take a memory off the board", Args: namedArgs("ID")},
 		func(ctx context.Context, c *client.Client, args []string) (*wire.OneMemory, error) {
 			return c.Forget(ctx, args[0])
-		}, says[wire.OneMemory]("Forgotten."))
+		}, fixedText[wire.OneMemory]("Forgotten."))
 }
 
 func searchCommand() *cobra.Command {
@@ -106,16 +106,16 @@ func searchCommand() *cobra.Command {
 		Use:     "search QUESTION",
 		Short:   "Find messages by a plain question, a word or an identifier",
 		Example: "  aboard search why did we drop the cache\n  aboard search auth/token.go --channel shop",
-		Args:    takes("QUESTION..."),
+		Args:    namedArgs("QUESTION..."),
 	}
 	cmd.Flags().StringVar(&q.Channel, "channel", "", "only this channel, or with @handle this direct thread")
 	cmd.Flags().StringVar(&q.From, "from", "", "only what this actor wrote")
-	q.Limit = pageFlags(cmd, &q.Offset)
-	return calling(cmd, func(ctx context.Context, c *client.Client, args []string) (*wire.Found, error) {
+	q.Limit = addPageFlags(cmd, &q.Offset)
+	return apiCommand(cmd, func(ctx context.Context, c *client.Client, args []string) (*wire.Found, error) {
 		q.Q = strings.Join(args, " ")
 		return c.Search(ctx, q)
 	}, func(a *wire.Found) string {
-		return plain.Lines(cmp.Or(plain.Each(a.Messages, plain.Message), "Nothing found."), nextPage(a.More, q.Offset+len(a.Messages)))
+		return render.Lines(cmp.Or(render.Each(a.Messages, render.Message), "Nothing found."), nextPage(a.More, q.Offset+len(a.Messages)))
 	})
 }
 
@@ -126,11 +126,11 @@ func redactCommand() *cobra.Command {
 		Long: "Replace a text with [redacted]. It cannot be undone. An admin masks it everywhere, and so does anyone\n" +
 			"if the whole text is a credential. Otherwise it is masked only in what you wrote.\n" +
 			"Give - to read the text from standard input, which keeps it out of the shell's history.",
-		Args: takes("TEXT"),
+		Args: namedArgs("TEXT"),
 	}
 	dryRun := cmd.Flags().Bool("dry-run", false, "count the copies, and change nothing")
-	return calling(cmd, func(ctx context.Context, c *client.Client, args []string) (*wire.Redacted, error) {
-		text, err := textOf(cmd, args)
+	return apiCommand(cmd, func(ctx context.Context, c *client.Client, args []string) (*wire.Redacted, error) {
+		text, err := readText(cmd, args)
 		if err != nil {
 			return nil, err
 		}
@@ -141,16 +141,16 @@ func redactCommand() *cobra.Command {
 			verb = "that would change"
 		}
 		count := func(what string, n int) string { return fmt.Sprintf("%s %s: %d.", what, verb, n) }
-		return plain.Lines(plain.Words(count("Messages", a.Messages), count("Memories", a.Memories),
-			plain.If(a.Statuses > 0, count("Statuses", a.Statuses)), plain.If(a.Topics > 0, count("Topics", a.Topics))), a.Detail)
+		return render.Lines(render.Join(count("Messages", a.Messages), count("Memories", a.Memories),
+			render.If(a.Statuses > 0, count("Statuses", a.Statuses)), render.If(a.Topics > 0, count("Topics", a.Topics))), a.Detail)
 	})
 }
 
-func pageFlags(cmd *cobra.Command, offset *int) (limit *int) {
+func addPageFlags(cmd *cobra.Command, offset *int) (limit *int) {
 	cmd.Flags().IntVar(offset, "offset", 0, "how many results to skip")
 	return cmd.Flags().IntP("limit", "n", 10, "how many results, up to 200")
 }
 
 func nextPage(more bool, offset int) string {
-	return plain.If(more, fmt.Sprintf("There are more: --offset %d", offset))
+	return render.If(more, fmt.Sprintf("There are more: --offset %d", offset))
 }

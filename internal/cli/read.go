@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"aboard/internal/client"
-	"aboard/internal/kit/plain"
+	"aboard/internal/kit/render"
 	"aboard/internal/wire"
 )
 
@@ -19,36 +19,36 @@ func readCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "read CHANNEL",
 		Short:             "Read a channel, or with @handle a direct thread",
-		Args:              takes("CHANNEL"),
-		ValidArgsFunction: completing(channelNames),
+		Args:              namedArgs("CHANNEL"),
+		ValidArgsFunction: completeWith(channelNames),
 	}
 	cmd.Flags().Int64Var(&at.Before, "before", 0, "read what came before this message number")
 	cmd.Flags().Int64Var(&after, "after", 0, "read what came after this message number; 0 is the start")
 	cmd.Flags().Int64Var(&at.Around, "around", 0, "read what surrounds this message number")
 	cmd.Flags().IntVarP(&at.Limit, "limit", "n", 20, "how many messages, up to 200")
 	cmd.MarkFlagsMutuallyExclusive("before", "after", "around")
-	return calling(cmd, func(ctx context.Context, c *client.Client, args []string) (*wire.Page, error) {
+	return apiCommand(cmd, func(ctx context.Context, c *client.Client, args []string) (*wire.Page, error) {
 		if cmd.Flags().Changed("after") {
 			at.After = &after
 		}
 		return c.Read(ctx, args[0], at)
 	}, func(page *wire.Page) string {
-		messages := plain.Each(page.Messages, plain.Message)
+		messages := render.Each(page.Messages, render.Message)
 		switch {
 		case len(page.Messages) == 0:
 			return "No messages."
 		case !page.More:
 			return messages
 		case at.After != nil:
-			return plain.Lines(messages, fmt.Sprintf("There are newer ones: --after %d", page.Messages[len(page.Messages)-1].Seq))
+			return render.Lines(messages, fmt.Sprintf("There are newer ones: --after %d", page.Messages[len(page.Messages)-1].Seq))
 		}
-		return plain.Lines(fmt.Sprintf("There are older ones: --before %d", page.Messages[0].Seq), messages)
+		return render.Lines(fmt.Sprintf("There are older ones: --before %d", page.Messages[0].Seq), messages)
 	})
 }
 
 func inboxCommand() *cobra.Command {
 	var q wire.InboxQuery
-	var wait span
+	var wait durationFlag
 	cmd := &cobra.Command{
 		Use:     "inbox",
 		Short:   "List the words that wait for you",
@@ -60,21 +60,21 @@ func inboxCommand() *cobra.Command {
 	cmd.Flags().Int64Var(&q.After, "after", 0, "only words past this message number")
 	cmd.Flags().BoolVar(&q.Handled, "handled", false, "list the newest handled words instead")
 	q.Limit = cmd.Flags().IntP("limit", "n", 20, "how many words, up to 200")
-	return calling(cmd, func(ctx context.Context, c *client.Client, _ []string) (*wire.Inbox, error) {
+	return apiCommand(cmd, func(ctx context.Context, c *client.Client, _ []string) (*wire.Inbox, error) {
 		q.Wait = time.Duration(wait).Seconds()
 		return c.Await(ctx, q)
 	}, func(inbox *wire.Inbox) string {
-		return plain.Lines(cmp.Or(plain.Each(inbox.Items, plain.Word), "No words."), plain.If(inbox.More, "There are more."))
+		return render.Lines(cmp.Or(render.Each(inbox.Items, render.Word), "No words."), render.If(inbox.More, "There are more."))
 	})
 }
 
 func messageCommand() *cobra.Command {
-	return calling(&cobra.Command{Use: "message MESSAGE", Short: "Show a message, and how far it got with those it addressed", Args: takes("MESSAGE")},
+	return apiCommand(&cobra.Command{Use: "message MESSAGE", Short: "Show a message, and how far it got with those it addressed", Args: namedArgs("MESSAGE")},
 		func(ctx context.Context, c *client.Client, args []string) (*wire.Receipts, error) {
 			return c.Message(ctx, args[0])
 		}, func(a *wire.Receipts) string {
-			return plain.Lines(plain.Message(a.Message), plain.Section("Receipts", plain.Each(a.Receipts, func(r wire.Receipt) string {
-				return plain.Words("@"+r.Handle, r.State)
+			return render.Lines(render.Message(a.Message), render.Section("Receipts", render.Each(a.Receipts, func(r wire.Receipt) string {
+				return render.Join("@"+r.Handle, r.State)
 			})))
 		})
 }
@@ -86,16 +86,16 @@ func flagsCommand() *cobra.Command {
 	cmd.Flags().StringVar(&q.Channel, "channel", "", "only this channel, or with @handle this direct thread")
 	cmd.Flags().Int64Var(&q.After, "after", 0, "only flags past this message number")
 	q.Limit = cmd.Flags().IntP("limit", "n", 200, "how many flags, up to 200")
-	return calling(cmd, func(ctx context.Context, c *client.Client, _ []string) (*wire.Messages, error) {
+	return apiCommand(cmd, func(ctx context.Context, c *client.Client, _ []string) (*wire.Messages, error) {
 		if *dismiss != "" {
 			return c.DismissFlag(ctx, *dismiss)
 		}
 		return c.Flags(ctx, q)
 	}, func(a *wire.Messages) string {
-		listed := cmp.Or(plain.Each(a.Messages, plain.Message), "No open flags.")
+		listed := cmp.Or(render.Each(a.Messages, render.Message), "No open flags.")
 		if !a.More {
 			return listed
 		}
-		return plain.Lines(listed, fmt.Sprintf("There are more: --after %d", a.Messages[len(a.Messages)-1].Seq))
+		return render.Lines(listed, fmt.Sprintf("There are more: --after %d", a.Messages[len(a.Messages)-1].Seq))
 	})
 }

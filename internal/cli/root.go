@@ -37,8 +37,8 @@ func Root() *cobra.Command {
 		messageCommand(), deleteCommand(), flagsCommand(), topicCommand(),
 		followCommand("follow", "Be told what is said in a channel", "You follow it.", true),
 		followCommand("unfollow", "Mute a channel; a tag there still reaches you", "It is muted.", false),
-		orderCommand("pause", "Tell every agent to pause"),
-		orderCommand("resume", "Tell every agent to go on"))
+		broadcastCommand("pause", "Tell every agent to pause"),
+		broadcastCommand("resume", "Tell every agent to go on"))
 	addGroup(root, "Share out the work:", statusCommand(), holdsCommand(), holdCommand(), guardCommand(), closeHandCommand())
 	addGroup(root, "Remember:", memoryCommands()...)
 	root.AddCommand(versionCommand())
@@ -47,7 +47,7 @@ func Root() *cobra.Command {
 }
 
 func adminCommand() *cobra.Command {
-	admin := &cobra.Command{Use: "admin", Short: "Manage a board: sign-in links, agents, webhooks, backups", Annotations: map[string]string{asPerson: "yes"}}
+	admin := &cobra.Command{Use: "admin", Short: "Manage a board: sign-in links, agents, webhooks, backups", Annotations: map[string]string{personAnnotation: "yes"}}
 	admin.AddCommand(linkCommand(), agentCommands(), tokenCommands(), keyCommands(), channelCommands(), personCommands(), handCommands(),
 		auditCommand(), downloadCommand())
 	admin.AddCommand(transferCommands()...)

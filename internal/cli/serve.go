@@ -26,18 +26,18 @@ Every flag is also a variable: --rate-limit is ABOARD_RATE_LIMIT.`,
 		Args:    cobra.NoArgs,
 		PreRunE: flagsFromEnvironment,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			var least slog.Level
-			if least.UnmarshalText([]byte(level)) != nil {
-				return misuse(cmd, "--log-level takes debug, info, warn or error")
+			var minLevel slog.Level
+			if minLevel.UnmarshalText([]byte(level)) != nil {
+				return usageErrorf(cmd, "--log-level takes debug, info, warn or error")
 			}
-			options := &slog.HandlerOptions{Level: least}
+			options := &slog.HandlerOptions{Level: minLevel}
 			switch strings.ToLower(format) {
 			case "text":
 				config.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), options))
 			case "json":
 				config.Log = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), options))
 			default:
-				return misuse(cmd, "--log-format takes text or json")
+				return usageErrorf(cmd, "--log-format takes text or json")
 			}
 			config.Console, config.Version = cmd.OutOrStdout(), version()
 			running, err := server.Start(cmd.Context(), config)
@@ -47,7 +47,7 @@ Every flag is also a variable: --rate-limit is ABOARD_RATE_LIMIT.`,
 			return running.Wait(cmd.Context())
 		},
 	}
-	storeFlags(cmd, &config)
+	addStoreFlags(cmd, &config)
 	flags := cmd.Flags()
 	flags.StringVar(&config.Listen, "listen", server.DefaultListen, "`host:port` to listen on")
 	flags.StringVar(&config.URL, "url", "", "public `URL` of the board, for links (default: the listening address)")
@@ -68,8 +68,8 @@ Every flag is also a variable: --rate-limit is ABOARD_RATE_LIMIT.`,
 	return cmd
 }
 
-// storeFlags adds the flags that say where a board is kept.
-func storeFlags(cmd *cobra.Command, config *server.Config) {
+// addStoreFlags adds the flags that say where a board is kept.
+func addStoreFlags(cmd *cobra.Command, config *server.Config) {
 	cmd.Flags().StringVar(&config.Data, "data", server.DefaultData(), "`directory` of the SQLite store")
 	cmd.Flags().StringVar(&config.Database, "database", "", "postgres:// `URL`, in place of SQLite")
 }
@@ -83,7 +83,7 @@ func flagsFromEnvironment(cmd *cobra.Command, _ []string) (err error) {
 			return
 		}
 		if cause := flag.Value.Set(value); cause != nil {
-			err = errors.Join(err, misuse(cmd, "%s=%q is not a value that --%s takes (%s)", name, value, flag.Name, flag.Value.Type()))
+			err = errors.Join(err, usageErrorf(cmd, "%s=%q is not a value that --%s takes (%s)", name, value, flag.Name, flag.Value.Type()))
 		}
 	})
 	return err

@@ -11,7 +11,7 @@ import (
 
 	"aboard/internal/kit/adapter"
 	"aboard/internal/kit/connect"
-	"aboard/internal/kit/plain"
+	"aboard/internal/kit/render"
 	"aboard/internal/kit/repo"
 	"aboard/internal/kit/saved"
 	"aboard/internal/kit/setup"
@@ -20,8 +20,8 @@ import (
 // setupRun is one run of `aboard setup`.
 type setupRun struct {
 	setup.Setup
-	boarding connect.Boarding
-	dryRun   bool
+	joiner connect.Joiner
+	dryRun bool
 }
 
 func setupCommand() *cobra.Command {
@@ -34,11 +34,11 @@ func setupCommand() *cobra.Command {
 			"skill to the client's files there, and approve the board's tools. The token goes in your config\n" +
 			"directory. Running it again changes only what is out of date.\n\nClients: " + clients,
 		Example:           "  aboard setup claude --url http://127.0.0.1:7420 --key abk_…",
-		Args:              takes("CLIENT"),
+		Args:              namedArgs("CLIENT"),
 		ValidArgsFunction: cobra.FixedCompletions(adapter.Names(), cobra.ShellCompDirectiveNoFileComp),
 	}
-	addBoardingFlags(cmd, &r.boarding)
-	cmd.Flags().StringVar(&r.boarding.Handle, "handle", "", "the agent's handle, in place of CLIENT-REPOSITORY")
+	addJoinFlags(cmd, &r.joiner)
+	cmd.Flags().StringVar(&r.joiner.Handle, "handle", "", "the agent's handle, in place of CLIENT-REPOSITORY")
 	cmd.Flags().StringVar(&r.Program, "command", "",
 		"how the client starts aboard; by default its name if that is on PATH, or else its path")
 	wake := cmd.Flags().Bool("wake", false, "wake an idle session for a word; on by default where the client allows it")
@@ -48,19 +48,19 @@ func setupCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		r.Client = adapter.Find(args[0])
 		if r.Client == nil {
-			return misuse(cmd, "%q is not one of %s; any other MCP client can run `aboard mcp` after `aboard join`",
+			return usageErrorf(cmd, "%q is not one of %s; any other MCP client can run `aboard mcp` after `aboard join`",
 				args[0], clients)
 		}
 		if cmd.Flags().Changed("wake") {
 			r.Wake = wake
 		}
 		if *wake && r.Client.Waker == nil {
-			return misuse(cmd, "%s has no way to wake an idle session", r.Client.Name)
+			return usageErrorf(cmd, "%s has no way to wake an idle session", r.Client.Name)
 		}
-		r.boarding.Client, r.boarding.Repo = r.Client.Name, saved.Checkout(".")
-		r.Dir, r.Program = r.boarding.Repo.Root, cmp.Or(r.Program, setup.Program())
+		r.joiner.Client, r.joiner.Repo = r.Client.Name, saved.Checkout(".")
+		r.Dir, r.Program = r.joiner.Repo.Root, cmp.Or(r.Program, setup.Program())
 		// There, the same files are the client's settings for every project.
-		if home, err := os.UserHomeDir(); err == nil && repo.Real(home) == r.Dir && !r.Remove {
+		if home, err := os.UserHomeDir(); err == nil && repo.RealPath(home) == r.Dir && !r.Remove {
 			return errors.New("this is your home directory; run setup inside the repository that the agent works in")
 		}
 		if !cmd.Flags().Changed("no-approve") {
@@ -73,14 +73,14 @@ func setupCommand() *cobra.Command {
 }
 
 func (r setupRun) credential() saved.Credential {
-	return saved.Credential{Client: r.Client.Name, Repository: r.boarding.Repo.Main}
+	return saved.Credential{Client: r.Client.Name, Repository: r.joiner.Repo.Main}
 }
 
 // plan covers the checkout's root and, for a client that reads only the folder where it starts, this one too.
 func (r setupRun) plan() ([]setup.Change, error) {
 	changes, err := r.Plan()
 	here := r.Setup
-	here.Dir, here.Wake = repo.Real("."), new(r.Wakes())
+	here.Dir, here.Wake = repo.RealPath("."), new(r.Wakes())
 	if err != nil || !r.Client.StartDirOnly || here.Dir == r.Dir {
 		return changes, err
 	}
@@ -93,12 +93,12 @@ func (r setupRun) run(cmd *cobra.Command) error {
 	if err != nil {
 		return fmt.Errorf("%w\nNothing was changed", err)
 	}
-	var agent setup.Enlisted
+	var agent setup.Agent
 	if !r.Remove {
-		agent, err = setup.Enlist(cmd.Context(), r.boarding, r.dryRun)
+		agent, err = setup.EnsureAgent(cmd.Context(), r.joiner, r.dryRun)
 	}
 	if errors.Is(err, connect.ErrNoKey) {
-		return misuse(cmd, "%w", err)
+		return usageErrorf(cmd, "%w", err)
 	}
 	installs := !r.Remove && !r.dryRun
 	if err == nil && installs && agent.NoApprove != r.NoApprove {
@@ -109,47 +109,47 @@ func (r setupRun) run(cmd *cobra.Command) error {
 		err = setup.Apply(changes)
 	}
 	if err == nil && r.Remove {
-		agent, err = r.dismiss()
+		agent, err = r.removeAgent()
 	}
 	if err != nil {
-		return refused(cmd, err)
+		return reportProblem(cmd, err)
 	}
-	approves := !r.Remove && !r.NoApprove && r.Client.Approves != ""
+	approves := !r.Remove && !r.NoApprove && r.Client.ApprovedScope != ""
 	result := map[string]any{
 		"client": r.Client.Name, "url": agent.URL, "handle": agent.Handle, "joined": agent.Joined,
 		"dryRun": r.dryRun, "files": changes, "approved": approves,
 	}
-	return report(cmd, result, plain.Lines(
+	return printResult(cmd, result, render.Lines(
 		agent.Note,
-		plain.Each(changes, func(c setup.Change) string { return fmt.Sprintf("  %-6s  %s (%s)", c.Action, c.Path, c.Holds) }),
-		plain.If(approves, "These files approve "+r.Client.Approves+", and no shell command. --no-approve undoes that."),
-		plain.If(r.dryRun, "This was a dry run; nothing was changed."),
-		plain.If(installs, r.nextSteps(cmd, agent))))
+		render.Each(changes, func(c setup.Change) string { return fmt.Sprintf("  %-6s  %s (%s)", c.Action, c.Path, c.Content) }),
+		render.If(approves, "These files approve "+r.Client.ApprovedScope+", and no shell command. --no-approve undoes that."),
+		render.If(r.dryRun, "This was a dry run; nothing was changed."),
+		render.If(installs, r.nextSteps(cmd, agent))))
 }
 
-func (r setupRun) nextSteps(cmd *cobra.Command, agent setup.Enlisted) string {
-	return plain.Lines(
+func (r setupRun) nextSteps(cmd *cobra.Command, agent setup.Agent) string {
+	return render.Lines(
 		"Its token is in "+agent.Path(),
-		plain.If(r.Program != "aboard" && !cmd.Flags().Changed("command"),
+		render.If(r.Program != "aboard" && !cmd.Flags().Changed("command"),
 			"This aboard is not on PATH, so those files name it by its path, and the agent's shell will not find it."),
-		"Start "+r.Client.Title+" here"+plain.If(r.Client.FirstStart != "", ", and "+r.Client.FirstStart)+".",
-		plain.If(r.Client.StartDirOnly, "To start it in another subfolder, run setup there too."))
+		"Start "+r.Client.Title+" here"+render.If(r.Client.FirstRunStep != "", ", and "+r.Client.FirstRunStep)+".",
+		render.If(r.Client.StartDirOnly, "To start it in another subfolder, run setup there too."))
 }
 
-// dismiss forgets the agent's token, unless other checkouts of the repository use it.
-func (r setupRun) dismiss() (setup.Enlisted, error) {
+// removeAgent forgets the agent's token, unless other checkouts of the repository use it.
+func (r setupRun) removeAgent() (setup.Agent, error) {
 	agent, found, err := r.credential().Load()
 	if !found && err == nil {
-		return setup.Enlisted{}, nil
+		return setup.Agent{}, nil
 	}
 	main := setup.Setup{Client: r.Client, Dir: agent.Repository}
 	if main.Dir != r.Dir && main.HasHooks() {
-		return setup.Enlisted{Credential: agent, Note: "The token of @" + agent.Handle + " stays, for " + main.Dir}, nil
+		return setup.Agent{Credential: agent, Note: "The token of @" + agent.Handle + " stays, for " + main.Dir}, nil
 	}
 	if r.dryRun {
-		return setup.Enlisted{Credential: agent, Note: "It would delete the token of @" + agent.Handle + "."}, nil
+		return setup.Agent{Credential: agent, Note: "It would delete the token of @" + agent.Handle + "."}, nil
 	}
 	note := fmt.Sprintf("The token of @%s is deleted. The agent stays on the board: "+
 		"setup with --rejoin takes it back, and `aboard admin agent retire %[1]s` frees its handle.", agent.Handle)
-	return setup.Enlisted{Credential: agent, Note: note}, agent.Forget()
+	return setup.Agent{Credential: agent, Note: note}, agent.Delete()
 }

@@ -22,23 +22,23 @@ func transferCommands() []*cobra.Command {
 
 func storeCommand(cmd *cobra.Command, run func(cmd *cobra.Command, config server.Config, file string) error) *cobra.Command {
 	var config server.Config
-	storeFlags(cmd, &config)
-	cmd.Args, cmd.PreRunE = takes("FILE"), flagsFromEnvironment
+	addStoreFlags(cmd, &config)
+	cmd.Args, cmd.PreRunE = namedArgs("FILE"), flagsFromEnvironment
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return run(cmd, config, args[0]) }
 	return cmd
 }
 
 func backupCommand() *cobra.Command {
-	return saves(storeCommand(&cobra.Command{
+	return withOverwriteFlag(storeCommand(&cobra.Command{
 		Use:   "backup FILE",
 		Short: "Copy the SQLite store, even while it is being served",
 		Long: `Copy the SQLite store as it is at one moment, even while it is being served.
 "aboard admin import FILE" restores the copy.`,
 	}, func(cmd *cobra.Command, config server.Config, file string) error {
 		if file == "-" {
-			return misuse(cmd, `a backup goes to a file; "aboard admin export -" writes to standard output`)
+			return usageErrorf(cmd, `a backup goes to a file; "aboard admin export -" writes to standard output`)
 		}
-		err := saveFile(cmd, file, func(draft *os.File) error { return server.Backup(cmd.Context(), config, draft.Name()) })
+		err := saveFile(cmd, file, func(temp *os.File) error { return server.Backup(cmd.Context(), config, temp.Name()) })
 		if err == nil {
 			fmt.Fprintf(cmd.ErrOrStderr(), "Backed up to %s.\n", file)
 		}
@@ -47,14 +47,14 @@ func backupCommand() *cobra.Command {
 }
 
 func exportCommand() *cobra.Command {
-	return saves(storeCommand(&cobra.Command{
+	return withOverwriteFlag(storeCommand(&cobra.Command{
 		Use:   "export FILE",
 		Short: "Write the whole store to a file that either engine can import",
 		Long: `Write the whole store, as it is at one moment, to a file that either engine can import.
 It holds every board, private threads and webhooks' secrets too. FILE may be - for standard output.`,
 	}, func(cmd *cobra.Command, config server.Config, file string) error {
-		m := newMeter(cmd, "Exported")
-		return m.finish(save(cmd, file, func(out io.Writer) error { return server.Export(cmd.Context(), config, out, m.advance) }))
+		p := newProgress(cmd, "Exported")
+		return p.finish(save(cmd, file, func(out io.Writer) error { return server.Export(cmd.Context(), config, out, p.advance) }))
 	}))
 }
 
@@ -75,16 +75,16 @@ Tokens, sign-ins and cursors work as before. FILE may be - for standard input.`,
 			defer opened.Close()
 			in = opened
 		}
-		m := newMeter(cmd, "Imported")
-		if err := m.finish(server.Import(cmd.Context(), config, in, m.advance)); err != nil {
+		p := newProgress(cmd, "Imported")
+		if err := p.finish(server.Import(cmd.Context(), config, in, p.advance)); err != nil {
 			return fmt.Errorf("nothing was imported: %w", err)
 		}
 		return nil
 	})
 }
 
-// saves gives a command the flag that save heeds.
-func saves(cmd *cobra.Command) *cobra.Command {
+// withOverwriteFlag gives a command the flag that save heeds.
+func withOverwriteFlag(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().Bool("overwrite", false, "replace FILE if it exists, once the new one is whole")
 	return cmd
 }
@@ -94,11 +94,11 @@ func save(cmd *cobra.Command, name string, write func(io.Writer) error) error {
 	if name == "-" {
 		return write(cmd.OutOrStdout())
 	}
-	return saveFile(cmd, name, func(draft *os.File) error { return write(draft) })
+	return saveFile(cmd, name, func(temp *os.File) error { return write(temp) })
 }
 
 // saveFile makes a private file that takes its name only once it is whole and on disk.
-func saveFile(cmd *cobra.Command, name string, write func(draft *os.File) error) error {
+func saveFile(cmd *cobra.Command, name string, write func(temp *os.File) error) error {
 	if old, err := os.Lstat(name); err == nil {
 		switch {
 		case !old.Mode().IsRegular():
@@ -109,42 +109,42 @@ func saveFile(cmd *cobra.Command, name string, write func(draft *os.File) error)
 			return fmt.Errorf("%s exists; give another name, or --overwrite", name)
 		}
 	}
-	draft, err := os.CreateTemp(filepath.Dir(name), "."+strings.TrimPrefix(filepath.Base(name), ".")+".*")
+	temp, err := os.CreateTemp(filepath.Dir(name), "."+strings.TrimPrefix(filepath.Base(name), ".")+".*")
 	if err != nil {
 		return fmt.Errorf("make a file in %s: %w", filepath.Dir(name), errors.Unwrap(err))
 	}
-	defer os.Remove(draft.Name())
-	if err := errors.Join(write(draft), draft.Sync(), draft.Close()); err != nil {
+	defer os.Remove(temp.Name())
+	if err := errors.Join(write(temp), temp.Sync(), temp.Close()); err != nil {
 		return err
 	}
-	return atomic.ReplaceFile(draft.Name(), name)
+	return atomic.ReplaceFile(temp.Name(), name)
 }
 
-// meterEvery keeps a long transfer's progress short enough for a log.
-const meterEvery = 2 * time.Second
+// progressInterval keeps a long transfer's progress short enough for a log.
+const progressInterval = 2 * time.Second
 
-// meter shows a transfer's progress on standard error.
-type meter struct {
+// progress shows a transfer's progress on standard error.
+type progress struct {
 	out   io.Writer
 	verb  string
 	rows  int64
 	shown time.Time
 }
 
-func newMeter(cmd *cobra.Command, verb string) *meter {
-	return &meter{out: cmd.ErrOrStderr(), verb: verb, shown: time.Now()}
+func newProgress(cmd *cobra.Command, verb string) *progress {
+	return &progress{out: cmd.ErrOrStderr(), verb: verb, shown: time.Now()}
 }
 
-func (m *meter) advance(done, total int64) {
-	if m.rows = done; time.Since(m.shown) >= meterEvery {
-		m.shown = time.Now()
-		fmt.Fprintf(m.out, "%3d%%  %d of %d rows\n", 100*done/max(total, done), done, total)
+func (p *progress) advance(done, total int64) {
+	if p.rows = done; time.Since(p.shown) >= progressInterval {
+		p.shown = time.Now()
+		fmt.Fprintf(p.out, "%3d%%  %d of %d rows\n", 100*done/max(total, done), done, total)
 	}
 }
 
-func (m *meter) finish(err error) error {
+func (p *progress) finish(err error) error {
 	if err == nil {
-		fmt.Fprintf(m.out, "%s %d rows.\n", m.verb, m.rows)
+		fmt.Fprintf(p.out, "%s %d rows.\n", p.verb, p.rows)
 	}
 	return err
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"aboard/internal/client"
-	"aboard/internal/kit/plain"
+	"aboard/internal/kit/render"
 	"aboard/internal/wire"
 )
 
@@ -19,43 +19,43 @@ func webhookCommands() []*cobra.Command {
 	return []*cobra.Command{
 		group("webhook", "Send the board's events to a phone, a chat room or a program",
 			addWebhookCommand(),
-			calling(&cobra.Command{Use: "list", Short: "List the webhooks, and how each is doing"},
+			apiCommand(&cobra.Command{Use: "list", Short: "List the webhooks, and how each is doing"},
 				func(ctx context.Context, c *client.Client, _ []string) (*wire.Webhooks, error) {
 					return c.Webhooks(ctx)
 				},
-				func(a *wire.Webhooks) string { return cmp.Or(plain.Each(a.Webhooks, showWebhook), "No webhooks.") }),
-			attempting(onID("test", "Send a test event, and say how it went"),
+				func(a *wire.Webhooks) string { return cmp.Or(render.Each(a.Webhooks, showWebhook), "No webhooks.") }),
+			deliveryCommand(idCommand("test", "Send a test event, and say how it went"),
 				func(ctx context.Context, c *client.Client, args []string) (*wire.OneDelivery, error) {
 					return c.TestWebhook(ctx, args[0])
 				}),
 			deliveriesCommand(),
-			attempting(&cobra.Command{Use: "replay ID DELIVERY", Short: "Send a delivery again, and say how it went", Args: takes("ID", "DELIVERY")},
+			deliveryCommand(&cobra.Command{Use: "replay ID DELIVERY", Short: "Send a delivery again, and say how it went", Args: namedArgs("ID", "DELIVERY")},
 				func(ctx context.Context, c *client.Client, args []string) (*wire.OneDelivery, error) {
 					return c.Replay(ctx, args[0], args[1])
 				}),
 			enableCommand("enable", "Send to a disabled webhook again, from now on", true),
 			enableCommand("disable", "Stop sending to a webhook, and keep it", false),
-			calling(onID("remove", "Remove a webhook, with all that it had not sent"),
+			apiCommand(idCommand("remove", "Remove a webhook, with all that it had not sent"),
 				func(ctx context.Context, c *client.Client, args []string) (*wire.Done, error) {
 					return c.RemoveWebhook(ctx, args[0])
-				}, says[wire.Done]("The webhook is removed."))),
+				}, fixedText[wire.Done]("The webhook is removed."))),
 		inboundCommands(),
 	}
 }
 
-func onID(verb, short string) *cobra.Command {
-	return &cobra.Command{Use: verb + " ID", Short: short, Args: takes("ID")}
+func idCommand(verb, short string) *cobra.Command {
+	return &cobra.Command{Use: verb + " ID", Short: short, Args: namedArgs("ID")}
 }
 
-// usualFormats spares a flag for the services whose hosts are known.
-var usualFormats = map[string]string{
+// formatByHost spares a flag for the services whose hosts are known.
+var formatByHost = map[string]string{
 	"ntfy.sh": wire.FormatNtfy, "hooks.slack.com": wire.FormatSlack, "discord.com": wire.FormatDiscord, "discordapp.com": wire.FormatDiscord,
 }
 
 func addWebhookCommand() *cobra.Command {
 	var hook wire.NewWebhook
 	cmd := &cobra.Command{
-		Use: "add TARGET", Short: "Subscribe a URL to events; a TARGET of - is read from standard input", Args: takes("TARGET"),
+		Use: "add TARGET", Short: "Subscribe a URL to events; a TARGET of - is read from standard input", Args: namedArgs("TARGET"),
 		Example: "  aboard admin webhook add https://ntfy.sh/your-secret-topic",
 	}
 	flags := cmd.Flags()
@@ -65,51 +65,51 @@ func addWebhookCommand() *cobra.Command {
 	flags.StringVar(&hook.Channel, "channel", "", "leave out what happens in other channels")
 	flags.StringVar(&hook.Actor, "actor", "", "narrow message.addressed and message.created to what addresses this actor")
 	flags.StringVar(&hook.Token, "token", "", "a bearer token for the receiver, such as ntfy's tk_…; - reads standard input")
-	return calling(cmd, func(ctx context.Context, c *client.Client, args []string) (_ *wire.Subscribed, err error) {
+	return apiCommand(cmd, func(ctx context.Context, c *client.Client, args []string) (_ *wire.Subscribed, err error) {
 		if args[0] == "-" && hook.Token == "-" {
-			return nil, misuse(cmd, "only one of TARGET and --token can be read from standard input")
+			return nil, usageErrorf(cmd, "only one of TARGET and --token can be read from standard input")
 		}
-		if hook.URL, err = textOf(cmd, args); err != nil {
+		if hook.URL, err = readText(cmd, args); err != nil {
 			return nil, err
 		}
-		if hook.Token, err = secretOf(cmd, "token"); err != nil {
+		if hook.Token, err = readSecretFlag(cmd, "token"); err != nil {
 			return nil, err
 		}
 		if target, err := url.Parse(strings.TrimSpace(hook.URL)); err == nil {
-			hook.Format = cmp.Or(hook.Format, usualFormats[strings.ToLower(target.Hostname())])
+			hook.Format = cmp.Or(hook.Format, formatByHost[strings.ToLower(target.Hostname())])
 		}
 		return c.AddWebhook(ctx, hook)
 	}, func(a *wire.Subscribed) string {
-		return plain.Lines(showWebhook(a.Webhook),
-			plain.If(a.Webhook.Format == wire.FormatJSON, "Verify its deliveries with this secret. "+shownOnce+a.Secret),
+		return render.Lines(showWebhook(a.Webhook),
+			render.If(a.Webhook.Format == wire.FormatJSON, "Verify its deliveries with this secret. "+shownOnceNote+a.Secret),
 			"Try it: aboard admin webhook test "+a.Webhook.ID)
 	})
 }
 
-// secretOf reads a flag that may be -. One that is given empty, as by an unset variable, would quietly mean no secret.
-func secretOf(cmd *cobra.Command, name string) (string, error) {
+// readSecretFlag reads a flag that may be -. One that is given empty, as by an unset variable, would quietly mean no secret.
+func readSecretFlag(cmd *cobra.Command, name string) (string, error) {
 	flag := cmd.Flags().Lookup(name)
-	value, err := textOf(cmd, []string{flag.Value.String()})
+	value, err := readText(cmd, []string{flag.Value.String()})
 	if err == nil && flag.Changed && strings.TrimSpace(value) == "" {
-		return "", misuse(cmd, "--%s is empty", name)
+		return "", usageErrorf(cmd, "--%s is empty", name)
 	}
 	return value, err
 }
 
 func enableCommand(verb, short string, on bool) *cobra.Command {
-	return calling(onID(verb, short), func(ctx context.Context, c *client.Client, args []string) (*wire.OneWebhook, error) {
+	return apiCommand(idCommand(verb, short), func(ctx context.Context, c *client.Client, args []string) (*wire.OneWebhook, error) {
 		return c.EnableWebhook(ctx, args[0], on)
 	}, func(a *wire.OneWebhook) string { return showWebhook(a.Webhook) })
 }
 
 func deliveriesCommand() *cobra.Command {
-	cmd := onID("deliveries", "Read a webhook's log, newest first")
+	cmd := idCommand("deliveries", "Read a webhook's log, newest first")
 	before := cmd.Flags().String("before", "", "read what came before this delivery")
 	limit := cmd.Flags().IntP("limit", "n", 20, "how many deliveries, up to 200")
-	return calling(cmd, func(ctx context.Context, c *client.Client, args []string) (*wire.Deliveries, error) {
+	return apiCommand(cmd, func(ctx context.Context, c *client.Client, args []string) (*wire.Deliveries, error) {
 		return c.Deliveries(ctx, args[0], *before, *limit)
 	}, func(a *wire.Deliveries) string {
-		log := cmp.Or(plain.Each(a.Deliveries, showDelivery), "No deliveries.")
+		log := cmp.Or(render.Each(a.Deliveries, showDelivery), "No deliveries.")
 		if a.More && len(a.Deliveries) > 0 {
 			log += "\nThere are older ones: --before " + a.Deliveries[len(a.Deliveries)-1].ID
 		}
@@ -117,16 +117,16 @@ func deliveriesCommand() *cobra.Command {
 	})
 }
 
-// attempting is calling for a command that fails if its delivery did not get through.
-func attempting(cmd *cobra.Command, do action[wire.OneDelivery]) *cobra.Command {
-	var missed bool
-	run := calling(cmd, func(ctx context.Context, c *client.Client, args []string) (*wire.OneDelivery, error) {
+// deliveryCommand is calling for a command that fails if its delivery did not get through.
+func deliveryCommand(cmd *cobra.Command, do action[wire.OneDelivery]) *cobra.Command {
+	var failed bool
+	run := apiCommand(cmd, func(ctx context.Context, c *client.Client, args []string) (*wire.OneDelivery, error) {
 		answer, err := do(ctx, c, args)
-		missed = err == nil && answer.Delivery.State != wire.DeliveryDelivered
+		failed = err == nil && answer.Delivery.State != wire.DeliveryDelivered
 		return answer, err
 	}, func(a *wire.OneDelivery) string { return showDelivery(a.Delivery) }).RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := run(cmd, args); err != nil || !missed {
+		if err := run(cmd, args); err != nil || !failed {
 			return err
 		}
 		return silentExit(statusFailed)
@@ -137,23 +137,23 @@ func attempting(cmd *cobra.Command, do action[wire.OneDelivery]) *cobra.Command 
 func showWebhook(h wire.Webhook) string {
 	state := h.State
 	if h.FailingSince != nil {
-		state += ", with no success since " + plain.Time(*h.FailingSince)
+		state += ", with no success since " + render.Time(*h.FailingSince)
 	}
-	return plain.Lines(
-		plain.Words(h.ID, plain.Line(h.Name), h.Format, "to", plain.Line(h.Host), "by @"+h.By+":", state,
-			plain.If(h.Pending > 0, fmt.Sprintf("(%d pending)", h.Pending))),
-		"  "+plain.Words(strings.Join(h.Events, ", "), plain.If(h.Channel != "", "in "+plain.Place(h.Channel)),
-			plain.If(h.Archived, "(archived)"), plain.If(h.Actor != "", "to @"+h.Actor), plain.If(h.Retired, "(has left)")),
-		plain.If(h.Problem != "", "  "+h.Problem))
+	return render.Lines(
+		render.Join(h.ID, render.Line(h.Name), h.Format, "to", render.Line(h.Host), "by @"+h.By+":", state,
+			render.If(h.Pending > 0, fmt.Sprintf("(%d pending)", h.Pending))),
+		"  "+render.Join(strings.Join(h.Events, ", "), render.If(h.Channel != "", "in "+render.ChannelName(h.Channel)),
+			render.If(h.Archived, "(archived)"), render.If(h.Actor != "", "to @"+h.Actor), render.If(h.Retired, "(has left)")),
+		render.If(h.Problem != "", "  "+h.Problem))
 }
 
 func showDelivery(d wire.Delivery) string {
 	next := ""
 	if d.NextAt != nil {
-		next = "Next attempt: " + plain.Time(*d.NextAt) + "."
+		next = "Next attempt: " + render.Time(*d.NextAt) + "."
 	}
-	return plain.Lines(
-		plain.Words(d.ID, plain.Time(d.CreatedAt), d.Event, plain.If(d.Seq > 0, fmt.Sprintf("[%d]", d.Seq)), plain.If(d.To != "", "to @"+d.To),
-			d.State, plain.If(d.Attempts > 1, fmt.Sprintf("(%d attempts)", d.Attempts))),
-		plain.If(d.Problem != "", "  "+plain.Words(d.Problem, next)))
+	return render.Lines(
+		render.Join(d.ID, render.Time(d.CreatedAt), d.Event, render.If(d.Seq > 0, fmt.Sprintf("[%d]", d.Seq)), render.If(d.To != "", "to @"+d.To),
+			d.State, render.If(d.Attempts > 1, fmt.Sprintf("(%d attempts)", d.Attempts))),
+		render.If(d.Problem != "", "  "+render.Join(d.Problem, next)))
 }

@@ -20,11 +20,11 @@ func (c *Client) SetLead(ctx context.Context, actor string, lead bool) (*wire.On
 
 // Retire retires an agent.
 func (c *Client) Retire(ctx context.Context, actor string, dryRun bool) (*wire.OneActor, error) {
-	return Do[wire.OneActor](ctx, c, Request{Method: http.MethodDelete, Path: Path("agents", actor), Query: dry(dryRun)})
+	return Do[wire.OneActor](ctx, c, Request{Method: http.MethodDelete, Path: Path("agents", actor), Query: dryRunQuery(dryRun)})
 }
 
-func dry(run bool) url.Values {
-	if !run {
+func dryRunQuery(dryRun bool) url.Values {
+	if !dryRun {
 		return nil
 	}
 	return url.Values{"dryRun": {"true"}}
@@ -94,7 +94,7 @@ func (c *Client) SetRole(ctx context.Context, actor string, change wire.RoleChan
 
 // RemovePerson takes a person off the board.
 func (c *Client) RemovePerson(ctx context.Context, actor string, dryRun bool) (*wire.OneActor, error) {
-	return Do[wire.OneActor](ctx, c, Request{Method: http.MethodDelete, Path: Path("people", actor), Query: dry(dryRun)})
+	return Do[wire.OneActor](ctx, c, Request{Method: http.MethodDelete, Path: Path("people", actor), Query: dryRunQuery(dryRun)})
 }
 
 // CloseOtherHand closes any actor's hand.

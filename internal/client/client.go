@@ -62,7 +62,7 @@ type Request struct {
 }
 
 // Redirects are not followed: one would turn a POST into a GET that looks like success.
-var shared = &http.Client{
+var defaultHTTPClient = &http.Client{
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
@@ -186,7 +186,7 @@ func (c *Client) Exchange(req *http.Request) (*http.Response, error) {
 		return nil, errors.New("the token, key or hand holds a line break or another control character; paste it again")
 	}
 	ctx, done := c.watch(req.Context())
-	res, err := cmp.Or(c.HTTP, shared).Do(req.WithContext(ctx))
+	res, err := cmp.Or(c.HTTP, defaultHTTPClient).Do(req.WithContext(ctx))
 	if err != nil {
 		done()
 		return nil, &Unreachable{URL: c.URL, Cause: err}
@@ -196,10 +196,10 @@ func (c *Client) Exchange(req *http.Request) (*http.Response, error) {
 		return res, nil
 	}
 	defer res.Body.Close()
-	return nil, c.refusal(res)
+	return nil, c.responseError(res)
 }
 
-func (c *Client) refusal(res *http.Response) error {
+func (c *Client) responseError(res *http.Response) error {
 	problem := new(fault.Problem)
 	if json.NewDecoder(io.LimitReader(res.Body, 1<<20)).Decode(problem) == nil && problem.Code != "" {
 		seconds, _ := strconv.Atoi(res.Header.Get("Retry-After"))

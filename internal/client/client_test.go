@@ -90,7 +90,7 @@ func TestASlowCallLastsAsLongAsTheBoardIsAlive(t *testing.T) {
 		})
 		c.Timeout = 2 * time.Second
 		_, err := c.Whoami(t.Context(), false)
-		if (err != nil) != freezes || errors.Is(err, errSilent) != freezes || probes.Load() != 4 || calls.Load() != 1 {
+		if (err != nil) != freezes || errors.Is(err, errUnresponsive) != freezes || probes.Load() != 4 || calls.Load() != 1 {
 			t.Errorf("freezes %v: %v, after %d calls and %d probes", freezes, err, calls.Load(), probes.Load())
 		}
 	}

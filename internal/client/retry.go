@@ -37,25 +37,25 @@ func Passing(err error) bool {
 		fault.Is(err, fault.Internal)
 }
 
-// neverArrived reports whether a request failed before the board could act on it.
+// notProcessed reports whether a request failed before the board could act on it.
 // A 503 is no such failure: it also follows a commit whose outcome is unknown.
-func neverArrived(err error) bool {
+func notProcessed(err error) bool {
 	op, ok := errors.AsType[*net.OpError](err)
 	return (ok && op.Op == "dial") || fault.Is(err, fault.RateLimited)
 }
 
 // Backoff spaces out tries. Its zero value is ready for the first failure.
-type Backoff struct{ pause time.Duration }
+type Backoff struct{ delay time.Duration }
 
 // Wait sleeps after the failure err, a little longer each time. It reports false if ctx ended.
 func (b *Backoff) Wait(ctx context.Context, err error) bool {
-	b.pause = min(max(2*b.pause, 50*time.Millisecond), 2*time.Second)
+	b.delay = min(max(2*b.delay, 50*time.Millisecond), 2*time.Second)
 	// The jitter keeps a whole crew from coming back at the same instant after a restart.
-	pause := b.pause/2 + rand.N(b.pause/2) //nolint:gosec // Jitter needs no secrecy.
+	delay := b.delay/2 + rand.N(b.delay/2) //nolint:gosec // Jitter needs no secrecy.
 	if problem, ok := errors.AsType[*fault.Problem](err); ok {
-		pause = max(pause, problem.RetryAfter)
+		delay = max(delay, problem.RetryAfter)
 	}
-	return Sleep(ctx, pause)
+	return Sleep(ctx, delay)
 }
 
 // Sleep waits for a time. It reports false if ctx ended first.
@@ -70,7 +70,7 @@ func Sleep(ctx context.Context, length time.Duration) bool {
 
 // Persist calls try until it succeeds, fails in a way that again rejects, or the client's patience ends.
 // A board that stayed silent has had its time, and a sandbox will not relent, so neither is tried again.
-func (c *Client) Persist(ctx context.Context, again func(error) bool, try func() error) error {
+func (c *Client) Persist(ctx context.Context, retryable func(error) bool, try func() error) error {
 	err := try()
 	if err == nil || c.Patience == 0 {
 		return err
@@ -78,8 +78,8 @@ func (c *Client) Persist(ctx context.Context, again func(error) bool, try func()
 	ctx, cancel := context.WithTimeout(ctx, c.Patience)
 	defer cancel()
 	var backoff Backoff
-	final := func(err error) bool { return errors.Is(err, errSilent) || errors.Is(err, os.ErrPermission) }
-	for err != nil && again(err) && !final(err) && backoff.Wait(ctx, err) {
+	final := func(err error) bool { return errors.Is(err, errUnresponsive) || errors.Is(err, os.ErrPermission) }
+	for err != nil && retryable(err) && !final(err) && backoff.Wait(ctx, err) {
 		err = try()
 	}
 	return err
@@ -90,5 +90,5 @@ func (c *Client) retry(ctx context.Context, r Request, try func() error) error {
 	if r.Method == http.MethodGet || r.Method == http.MethodPut || r.Key != "" || r.Safe {
 		return c.Persist(ctx, Passing, try)
 	}
-	return c.Persist(ctx, neverArrived, try)
+	return c.Persist(ctx, notProcessed, try)
 }

@@ -17,7 +17,7 @@ import (
 )
 
 // The server pings every 15 seconds, so a longer silence is a connection that died unannounced.
-const streamSilence = 50 * time.Second
+const streamIdleTimeout = 50 * time.Second
 
 // StreamQuery narrows a stream and says where it starts.
 type StreamQuery struct {
@@ -80,8 +80,8 @@ func (c *Client) streamOnce(ctx context.Context, q *StreamQuery, backoff *Backof
 	// A stream has pings of its own, so its board need not be asked whether it is alive.
 	unwatched := *c
 	unwatched.Timeout = 0
-	alarm := time.AfterFunc(streamSilence, cancel)
-	defer alarm.Stop()
+	timer := time.AfterFunc(streamIdleTimeout, cancel)
+	defer timer.Stop()
 	body, err := unwatched.Open(ctx, Request{Method: http.MethodGet, Path: Path("stream"), Query: query})
 	if err != nil {
 		return true, err
@@ -91,7 +91,7 @@ func (c *Client) streamOnce(ctx context.Context, q *StreamQuery, backoff *Backof
 	if q.Opened != nil {
 		q.Opened()
 	}
-	for event := range Events(&watchedReader{body, alarm}) {
+	for event := range Events(&idleTimeoutReader{body, timer}) {
 		if event.Seq != 0 {
 			q.After = new(event.Seq)
 		}
@@ -102,14 +102,14 @@ func (c *Client) streamOnce(ctx context.Context, q *StreamQuery, backoff *Backof
 	return true, nil
 }
 
-type watchedReader struct {
+type idleTimeoutReader struct {
 	io.Reader
-	alarm *time.Timer
+	timer *time.Timer
 }
 
-func (w *watchedReader) Read(p []byte) (int, error) {
-	w.alarm.Reset(streamSilence)
-	defer w.alarm.Stop()
+func (w *idleTimeoutReader) Read(p []byte) (int, error) {
+	w.timer.Reset(streamIdleTimeout)
+	defer w.timer.Stop()
 	return w.Reader.Read(p)
 }
 

@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-var errSilent = errors.New("it gave no sign of life")
+var errUnresponsive = errors.New("it gave no sign of life")
 
 // watch gives a context for one request, which ends if the board is silent for c.Timeout.
 //
@@ -22,23 +22,23 @@ func (c *Client) watch(ctx context.Context) (_ context.Context, done func()) {
 		return ctx, func() {}
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
-	carrier, address, limit := cmp.Or(c.HTTP, shared), strings.TrimRight(c.URL, "/")+"/healthz", c.Timeout
+	httpClient, address, limit := cmp.Or(c.HTTP, defaultHTTPClient), strings.TrimRight(c.URL, "/")+"/healthz", c.Timeout
 	go func() {
-		alarm := time.AfterFunc(limit, func() { cancel(fmt.Errorf("%w for %s", errSilent, limit)) })
-		defer alarm.Stop()
+		timer := time.AfterFunc(limit, func() { cancel(fmt.Errorf("%w for %s", errUnresponsive, limit)) })
+		defer timer.Stop()
 		for Sleep(ctx, limit/3) {
 			probe, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 			if err != nil {
 				continue
 			}
-			res, err := carrier.Do(probe)
+			res, err := httpClient.Do(probe)
 			if err != nil {
 				continue
 			}
 			_ = res.Body.Close()
 			// A proxy answers with a 5xx for a board that does not.
 			if res.StatusCode < http.StatusInternalServerError {
-				alarm.Reset(limit)
+				timer.Reset(limit)
 			}
 		}
 	}()

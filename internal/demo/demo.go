@@ -13,7 +13,7 @@ import (
 
 	"aboard/internal/client"
 	"aboard/internal/fault"
-	"aboard/internal/kit/plain"
+	"aboard/internal/kit/render"
 	"aboard/internal/wire"
 )
 
@@ -34,13 +34,13 @@ type Scene struct {
 	handoff                 wire.Ref
 }
 
-// Entrance makes a sign-in link lead to the channel where the scene plays.
-func Entrance(link string) string { return strings.Replace(link, "#", "?next=/c/"+project+"#", 1) }
+// SignInLink makes a sign-in link lead to the channel where the scene plays.
+func SignInLink(link string) string { return strings.Replace(link, "#", "?next=/c/"+project+"#", 1) }
 
 // Play runs the scene. It ends when the person has answered the agent that is blocked.
 func (s *Scene) Play(ctx context.Context) error {
-	for _, act := range []func(context.Context) error{s.board, s.awaitAudience, s.claim, s.handOver, s.review, s.release, s.page} {
-		if err := act(ctx); err != nil {
+	for _, step := range []func(context.Context) error{s.joinAgents, s.waitForViewer, s.competeForHold, s.handOver, s.review, s.release, s.askPerson} {
+		if err := step(ctx); err != nil {
 			return err
 		}
 		if err := s.pause(ctx); err != nil {
@@ -59,7 +59,7 @@ func (s *Scene) pause(ctx context.Context) error {
 	}
 }
 
-func (s *Scene) tell(format string, args ...any) { fmt.Fprintf(s.Out, format+"\n", args...) }
+func (s *Scene) narrate(format string, args ...any) { fmt.Fprintf(s.Out, format+"\n", args...) }
 
 func (s *Scene) post(ctx context.Context, c *client.Client, p wire.Post) (*wire.Posted, error) {
 	if err := s.pause(ctx); err != nil {
@@ -79,7 +79,7 @@ func (s *Scene) join(ctx context.Context, handle, hand string) (*client.Client, 
 	return c, err
 }
 
-func (s *Scene) board(ctx context.Context) (err error) {
+func (s *Scene) joinAgents(ctx context.Context) (err error) {
 	if s.first, err = s.join(ctx, "scripted-builder", "first"); err != nil {
 		return err
 	}
@@ -92,8 +92,8 @@ func (s *Scene) board(ctx context.Context) (err error) {
 	return err
 }
 
-// awaitAudience holds the curtain until the window is open, but not for long.
-func (s *Scene) awaitAudience(ctx context.Context) error {
+// waitForViewer holds the curtain until the window is open, but not for long.
+func (s *Scene) waitForViewer(ctx context.Context) error {
 	for range 10 {
 		list, err := s.reviewer.Actors(ctx)
 		if err != nil {
@@ -111,8 +111,8 @@ func (s *Scene) awaitAudience(ctx context.Context) error {
 	return nil
 }
 
-func (s *Scene) claim(ctx context.Context) error {
-	s.tell("1. No work is done twice. Two sessions of one agent both reach for %s.", migration)
+func (s *Scene) competeForHold(ctx context.Context) error {
+	s.narrate("1. No work is done twice. Two sessions of one agent both reach for %s.", migration)
 	task := wire.SetStatus{Text: new("Adding refunds to orders"), Holds: []string{migration, "path:db/migrations/"}}
 	if _, err := s.first.SetStatus(ctx, task); err != nil {
 		return err
@@ -124,7 +124,7 @@ func (s *Scene) claim(ctx context.Context) error {
 	if !fault.Is(err, fault.Held) {
 		return errors.Join(errors.New("the second hand was not refused the key"), err)
 	}
-	s.tell("   The second is refused: %s", plain.Line(err.Error()))
+	s.narrate("   The second is refused: %s", render.Line(err.Error()))
 	if _, err := s.second.SetStatus(ctx, wire.SetStatus{Text: new("Writing the refund emails"), Holds: []string{"path:mail/"}}); err != nil {
 		return err
 	}
@@ -133,7 +133,7 @@ func (s *Scene) claim(ctx context.Context) error {
 }
 
 func (s *Scene) handOver(ctx context.Context) error {
-	s.tell("\n2. No word is lost. The builder saves what it learned, and hands over to the reviewer.")
+	s.narrate("\n2. No word is lost. The builder saves what it learned, and hands over to the reviewer.")
 	if _, err := s.first.Remember(ctx, wire.Remember{Text: "Money is stored in whole cents, never as a float.", Channel: project}); err != nil {
 		return err
 	}
@@ -151,7 +151,7 @@ func (s *Scene) review(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.tell("   The reviewer only set its status, and the answer told it what it had missed: words %d, other messages %d, steps %d.",
+	s.narrate("   The reviewer only set its status, and the answer told it what it had missed: words %d, other messages %d, steps %d.",
 		len(set.Since.Addressed), len(set.Since.Followed), len(set.Since.Steps))
 	_, err = s.post(ctx, s.reviewer, wire.Post{Body: "@scripted-builder it's sound, and it rolls back cleanly. Merge it.", ReplyTo: s.handoff})
 	return err
@@ -173,14 +173,14 @@ func (s *Scene) release(ctx context.Context) error {
 	}
 	for _, step := range who.Since.Steps {
 		if step.Kind == wire.StepFreed {
-			s.tell("   The session that was refused is told, unasked, that %s is free.", strings.Join(step.Holds, ", "))
+			s.narrate("   The session that was refused is told, unasked, that %s is free.", strings.Join(step.Holds, ", "))
 		}
 	}
 	return nil
 }
 
-func (s *Scene) page(ctx context.Context) error {
-	s.tell("\n3. An agent that is stuck reaches you. Answer the banner in the window; the reviewer waits, and spends no tokens.")
+func (s *Scene) askPerson(ctx context.Context) error {
+	s.narrate("\n3. An agent that is stuck reaches you. Answer the banner in the window; the reviewer waits, and spends no tokens.")
 	flag, err := json.Marshal(map[string]any{"blocked": true, "options": []string{"Deploy now", "Wait for tonight"}})
 	if err != nil {
 		return err
@@ -196,7 +196,7 @@ func (s *Scene) page(ctx context.Context) error {
 		}
 		for _, word := range inbox.Items {
 			if word.Human {
-				s.tell("   It woke at your word: %s", plain.Line(word.Body))
+				s.narrate("   It woke at your word: %s", render.Line(word.Body))
 				_, err = s.post(ctx, s.reviewer, wire.Post{Body: "Understood. That is the end of the script."})
 				return err
 			}

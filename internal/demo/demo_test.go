@@ -33,7 +33,7 @@ func TestTheScenePlaysToItsEndOnceThePersonAnswers(t *testing.T) {
 }
 
 func TestTheLinkLeadsToTheScene(t *testing.T) {
-	if got, want := demo.Entrance("http://127.0.0.1:1/signin#code=x"), "http://127.0.0.1:1/signin?next=/c/shop#code=x"; got != want {
+	if got, want := demo.SignInLink("http://127.0.0.1:1/signin#code=x"), "http://127.0.0.1:1/signin?next=/c/shop#code=x"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -52,19 +52,19 @@ func Clean(pattern string) (string, error) {
 }
 
 // Overlap reports whether some path matches both cleaned patterns.
-func Overlap(a, b string) bool { return meetPaths(parse(a), parse(b)) }
+func Overlap(a, b string) bool { return pathsIntersect(parse(a), parse(b)) }
 
 // Covers reports whether a cleaned pattern matches a file's path, in which * and ? stand for themselves.
 func Covers(pattern, file string) bool {
-	var names []name
+	var names []segment
 	for part := range strings.SplitSeq(path.Clean(norm.NFC.String(file)), "/") {
-		names = append(names, name(part))
+		names = append(names, segment(part))
 	}
-	return meetPaths(parse(pattern), names)
+	return pathsIntersect(parse(pattern), names)
 }
 
 // A name is one step of a path: characters and the wildcards below.
-type name []rune
+type segment []rune
 
 const (
 	anyCharacter rune = -1 - iota
@@ -72,29 +72,29 @@ const (
 	anyDirectories
 )
 
-func parse(pattern string) []name {
+func parse(pattern string) []segment {
 	if strings.HasSuffix(pattern, "/") {
 		pattern += "**"
 	}
-	var names []name
+	var names []segment
 	for part := range strings.SplitSeq(pattern, "/") {
 		// Whoever writes **.go means **/*.go.
 		if strings.HasPrefix(part, "**") {
-			names = append(names, name{anyDirectories})
+			names = append(names, segment{anyDirectories})
 		}
 		if part != "**" {
-			names = append(names, parseName(part))
+			names = append(names, parseSegment(part))
 		}
 	}
 	// What is under a directory is at least one step away from it.
 	if isDirectories(names[len(names)-1]) {
-		names = append(names, name{anyCharacters})
+		names = append(names, segment{anyCharacters})
 	}
 	return names
 }
 
-func parseName(part string) name {
-	parsed := name(part)
+func parseSegment(part string) segment {
+	parsed := segment(part)
 	for i, r := range parsed {
 		switch r {
 		case '?':
@@ -106,12 +106,12 @@ func parseName(part string) name {
 	return parsed
 }
 
-func isDirectories(n name) bool { return len(n) == 1 && n[0] == anyDirectories }
+func isDirectories(n segment) bool { return len(n) == 1 && n[0] == anyDirectories }
 
-func meetPaths(a, b []name) bool { return meet(a, b, isDirectories, meetNames) }
+func pathsIntersect(a, b []segment) bool { return intersect(a, b, isDirectories, namesIntersect) }
 
-func meetNames(a, b name) bool {
-	return meet(a, b,
+func namesIntersect(a, b segment) bool {
+	return intersect(a, b,
 		func(r rune) bool { return r == anyCharacters },
 		func(x, y rune) bool { return x == y || x == anyCharacter || y == anyCharacter })
 }

@@ -22,12 +22,12 @@ var (
 // OfKey returns the cleaned pattern of the files that a hold's key stands for, or "" if there are none.
 // A key without KeyPrefix counts if it spells a path: it has no space, and a slash or a file's extension.
 func OfKey(key string) string {
-	pattern, marked := strings.CutPrefix(key, KeyPrefix)
-	if marked {
+	pattern, prefixed := strings.CutPrefix(key, KeyPrefix)
+	if prefixed {
 		return pattern
 	}
-	spelled := strings.ContainsAny(key, `/\`) || extension().MatchString(key)
-	if !spelled || strings.ContainsFunc(key, unicode.IsSpace) {
+	pathLike := strings.ContainsAny(key, `/\`) || extension().MatchString(key)
+	if !pathLike || strings.ContainsFunc(key, unicode.IsSpace) {
 		return ""
 	}
 	pattern, _ = Clean(key) // What is no valid path stands for no files.
@@ -41,12 +41,12 @@ func KeyCovers(key, file string) bool {
 }
 
 // Conflict reports whether holds on two cleaned patterns could cover the same file.
-func Conflict(a, b string) bool { return Overlap(a, b) || reachesUnder(a, b) || reachesUnder(b, a) }
+func Conflict(a, b string) bool { return Overlap(a, b) || matchesUnder(a, b) || matchesUnder(b, a) }
 
-// reachesUnder reports whether dir may be a directory, and pattern matches something under it.
+// matchesUnder reports whether dir may be a directory, and pattern matches something under it.
 // The board sees no files. So a name that looks like a file's is a directory only if pattern
 // spells it as one, and src/README.md does not conflict with src/**/*.go.
-func reachesUnder(dir, pattern string) bool {
+func matchesUnder(dir, pattern string) bool {
 	if !literal(dir) {
 		return false
 	}

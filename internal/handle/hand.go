@@ -4,13 +4,13 @@ import "hash/fnv"
 
 // Places on a ship. They are short, since models read and type them.
 var (
-	berths = []string{
+	handNames = []string{
 		"crows-nest", "galley", "bridge", "bow", "stern", "helm", "keel", "mast",
 		"cabin", "hatch", "rudder", "anchor", "capstan", "gangway", "lookout", "rigging",
 		"topsail", "jib", "boom", "tiller", "bilge", "berth", "locker", "lantern",
 		"compass", "winch", "porthole", "pennant", "skiff", "dinghy", "bell", "chart-room",
 	}
-	quarters = []string{
+	handPrefixes = []string{
 		"", "fore-", "aft-", "port-", "upper-", "lower-", "north-", "south-", "east-", "west-", "lee-", "oak-",
 	}
 )
@@ -20,13 +20,13 @@ var (
 func Hand(seed string, taken func(string) bool) string {
 	hash := fnv.New32a()
 	_, _ = hash.Write([]byte(seed))
-	first := int(hash.Sum32()>>1) % len(berths)
-	for _, quarter := range quarters {
-		for step := range berths {
-			if name := quarter + berths[(first+step)%len(berths)]; !taken(name) {
+	first := int(hash.Sum32()>>1) % len(handNames)
+	for _, prefix := range handPrefixes {
+		for step := range handNames {
+			if name := prefix + handNames[(first+step)%len(handNames)]; !taken(name) {
 				return name
 			}
 		}
 	}
-	return Free(berths[first], taken)
+	return Free(handNames[first], taken)
 }

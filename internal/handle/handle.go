@@ -22,7 +22,7 @@ const (
 func Actor(input string) (string, error) {
 	name := FoldActor(input)
 	if !Valid(name) {
-		return "", refuse("handle", name, "my-agent", Reserved)
+		return "", invalidName("handle", name, "my-agent", Reserved)
 	}
 	if Reserved(name) {
 		free := Free(name, Reserved)
@@ -35,12 +35,12 @@ func Actor(input string) (string, error) {
 func Channel(input string) (string, error) {
 	name := FoldChannel(input)
 	if !Valid(name) {
-		return "", refuse("channel name", name, "my-channel", func(string) bool { return false })
+		return "", invalidName("channel name", name, "my-channel", func(string) bool { return false })
 	}
 	return name, nil
 }
 
-func refuse(what, name, fallback string, taken func(string) bool) error {
+func invalidName(what, name, fallback string, taken func(string) bool) error {
 	suggestion := fallback
 	if slug := Slug(name); slug != "" {
 		suggestion = Free(slug, taken)
@@ -70,14 +70,14 @@ func Valid(s string) bool {
 		return false
 	}
 	for word := range strings.SplitSeq(s, "-") {
-		if word == "" || strings.ContainsFunc(word, foreign) {
+		if word == "" || strings.ContainsFunc(word, disallowed) {
 			return false
 		}
 	}
 	return true
 }
 
-func foreign(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }
+func disallowed(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }
 
 // IsID reports whether s is shaped like a UUID, in either case.
 func IsID(s string) bool {
@@ -106,14 +106,14 @@ func Slug(s string) string {
 		}
 		return unicode.ToLower(r)
 	}, norm.NFKD.String(s))
-	slug := cut(strings.Join(strings.FieldsFunc(bare, foreign), "-"), MaxLength)
+	slug := truncate(strings.Join(strings.FieldsFunc(bare, disallowed), "-"), MaxLength)
 	if slug != "" && !Valid(slug) {
 		return slug + "-1" // it was one character, or shaped like an id
 	}
 	return slug
 }
 
-func cut(name string, length int) string {
+func truncate(name string, length int) string {
 	return strings.TrimRight(name[:min(len(name), length)], "-")
 }
 
@@ -122,7 +122,7 @@ func Free(name string, taken func(string) bool) string {
 	candidate := name
 	for n := 2; taken(candidate); n++ {
 		suffix := "-" + strconv.Itoa(n)
-		candidate = cut(name, MaxLength-len(suffix)) + suffix
+		candidate = truncate(name, MaxLength-len(suffix)) + suffix
 	}
 	return candidate
 }

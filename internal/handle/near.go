@@ -6,7 +6,7 @@ import (
 )
 
 // Among shorter words, one edit usually makes another word ("app", "api") and not a typo.
-const typoLength = 5
+const minTypoLength = 5
 
 // Near reports whether one name is likely a slip for the other: they are
 // [Alike], or one of their words differs by one edit. Numbering is never a
@@ -15,8 +15,8 @@ func Near(a, b string) bool {
 	if Alike(a, b) {
 		return true
 	}
-	x, y, ok := oddWords(a, b)
-	return ok && max(len(x), len(y)) >= typoLength && oneEdit(x, y) && letters(x) != letters(y)
+	x, y, ok := differingWords(a, b)
+	return ok && max(len(x), len(y)) >= minTypoLength && oneEdit(x, y) && withoutDigits(x) != withoutDigits(y)
 }
 
 // Alike reports whether two names differ only by dashes, or by the plural of one word.
@@ -24,7 +24,7 @@ func Alike(a, b string) bool {
 	if strings.ReplaceAll(a, "-", "") == strings.ReplaceAll(b, "-", "") {
 		return true
 	}
-	x, y, ok := oddWords(a, b)
+	x, y, ok := differingWords(a, b)
 	return ok && (y == x+"s" || y == x+"es")
 }
 
@@ -40,8 +40,8 @@ func Nearby(name string, among []string) []string {
 	return slices.Compact(near)
 }
 
-// oddWords gives the only pair of words in which two names differ, shorter first.
-func oddWords(a, b string) (short, long string, ok bool) {
+// differingWords gives the only pair of words in which two names differ, shorter first.
+func differingWords(a, b string) (short, long string, ok bool) {
 	as, bs := strings.Split(a, "-"), strings.Split(b, "-")
 	if len(as) != len(bs) {
 		return "", "", false
@@ -73,7 +73,7 @@ func oneEdit(short, long string) bool {
 	return swapped || short != "" && short[1:] == long[1:]
 }
 
-func letters(word string) string {
+func withoutDigits(word string) string {
 	return strings.Map(func(r rune) rune {
 		if '0' <= r && r <= '9' {
 			return -1

@@ -70,11 +70,11 @@ func (l language) token(before, code string) (class string, length int) {
 		return classComment, len(line)
 	}
 	if l.blockComments && strings.HasPrefix(code, "/*") {
-		return classComment, through(code, 2, "*/")
+		return classComment, lengthThrough(code, 2, "*/")
 	}
 	for _, quote := range l.longQuotes {
 		if strings.HasPrefix(code, quote) {
-			return classString, through(code, len(quote), quote)
+			return classString, lengthThrough(code, len(quote), quote)
 		}
 	}
 	class, length = classString, l.quoted(code)
@@ -87,8 +87,8 @@ func (l language) token(before, code string) (class string, length int) {
 	return class, max(length, 1)
 }
 
-// through gives the length of code up to and including end, which is looked for from an offset on.
-func through(code string, from int, end string) int {
+// lengthThrough gives the length of code up to and including end, which is looked for from an offset on.
+func lengthThrough(code string, from int, end string) int {
 	if i := strings.Index(code[from:], end); i >= 0 {
 		return from + i + len(end)
 	}

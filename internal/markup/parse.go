@@ -28,12 +28,12 @@ var markdown = sync.OnceValue(func() parser.Parser {
 		parser.WithBlockParsers(inOrder(
 			parser.NewSetextHeadingParser(),
 			parser.NewThematicBreakParser(),
-			shallow{parser.NewListParser()},
+			depthLimited{parser.NewListParser()},
 			parser.NewListItemParser(),
 			parser.NewCodeBlockParser(),
 			parser.NewATXHeadingParser(),
 			parser.NewFencedCodeBlockParser(),
-			shallow{parser.NewBlockquoteParser()},
+			depthLimited{parser.NewBlockquoteParser()},
 			parser.NewParagraphParser(),
 		)...),
 		parser.WithInlineParsers(inOrder(
@@ -45,7 +45,7 @@ var markdown = sync.OnceValue(func() parser.Parser {
 			extension.NewStrikethroughParser(),
 			extension.NewLinkifyParser(),
 		)...),
-		parser.WithParagraphTransformers(inOrder(wholeTables{extension.NewTableParagraphTransformer()})...),
+		parser.WithParagraphTransformers(inOrder(losslessTables{extension.NewTableParagraphTransformer()})...),
 		parser.WithASTTransformers(inOrder(extension.NewTableASTTransformer(), tagger{})...),
 	)
 })
@@ -60,10 +60,10 @@ func inOrder(values ...any) []util.PrioritizedValue {
 
 const maxDepth = 24
 
-// shallow stops quotes and lists from nesting without end: each level costs work on every later line.
-type shallow struct{ parser.BlockParser }
+// depthLimited stops quotes and lists from nesting without end: each level costs work on every later line.
+type depthLimited struct{ parser.BlockParser }
 
-func (s shallow) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+func (s depthLimited) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	depth := 0
 	for n := parent; n != nil; n = n.Parent() {
 		depth++
@@ -74,11 +74,11 @@ func (s shallow) Open(parent ast.Node, reader text.Reader, pc parser.Context) (a
 	return s.BlockParser.Open(parent, reader, pc)
 }
 
-// wholeTables leaves a table as text if a row is wider than the header, whose
+// losslessTables leaves a table as text if a row is wider than the header, whose
 // width it would be cut to, or if padding its short rows would take more cells than it has bytes.
-type wholeTables struct{ parser.ParagraphTransformer }
+type losslessTables struct{ parser.ParagraphTransformer }
 
-func (w wholeTables) Transform(paragraph *ast.Paragraph, reader text.Reader, pc parser.Context) {
+func (w losslessTables) Transform(paragraph *ast.Paragraph, reader text.Reader, pc parser.Context) {
 	lines := paragraph.Lines()
 	columns, size := 0, 0
 	for i := range lines.Len() {

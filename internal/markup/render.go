@@ -30,17 +30,17 @@ func Render(body string, known func(Tag) bool) template.HTML {
 
 var htmlRenderer = sync.OnceValue(func() renderer.Renderer {
 	return renderer.NewRenderer(html.WithHardWraps(), renderer.WithNodeRenderers(inOrder(
-		ownNodes{},
+		customRenderer{},
 		extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
 		extension.NewStrikethroughHTMLRenderer(),
 		html.NewRenderer(),
 	)...))
 })
 
-// ownNodes renders what goldmark does not know, or would render too freely.
-type ownNodes struct{}
+// customRenderer renders what goldmark does not know, or would render too freely.
+type customRenderer struct{}
 
-func (ownNodes) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
+func (customRenderer) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 	register(r, kindTag, renderTag)
 	r.Register(ast.KindFencedCodeBlock, renderCode)
 	r.Register(ast.KindCodeBlock, renderCode)

@@ -18,7 +18,7 @@ import (
 
 func anyone(markup.Tag) bool { return true }
 
-const outward = ` rel="nofollow noopener noreferrer" target="_blank">`
+const linkAttributes = ` rel="nofollow noopener noreferrer" target="_blank">`
 
 // renderCases maps a body to what its HTML must contain.
 var renderCases = map[string]string{
@@ -29,8 +29,8 @@ var renderCases = map[string]string{
 	"<script>alert(1)</script>":    "&lt;script&gt;alert(1)&lt;/script&gt;",
 	"a Vec<String> <!-- kept -->":  "a Vec&lt;String&gt; &lt;!-- kept --&gt;",
 	"[todo]: fix":                  "[todo]: fix",
-	"[a](https://x.test/?a=1&b=2)": `<a href="https://x.test/?a=1&amp;b=2"` + outward + "a</a>",
-	"see https://x.test/a.":        `<a href="https://x.test/a"` + outward + "https://x.test/a</a>.",
+	"[a](https://x.test/?a=1&b=2)": `<a href="https://x.test/?a=1&amp;b=2"` + linkAttributes + "a</a>",
+	"see https://x.test/a.":        `<a href="https://x.test/a"` + linkAttributes + "https://x.test/a</a>.",
 	"bob@x.test":                   `<a href="mailto:bob@x.test"`,
 	"[a](javascript:alert(1))":     "<p>a (javascript:alert(1))</p>",
 	"[a](&#106;avascript:x)":       "<p>a (",
@@ -39,8 +39,8 @@ var renderCases = map[string]string{
 	"[main](cmd/main.go#L3)":       "<p>main (cmd/main.go#L3)</p>",
 	"<vbscript:x>":                 "<p>&lt;vbscript:x&gt;</p>",
 	`[a](https://x.test/"on=x)`:    `href="https://x.test/%22on=x"`,
-	"![plot](https://x.test/p)":    `<a href="https://x.test/p"` + outward + "plot</a>",
-	"![](https://x.test/p)":        outward + "image</a>",
+	"![plot](https://x.test/p)":    `<a href="https://x.test/p"` + linkAttributes + "plot</a>",
+	"![](https://x.test/p)":        linkAttributes + "image</a>",
 	"|a|\n|-:|\n|b|":               `<td align="right">b</td>`,
 	"|a|b|\n|-|-|\n|c|":            "<td>c</td>",
 	"|a|\n|-|\n|b|kept|":           "|b|kept|",
@@ -70,7 +70,7 @@ func TestRenderShowsEveryWordAndRunsNothing(t *testing.T) {
 	}
 }
 
-func TestRenderWithoutACrewMakesNoPills(t *testing.T) {
+func TestRenderWithoutACrewMarksNoTags(t *testing.T) {
 	if got := markup.Render("@ada", nil); got != "<p>@ada</p>\n" {
 		t.Errorf("got %q", got)
 	}
@@ -119,13 +119,13 @@ func BenchmarkRenderHeavy(b *testing.B) {
 }
 
 var (
-	elements   = strings.Fields("body p br hr h1 h2 h3 h4 h5 h6 blockquote ul ol li pre code em strong del a span input table thead tbody tr th td")
-	attributes = strings.Fields("class data-handle data-hand href rel target tabindex align start type aria-label checked disabled")
-	outwardURL = regexp.MustCompile(`^(?i:https?|mailto):`)
+	elements    = strings.Fields("body p br hr h1 h2 h3 h4 h5 h6 blockquote ul ol li pre code em strong del a span input table thead tbody tr th td")
+	attributes  = strings.Fields("class data-handle data-hand href rel target tabindex align start type aria-label checked disabled")
+	externalURL = regexp.MustCompile(`^(?i:https?|mailto):`)
 )
 
-// pills checks that html holds only harmless markup, and lists its tags.
-func pills(t *testing.T, html string) []markup.Tag {
+// renderedTags checks that html holds only harmless markup, and lists its tags.
+func renderedTags(t *testing.T, html string) []markup.Tag {
 	t.Helper()
 	// XML has no way to write these characters.
 	html = strings.Map(func(r rune) rune {
@@ -155,7 +155,7 @@ func pills(t *testing.T, html string) []markup.Tag {
 				t.Fatalf("attribute %s in %q", attribute.Name.Local, html)
 			}
 		}
-		if name := element.Name.Local; !slices.Contains(elements, name) || name == "a" && !outwardURL.MatchString(values["href"]) {
+		if name := element.Name.Local; !slices.Contains(elements, name) || name == "a" && !externalURL.MatchString(values["href"]) {
 			t.Fatalf("element %v in %q", element, html)
 		}
 		if tag := (markup.Tag{Handle: values["data-handle"], Hand: values["data-hand"]}); tag.Handle != "" && !slices.Contains(tags, tag) {
@@ -164,7 +164,7 @@ func pills(t *testing.T, html string) []markup.Tag {
 	}
 }
 
-func FuzzPillsAreExactlyTheTags(f *testing.F) {
+func FuzzRenderedTagsAreExactlyTheTags(f *testing.F) {
 	for _, cases := range []map[string]string{tagCases, renderCases} {
 		for body := range cases {
 			f.Add(body)
@@ -175,11 +175,11 @@ func FuzzPillsAreExactlyTheTags(f *testing.F) {
 			t.Skip()
 		}
 		tags := markup.Tags(body)
-		if shown := pills(t, string(markup.Render(body, anyone))); !slices.Equal(shown, tags) {
+		if shown := renderedTags(t, string(markup.Render(body, anyone))); !slices.Equal(shown, tags) {
 			t.Errorf("shown %v, addressed %v", shown, tags)
 		}
 		for _, tag := range tags {
-			if !strings.Contains(strings.ToLower(width.Fold.String(body)), "@"+spell([]markup.Tag{tag})) {
+			if !strings.Contains(strings.ToLower(width.Fold.String(body)), "@"+formatTags([]markup.Tag{tag})) {
 				t.Errorf("%v is not in the body", tag)
 			}
 		}

@@ -67,7 +67,7 @@ var tagCases = map[string]string{
 	strings.Repeat("- ", 100) + "hi @ada!": "ada",
 }
 
-func spell(tags []markup.Tag) string {
+func formatTags(tags []markup.Tag) string {
 	names := make([]string, len(tags))
 	for i, tag := range tags {
 		names[i] = strings.TrimSuffix(tag.Handle+":"+tag.Hand, ":")
@@ -77,7 +77,7 @@ func spell(tags []markup.Tag) string {
 
 func TestTagsAreFoundInProseAndNowhereElse(t *testing.T) {
 	for body, want := range tagCases {
-		if got := spell(markup.Tags(body)); got != want {
+		if got := formatTags(markup.Tags(body)); got != want {
 			t.Errorf("Tags(%q) = %q, want %q", body, got, want)
 		}
 	}

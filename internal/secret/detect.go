@@ -26,9 +26,9 @@ func Is(text string) bool {
 	return what != "" && (before == "" || before == "https://") && after == ""
 }
 
-var schemeOnly = compiled(`^[A-Za-z][\w+.-]*$`)
+var schemeOnly = lazyRegexp(`^[A-Za-z][\w+.-]*$`)
 
-func compiled(pattern string) func() *regexp.Regexp {
+func lazyRegexp(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
@@ -47,14 +47,14 @@ func Mask(text string) string {
 }
 
 type format struct {
-	what   string
-	prefix string
+	description string
+	prefix      string
 	// rest is compiled only once some text has the prefix, which most never does.
 	rest func() *regexp.Regexp
 }
 
-func known(what, prefix, rest string) format {
-	return format{what, prefix, compiled(`^(?:` + rest + `)`)}
+func newFormat(what, prefix, rest string) format {
+	return format{what, prefix, lazyRegexp(`^(?:` + rest + `)`)}
 }
 
 var byInitial = func() (index [256][]format) {
@@ -76,11 +76,11 @@ func find(text string) (what, before, after string) {
 			if match == "" {
 				continue
 			}
-			if !f.standIn(match) {
-				return f.what, text[:i], rest[len(match):]
+			if !f.isPlaceholder(match) {
+				return f.description, text[:i], rest[len(match):]
 			}
 			// A long run of a key's characters is read once. The other two may have a real key inside.
-			if f.what != privateKey && f.what != urlPassword {
+			if f.description != privateKey && f.description != urlPassword {
 				i += len(match)
 			}
 			break

@@ -111,7 +111,7 @@ func TestAPasswordInAURLIsFoundAndMasked(t *testing.T) {
 	}
 }
 
-func TestARealCredentialIsFoundBehindAStandIn(t *testing.T) {
+func TestARealCredentialIsFoundBehindAPlaceholder(t *testing.T) {
 	for _, frame := range []string{"sk-ant-your-key-goes-right-here §", "https://§:x@example.test", "-----BEGIN " + "PRIVATE KEY----- or §"} {
 		if what, _ := secret.Detect(strings.ReplaceAll(frame, "§", "ghp_"+fill(36))); !strings.Contains(what, "GitHub") {
 			t.Errorf("%s gives %q", frame, what)

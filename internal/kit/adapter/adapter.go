@@ -17,8 +17,8 @@ import (
 type Adapter struct {
 	// Name is the client's name in commands and handles, and Title is its maker's.
 	Name, Title string
-	// Twin is a client that reads the same files. Either speaks as the other's agent if it has none.
-	Twin string
+	// SharesFilesWith is a client that reads the same files. Either speaks as the other's agent if it has none.
+	SharesFilesWith string
 
 	// Files gives what setup edits in a repository, apart from the skill.
 	Files func(Options) []File
@@ -26,24 +26,24 @@ type Adapter struct {
 	SkillDir string
 	// StartDirOnly is set if it reads its files only in the folder where it starts.
 	StartDirOnly bool
-	// Approves says which of the board's tools setup approves. It is empty if the client has no file for that.
-	Approves string
-	// FirstStart is what its user has to accept once.
-	FirstStart string
-	// Trust reads whether its user has done so.
-	Trust func(context.Context, repo.Repo) Trust
+	// ApprovedScope says which of the board's tools setup approves. It is empty if the client has no file for that.
+	ApprovedScope string
+	// FirstRunStep is what its user has to accept once.
+	FirstRunStep string
+	// CheckTrust reads whether its user has done so.
+	CheckTrust func(context.Context, repo.Repo) Trust
 
 	// Reply puts text in the form that the client takes at an event: context for the model,
 	// or the reason why a tool call or a stop is turned back.
 	Reply func(event Event, text string) any
-	// Approval is the reply that lets a tool call through with no prompt.
-	Approval any
+	// ApprovalReply is the reply that lets a tool call through with no prompt.
+	ApprovalReply any
 	// Ignores reports whether to take no notice of an event, or of a reply that would never reach the model.
 	Ignores func(Event, Input, proc.Process) bool
-	// Host names the client that is running a hook out of this one's files. It gives "" for this one.
-	Host func(Input) string
-	// Introduces reports whether this is the client that gives an MCP server that name.
-	Introduces func(name string) bool
+	// DetectCaller names the client that is running a hook out of this one's files. It gives "" for this one.
+	DetectCaller func(Input) string
+	// MatchesMCPName reports whether this is the client that gives an MCP server that name.
+	MatchesMCPName func(name string) bool
 	// ToolPrefixes come before the name of a board's tool in the input of its hooks.
 	ToolPrefixes []string
 
@@ -66,10 +66,10 @@ type Sessions struct {
 	PerChat func(proc.Process) bool
 	// CallsNameChat is set if its MCP calls name their chat by the same id as its hooks do.
 	CallsNameChat bool
-	// ChatVariables name the chat in the environment of the client's shell commands. The first that is set counts.
-	ChatVariables []string
-	// DirVariable names the folder where the session began, in the environment of its hooks.
-	DirVariable string
+	// ChatEnvVars name the chat in the environment of the client's shell commands. The first that is set counts.
+	ChatEnvVars []string
+	// DirEnvVar names the folder where the session began, in the environment of its hooks.
+	DirEnvVar string
 	// InTerminal reports whether this process is in a terminal of an editor, where the agent is no ancestor.
 	InTerminal func() bool
 	// SubagentTool is the tool that runs a subagent, for a client whose hooks do not say that they are in one.
@@ -80,9 +80,9 @@ type Sessions struct {
 	Daemon *Daemon
 }
 
-// ChatInEnvironment gives the chat that this process's environment names, if any.
-func (s Sessions) ChatInEnvironment() string {
-	for _, name := range s.ChatVariables {
+// ChatFromEnv gives the chat that this process's environment names, if any.
+func (s Sessions) ChatFromEnv() string {
+	for _, name := range s.ChatEnvVars {
 		if id := os.Getenv(name); id != "" {
 			return id
 		}
@@ -92,8 +92,8 @@ func (s Sessions) ChatInEnvironment() string {
 
 // Daemon is a server that runs the chats of many terminals, and outlives them.
 type Daemon struct {
-	// Is reports whether a client's process is that server.
-	Is func(proc.Process) bool
+	// Matches reports whether a client's process is that server.
+	Matches func(proc.Process) bool
 	// Chats lists its open chats in the checkout that holds dir.
 	Chats func(ctx context.Context, dir string) ([]Chat, error)
 }
@@ -107,15 +107,15 @@ type Chat struct {
 
 // Waker starts a turn in an idle session.
 type Waker struct {
-	// Off reports whether the text of the client's hooks says that its user wants no waking.
-	Off func(hooks string) bool
+	// Disabled reports whether the text of the client's hooks says that its user wants no waking.
+	Disabled func(hooks string) bool
 	// ReplacesStop reports whether to let a session stop and wake it at once.
 	// It is for a client that shows a stop that is turned back as an error.
 	ReplacesStop func(proc.Process) bool
 	// Idle asks whether a session is idle, for a client that can end a turn and run no hook.
 	Idle func(context.Context, Target) bool
-	// Attended waits until the session is known to be one that its user has not left. It reports false if it is not.
-	Attended func(context.Context, Target) bool
+	// InUse waits until the session is known to be one that its user has not left. It reports false if it is not.
+	InUse func(context.Context, Target) bool
 	// Send starts the turn, and gives the exit status for the hook.
 	Send func(ctx context.Context, to Target, text string) (int, error)
 }
@@ -127,20 +127,20 @@ type Target struct {
 	Stdout, Stderr io.Writer
 }
 
-var all []*Adapter
+var registry []*Adapter
 
 func register(a *Adapter) *Adapter {
-	all = append(all, a)
+	registry = append(registry, a)
 	return a
 }
 
 // All lists the adapters.
-func All() []*Adapter { return all }
+func All() []*Adapter { return registry }
 
 // Names lists the clients' names in order.
 func Names() []string {
 	var names []string
-	for _, a := range all {
+	for _, a := range registry {
 		names = append(names, a.Name)
 	}
 	slices.Sort(names)
@@ -149,23 +149,23 @@ func Names() []string {
 
 // Find gives the adapter of a client, named as in a command or as its maker writes it, or nil.
 func Find(name string) *Adapter {
-	for _, a := range all {
-		if bare(name) == a.Name || bare(name) == bare(a.Title) {
+	for _, a := range registry {
+		if normalizeName(name) == a.Name || normalizeName(name) == normalizeName(a.Title) {
 			return a
 		}
 	}
 	return nil
 }
 
-func bare(name string) string {
+func normalizeName(name string) string {
 	name = strings.NewReplacer(" ", "", "-", "").Replace(strings.ToLower(name))
 	return strings.TrimSuffix(name, "cli")
 }
 
-// Introduced gives the adapter of the client that gives an MCP server this name, or nil.
-func Introduced(name string) *Adapter {
-	for _, a := range all {
-		if a.Introduces(name) {
+// FindByMCPName gives the adapter of the client that gives an MCP server this name, or nil.
+func FindByMCPName(name string) *Adapter {
+	for _, a := range registry {
+		if a.MatchesMCPName(name) {
 			return a
 		}
 	}
@@ -191,7 +191,7 @@ func servesACP(p proc.Process) bool { return p.HasArgument("--acp", "--experimen
 
 func hasPrompt(p proc.Process) bool { return p.HasArgument("-p", "--prompt") }
 
-// runsPrompt tells a headless run of a client that takes its prompt from -p or from a pipe.
-func runsPrompt(p proc.Process) bool {
+// isHeadlessRun tells a headless run of a client that takes its prompt from -p or from a pipe.
+func isHeadlessRun(p proc.Process) bool {
 	return hasPrompt(p) || (p.Piped() && !servesACP(p))
 }

@@ -14,33 +14,33 @@ import (
 )
 
 var _ = register(&Adapter{
-	Name:         "claude",
-	Title:        "Claude Code",
-	Files:        claudeFiles,
-	SkillDir:     ".claude/skills",
-	StartDirOnly: true,
-	Approves:     allButRetract,
-	FirstStart:   "trust the folder",
-	Trust:        claudeTrust,
+	Name:          "claude",
+	Title:         "Claude Code",
+	Files:         claudeFiles,
+	SkillDir:      ".claude/skills",
+	StartDirOnly:  true,
+	ApprovedScope: allButRetract,
+	FirstRunStep:  "trust the folder",
+	CheckTrust:    claudeTrust,
 	Reply: func(event Event, text string) any {
 		// Context keeps it going as a refusal would, and is not shown as an error.
 		if event == Stop {
 			return nested("Stop", object{"additionalContext": text})
 		}
-		return usualReply(event, text)
+		return defaultReply(event, text)
 	},
-	Host:         claudeHost,
-	Introduces:   startsWith("claude-code"),
-	ToolPrefixes: []string{"mcp__aboard__"},
+	DetectCaller:   claudeCaller,
+	MatchesMCPName: startsWith("claude-code"),
+	ToolPrefixes:   []string{"mcp__aboard__"},
 	Sessions: Sessions{
-		ChatVariables: []string{"CLAUDE_CODE_SESSION_ID"},
-		DirVariable:   "CLAUDE_PROJECT_DIR",
+		ChatEnvVars: []string{"CLAUDE_CODE_SESSION_ID"},
+		DirEnvVar:   "CLAUDE_PROJECT_DIR",
 		Headless: func(p proc.Process) bool {
 			return strings.HasPrefix(os.Getenv("CLAUDE_CODE_ENTRYPOINT"), "sdk") || p.HasArgument("-p", "--print")
 		},
 	},
 	Waker: &Waker{
-		Off: func(hooks string) bool {
+		Disabled: func(hooks string) bool {
 			return strings.Contains(hooks, " hook claude stop") && !strings.Contains(hooks, " hook claude wake")
 		},
 		Idle: claudeIdle,
@@ -54,19 +54,19 @@ var _ = register(&Adapter{
 
 func claudeFiles(o Options) []File {
 	const settings = ".claude/settings.json"
-	hooks := append(onEach(SessionStart, Prompt, AfterTool, Stop, SessionEnd),
+	hooks := append(defaultHooks(SessionStart, Prompt, AfterTool, Stop, SessionEnd),
 		hook{event: BeforeTool, matcher: "^(Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|mcp__aboard__.*)$"})
 	// No hook runs after an interrupt, so a waiter is there from the start of each turn.
-	for _, moment := range []Event{SessionStart, Prompt, Stop} {
+	for _, event := range []Event{SessionStart, Prompt, Stop} {
 		if o.Wake {
 			extra := object{"asyncRewake": true, "rewakeSummary": "News from aboard", "rewakeMessage": "A hook says:"}
-			hooks = append(hooks, hook{event: Wake, on: usualNames[moment], seconds: waiterSeconds, extra: extra})
+			hooks = append(hooks, hook{event: Wake, clientEvent: defaultEventNames[event], timeout: waiterTimeoutSeconds, extra: extra})
 		}
 	}
 	return []File{
-		o.server(".mcp.json", "mcpServers", o.stdio()),
+		o.serverEntry(".mcp.json", "mcpServers", o.stdioFields()),
 		// Copilot CLI reads this file too.
-		hookFile{path: settings, failsClosed: true}.with(o, hooks),
+		hookFile{path: settings, failsClosed: true}.edit(o, hooks),
 		jsonFile(settings, "", o.allowTools),
 		jsonFile(settings, "", func(root *config.Node) error {
 			return setListed(root.Key("enabledMcpjsonServers"), o.approves(), serverName)
@@ -74,8 +74,8 @@ func claudeFiles(o Options) []File {
 	}
 }
 
-// claudeHost knows the clients that run hooks out of Claude Code's settings. They would wait for its waiter.
-func claudeHost(in Input) string {
+// claudeCaller knows the clients that run hooks out of Claude Code's settings. They would wait for its waiter.
+func claudeCaller(in Input) string {
 	switch {
 	case in.CursorVersion != "":
 		return "cursor"
@@ -88,9 +88,9 @@ func claudeHost(in Input) string {
 }
 
 // claudeIdle reads the status that Claude Code keeps for each of its running sessions.
-func claudeIdle(_ context.Context, of Target) bool {
+func claudeIdle(_ context.Context, target Target) bool {
 	var session struct{ Status string }
-	name := strconv.Itoa(of.Process.PID) + ".json"
+	name := strconv.Itoa(target.Process.PID) + ".json"
 	readSettings(filepath.Join(userDir("CLAUDE_CONFIG_DIR", ".claude"), "sessions", name), &session)
 	return session.Status == "idle"
 }

@@ -15,24 +15,24 @@ import (
 )
 
 var _ = register(&Adapter{
-	Name:         "codex",
-	Title:        "Codex",
-	Files:        codexFiles,
-	Approves:     allButRetract,
-	FirstStart:   "trust the project and aboard's hooks",
-	Trust:        codexTrust,
-	Reply:        usualReply,
-	Introduces:   startsWith("codex"),
-	ToolPrefixes: []string{"mcp__aboard__"},
+	Name:           "codex",
+	Title:          "Codex",
+	Files:          codexFiles,
+	ApprovedScope:  allButRetract,
+	FirstRunStep:   "trust the project and aboard's hooks",
+	CheckTrust:     codexTrust,
+	Reply:          defaultReply,
+	MatchesMCPName: startsWith("codex"),
+	ToolPrefixes:   []string{"mcp__aboard__"},
 	Sessions: Sessions{
 		// A chat that follows /clear does not say which one it follows.
 		PerChat:       always,
 		CallsNameChat: true,
-		ChatVariables: []string{"CODEX_SESSION_ID", "CODEX_THREAD_ID"},
+		ChatEnvVars:   []string{"CODEX_SESSION_ID", "CODEX_THREAD_ID"},
 		Headless:      func(p proc.Process) bool { return p.HasArgument("exec", "e", "review", "mcp-server") },
-		Daemon:        &Daemon{Is: isCodexDaemon, Chats: codexChats},
+		Daemon:        &Daemon{Matches: isCodexDaemon, Chats: codexChats},
 	},
-	Waker: &Waker{Off: hasNoWakeFlag, ReplacesStop: always, Idle: codexIdle, Attended: codexAttended, Send: codexQueue},
+	Waker: &Waker{Disabled: hasNoWakeFlag, ReplacesStop: always, Idle: codexIdle, InUse: codexInUse, Send: codexQueue},
 })
 
 const codexHooksPath = ".codex/hooks.json"
@@ -42,23 +42,23 @@ var codexTable = config.Table{Outer: "mcp_servers", Inner: serverName}
 func codexFiles(o Options) []File {
 	const settings = ".codex/config.toml"
 	// It allows the hooks at an interrupt and at the end no more than this.
-	const brief = 3
-	hooks := append(onEach(SessionStart, Prompt, AfterTool, Compact),
+	const shortTimeout = 3
+	hooks := append(defaultHooks(SessionStart, Prompt, AfterTool, Compact),
 		hook{event: BeforeTool, matcher: "^(apply_patch|Edit|Write|Bash|mcp__aboard__.*)$"},
 		hook{event: Stop, flag: o.wakeFlag()},
-		hook{event: Interrupt, on: "Interrupt", flag: o.wakeFlag(), seconds: brief},
-		hook{event: SessionEnd, seconds: brief})
+		hook{event: Interrupt, clientEvent: "Interrupt", flag: o.wakeFlag(), timeout: shortTimeout},
+		hook{event: SessionEnd, timeout: shortTimeout})
 	return []File{
 		{Path: settings, Edit: func(text string) (string, error) {
 			const key = "thread_unload_delay_secs"
 			return config.SetLine(text, key, key+" = 0 # aboard: a chat that you leave frees its holds at once", !o.Remove), nil
 		}},
-		{Path: settings, Holds: HoldsServer, Edit: o.codexServer, Program: func(text string) string {
+		{Path: settings, Content: ContentServer, Edit: o.codexServer, Program: func(text string) string {
 			entry, _ := codexTable.Get(text)
 			program, _ := entry["command"].(string)
 			return program
 		}},
-		hookFile{path: codexHooksPath, powerShell: true}.with(o, hooks),
+		hookFile{path: codexHooksPath, powerShell: true}.edit(o, hooks),
 	}
 }
 

@@ -14,8 +14,8 @@ import (
 
 const (
 	codexTimeout = 20 * time.Second
-	// codexUnload is a little over the time for which the daemon, by default, keeps a chat that was left.
-	codexUnload = 65 * time.Second
+	// codexUnloadDelay is a little over the time for which the daemon, by default, keeps a chat that was left.
+	codexUnloadDelay = 65 * time.Second
 )
 
 func isCodexDaemon(p proc.Process) bool {
@@ -30,9 +30,9 @@ func codexQueue(ctx context.Context, to Target, text string) (int, error) {
 	if err != nil {
 		program = to.Process.Program() // An editor brings its own.
 	}
-	said, err := exec.CommandContext(ctx, program, "queue", "--thread="+to.Chat, "--message", text).Output()
+	output, err := exec.CommandContext(ctx, program, "queue", "--thread="+to.Chat, "--message", text).Output()
 	var id string
-	if _, unread := fmt.Sscanf(string(said), "Queued message %s", &id); unread != nil || !isCodexDaemon(to.Process) {
+	if _, scanErr := fmt.Sscanf(string(output), "Queued message %s", &id); scanErr != nil || !isCodexDaemon(to.Process) {
 		return 0, err
 	}
 	if server, err := dialCodex(ctx); err == nil {
@@ -49,24 +49,24 @@ func codexIdle(ctx context.Context, t Target) bool {
 	return slices.ContainsFunc(chats, func(c Chat) bool { return c.ID == t.Chat && c.Idle })
 }
 
-// codexAttended makes up for a daemon that does not say which chats a terminal is showing.
+// codexInUse makes up for a daemon that does not say which chats a terminal is showing.
 //
 // If there are more chats than terminals, one has been left. A chat that has had a turn is then unloaded
 // within codexUnload, so one that outlasts that time is in use. A chat that has had none may stay for good.
-func codexAttended(ctx context.Context, t Target) bool {
+func codexInUse(ctx context.Context, t Target) bool {
 	if !isCodexDaemon(t.Process) {
 		return true
 	}
 	for began := time.Now(); ; {
 		chats, err := codexChats(ctx, t.Dir)
 		at := slices.IndexFunc(chats, func(c Chat) bool { return c.ID == t.Chat })
-		outlasted := time.Since(began) > codexUnload
+		delayPassed := time.Since(began) > codexUnloadDelay
 		switch {
-		case err != nil && outlasted:
+		case err != nil && delayPassed:
 			return true
 		case err == nil && at < 0:
 			return false
-		case err == nil && (len(chats) <= codexTerminals(t.Dir) || (chats[at].Started && outlasted)):
+		case err == nil && (len(chats) <= codexTerminals(t.Dir) || (chats[at].Started && delayPassed)):
 			return true
 		case !client.Sleep(ctx, 2*time.Second):
 			return false
@@ -136,7 +136,7 @@ func codexHooks(ctx context.Context, dir string) []codexHook {
 	}
 	context.AfterFunc(ctx, func() { _ = out.Close() })
 	var listed struct{ Data []struct{ Hooks []codexHook } }
-	server := newCodexServer(out, in)
+	server := newCodexConn(out, in)
 	err := server.call("hooks/list", object{"cwds": []string{dir}}, &listed)
 	_ = server.Close()
 	_ = cmd.Wait()

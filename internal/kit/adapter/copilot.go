@@ -14,29 +14,31 @@ import (
 
 // It is not woken: only an extension can start a turn, and those are experimental.
 var _ = register(&Adapter{
-	Name:  "copilot",
-	Title: "GitHub Copilot",
-	Twin:  "vscode",
+	Name:            "copilot",
+	Title:           "GitHub Copilot",
+	SharesFilesWith: "vscode",
 	Files: func(o Options) []File {
 		return []File{copilotServer(o), copilotHooks(o, ".github/hooks/aboard-copilot.json")}
 	},
-	Approves:     allButRetract,
-	FirstStart:   "trust the folder",
-	Trust:        copilotTrust,
-	Reply:        copilotReply,
-	Approval:     copilotApproval,
-	Ignores:      copilotGoesOn,
-	Host:         copilotHost,
-	Introduces:   func(name string) bool { return strings.HasPrefix(name, "copilot") && !inVSCode() },
-	ToolPrefixes: []string{"aboard-"},
+	ApprovedScope:  allButRetract,
+	FirstRunStep:   "trust the folder",
+	CheckTrust:     copilotTrust,
+	Reply:          copilotReply,
+	ApprovalReply:  copilotApproval,
+	Ignores:        copilotSpuriousEnd,
+	DetectCaller:   copilotCaller,
+	MatchesMCPName: func(name string) bool { return strings.HasPrefix(name, "copilot") && !inVSCode() },
+	ToolPrefixes:   []string{"aboard-"},
 	Sessions: Sessions{
-		PerChat:       always,
-		ChatVariables: []string{"COPILOT_AGENT_SESSION_ID"},
-		Headless:      runsPrompt,
+		PerChat:     always,
+		ChatEnvVars: []string{"COPILOT_AGENT_SESSION_ID"},
+		Headless:    isHeadlessRun,
 	},
 })
 
-func copilotServer(o Options) File { return o.server(".github/mcp.json", "mcpServers", o.stdio()) }
+func copilotServer(o Options) File {
+	return o.serverEntry(".github/mcp.json", "mcpServers", o.stdioFields())
+}
 
 func copilotHooks(o Options, path string) File {
 	before := hook{event: BeforeTool}
@@ -44,28 +46,30 @@ func copilotHooks(o Options, path string) File {
 	if o.Approve {
 		before.flag = "--approve"
 	}
-	hooks := append(onEach(SessionStart, Prompt, AfterTool, Compact, Stop, SessionEnd), before)
-	return hookFile{path: path, flat: true, versioned: true, failsClosed: true, powerShell: true}.with(o, hooks)
+	hooks := append(defaultHooks(SessionStart, Prompt, AfterTool, Compact, Stop, SessionEnd), before)
+	return hookFile{path: path, flat: true, versioned: true, failsClosed: true, powerShell: true}.edit(o, hooks)
 }
 
-var copilotApproval = twice(BeforeTool, object{"permissionDecision": "allow"})
+var copilotApproval = flatAndNested(BeforeTool, object{"permissionDecision": "allow"})
 
-func copilotReply(event Event, text string) any { return twice(event, usualFields(event, text)) }
+func copilotReply(event Event, text string) any {
+	return flatAndNested(event, defaultFields(event, text))
+}
 
-// twice gives fields at the top, where Copilot's runtime reads them, and nested for VS Code's own.
-func twice(event Event, fields object) object {
-	reply := nested(usualNames[event], maps.Clone(fields))
+// flatAndNested gives fields at the top, where Copilot's runtime reads them, and nested for VS Code's own.
+func flatAndNested(event Event, fields object) object {
+	reply := nested(defaultEventNames[event], maps.Clone(fields))
 	maps.Copy(reply, fields)
 	return reply
 }
 
-// copilotGoesOn recognizes the end that it announces after each turn of an editor's session, which is not over.
-func copilotGoesOn(event Event, in Input, p proc.Process) bool {
+// copilotSpuriousEnd recognizes the end that it announces after each turn of an editor's session, which is not over.
+func copilotSpuriousEnd(event Event, in Input, p proc.Process) bool {
 	return event == SessionEnd && in.Reason != "user_exit" && !hasPrompt(p)
 }
 
-// copilotHost tells the command line from the editor, since each runs the hooks of both.
-func copilotHost(Input) string {
+// copilotCaller tells the command line from the editor, since each runs the hooks of both.
+func copilotCaller(Input) string {
 	if os.Getenv("COPILOT_CLI") != "" && !inVSCode() {
 		return "copilot"
 	}

@@ -7,10 +7,10 @@ import (
 )
 
 var _ = register(&Adapter{
-	Name:       "cursor",
-	Title:      "Cursor",
-	Files:      cursorFiles,
-	FirstStart: "turn the aboard server on and allow its tools in the MCP settings",
+	Name:         "cursor",
+	Title:        "Cursor",
+	Files:        cursorFiles,
+	FirstRunStep: "turn the aboard server on and allow its tools in the MCP settings",
 	Reply: func(event Event, text string) any {
 		switch event {
 		case BeforeTool:
@@ -20,8 +20,8 @@ var _ = register(&Adapter{
 		}
 		return object{"additional_context": text}
 	},
-	Ignores:    func(event Event, _ Input, _ proc.Process) bool { return event == Prompt },
-	Introduces: startsWith("cursor"),
+	Ignores:        func(event Event, _ Input, _ proc.Process) bool { return event == Prompt },
+	MatchesMCPName: startsWith("cursor"),
 	// Its MCP calls name no chat, so all the chats of a window share a hand.
 	Sessions: Sessions{
 		InTerminal: func() bool { return inVSCodeTerminal() || os.Getenv("CURSOR_AGENT") != "" },
@@ -32,12 +32,12 @@ func cursorFiles(o Options) []File {
 	names := map[Event]string{
 		SessionStart: "sessionStart", BeforeTool: "preToolUse", AfterTool: "postToolUse", Compact: "preCompact", Stop: "stop",
 	}
-	hooks := append(onEach(SessionStart, AfterTool, Compact),
+	hooks := append(defaultHooks(SessionStart, AfterTool, Compact),
 		hook{event: BeforeTool, matcher: "Write|Edit|StrReplace|Delete"},
 		// It would follow up five times in a chat, and no more. The hook has a limit of its own.
 		hook{event: Stop, extra: object{"loop_limit": nil}})
 	return []File{
-		o.server(".cursor/mcp.json", "mcpServers", o.editorStdio()),
-		hookFile{path: ".cursor/hooks.json", names: names, flat: true, versioned: true, powerShell: true}.with(o, hooks),
+		o.serverEntry(".cursor/mcp.json", "mcpServers", o.editorStdioFields()),
+		hookFile{path: ".cursor/hooks.json", eventNames: names, flat: true, versioned: true, powerShell: true}.edit(o, hooks),
 	}
 }

@@ -25,14 +25,14 @@ var Events = []Event{SessionStart, Prompt, BeforeTool, AfterTool, Compact, Stop,
 
 type object = map[string]any
 
-// usualNames are Claude Code's names for the events, which most clients have taken up.
-var usualNames = map[Event]string{
+// defaultEventNames are Claude Code's names for the events, which most clients have taken up.
+var defaultEventNames = map[Event]string{
 	SessionStart: "SessionStart", Prompt: "UserPromptSubmit", BeforeTool: "PreToolUse", AfterTool: "PostToolUse",
 	Compact: "PreCompact", Stop: "Stop", SessionEnd: "SessionEnd",
 }
 
-// usualFields gives the fields of a reply, in Claude Code's terms.
-func usualFields(event Event, text string) object {
+// defaultFields gives the fields of a reply, in Claude Code's terms.
+func defaultFields(event Event, text string) object {
 	switch event {
 	case BeforeTool:
 		return object{"permissionDecision": "deny", "permissionDecisionReason": text}
@@ -42,12 +42,12 @@ func usualFields(event Event, text string) object {
 	return object{"additionalContext": text}
 }
 
-// usualReply nests the fields under the event's name, except at a stop.
-func usualReply(event Event, text string) any {
+// defaultReply nests the fields under the event's name, except at a stop.
+func defaultReply(event Event, text string) any {
 	if event == Stop {
-		return usualFields(event, text)
+		return defaultFields(event, text)
 	}
-	return nested(usualNames[event], usualFields(event, text))
+	return nested(defaultEventNames[event], defaultFields(event, text))
 }
 
 func nested(event string, fields object) object {

@@ -14,13 +14,13 @@ import (
 
 // What a file holds of ours.
 const (
-	HoldsServer = "MCP entry"
-	HoldsHooks  = "hooks"
-	HoldsSkill  = "skill"
+	ContentServer = "MCP entry"
+	ContentHooks  = "hooks"
+	ContentSkill  = "skill"
 )
 
-// OwnMark is in every file that setup writes whole. A file without it is the user's.
-const OwnMark = "Written by `aboard setup`"
+// GeneratedMarker is in every file that setup writes whole. A file without it is the user's.
+const GeneratedMarker = "Written by `aboard setup`"
 
 const serverName = "aboard"
 
@@ -55,29 +55,29 @@ func (o Options) approves() bool { return o.Approve && !o.Remove }
 type File struct {
 	// Path has forward slashes.
 	Path string
-	// Holds is what the edit puts there. It is empty for a setting that only serves the rest.
-	Holds string
+	// Content is what the edit puts there. It is empty for a setting that only serves the rest.
+	Content string
 	// Edit gives the file's new text, which is empty if nothing is left in it.
 	Edit func(text string) (string, error)
 	// Program reads from an MCP entry how it starts aboard.
 	Program func(text string) string
 }
 
-// Whole is a file that setup writes whole.
-func (o Options) Whole(path, holds, content string) File {
+// WholeFile is a file that setup writes whole.
+func (o Options) WholeFile(path, content, generated string) File {
 	if o.Remove {
-		content = ""
+		generated = ""
 	}
-	return File{Path: path, Holds: holds, Edit: func(text string) (string, error) {
-		if (text != "" && !strings.Contains(text, OwnMark)) || strings.ReplaceAll(text, "\r\n", "\n") == content {
+	return File{Path: path, Content: content, Edit: func(text string) (string, error) {
+		if (text != "" && !strings.Contains(text, GeneratedMarker)) || strings.ReplaceAll(text, "\r\n", "\n") == generated {
 			return text, nil
 		}
-		return content, nil
+		return generated, nil
 	}}
 }
 
-func jsonFile(path, holds string, change func(root *config.Node) error) File {
-	return File{Path: path, Holds: holds, Edit: func(text string) (string, error) {
+func jsonFile(path, content string, change func(root *config.Node) error) File {
+	return File{Path: path, Content: content, Edit: func(text string) (string, error) {
 		file, err := config.ParseJSON(text)
 		if err != nil {
 			return "", err
@@ -106,17 +106,19 @@ func (o Options) bridgeArgs(more ...string) []string {
 	return append([]string{"mcp", "--client", o.Client}, more...)
 }
 
-// stdio gives the fields of the usual MCP entry.
-func (o Options) stdio() []field { return []field{{"command", o.Program}, {"args", o.bridgeArgs()}} }
+// stdioFields gives the fields of the usual MCP entry.
+func (o Options) stdioFields() []field {
+	return []field{{"command", o.Program}, {"args", o.bridgeArgs()}}
+}
 
-// editorStdio gives those for an editor, which may start a server outside the repository.
-func (o Options) editorStdio() []field {
+// editorStdioFields gives those for an editor, which may start a server outside the repository.
+func (o Options) editorStdioFields() []field {
 	return []field{{"type", "stdio"}, {"command", o.Program}, {"args", o.bridgeArgs("--dir", "${workspaceFolder}")}}
 }
 
-// server adds the bridge to the list of servers under key. What the user added to its entry stays.
-func (o Options) server(path, key string, fields []field) File {
-	file := jsonFile(path, HoldsServer, func(root *config.Node) error {
+// serverEntry adds the bridge to the list of servers under key. What the user added to its entry stays.
+func (o Options) serverEntry(path, key string, fields []field) File {
+	file := jsonFile(path, ContentServer, func(root *config.Node) error {
 		entry := root.Key(key).Key(serverName)
 		if o.Remove {
 			entry.Delete()

@@ -17,9 +17,9 @@ var _ = register(&Adapter{
 	Files:        geminiFiles,
 	StartDirOnly: true,
 	// A project's list of single tools would replace its user's own list.
-	Approves:   wholeServer,
-	FirstStart: "trust the folder",
-	Trust:      geminiTrust,
+	ApprovedScope: wholeServer,
+	FirstRunStep:  "trust the folder",
+	CheckTrust:    geminiTrust,
 	Reply: func(event Event, text string) any {
 		switch event {
 		case Stop:
@@ -27,29 +27,29 @@ var _ = register(&Adapter{
 		case BeforeTool:
 			return object{"decision": "deny", "reason": text}
 		}
-		return nested(geminiNames[event], usualFields(event, text))
+		return nested(geminiEventNames[event], defaultFields(event, text))
 	},
 	Ignores: func(event Event, in Input, _ proc.Process) bool {
 		// It announces an automatic compression on every turn, and drops the context of a start after /clear.
 		return (event == Compact && in.Trigger == "auto") || (event == SessionStart && in.Source == "clear")
 	},
-	Introduces:   startsWith("gemini-cli"),
-	ToolPrefixes: []string{"mcp_aboard_"},
-	Sessions:     Sessions{PerChat: servesACP, SubagentTool: "invoke_agent", Headless: runsPrompt},
+	MatchesMCPName: startsWith("gemini-cli"),
+	ToolPrefixes:   []string{"mcp_aboard_"},
+	Sessions:       Sessions{PerChat: servesACP, SubagentTool: "invoke_agent", Headless: isHeadlessRun},
 })
 
-var geminiNames = map[Event]string{
+var geminiEventNames = map[Event]string{
 	SessionStart: "SessionStart", Prompt: "BeforeAgent", BeforeTool: "BeforeTool", AfterTool: "AfterTool",
 	Compact: "PreCompress", Stop: "AfterAgent", SessionEnd: "SessionEnd",
 }
 
 func geminiFiles(o Options) []File {
 	const settings = ".gemini/settings.json"
-	hooks := append(onEach(SessionStart, Prompt, AfterTool, Compact, Stop, SessionEnd),
+	hooks := append(defaultHooks(SessionStart, Prompt, AfterTool, Compact, Stop, SessionEnd),
 		hook{event: BeforeTool, matcher: "^(write_file|replace|run_shell_command|invoke_agent|mcp_aboard_.*)$"})
 	return []File{
-		o.server(settings, "mcpServers", o.stdio()),
-		hookFile{path: settings, names: geminiNames, milliseconds: true, failsClosed: true, powerShell: true}.with(o, hooks),
+		o.serverEntry(settings, "mcpServers", o.stdioFields()),
+		hookFile{path: settings, eventNames: geminiEventNames, milliseconds: true, failsClosed: true, powerShell: true}.edit(o, hooks),
 		jsonFile(settings, "", func(root *config.Node) error {
 			return setDefault(root.Key("mcpServers").Key(serverName).Key("trust"), o.approves(), true)
 		}),
@@ -66,8 +66,8 @@ func geminiTrust(_ context.Context, r repo.Repo) Trust {
 		Security struct{ FolderTrust struct{ Enabled *bool } }
 	}
 	found := readSettings(filepath.Join(dir, "settings.json"), &settings)
-	asks := settings.Security.FolderTrust.Enabled
-	if (asks != nil && !*asks) || os.Getenv("GEMINI_CLI_TRUST_WORKSPACE") == "true" {
+	enabled := settings.Security.FolderTrust.Enabled
+	if (enabled != nil && !*enabled) || os.Getenv("GEMINI_CLI_TRUST_WORKSPACE") == "true" {
 		return Trust{}
 	}
 	var rules map[string]string

@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	hookSeconds = 10
+	hookTimeoutSeconds = 10
 	// A waiter ends with its client. The client's timeout must not end it first.
-	waiterSeconds = 7 * 24 * 60 * 60
+	waiterTimeoutSeconds = 7 * 24 * 60 * 60
 	// failOpen keeps a missing program from blocking a client that takes a hook's failure for a refusal.
 	failOpen = "; exit 0"
 )
@@ -24,8 +24,8 @@ const (
 // hookFile is the shape of a client's JSON file of hooks.
 type hookFile struct {
 	path string
-	// names has the client's names for the events. Nil means the usual ones.
-	names map[Event]string
+	// eventNames has the client's names for the events. Nil means the usual ones.
+	eventNames map[Event]string
 	// flat is set if commands stand directly under their event, and not in groups.
 	flat bool
 	// versioned is set if the file must say that it is of version 1.
@@ -41,18 +41,18 @@ type hookFile struct {
 // hook is one entry of a hookFile.
 type hook struct {
 	event Event
-	// on is the client's name for the moment, if that is not its name for the event.
-	on      string
-	matcher string
-	flag    string
-	// seconds replaces the usual timeout.
-	seconds int
+	// clientEvent is the client's name for the moment, if that is not its name for the event.
+	clientEvent string
+	matcher     string
+	flag        string
+	// timeout replaces the usual timeout.
+	timeout int
 	// extra is the fields that only this client knows.
 	extra object
 }
 
-// onEach gives a hook with nothing special for each event.
-func onEach(events ...Event) []hook {
+// defaultHooks gives a hook with nothing special for each event.
+func defaultHooks(events ...Event) []hook {
 	hooks := make([]hook, len(events))
 	for i, event := range events {
 		hooks[i].event = event
@@ -89,11 +89,11 @@ func (f hookFile) command(o Options, h hook) string {
 	return command
 }
 
-// ownCommand reports whether setup wrote a command, wherever the program was then.
+// isOwnCommand reports whether setup wrote a command, wherever the program was then.
 // A command that the user has built around ours is the user's.
-func (o Options) ownCommand(command string) bool {
-	form := regexp.MustCompile(`^(?:& )?(.+) hook ` + o.Client + ` [a-z-]+(?: --[a-z=]+)?(?:` + failOpen + `)?$`)
-	match := form.FindStringSubmatch(command)
+func (o Options) isOwnCommand(command string) bool {
+	pattern := regexp.MustCompile(`^(?:& )?(.+) hook ` + o.Client + ` [a-z-]+(?: --[a-z=]+)?(?:` + failOpen + `)?$`)
+	match := pattern.FindStringSubmatch(command)
 	if match == nil {
 		return false
 	}
@@ -104,15 +104,15 @@ func (o Options) ownCommand(command string) bool {
 	return strings.Contains(filepath.Base(words[0]), "aboard") || words[0] == o.Program
 }
 
-func (f hookFile) moment(h hook) string {
-	if f.names == nil {
-		return cmp.Or(h.on, usualNames[h.event])
+func (f hookFile) eventName(h hook) string {
+	if f.eventNames == nil {
+		return cmp.Or(h.clientEvent, defaultEventNames[h.event])
 	}
-	return cmp.Or(h.on, f.names[h.event])
+	return cmp.Or(h.clientEvent, f.eventNames[h.event])
 }
 
 func (f hookFile) entry(o Options, h hook) object {
-	timeout := cmp.Or(h.seconds, hookSeconds)
+	timeout := cmp.Or(h.timeout, hookTimeoutSeconds)
 	if f.milliseconds {
 		timeout *= 1000
 	}
@@ -127,12 +127,12 @@ func (f hookFile) entry(o Options, h hook) object {
 	return entry
 }
 
-// with gives the edit that leaves these as our only hooks in the file.
-func (f hookFile) with(o Options, hooks []hook) File {
+// edit gives the edit that leaves these as our only hooks in the file.
+func (f hookFile) edit(o Options, hooks []hook) File {
 	if o.Remove {
 		hooks = nil
 	}
-	return jsonFile(f.path, HoldsHooks, func(root *config.Node) error {
+	return jsonFile(f.path, ContentHooks, func(root *config.Node) error {
 		missing := f.dropOutdated(o, root.Key("hooks"), slices.Clone(hooks))
 		if f.versioned && (!o.Remove || len(root.Children()) == 1) {
 			if err := setDefault(root.Key("version"), !o.Remove, 1.0); err != nil {
@@ -140,7 +140,7 @@ func (f hookFile) with(o Options, hooks []hook) File {
 			}
 		}
 		for _, h := range missing {
-			if err := root.Key("hooks").Key(f.moment(h)).Append(f.entry(o, h)); err != nil {
+			if err := root.Key("hooks").Key(f.eventName(h)).Append(f.entry(o, h)); err != nil {
 				return err
 			}
 		}
@@ -149,9 +149,9 @@ func (f hookFile) with(o Options, hooks []hook) File {
 }
 
 // dropOutdated deletes those of our hooks that are not wanted, and gives the wanted ones that are missing.
-func (f hookFile) dropOutdated(o Options, moments *config.Node, wanted []hook) []hook {
-	for _, moment := range moments.Children() {
-		for _, entry := range moment.Children() {
+func (f hookFile) dropOutdated(o Options, events *config.Node, wanted []hook) []hook {
+	for _, event := range events.Children() {
+		for _, entry := range event.Children() {
 			handlers := entry.Key("hooks").Children()
 			if f.flat {
 				handlers = []*config.Node{entry}
@@ -160,11 +160,11 @@ func (f hookFile) dropOutdated(o Options, moments *config.Node, wanted []hook) [
 			for _, handler := range handlers {
 				command := handler.Key("command").Text()
 				at := slices.IndexFunc(wanted, func(h hook) bool {
-					return f.moment(h) == moment.Name() && f.command(o, h) == command && f.current(h, entry, handler)
+					return f.eventName(h) == event.Name() && f.command(o, h) == command && f.upToDate(h, entry, handler)
 				})
 				if at >= 0 {
 					wanted = slices.Delete(wanted, at, at+1)
-				} else if o.ownCommand(command) {
+				} else if o.isOwnCommand(command) {
 					outdated = append(outdated, handler)
 				}
 			}
@@ -179,8 +179,8 @@ func (f hookFile) dropOutdated(o Options, moments *config.Node, wanted []hook) [
 	return wanted
 }
 
-// current reports whether an entry has a hook's matcher and its extra fields. Their values are the user's to change.
-func (f hookFile) current(h hook, entry, handler *config.Node) bool {
+// upToDate reports whether an entry has a hook's matcher and its extra fields. Their values are the user's to change.
+func (f hookFile) upToDate(h hook, entry, handler *config.Node) bool {
 	for name := range h.extra {
 		if !handler.Key(name).Exists() {
 			return false

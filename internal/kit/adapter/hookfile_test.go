@@ -28,7 +28,7 @@ func TestCursorsFollowUpsHaveNoLimitOfItsOwn(t *testing.T) {
 func editHooks(t *testing.T, o Options, text string) string {
 	t.Helper()
 	for _, file := range Find(o.Client).Files(o) {
-		if file.Holds == HoldsHooks {
+		if file.Content == ContentHooks {
 			edited, err := file.Edit(text)
 			if err != nil {
 				t.Fatal(err)

@@ -84,7 +84,7 @@ func (a *Adapter) StartDir(in Input) string {
 	if len(in.WorkspaceRoots) == 1 {
 		return in.WorkspaceRoots[0]
 	}
-	return cmp.Or(os.Getenv(a.Sessions.DirVariable), in.Dir())
+	return cmp.Or(os.Getenv(a.Sessions.DirEnvVar), in.Dir())
 }
 
 // BoardTool gives the name of the board's tool that a hook is run for, or "" if it is for another.

@@ -23,16 +23,16 @@ const opencodeNoWake = "const wakes = false;"
 
 // It has plugins where other clients have hooks. Ours runs the hooks, and acts on their text.
 var _ = register(&Adapter{
-	Name:         "opencode",
-	Title:        "OpenCode",
-	Files:        opencodeFiles,
-	Approves:     allButRetract,
-	Reply:        func(_ Event, text string) any { return object{"text": text} },
-	Introduces:   startsWith("opencode"),
-	ToolPrefixes: []string{"aboard_"},
-	Sessions:     Sessions{PerChat: always, Headless: func(p proc.Process) bool { return p.HasArgument("run") }},
+	Name:           "opencode",
+	Title:          "OpenCode",
+	Files:          opencodeFiles,
+	ApprovedScope:  allButRetract,
+	Reply:          func(_ Event, text string) any { return object{"text": text} },
+	MatchesMCPName: startsWith("opencode"),
+	ToolPrefixes:   []string{"aboard_"},
+	Sessions:       Sessions{PerChat: always, Headless: func(p proc.Process) bool { return p.HasArgument("run") }},
 	Waker: &Waker{
-		Off: func(plugin string) bool { return strings.Contains(plugin, opencodeNoWake) },
+		Disabled: func(plugin string) bool { return strings.Contains(plugin, opencodeNoWake) },
 		Send: func(_ context.Context, to Target, text string) (int, error) {
 			return 0, json.NewEncoder(to.Stdout).Encode(object{"text": text})
 		},
@@ -47,11 +47,11 @@ func opencodeFiles(o Options) []File {
 	}
 	settings := jsonOrJSONC(o.Dir, "opencode.json")
 	return []File{
-		o.server(settings, "mcp", []field{{"type", "local"}, {"command", append([]string{o.Program}, o.bridgeArgs()...)}}),
+		o.serverEntry(settings, "mcp", []field{{"type", "local"}, {"command", append([]string{o.Program}, o.bridgeArgs()...)}}),
 		jsonFile(settings, "", func(root *config.Node) error { return opencodeAllow(o, root.Key("permission")) }),
-		o.Whole(".opencode/plugins/aboard.js", HoldsHooks, plugin),
-		o.Whole(".opencode/aboard-screen.js", HoldsHooks, opencodeScreenPlugin),
-		jsonFile(jsonOrJSONC(o.Dir, ".opencode/tui.json"), HoldsHooks, func(root *config.Node) error {
+		o.WholeFile(".opencode/plugins/aboard.js", ContentHooks, plugin),
+		o.WholeFile(".opencode/aboard-screen.js", ContentHooks, opencodeScreenPlugin),
+		jsonFile(jsonOrJSONC(o.Dir, ".opencode/tui.json"), ContentHooks, func(root *config.Node) error {
 			return setListed(root.Key("plugin"), !o.Remove, "./aboard-screen.js")
 		}),
 	}

@@ -17,25 +17,25 @@ import (
 )
 
 var _ = register(&Adapter{
-	Name:         "qwen",
-	Title:        "Qwen Code",
-	Files:        qwenFiles,
-	SkillDir:     ".qwen/skills",
-	StartDirOnly: true,
-	Approves:     allButRetract,
-	FirstStart:   "approve the aboard server (or run `qwen mcp approve aboard`)",
-	Trust:        qwenTrust,
-	Reply:        usualReply,
-	Introduces:   startsWith("qwen"),
-	ToolPrefixes: []string{"mcp__aboard__"},
+	Name:           "qwen",
+	Title:          "Qwen Code",
+	Files:          qwenFiles,
+	SkillDir:       ".qwen/skills",
+	StartDirOnly:   true,
+	ApprovedScope:  allButRetract,
+	FirstRunStep:   "approve the aboard server (or run `qwen mcp approve aboard`)",
+	CheckTrust:     qwenTrust,
+	Reply:          defaultReply,
+	MatchesMCPName: startsWith("qwen"),
+	ToolPrefixes:   []string{"mcp__aboard__"},
 	Sessions: Sessions{
-		PerChat:       servesACP,
-		ChatVariables: []string{"QWEN_CODE_SESSION_ID"},
-		DirVariable:   "QWEN_PROJECT_DIR",
-		Headless:      runsPrompt,
+		PerChat:     servesACP,
+		ChatEnvVars: []string{"QWEN_CODE_SESSION_ID"},
+		DirEnvVar:   "QWEN_PROJECT_DIR",
+		Headless:    isHeadlessRun,
 	},
 	Waker: &Waker{
-		Off:          hasNoWakeFlag,
+		Disabled:     hasNoWakeFlag,
 		ReplacesStop: func(p proc.Process) bool { return qwenSocket() != "" && !servesACP(p) },
 		Send:         qwenSend,
 	},
@@ -43,14 +43,14 @@ var _ = register(&Adapter{
 
 func qwenFiles(o Options) []File {
 	const settings = ".qwen/settings.json"
-	hooks := append(onEach(Prompt, AfterTool, SessionEnd),
+	hooks := append(defaultHooks(Prompt, AfterTool, SessionEnd),
 		hook{event: SessionStart, flag: o.wakeFlag()},
 		hook{event: BeforeTool, matcher: "^(edit|write_file|notebook_edit|run_shell_command|mcp__aboard__.*)$"},
 		hook{event: Stop, flag: o.wakeFlag()},
-		hook{event: Interrupt, on: "Notification", matcher: "idle_prompt", flag: o.wakeFlag()})
+		hook{event: Interrupt, clientEvent: "Notification", matcher: "idle_prompt", flag: o.wakeFlag()})
 	return []File{
-		o.server(settings, "mcpServers", o.stdio()),
-		hookFile{path: settings}.with(o, hooks),
+		o.serverEntry(settings, "mcpServers", o.stdioFields()),
+		hookFile{path: settings}.edit(o, hooks),
 		jsonFile(settings, "", o.allowTools),
 	}
 }

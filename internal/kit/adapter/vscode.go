@@ -9,34 +9,34 @@ import (
 
 // It runs its agent either itself or on Copilot's runtime, so its files serve both.
 var _ = register(&Adapter{
-	Name:  "vscode",
-	Title: "VS Code",
-	Twin:  "copilot",
+	Name:            "vscode",
+	Title:           "VS Code",
+	SharesFilesWith: "copilot",
 	Files: func(o Options) []File {
 		return []File{
-			o.server(".vscode/mcp.json", "servers", o.editorStdio()),
+			o.serverEntry(".vscode/mcp.json", "servers", o.editorStdioFields()),
 			copilotServer(o),
 			copilotHooks(o, ".github/hooks/aboard.json"),
 		}
 	},
-	Approves:   allButRetract,
-	FirstStart: "trust the aboard server",
-	Reply:      copilotReply,
-	Approval:   copilotApproval,
+	ApprovedScope: allButRetract,
+	FirstRunStep:  "trust the aboard server",
+	Reply:         copilotReply,
+	ApprovalReply: copilotApproval,
 	Ignores: func(event Event, in Input, p proc.Process) bool {
 		// Only Copilot's runtime passes on the context of a prompt.
-		return copilotGoesOn(event, in, p) || (event == Prompt && os.Getenv("COPILOT_CLI") == "")
+		return copilotSpuriousEnd(event, in, p) || (event == Prompt && os.Getenv("COPILOT_CLI") == "")
 	},
-	Host: copilotHost,
-	Introduces: func(name string) bool {
+	DetectCaller: copilotCaller,
+	MatchesMCPName: func(name string) bool {
 		return strings.HasPrefix(name, "Visual Studio Code") || (strings.HasPrefix(name, "copilot") && inVSCode())
 	},
 	ToolPrefixes: []string{"aboard-", "mcp_aboard_"},
 	Sessions: Sessions{
-		PerChat:       always,
-		ChatVariables: []string{"COPILOT_AGENT_SESSION_ID"},
-		InTerminal:    inVSCodeTerminal,
-		Headless:      hasPrompt,
+		PerChat:     always,
+		ChatEnvVars: []string{"COPILOT_AGENT_SESSION_ID"},
+		InTerminal:  inVSCodeTerminal,
+		Headless:    hasPrompt,
 	},
 })
 

@@ -15,23 +15,23 @@ import (
 	"time"
 
 	"aboard/internal/kit/connect"
-	"aboard/internal/kit/plain"
 	"aboard/internal/kit/proc"
+	"aboard/internal/kit/render"
 	"aboard/internal/kit/session"
 )
 
 const (
-	longestLine = 16 << 20
-	// lastCalls is how long calls may run on after the client has closed its end.
-	lastCalls = 10 * time.Second
+	maxLineBytes = 16 << 20
+	// shutdownGrace is how long calls may run on after the client has closed its end.
+	shutdownGrace = 10 * time.Second
 )
 
 // Bridge is one client's connection.
 type Bridge struct {
 	Client  string
 	Options connect.Options
-	// Patience is how long a tool call waits for a board that is down.
-	Patience       time.Duration
+	// RetryFor is how long a tool call waits for a board that is down.
+	RetryFor       time.Duration
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 
@@ -41,22 +41,22 @@ type Bridge struct {
 	protocol atomic.Value // The version that was agreed, as a string.
 	calls    sync.WaitGroup
 	pending  sync.Map // A request's id to the function that cancels it.
-	watching atomic.Bool
-	writing  sync.Mutex
+	polling  atomic.Bool
+	writeMu  sync.Mutex
 }
 
 // Run serves until the client goes, and then closes the hands of the sessions that have ended with it.
 func (b *Bridge) Run(ctx context.Context) error {
 	b.parent = session.ClientProcess()
-	ctx, cancel := b.parent.While(ctx)
+	ctx, cancel := b.parent.WhileAlive(ctx)
 	defer cancel()
 	// A wait that ran on could take a word that nobody is left to read.
-	waits, endWaits := context.WithCancel(ctx)
-	defer endWaits()
+	waitCtx, cancelWaits := context.WithCancel(ctx)
+	defer cancelWaits()
 
 	lines := make(chan []byte)
 	scanner := bufio.NewScanner(b.Stdin)
-	scanner.Buffer(nil, longestLine)
+	scanner.Buffer(nil, maxLineBytes)
 	go func() {
 		defer close(lines)
 		for scanner.Scan() {
@@ -71,29 +71,29 @@ func (b *Bridge) Run(ctx context.Context) error {
 			if !open {
 				readErr = scanner.Err()
 			}
-			b.receive(ctx, waits, bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))))
+			b.receive(ctx, waitCtx, bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))))
 		case <-ctx.Done():
 			open = false
 		}
 	}
-	endWaits()
-	defer time.AfterFunc(lastCalls, cancel).Stop()
+	cancelWaits()
+	defer time.AfterFunc(shutdownGrace, cancel).Stop()
 	b.calls.Wait()
 	b.closeHands(ctx)
 	return readErr
 }
 
-func (b *Bridge) receive(ctx, waits context.Context, line []byte) {
+func (b *Bridge) receive(ctx, waitCtx context.Context, line []byte) {
 	m := parse(line)
 	if b.slot == nil && m.Method != "" && m.Method != "server/discover" {
-		b.takeSlot(ctx, m.Params.ClientInfo.Name)
+		b.acquireSlot(ctx, m.Params.ClientInfo.Name)
 	}
 	switch {
 	case len(line) == 0:
 	case !json.Valid(line):
-		b.send(failure(nil, codeParse, "The line is not JSON."))
+		b.send(errorResponse(nil, codeParse, "The line is not JSON."))
 	case line[0] != '{':
-		b.send(failure(nil, codeInvalid, "Send one JSON-RPC message a line."))
+		b.send(errorResponse(nil, codeInvalid, "Send one JSON-RPC message a line."))
 	case m.Method == "notifications/cancelled":
 		if cancel, ok := b.pending.Load(string(m.Params.RequestID)); ok {
 			cancel.(context.CancelFunc)()
@@ -101,14 +101,14 @@ func (b *Bridge) receive(ctx, waits context.Context, line []byte) {
 	case m.ID == nil || m.Method == "":
 		// The server keeps no session, so it has no use for notifications, and it asks nothing.
 	case m.Method == "ping":
-		b.send(result(m.ID, object{}))
+		b.send(resultResponse(m.ID, object{}))
 	case m.Method == "server/discover":
 		// This makes a client fall back to the protocol that has initialize.
-		b.send(failure(m.ID, codeNoMethod, "Use initialize."))
+		b.send(errorResponse(m.ID, codeNoMethod, "Use initialize."))
 	case m.Method == "initialize":
 		b.initialize(ctx, m)
-	case m.Params.Name == "inbox" && m.waits():
-		b.start(waits, m)
+	case m.Params.Name == "inbox" && m.isLongPoll():
+		b.start(waitCtx, m)
 	default:
 		b.start(ctx, m)
 	}
@@ -119,7 +119,7 @@ func (b *Bridge) start(ctx context.Context, m message) {
 	b.pending.Store(string(m.ID), cancel)
 	b.calls.Go(func() {
 		defer cancel()
-		answer := b.answer(call, ctx, m)
+		answer := b.respond(call, ctx, m)
 		b.pending.Delete(string(m.ID))
 		if answer != nil {
 			b.send(answer)
@@ -128,8 +128,8 @@ func (b *Bridge) start(ctx context.Context, m message) {
 }
 
 func (b *Bridge) send(value any) {
-	b.writing.Lock()
-	defer b.writing.Unlock()
+	b.writeMu.Lock()
+	defer b.writeMu.Unlock()
 	encoder := json.NewEncoder(b.Stdout)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(value); err != nil {
@@ -137,4 +137,4 @@ func (b *Bridge) send(value any) {
 	}
 }
 
-func (b *Bridge) log(err error) { fmt.Fprintf(b.Stderr, "aboard: %s\n", plain.Text(err.Error())) }
+func (b *Bridge) log(err error) { fmt.Fprintf(b.Stderr, "aboard: %s\n", render.Text(err.Error())) }

@@ -11,17 +11,17 @@ import (
 // holdArguments are the names under which the board takes the keys of a status.
 var holdArguments = []string{"holds", "hold", "keys"}
 
-// fromRoot spells the paths that a set_status call holds from the repository's root, which the board does not know.
-func (b *Bridge) fromRoot(m message) (message, error) {
+// resolveHoldPaths spells the paths that a set_status call holds from the repository's root, which the board does not know.
+func (b *Bridge) resolveHoldPaths(m message) (message, error) {
 	var arguments map[string]json.RawMessage
 	_ = json.Unmarshal(unquote(m.Params.Arguments), &arguments)
-	changed, home := false, saved.Home(b.Options.Dir)
+	changed, root := false, saved.AgentCheckout(b.Options.Dir)
 	for name, value := range arguments {
 		if !slices.Contains(holdArguments, strings.ToLower(name)) {
 			continue
 		}
 		typed := keysIn(value)
-		keys, err := home.Keys(b.Options.Dir, typed)
+		keys, err := root.ResolveKeys(b.Options.Dir, typed)
 		if err != nil {
 			return m, err
 		}

@@ -39,17 +39,17 @@ func parse(raw []byte) message {
 	return m
 }
 
-// waits reports whether a call asks to wait, as a number or in a string.
-func (m message) waits() bool {
+// isLongPoll reports whether a call asks to wait, as a number or in a string.
+func (m message) isLongPoll() bool {
 	var arguments struct{ Wait any }
 	_ = json.Unmarshal(m.Params.Arguments, &arguments)
 	return arguments.Wait != nil && arguments.Wait != "" && arguments.Wait != 0.0
 }
 
-func result(id json.RawMessage, value any) object {
+func resultResponse(id json.RawMessage, value any) object {
 	return object{"jsonrpc": "2.0", "id": id, "result": value}
 }
 
-func failure(id json.RawMessage, code int, text string) object {
+func errorResponse(id json.RawMessage, code int, text string) object {
 	return object{"jsonrpc": "2.0", "id": id, "error": object{"code": code, "message": text}}
 }

@@ -18,10 +18,10 @@ import (
 	"aboard/internal/wire"
 )
 
-// answer gives the answer to a request, or nil if it was cancelled. The bridge lasts as long as life.
-func (b *Bridge) answer(ctx, life context.Context, m message) any {
+// respond gives the answer to a request, or nil if it was cancelled. The bridge lasts as long as life.
+func (b *Bridge) respond(ctx, bridgeCtx context.Context, m message) any {
 	if m.Method == "tools/list" {
-		return b.listTools(ctx, life, m)
+		return b.listTools(ctx, bridgeCtx, m)
 	}
 	answer, err := b.call(ctx, m)
 	if err == nil {
@@ -31,30 +31,30 @@ func (b *Bridge) answer(ctx, life context.Context, m message) any {
 	case ctx.Err() != nil:
 		return nil
 	case m.Method != "tools/call":
-		return failure(m.ID, codeInternal, err.Error())
+		return errorResponse(m.ID, codeInternal, err.Error())
 	}
-	return result(m.ID, object{"isError": true, "content": []object{{"type": "text", "text": explain(err)}}})
+	return resultResponse(m.ID, object{"isError": true, "content": []object{{"type": "text", "text": toolErrorText(err)}}})
 }
 
 func (b *Bridge) call(ctx context.Context, m message) (message, error) {
-	conn, err := b.open(b.slot.Call(m.Params.Name, m.Params.Arguments, m.Params.Meta))
+	conn, err := b.open(b.slot.ResolveCall(m.Params.Name, m.Params.Arguments, m.Params.Meta))
 	if err != nil {
 		return message{}, err
 	}
-	conn.Patience, conn.Timeout = b.Patience, cmp.Or(b.Patience, conn.Timeout)
-	if conn.Borrowed() && (m.Params.Name == "inbox" || m.Params.Name == "set_status") {
+	conn.Patience, conn.Timeout = b.RetryFor, cmp.Or(b.RetryFor, conn.Timeout)
+	if conn.SharesParentHand() && (m.Params.Name == "inbox" || m.Params.Name == "set_status") {
 		return message{}, fault.New(fault.Forbidden, "%v.", session.ErrSubagent)
 	}
 	if m.Params.Name == "set_status" {
-		if m, err = b.fromRoot(m); err != nil {
+		if m, err = b.resolveHoldPaths(m); err != nil {
 			return message{}, fault.New(fault.Invalid, "%v.", err)
 		}
 	}
 	return b.relay(ctx, conn, m)
 }
 
-// explain puts a failure as the server puts a refusal.
-func explain(err error) string {
+// toolErrorText puts a failure as the server puts a refusal.
+func toolErrorText(err error) string {
 	problem, refused := errors.AsType[*fault.Problem](err)
 	switch {
 	case !refused && client.Passing(err):
@@ -73,13 +73,13 @@ func explain(err error) string {
 func (b *Bridge) relay(ctx context.Context, conn *connect.Connection, m message) (answer message, err error) {
 	key := rand.Text()
 	err = conn.Persist(ctx, client.Passing, func() error {
-		answer, err = b.exchange(ctx, conn, m, key)
+		answer, err = b.roundTrip(ctx, conn, m, key)
 		return err
 	})
 	return answer, err
 }
 
-func (b *Bridge) exchange(ctx context.Context, conn *connect.Connection, m message, key string) (message, error) {
+func (b *Bridge) roundTrip(ctx context.Context, conn *connect.Connection, m message, key string) (message, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, conn.URL+"/mcp", bytes.NewReader(m.raw))
 	if err != nil {
 		return message{}, err

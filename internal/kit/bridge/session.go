@@ -14,18 +14,18 @@ import (
 	"aboard/internal/kit/setup"
 )
 
-// takeSlot goes by the name that the client gives, since several clients load each other's list of servers.
-func (b *Bridge) takeSlot(ctx context.Context, introduction string) {
+// acquireSlot goes by the name that the client gives, since several clients load each other's list of servers.
+func (b *Bridge) acquireSlot(ctx context.Context, mcpName string) {
 	name := b.Client
-	if a := adapter.Introduced(introduction); a != nil && name != "" {
-		name = connect.Speaker(a, b.Options.Dir)
+	if a := adapter.FindByMCPName(mcpName); a != nil && name != "" {
+		name = connect.EffectiveClient(a, b.Options.Dir)
 	}
 	var err error
-	if b.slot, err = session.TakeSlot(b.parent, name, b.Options.Dir); err != nil {
+	if b.slot, err = session.AcquireSlot(b.parent, name, b.Options.Dir); err != nil {
 		b.log(err)
 	}
 	if daemon := b.slot.Session().Daemon(); daemon != nil && b.setup(repo.Find(b.Options.Dir).Root).Wakes() {
-		go b.awaitFirstTurn(ctx, daemon)
+		go b.spawnInitialWaiters(ctx, daemon)
 	}
 }
 
@@ -33,19 +33,19 @@ func (b *Bridge) setup(dir string) setup.Setup {
 	return setup.Setup{Client: adapter.Find(b.slot.Client), Dir: dir}
 }
 
-// awaitFirstTurn leaves a waiter for each chat that has had no turn, and so has run no hook.
-func (b *Bridge) awaitFirstTurn(ctx context.Context, daemon *adapter.Daemon) {
-	left := map[string]bool{}
+// spawnInitialWaiters leaves a waiter for each chat that has had no turn, and so has run no hook.
+func (b *Bridge) spawnInitialWaiters(ctx context.Context, daemon *adapter.Daemon) {
+	spawned := map[string]bool{}
 	// The daemon lists a chat a moment after it has started that chat's bridge.
 	for pause := 250 * time.Millisecond; pause < 10*time.Second && client.Sleep(ctx, pause); pause *= 2 {
 		chats, _ := daemon.Chats(ctx, b.Options.Dir)
 		for _, chat := range chats {
-			if chat.Started || left[chat.ID] {
+			if chat.Started || spawned[chat.ID] {
 				continue
 			}
-			left[chat.ID] = true
-			seen := session.Observation{Client: b.slot.Client, Dir: b.Options.Dir, Chat: chat.ID}
-			if err := hook.Detach(session.Enter(b.parent, seen), adapter.Wake); err != nil {
+			spawned[chat.ID] = true
+			obs := session.Observation{Client: b.slot.Client, Dir: b.Options.Dir, Chat: chat.ID}
+			if err := hook.Spawn(session.Resolve(b.parent, obs), adapter.Wake); err != nil {
 				b.log(err)
 			}
 		}
@@ -65,7 +65,7 @@ func (b *Bridge) hooksWarning() string {
 // open looks for the credential on every call, so that mending it needs no restart.
 func (b *Bridge) open(s session.Session) (*connect.Connection, error) {
 	o := b.Options
-	o.Session, o.OwnOnly = s, b.Client != ""
+	o.Session, o.NoFallback = s, b.Client != ""
 	return connect.Open(o)
 }
 
@@ -73,10 +73,10 @@ func (b *Bridge) closeHands(ctx context.Context) {
 	if b.slot == nil {
 		return
 	}
-	ended, goingOn := b.slot.Leave()
-	for _, s := range goingOn {
+	ended, ongoing := b.slot.Release()
+	for _, s := range ongoing {
 		// Hooks know nothing of a hand or an agent that the bridge's own flags name.
-		if b.Options.Hand+b.Options.As != "" || hook.Detach(s, adapter.SessionEnd) != nil {
+		if b.Options.Hand+b.Options.As != "" || hook.Spawn(s, adapter.SessionEnd) != nil {
 			ended = append(ended, s)
 		}
 	}
@@ -84,7 +84,7 @@ func (b *Bridge) closeHands(ctx context.Context) {
 	for _, s := range ended {
 		closing.Go(func() {
 			if conn, err := b.open(s); err == nil {
-				_ = conn.Leave(ctx)
+				_ = conn.ReleaseHand(ctx)
 			}
 		})
 	}

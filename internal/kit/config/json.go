@@ -24,8 +24,8 @@ const (
 type JSON struct {
 	root                 hujson.Value
 	bom, indent, newline string
-	// unended is set if the last line has no line end.
-	unended bool
+	// noFinalNewline is set if the last line has no line end.
+	noFinalNewline bool
 }
 
 func newlineOf(text string) string {
@@ -47,7 +47,7 @@ func ParseJSON(text string) (*JSON, error) {
 	if indent := regexp.MustCompile(`(?m)^([ \t]+)"`).FindStringSubmatch(text); indent != nil {
 		j.indent = indent[1]
 	}
-	if j.unended = !strings.HasSuffix(text, "\n"); j.unended {
+	if j.noFinalNewline = !strings.HasSuffix(text, "\n"); j.noFinalNewline {
 		text += "\n"
 	}
 	var err error
@@ -62,7 +62,7 @@ func ParseJSON(text string) (*JSON, error) {
 
 func (j *JSON) String() string {
 	text := j.bom + j.root.String()
-	if j.unended {
+	if j.noFinalNewline {
 		return strings.TrimSuffix(text, "\n")
 	}
 	return text
@@ -114,7 +114,7 @@ func (n *Node) position() int {
 		return n.index
 	}
 	for i := parent.length() - 1; i >= 0 && parent.object != nil; i-- {
-		if parent.head(i).Value.(hujson.Literal).String() == n.name {
+		if parent.firstToken(i).Value.(hujson.Literal).String() == n.name {
 			return i
 		}
 	}
@@ -126,7 +126,7 @@ func (n *Node) value() *hujson.Value {
 		return &n.file.root
 	}
 	if at := n.position(); at >= 0 {
-		return listOf(n.parent.value()).tail(at)
+		return listOf(n.parent.value()).value(at)
 	}
 	return nil
 }
@@ -225,7 +225,7 @@ func (n *Node) Delete() {
 	}
 	parent := listOf(n.parent.value())
 	parent.remove(n.position())
-	if parent.length() == 0 && len(*parent.closer()) == 0 {
+	if parent.length() == 0 && len(*parent.beforeClose()) == 0 {
 		n.parent.Delete()
 	}
 }

@@ -31,24 +31,24 @@ func (l list) length() int {
 	return 0
 }
 
-// head is the first token of an entry, which has the comments that come before it.
-func (l list) head(i int) *hujson.Value {
+// firstToken is the first token of an entry, which has the comments that come before it.
+func (l list) firstToken(i int) *hujson.Value {
 	if l.object != nil {
 		return &l.object.Members[i].Name
 	}
 	return &l.array.Elements[i]
 }
 
-// tail is the value of an entry. On the last entry, an AfterExtra that is not nil means a trailing comma.
-func (l list) tail(i int) *hujson.Value {
+// value is the value of an entry. On the last entry, an AfterExtra that is not nil means a trailing comma.
+func (l list) value(i int) *hujson.Value {
 	if l.object != nil {
 		return &l.object.Members[i].Value
 	}
 	return &l.array.Elements[i]
 }
 
-// closer is what stands before the closing bracket.
-func (l list) closer() *hujson.Extra {
+// beforeClose is what stands before the closing bracket.
+func (l list) beforeClose() *hujson.Extra {
 	if l.object != nil {
 		return &l.object.AfterExtra
 	}
@@ -59,8 +59,8 @@ func comments(extra hujson.Extra) hujson.Extra { return bytes.TrimRight(extra, s
 
 // add appends an entry on a line of its own. A comment after the last entry stays with that entry.
 func (l list) add(name hujson.Literal, value hujson.Value, margin, outerMargin string) {
-	n, closer := l.length(), l.closer()
-	if n > 0 && l.tail(n-1).AfterExtra != nil {
+	n, trailing := l.length(), l.beforeClose()
+	if n > 0 && l.value(n-1).AfterExtra != nil {
 		value.AfterExtra = hujson.Extra{}
 	}
 	if l.object != nil {
@@ -68,21 +68,21 @@ func (l list) add(name hujson.Literal, value hujson.Value, margin, outerMargin s
 	} else {
 		l.array.Elements = append(l.array.Elements, value)
 	}
-	kept := comments(*closer)
-	l.head(n).BeforeExtra = slices.Concat(kept, []byte(margin))
-	if *closer = (*closer)[len(kept):]; !bytes.Contains(*closer, []byte("\n")) {
-		*closer = hujson.Extra(outerMargin)
+	kept := comments(*trailing)
+	l.firstToken(n).BeforeExtra = slices.Concat(kept, []byte(margin))
+	if *trailing = (*trailing)[len(kept):]; !bytes.Contains(*trailing, []byte("\n")) {
+		*trailing = hujson.Extra(outerMargin)
 	}
 }
 
 // remove takes an entry out, and passes the comments around it to what follows.
 func (l list) remove(i int) {
 	last := l.length() - 1
-	next := l.closer()
+	next := l.beforeClose()
 	if i < last {
-		next = &l.head(i + 1).BeforeExtra
+		next = &l.firstToken(i + 1).BeforeExtra
 	}
-	if before := slices.Concat(l.head(i).BeforeExtra, l.tail(i).AfterExtra); len(comments(before)) > 0 {
+	if before := slices.Concat(l.firstToken(i).BeforeExtra, l.value(i).AfterExtra); len(comments(before)) > 0 {
 		// A line comment needs its line end.
 		if rest := bytes.TrimLeft(*next, " \t\r"); bytes.HasPrefix(rest, []byte("\n")) {
 			before = comments(before)
@@ -90,8 +90,8 @@ func (l list) remove(i int) {
 		*next = slices.Concat(before, *next)
 	}
 	if i == last && i > 0 {
-		previous := l.tail(i - 1)
-		if l.tail(i).AfterExtra == nil {
+		previous := l.value(i - 1)
+		if l.value(i).AfterExtra == nil {
 			*next, previous.AfterExtra = slices.Concat(previous.AfterExtra, *next), nil
 		} else if previous.AfterExtra == nil {
 			previous.AfterExtra = hujson.Extra{}

@@ -69,23 +69,23 @@ func (t Table) Put(text string, values map[string]any) (string, error) {
 
 // cut drops the table and those under it, but not the comments that lead into the next table.
 func (t Table) cut(text string) string {
-	ours := regexp.MustCompile(fmt.Sprintf(`^\[\s*["']?%s["']?\s*\.\s*["']?%s["']?\s*[\].]`, regexp.QuoteMeta(t.Outer), regexp.QuoteMeta(t.Inner)))
+	header := regexp.MustCompile(fmt.Sprintf(`^\[\s*["']?%s["']?\s*\.\s*["']?%s["']?\s*[\].]`, regexp.QuoteMeta(t.Outer), regexp.QuoteMeta(t.Inner)))
 	var kept, pending strings.Builder
-	rest, marked := strings.CutPrefix(text, bom)
-	if marked {
+	rest, hasBOM := strings.CutPrefix(text, bom)
+	if hasBOM {
 		kept.WriteString(bom)
 	}
 	inside := false
 	for line := range strings.Lines(rest) {
-		bare := strings.TrimSpace(line)
-		if strings.HasPrefix(bare, "[") {
-			inside = ours.MatchString(bare)
+		trimmed := strings.TrimSpace(line)
+		if strings.HasPrefix(trimmed, "[") {
+			inside = header.MatchString(trimmed)
 		}
 		switch {
 		case !inside:
 			kept.WriteString(strings.TrimLeft(pending.String(), space) + line)
 			pending.Reset()
-		case bare == "" || bare[0] == '#':
+		case trimmed == "" || trimmed[0] == '#':
 			pending.WriteString(line)
 		default:
 			pending.Reset()
@@ -104,7 +104,7 @@ func (t Table) cut(text string) string {
 // SetLine puts a line at the top of a TOML file, unless the file gives key a value already.
 // If the line is not wanted, it takes that line out.
 func SetLine(text, key, line string, wanted bool) string {
-	rest, marked := strings.CutPrefix(text, bom)
+	rest, hasBOM := strings.CutPrefix(text, bom)
 	line += newlineOf(text)
 	var values map[string]any
 	switch {
@@ -113,7 +113,7 @@ func SetLine(text, key, line string, wanted bool) string {
 	case toml.Unmarshal([]byte(rest), &values) == nil && values[key] == nil:
 		rest = line + rest
 	}
-	if marked {
+	if hasBOM {
 		return bom + rest
 	}
 	return rest

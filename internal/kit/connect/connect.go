@@ -36,8 +36,8 @@ type Options struct {
 	// Dir is the working directory.
 	Dir     string
 	Session session.Session
-	// OwnOnly keeps a session from taking another client's agent when its own client has none.
-	OwnOnly bool
+	// NoFallback keeps a session from taking another client's agent when its own client has none.
+	NoFallback bool
 }
 
 // Connection is a client, and where its credential came from.
@@ -61,14 +61,14 @@ func (o Options) env(name string) string {
 }
 
 func hasAgent(client, dir string) bool {
-	_, found, _ := saved.Credential{Client: client, Repository: saved.Home(dir).Main}.Load()
+	_, found, _ := saved.Credential{Client: client, Repository: saved.AgentCheckout(dir).Main}.Load()
 	return found
 }
 
-// Speaker gives the client whose agent this one speaks as in dir: itself, or its twin if only that has an agent.
-func Speaker(a *adapter.Adapter, dir string) string {
-	if a.Twin != "" && !hasAgent(a.Name, dir) && hasAgent(a.Twin, dir) {
-		return a.Twin
+// EffectiveClient gives the client whose agent this one speaks as in dir: itself, or its twin if only that has an agent.
+func EffectiveClient(a *adapter.Adapter, dir string) string {
+	if a.SharesFilesWith != "" && !hasAgent(a.Name, dir) && hasAgent(a.SharesFilesWith, dir) {
+		return a.SharesFilesWith
 	}
 	return a.Name
 }
@@ -83,13 +83,13 @@ func Open(o Options) (*Connection, error) {
 	conn := &Connection{Session: o.Session}
 	if token := o.env("ABOARD_TOKEN"); token != "" && o.As == "" {
 		if given == "" {
-			near, _ := choose(o)
+			near, _ := chooseCredential(o)
 			given = cmp.Or(near.URL, DefaultURL)
 		}
 		conn.Client = client.New(given, token)
 	} else {
 		o.As = cmp.Or(o.As, strings.ToLower(o.env("ABOARD_AS")))
-		if conn.Saved, err = choose(o); err != nil {
+		if conn.Saved, err = chooseCredential(o); err != nil {
 			return nil, err
 		}
 		if given != "" && given != conn.Saved.URL {
@@ -100,15 +100,15 @@ func Open(o Options) (*Connection, error) {
 	}
 	conn.Hand = cmp.Or(strings.TrimSpace(o.Hand), o.env("ABOARD_HAND"), o.Session.Hand)
 	conn.Board = cmp.Or(o.Board, Env("ABOARD_BOARD"))
-	conn.SinceOff = conn.Borrowed()
+	conn.SinceOff = conn.SharesParentHand()
 	return conn, nil
 }
 
-// Borrowed reports whether a subagent is speaking with its session's hand. What is new is then left for that session.
-func (c *Connection) Borrowed() bool { return c.Session.Subagent && c.Hand == c.Session.Hand }
+// SharesParentHand reports whether a subagent is speaking with its session's hand. What is new is then left for that session.
+func (c *Connection) SharesParentHand() bool { return c.Session.Subagent && c.Hand == c.Session.Hand }
 
-// Leave closes the hand. It is for a process on its way out, whose context may have ended.
-func (c *Connection) Leave(ctx context.Context) error {
+// ReleaseHand closes the hand. It is for a process on its way out, whose context may have ended.
+func (c *Connection) ReleaseHand(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
 	once := *c.Client
@@ -117,19 +117,19 @@ func (c *Connection) Leave(ctx context.Context) error {
 	return err
 }
 
-// choose prefers an agent to the person, so that an agent's command never passes for its human's.
-func choose(o Options) (saved.Credential, error) {
+// chooseCredential prefers an agent to the person, so that an agent's command never passes for its human's.
+func chooseCredential(o Options) (saved.Credential, error) {
 	if o.As == Me {
-		return person(errors.New("you are not signed in; run `aboard login LINK` with a link from `aboard admin link`"))
+		return personCredential(errors.New("you are not signed in; run `aboard login LINK` with a link from `aboard admin link`"))
 	}
-	agents, err := saved.Agents(saved.Home(cmp.Or(o.Session.Dir, o.Dir)))
+	agents, err := saved.Agents(saved.AgentCheckout(cmp.Or(o.Session.Dir, o.Dir)))
 	if err == nil && len(agents) == 0 && o.Session.Dir != "" {
-		agents, err = saved.Agents(saved.Home(o.Dir))
+		agents, err = saved.Agents(saved.AgentCheckout(o.Dir))
 	}
 	if err != nil {
 		return saved.Credential{}, err
 	}
-	for _, name := range []string{cmp.Or(o.As, o.Session.Client), cmp.Or(o.As, saved.Shell)} {
+	for _, name := range []string{cmp.Or(o.As, o.Session.Client), cmp.Or(o.As, saved.ShellClient)} {
 		if at := slices.IndexFunc(agents, func(c saved.Credential) bool { return c.Client == name || c.Handle == name }); at >= 0 {
 			return agents[at], nil
 		}
@@ -138,20 +138,20 @@ func choose(o Options) (saved.Credential, error) {
 		"A person runs `aboard login`, and adds `--as me` inside an agent's session", ErrNotAboard)
 	switch {
 	case o.As != "":
-		return saved.Credential{}, fmt.Errorf("%w as %q%s", ErrNotAboard, o.As, choices(agents))
-	case o.OwnOnly:
+		return saved.Credential{}, fmt.Errorf("%w as %q%s", ErrNotAboard, o.As, choiceHint(agents))
+	case o.NoFallback:
 		return saved.Credential{}, missing
 	case len(agents) == 1:
 		return agents[0], nil
 	case len(agents) > 1:
-		return saved.Credential{}, fmt.Errorf("several agents are aboard here%s", choices(agents))
+		return saved.Credential{}, fmt.Errorf("several agents are aboard here%s", choiceHint(agents))
 	case o.Session.Hand != "":
 		return saved.Credential{}, missing
 	}
-	return person(missing)
+	return personCredential(missing)
 }
 
-func person(missing error) (saved.Credential, error) {
+func personCredential(missing error) (saved.Credential, error) {
 	credential, found, err := saved.Person()
 	if err == nil && !found {
 		err = missing
@@ -159,7 +159,7 @@ func person(missing error) (saved.Credential, error) {
 	return credential, err
 }
 
-func choices(agents []saved.Credential) string {
+func choiceHint(agents []saved.Credential) string {
 	if len(agents) == 0 {
 		return "; run `aboard setup CLIENT --url URL --key KEY` in the repository"
 	}
@@ -176,8 +176,8 @@ func CleanURL(typed string) (string, error) {
 	if typed == "" {
 		return "", nil
 	}
-	bare := !strings.Contains(typed, "://")
-	if bare {
+	noScheme := !strings.Contains(typed, "://")
+	if noScheme {
 		typed = "https://" + typed
 	}
 	u, err := url.Parse(typed)
@@ -185,12 +185,12 @@ func CleanURL(typed string) (string, error) {
 		return "", errors.New("the board's URL must look like https://board.example or " + DefaultURL)
 	}
 	u.Host = strings.ToLower(u.Host)
-	if bare && slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, u.Hostname()) {
+	if noScheme && slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, u.Hostname()) {
 		u.Scheme = "http"
 	}
 	path := strings.TrimRight(u.EscapedPath(), "/")
-	for _, door := range []string{"/mcp", "/v1", "/signin"} {
-		path = strings.TrimSuffix(path, door)
+	for _, suffix := range []string{"/mcp", "/v1", "/signin"} {
+		path = strings.TrimSuffix(path, suffix)
 	}
 	return u.Scheme + "://" + u.Host + path, nil
 }

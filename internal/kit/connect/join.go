@@ -17,14 +17,14 @@ import (
 	"aboard/internal/wire"
 )
 
-const mostTries = 10
+const maxJoinAttempts = 10
 
 // ErrNoKey means that a join is needed and there is no boarding key for it.
 var ErrNoKey = errors.New("give the boarding key with --key or ABOARD_KEY; " +
 	"the server printed it at its first start, and `aboard admin key mint` makes a new one")
 
-// Boarding is a join whose token is saved for a client in a repository.
-type Boarding struct {
+// Joiner is a join whose token is saved for a client in a repository.
+type Joiner struct {
 	wire.Join
 	URL, Key string
 	Client   string
@@ -34,40 +34,40 @@ type Boarding struct {
 	// Echo is given the board's answer as it came.
 	Echo func([]byte)
 
-	// derived is set if the handle is made from the project, and settled if the project is not to be changed.
-	derived, settled bool
+	// handleDerived is set if the handle is made from the project, and settled if the project is not to be changed.
+	handleDerived, projectFixed bool
 }
 
-// Named fills in the handle and the project, where they are empty.
+// WithDefaults fills in the handle and the project, where they are empty.
 //
 // The project is that of the checkout's other agents, or else the repository's name.
 // The board may yet correct it, since it knows what other clones are called.
-func (b Boarding) Named(ctx context.Context) Boarding {
+func (j Joiner) WithDefaults(ctx context.Context) Joiner {
 	// An agent that is taken over keeps its project.
-	if b.Rejoin && b.Handle != "" {
-		return b
+	if j.Rejoin && j.Handle != "" {
+		return j
 	}
 	// A handle that names its own project keeps it, even if it has to take a number.
-	b.Project = cmp.Or(b.Project, handle.Project(handle.FoldActor(b.Handle), nil))
-	if b.Project == "" {
-		origin := b.Repo.Origin(ctx)
-		b.Origin, b.Project = saved.Name(origin), b.siblingsProject(ctx)
-		b.settled = b.Project != ""
+	j.Project = cmp.Or(j.Project, handle.Project(handle.FoldActor(j.Handle), nil))
+	if j.Project == "" {
+		origin := j.Repo.Origin(ctx)
+		j.Origin, j.Project = saved.Hash(origin), j.existingProject(ctx)
+		j.projectFixed = j.Project != ""
 		// A name with no Latin letter has no slug.
-		b.Project = cmp.Or(b.Project, handle.Slug(path.Base(origin)), "repo-"+b.Origin[:6])
+		j.Project = cmp.Or(j.Project, handle.Slug(path.Base(origin)), "repo-"+j.Origin[:6])
 	}
-	b.derived = b.Handle == ""
-	if b.derived {
-		b.Handle = handle.Slug(b.Client + "-" + b.Project)
+	j.handleDerived = j.Handle == ""
+	if j.handleDerived {
+		j.Handle = handle.Slug(j.Client + "-" + j.Project)
 	}
-	return b
+	return j
 }
 
-func (b Boarding) siblingsProject(ctx context.Context) string {
-	address, _ := b.Address()
-	agents, _ := saved.Agents(b.Repo)
+func (j Joiner) existingProject(ctx context.Context) string {
+	address, _ := j.Address()
+	agents, _ := saved.Agents(j.Repo)
 	for _, agent := range agents {
-		if agent.URL != address || strings.HasPrefix(agent.Client, saved.Shell) {
+		if agent.URL != address || strings.HasPrefix(agent.Client, saved.ShellClient) {
 			continue
 		}
 		if who, err := Probe(ctx, address, agent.Token); err == nil && who.Actor.Project != "" {
@@ -78,61 +78,61 @@ func (b Boarding) siblingsProject(ctx context.Context) string {
 }
 
 // Address gives the board to join: the one named, or else the one that this repository's agents are on.
-func (b Boarding) Address() (string, error) {
+func (j Joiner) Address() (string, error) {
 	known := DefaultURL
-	agents, _ := saved.Agents(b.Repo)
+	agents, _ := saved.Agents(j.Repo)
 	for i, agent := range agents {
-		if i == 0 || agent.Client == b.Client {
+		if i == 0 || agent.Client == j.Client {
 			known = agent.URL
 		}
 	}
-	return CleanURL(cmp.Or(b.URL, Env("ABOARD_URL"), known))
+	return CleanURL(cmp.Or(j.URL, Env("ABOARD_URL"), known))
 }
 
-// Board joins, and saves the token.
-func (b Boarding) Board(ctx context.Context) (*wire.Joined, saved.Credential, error) {
-	credential := saved.Credential{Client: b.Client, Repository: b.Repo.Main}
-	address, err := b.Address()
+// Run joins, and saves the token.
+func (j Joiner) Run(ctx context.Context) (*wire.Joined, saved.Credential, error) {
+	credential := saved.Credential{Client: j.Client, Repository: j.Repo.Main}
+	address, err := j.Address()
 	if err != nil {
 		return nil, credential, err
 	}
-	key := cmp.Or(strings.TrimSpace(b.Key), Env("ABOARD_KEY"))
+	key := cmp.Or(strings.TrimSpace(j.Key), Env("ABOARD_KEY"))
 	if key == "" {
 		return nil, credential, ErrNoKey
 	}
-	if err := credential.Prepare(); err != nil {
+	if err := credential.EnsureDir(); err != nil {
 		return nil, credential, fmt.Errorf("there is nowhere to keep a token: %w", err)
 	}
 	c := client.New(address, key)
-	c.Echo = b.Echo
-	joined, err := c.Join(ctx, b.Join)
-	for tries := 0; fault.Is(err, fault.OtherProject) && tries < mostTries; tries++ {
-		b.correct(fault.From(err).Suggestion)
-		joined, err = c.Join(ctx, b.Join)
+	c.Echo = j.Echo
+	joined, err := c.Join(ctx, j.Join)
+	for tries := 0; fault.Is(err, fault.OtherProject) && tries < maxJoinAttempts; tries++ {
+		j.useProject(fault.From(err).Suggestion)
+		joined, err = c.Join(ctx, j.Join)
 	}
 	// Another machine may take the suggestion first.
-	for tries := 0; b.AnyHandle && fault.Is(err, fault.HandleTaken) && tries < mostTries; tries++ {
-		joined, err = c.Join(ctx, wire.Join{Handle: fault.From(err).Suggestion, Project: b.Project, Origin: b.Origin})
+	for tries := 0; j.AnyHandle && fault.Is(err, fault.HandleTaken) && tries < maxJoinAttempts; tries++ {
+		joined, err = c.Join(ctx, wire.Join{Handle: fault.From(err).Suggestion, Project: j.Project, Origin: j.Origin})
 	}
 	if err != nil {
 		return nil, credential, err
 	}
 	credential.URL, credential.Token, credential.Handle = address, joined.Token, joined.Actor.Handle
-	if asked := handle.FoldActor(b.Handle); asked != credential.Handle {
-		credential.Asked = asked
+	if asked := handle.FoldActor(j.Handle); asked != credential.Handle {
+		credential.Requested = asked
 	}
 	return joined, credential, credential.Save()
 }
 
-// correct takes the project that the board has for this repository, unless the checkout's agents have another.
-func (b *Boarding) correct(project string) {
-	if b.settled {
-		b.Origin = ""
+// useProject takes the project that the board has for this repository, unless the checkout's agents have another.
+func (j *Joiner) useProject(project string) {
+	if j.projectFixed {
+		j.Origin = ""
 		return
 	}
-	b.Project = project
-	if b.derived {
-		b.Handle = handle.Slug(b.Client + "-" + project)
+	j.Project = project
+	if j.handleDerived {
+		j.Handle = handle.Slug(j.Client + "-" + project)
 	}
 }
 
@@ -143,7 +143,7 @@ func Probe(ctx context.Context, address, token string) (*wire.Whoami, error) {
 	conn := Connection{Client: &client.Client{URL: address, Credential: token, Hand: "probe", SinceOff: true}}
 	who, err := conn.Whoami(ctx, false)
 	if err == nil && who.Actor.Kind != "person" {
-		_ = conn.Leave(ctx)
+		_ = conn.ReleaseHand(ctx)
 	}
 	return who, err
 }

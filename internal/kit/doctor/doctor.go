@@ -15,7 +15,7 @@ import (
 	"aboard/internal/fault"
 	"aboard/internal/kit/adapter"
 	"aboard/internal/kit/connect"
-	"aboard/internal/kit/plain"
+	"aboard/internal/kit/render"
 	"aboard/internal/kit/saved"
 	"aboard/internal/kit/setup"
 	"aboard/internal/wire"
@@ -26,37 +26,37 @@ type Finding struct {
 	Check  string `json:"check"`
 	OK     bool   `json:"ok"`
 	Detail string `json:"detail"`
-	// Mend is the remedy or, if the check is OK, a step that is still to come.
-	Mend string `json:"mend,omitempty"`
+	// Fix is the remedy or, if the check is OK, a step that is still to come.
+	Fix string `json:"mend,omitempty"`
 }
 
-func good(check, format string, args ...any) Finding {
+func pass(check, format string, args ...any) Finding {
 	return Finding{Check: check, OK: true, Detail: fmt.Sprintf(format, args...)}
 }
 
-func bad(check, detail, mend string) Finding {
-	return Finding{Check: check, Detail: detail, Mend: mend}
+func fail(check, detail, fix string) Finding {
+	return Finding{Check: check, Detail: detail, Fix: fix}
 }
 
-// Examine checks the agent that a command here would speak as or, if that is open, each one that is saved.
+// Run checks the agent that a command here would speak as or, if that is open, each one that is saved.
 // Then it checks the commit guard.
-func Examine(ctx context.Context, o connect.Options) []Finding {
-	agents, _ := saved.Agents(saved.Home(o.Dir))
+func Run(ctx context.Context, o connect.Options) []Finding {
+	agents, _ := saved.Agents(saved.AgentCheckout(o.Dir))
 	if len(agents) < 2 || o.As != "" || o.Session.Client != "" || connect.Env("ABOARD_TOKEN") != "" {
-		return append(examine(ctx, o), checkGuard(ctx, o.Dir)...)
+		return append(checkAgent(ctx, o), checkGuard(ctx, o.Dir)...)
 	}
 	var findings []Finding
 	for _, agent := range agents {
 		o.As = agent.Client
-		findings = append(findings, examine(ctx, o)...)
+		findings = append(findings, checkAgent(ctx, o)...)
 	}
 	return append(findings, checkGuard(ctx, o.Dir)...)
 }
 
-func examine(ctx context.Context, o connect.Options) []Finding {
+func checkAgent(ctx context.Context, o connect.Options) []Finding {
 	conn, err := connect.Open(o)
 	if err != nil {
-		return []Finding{bad("token", err.Error(), "")}
+		return []Finding{fail("token", err.Error(), "")}
 	}
 	findings := checkBoard(ctx, conn)
 	if a := adapter.Find(conn.Saved.Client); a != nil {
@@ -87,16 +87,16 @@ func checkURL(ctx context.Context, conn *connect.Connection) Finding {
 		err = errors.New(conn.URL + " does not answer like a board")
 	}
 	if err == nil {
-		return good("url", "%s answers", conn.URL)
+		return pass("url", "%s answers", conn.URL)
 	}
 	if errors.Is(err, os.ErrPermission) {
-		return bad("url", err.Error(), "This shell may not use the network. Run the doctor outside the agent's sandbox.")
+		return fail("url", err.Error(), "This shell may not use the network. Run the doctor outside the agent's sandbox.")
 	}
 	move := "set ABOARD_URL"
 	if adapter.Find(conn.Saved.Client) != nil {
 		move = "run `aboard setup " + conn.Saved.Client + " --url URL`"
 	}
-	return bad("url", err.Error(), "Start the server with `aboard serve`. If it has moved, "+move+".")
+	return fail("url", err.Error(), "Start the server with `aboard serve`. If it has moved, "+move+".")
 }
 
 func checkToken(ctx context.Context, conn *connect.Connection) Finding {
@@ -106,37 +106,37 @@ func checkToken(ctx context.Context, conn *connect.Connection) Finding {
 		source, renew = "ABOARD_TOKEN", "Unset ABOARD_TOKEN, or get another from `aboard admin token issue HANDLE`."
 	case conn.Saved.Client == "":
 		renew = "Run `aboard login` again."
-	case strings.HasPrefix(conn.Saved.Client, saved.Shell):
+	case strings.HasPrefix(conn.Saved.Client, saved.ShellClient):
 		renew = "Run `aboard join " + conn.Saved.Handle + " --key KEY --rejoin`."
 	}
 	who, err := connect.Probe(ctx, conn.URL, conn.Credential)
 	if fault.Is(err, fault.Unauthorized) {
-		return bad("token", "The board refuses the one in "+source+": it was revoked, or is another board's.", renew)
+		return fail("token", "The board refuses the one in "+source+": it was revoked, or is another board's.", renew)
 	}
 	if err != nil {
-		return bad("token", err.Error(), "")
+		return fail("token", err.Error(), "")
 	}
 	if info, err := os.Stat(source); err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
-		return bad("token", "Other users can read "+source+".", "Run `chmod 600` on it.")
+		return fail("token", "Other users can read "+source+".", "Run `chmod 600` on it.")
 	}
-	return good("token", "@%s, which may %s; from %s", who.Actor.Handle, strings.Join(who.Scopes, ", "), source)
+	return pass("token", "@%s, which may %s; from %s", who.Actor.Handle, strings.Join(who.Scopes, ", "), source)
 }
 
 func checkHand(ctx context.Context, conn *connect.Connection) Finding {
 	if err := saved.Write(saved.StateFile("doctor", "probe"), true); err != nil {
-		return bad("hand", "State cannot be kept, so hooks stay silent: "+err.Error(),
+		return fail("hand", "State cannot be kept, so hooks stay silent: "+err.Error(),
 			"Make that directory writable, or set XDG_STATE_HOME.")
 	}
 	if conn.Hand == "" {
-		return good("hand", "this shell is in no agent's session, so it has the default hand")
+		return pass("hand", "this shell is in no agent's session, so it has the default hand")
 	}
 	who, err := conn.Whoami(ctx, false)
 	if err != nil {
-		return bad("hand", err.Error(), "Unset ABOARD_HAND, or make it 1 to 128 visible ASCII characters.")
+		return fail("hand", err.Error(), "Unset ABOARD_HAND, or make it 1 to 128 visible ASCII characters.")
 	}
 	origin := "named by --hand or ABOARD_HAND"
 	if conn.Hand == conn.Session.Hand {
-		origin = plain.Words("that of this", conn.Session.Client, "session")
+		origin = render.Join("that of this", conn.Session.Client, "session")
 	}
-	return good("hand", "%s, %s; %s waiting", who.Hand.Name, origin, plain.Count(who.Waiting, "word"))
+	return pass("hand", "%s, %s; %s waiting", who.Hand.Name, origin, render.Count(who.Waiting, "word"))
 }

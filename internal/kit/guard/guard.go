@@ -11,29 +11,29 @@ import (
 
 	"aboard/internal/client"
 	"aboard/internal/glob"
-	"aboard/internal/kit/plain"
+	"aboard/internal/kit/render"
 	"aboard/internal/kit/repo"
 	"aboard/internal/wire"
 )
 
-// Holding is the variable that lists the hands which hold keys on behalf of a command.
-const Holding = "ABOARD_HOLDING"
+// HoldersEnvVar is the variable that lists the hands which hold keys on behalf of a command.
+const HoldersEnvVar = "ABOARD_HOLDING"
 
 const (
 	// The paths go in a query string, which proxies limit to a few kilobytes.
 	batchBytes = 2000
 	batchPaths = 50
-	mostShown  = 10
+	maxShown   = 10
 )
 
-// Clash is a file that another hand holds.
-type Clash struct {
+// Conflict is a file that another hand holds.
+type Conflict struct {
 	Path string `json:"path"`
 	wire.Hold
 }
 
 // Check finds the other hands' holds on paths, which are relative to the repository's root.
-func Check(ctx context.Context, c *client.Client, paths []string) ([]Clash, error) {
+func Check(ctx context.Context, c *client.Client, paths []string) ([]Conflict, error) {
 	paths = slices.Compact(slices.Sorted(slices.Values(paths)))
 	if len(paths) > batchPaths {
 		// A large commit would take many requests, so ask only about the files that anyone holds.
@@ -41,9 +41,9 @@ func Check(ctx context.Context, c *client.Client, paths []string) ([]Clash, erro
 		if err != nil {
 			return nil, err
 		}
-		paths = slices.DeleteFunc(paths, func(path string) bool { return len(covering(all.Holds, path)) == 0 })
+		paths = slices.DeleteFunc(paths, func(path string) bool { return len(conflictsOn(all.Holds, path)) == 0 })
 	}
-	var clashes []Clash
+	var conflicts []Conflict
 	for len(paths) > 0 {
 		n, size := 1, len(paths[0])
 		for n < min(len(paths), batchPaths) && size+len(paths[n]) < batchBytes {
@@ -54,36 +54,36 @@ func Check(ctx context.Context, c *client.Client, paths []string) ([]Clash, erro
 			return nil, err
 		}
 		for _, path := range paths[:n] {
-			clashes = append(clashes, covering(held.Holds, path)...)
+			conflicts = append(conflicts, conflictsOn(held.Holds, path)...)
 		}
 		paths = paths[n:]
 	}
-	return clashes, nil
+	return conflicts, nil
 }
 
-func covering(holds []wire.Hold, path string) (clashes []Clash) {
-	ours := strings.Fields(os.Getenv(Holding))
+func conflictsOn(holds []wire.Hold, path string) (conflicts []Conflict) {
+	ours := strings.Fields(os.Getenv(HoldersEnvVar))
 	for _, hold := range holds {
 		if glob.KeyCovers(hold.Key, path) && !slices.Contains(ours, hold.By+":"+hold.Hand) {
-			clashes = append(clashes, Clash{path, hold})
+			conflicts = append(conflicts, Conflict{path, hold})
 		}
 	}
-	return clashes
+	return conflicts
 }
 
 // Describe lists the first few clashes.
-func Describe(clashes []Clash) string {
-	return plain.Lines(
-		plain.Each(clashes[:min(len(clashes), mostShown)], func(c Clash) string { return plain.Words(c.Path+":", plain.Hold(c.Hold)) }),
-		plain.If(len(clashes) > mostShown, fmt.Sprintf("and %d more", len(clashes)-mostShown)))
+func Describe(conflicts []Conflict) string {
+	return render.Lines(
+		render.Each(conflicts[:min(len(conflicts), maxShown)], func(c Conflict) string { return render.Join(c.Path+":", render.Hold(c.Hold)) }),
+		render.If(len(conflicts) > maxShown, fmt.Sprintf("and %d more", len(conflicts)-maxShown)))
 }
 
 // Staged lists the paths that the next commit changes, from the root of home, which may be above a submodule's.
 // A rename changes both of its paths.
-func Staged(ctx context.Context, home repo.Repo) ([]string, error) {
+func Staged(ctx context.Context, checkout repo.Repo) ([]string, error) {
 	out, err := repo.Git(ctx, "", "diff", "--cached", "--name-only", "--no-renames", "--no-relative", "-z")
 	paths := strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
-	folder, _ := filepath.Rel(home.Root, repo.Find(".").Root)
+	folder, _ := filepath.Rel(checkout.Root, repo.Find(".").Root)
 	for i := range paths {
 		paths[i] = filepath.ToSlash(filepath.Join(folder, paths[i]))
 	}

@@ -37,12 +37,12 @@ func FindHooks(ctx context.Context, r repo.Repo) (Hooks, error) {
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(r.Root, dir)
 	}
-	h := Hooks{r, repo.Real(dir)}
-	if !slices.ContainsFunc([]string{repo.Real(r.GitDir), r.Root, r.Main}, func(own string) bool {
+	h := Hooks{r, repo.RealPath(dir)}
+	if !slices.ContainsFunc([]string{repo.RealPath(r.GitDir), r.Root, r.Main}, func(own string) bool {
 		return strings.HasPrefix(h.dir, own+string(filepath.Separator))
 	}) {
 		return h, fmt.Errorf("git runs hooks from %s, which other repositories may share, so it was left alone. "+
-			"To guard them all, add this line to its pre-commit and pre-merge-commit:\n%s", h.dir, strings.TrimSpace(line))
+			"To guard them all, add this line to its pre-commit and pre-merge-commit:\n%s", h.dir, strings.TrimSpace(guardLine))
 	}
 	return h, nil
 }
@@ -109,7 +109,7 @@ func addToLefthook(path, name string) error {
 	if content != "" && !strings.HasSuffix(content, "\n") {
 		content += "\n"
 	}
-	content += fmt.Sprintf("%s: {commands: {aboard: {run: '%s'}}} %s\n", name, check, marker)
+	content += fmt.Sprintf("%s: {commands: {aboard: {run: '%s'}}} %s\n", name, guardCommand, marker)
 	return os.WriteFile(path, []byte(content), 0o600)
 }
 

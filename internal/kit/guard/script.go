@@ -17,20 +17,20 @@ const (
 	// marker ends every line that the guard adds to a file.
 	marker  = "# aboard guard"
 	shebang = "#!/bin/sh\n"
-	// check finds the program on PATH or else by programKey. It lets the commit through where there is none.
-	check = `aboard=$(command -v aboard || command -v "$(git config ` + programKey + `)" || true); ` +
+	// guardCommand finds the program on PATH or else by programKey. It lets the commit through where there is none.
+	guardCommand = `aboard=$(command -v aboard || command -v "$(git config ` + programKey + `)" || true); ` +
 		`if [ -n "$aboard" ]; then "$aboard" guard || exit 1; fi`
-	line = check + " " + marker + "\n"
+	guardLine = guardCommand + " " + marker + "\n"
 	// A hook that is not a shell script moves aside under this suffix, and is run from the new one.
-	asideSuffix = ".before-aboard"
-	runAside    = `if [ -x "$0` + asideSuffix + `" ]; then exec "$0` + asideSuffix + `" "$@"; fi ` + marker + "\n"
+	movedSuffix  = ".before-aboard"
+	runMovedLine = `if [ -x "$0` + movedSuffix + `" ]; then exec "$0` + movedSuffix + `" "$@"; fi ` + marker + "\n"
 )
 
 // addToScript puts the guard at the start of a hook. If sh is given the hook to read, it needs no #! line.
 func addToScript(path string, readBySh bool) error {
 	info, err := os.Lstat(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return write(path, shebang+line)
+		return write(path, shebang+guardLine)
 	}
 	if err != nil {
 		return err
@@ -38,16 +38,16 @@ func addToScript(path string, readBySh bool) error {
 	// A script stays in place if it can, since hook managers go by their own file's name.
 	content := read(path)
 	first := regexp.MustCompile(`^#!.*[/ ](ba|da|z)?sh( .*)?\n`).FindString(content)
-	if info.Mode().IsRegular() && (readBySh || (first != "" && runnable(info))) {
-		return atomic.WriteFile(path, strings.NewReader(first+line+content[len(first):]))
+	if info.Mode().IsRegular() && (readBySh || (first != "" && executable(info))) {
+		return atomic.WriteFile(path, strings.NewReader(first+guardLine+content[len(first):]))
 	}
-	if _, err := os.Lstat(path + asideSuffix); err == nil {
-		return fmt.Errorf("%s is in the way; delete it, or merge it into %s", path+asideSuffix, path)
+	if _, err := os.Lstat(path + movedSuffix); err == nil {
+		return fmt.Errorf("%s is in the way; delete it, or merge it into %s", path+movedSuffix, path)
 	}
-	if err := os.Rename(path, path+asideSuffix); err != nil {
+	if err := os.Rename(path, path+movedSuffix); err != nil {
 		return err
 	}
-	return write(path, shebang+line+runAside)
+	return write(path, shebang+guardLine+runMovedLine)
 }
 
 func read(path string) string {
@@ -55,8 +55,8 @@ func read(path string) string {
 	return string(content)
 }
 
-// runnable is always true on Windows, which has no such bit.
-func runnable(info fs.FileInfo) bool { return info.Mode()&0o100 != 0 || filepath.Separator == '\\' }
+// executable is always true on Windows, which has no such bit.
+func executable(info fs.FileInfo) bool { return info.Mode()&0o100 != 0 || filepath.Separator == '\\' }
 
 func write(path, script string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
@@ -71,16 +71,16 @@ func remove(path string) error {
 	lines := slices.DeleteFunc(slices.Collect(strings.Lines(content)), func(l string) bool {
 		return strings.HasSuffix(strings.TrimSpace(l), marker)
 	})
-	rest, chained := strings.Join(lines, ""), strings.Contains(content, runAside)
+	rest, chained := strings.Join(lines, ""), strings.Contains(content, runMovedLine)
 	switch {
 	case rest == content:
 		return nil
 	case rest != shebang && chained:
-		return fmt.Errorf("%s has been edited since it took the place of %s; merge the two by hand", path, path+asideSuffix)
+		return fmt.Errorf("%s has been edited since it took the place of %s; merge the two by hand", path, path+movedSuffix)
 	case rest != shebang && rest != "":
 		return atomic.WriteFile(path, strings.NewReader(rest))
 	case chained:
-		return os.Rename(path+asideSuffix, path)
+		return os.Rename(path+movedSuffix, path)
 	}
 	return os.Remove(path)
 }

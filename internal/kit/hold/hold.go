@@ -17,13 +17,13 @@ import (
 	"aboard/internal/fault"
 	"aboard/internal/kit/connect"
 	"aboard/internal/kit/guard"
-	"aboard/internal/kit/plain"
 	"aboard/internal/kit/proc"
+	"aboard/internal/kit/render"
 	"aboard/internal/wire"
 )
 
-// grace is how long a command has to end by itself once it is told to.
-const grace = 10 * time.Second
+// stopGrace is how long a command has to end by itself once it is told to.
+const stopGrace = 10 * time.Second
 
 // Hold is a command, and the keys that it needs.
 type Hold struct {
@@ -59,29 +59,29 @@ func (h Hold) Run(ctx context.Context, conn *connect.Connection) (int, error) {
 		return 1, errors.New("a person has one hand, so two commands would not exclude each other; run this as an agent (`aboard join HANDLE`)")
 	}
 	defer func() {
-		if err := conn.Leave(ctx); err != nil {
-			fmt.Fprintf(h.Stderr, "aboard: the hold ends by itself within %s: %s\n", h.TTL, plain.Text(err.Error()))
+		if err := conn.ReleaseHand(ctx); err != nil {
+			fmt.Fprintf(h.Stderr, "aboard: the hold ends by itself within %s: %s\n", h.TTL, render.Text(err.Error()))
 		}
 	}()
-	if err := h.take(ctx, conn.Client); err != nil {
+	if err := h.acquire(ctx, conn.Client); err != nil {
 		return 1, err
 	}
 	// The command is still at work while it winds down, so the hold lasts until it has.
-	holding, release := context.WithCancel(context.WithoutCancel(ctx))
-	running, lose := context.WithCancelCause(ctx)
-	defer lose(nil)
-	kept := make(chan struct{})
+	renewCtx, stopRenewing := context.WithCancel(context.WithoutCancel(ctx))
+	runCtx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+	renewDone := make(chan struct{})
 	go func() {
-		defer close(kept)
-		if err := h.keep(holding, conn.Client); err != nil {
-			lose(err)
+		defer close(renewDone)
+		if err := h.keepAlive(renewCtx, conn.Client); err != nil {
+			abort(err)
 		}
 	}()
-	status, err := h.run(running, who.Actor.Handle+":"+who.Hand.Name)
-	release()
-	<-kept
-	if ctx.Err() == nil && running.Err() != nil {
-		return 1, fmt.Errorf("the command was stopped, because its hold was lost: %w", context.Cause(running))
+	status, err := h.run(runCtx, who.Actor.Handle+":"+who.Hand.Name)
+	stopRenewing()
+	<-renewDone
+	if ctx.Err() == nil && runCtx.Err() != nil {
+		return 1, fmt.Errorf("the command was stopped, because its hold was lost: %w", context.Cause(runCtx))
 	}
 	return status, err
 }
@@ -89,15 +89,15 @@ func (h Hold) Run(ctx context.Context, conn *connect.Connection) (int, error) {
 func (h Hold) run(ctx context.Context, holder string) (int, error) {
 	cmd := exec.CommandContext(ctx, h.Command[0], h.Command[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = h.Stdin, h.Stdout, h.Stderr
-	cmd.Env = append(os.Environ(), guard.Holding+"="+plain.Words(os.Getenv(guard.Holding), holder))
-	cmd.Cancel, cmd.WaitDelay = func() error { return proc.Terminate(cmd.Process) }, grace
+	cmd.Env = append(os.Environ(), guard.HoldersEnvVar+"="+render.Join(os.Getenv(guard.HoldersEnvVar), holder))
+	cmd.Cancel, cmd.WaitDelay = func() error { return proc.Terminate(cmd.Process) }, stopGrace
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		return 126, err
 	}
 	return proc.ExitStatus(cmd.ProcessState), nil
 }
 
-func (h Hold) claim(ctx context.Context, c *client.Client) error {
+func (h Hold) tryAcquire(ctx context.Context, c *client.Client) error {
 	text := h.Text
 	if text == "" {
 		text = "Running " + filepath.Base(h.Command[0])
@@ -106,24 +106,24 @@ func (h Hold) claim(ctx context.Context, c *client.Client) error {
 	return err
 }
 
-func (h Hold) take(ctx context.Context, c *client.Client) error {
-	err := h.claim(ctx, c)
+func (h Hold) acquire(ctx context.Context, c *client.Client) error {
+	err := h.tryAcquire(ctx, c)
 	if h.Wait == 0 || !fault.Is(err, fault.Held) {
 		return err
 	}
-	fmt.Fprintf(h.Stderr, "aboard: waiting up to %s. %s\n", h.Wait, plain.Text(err.Error()))
-	patience, cancel := context.WithTimeout(ctx, h.Wait)
+	fmt.Fprintf(h.Stderr, "aboard: waiting up to %s. %s\n", h.Wait, render.Text(err.Error()))
+	waitCtx, cancel := context.WithTimeout(ctx, h.Wait)
 	defer cancel()
 	var backoff client.Backoff
-	for (fault.Is(err, fault.Held) || client.Passing(err)) && backoff.Wait(patience, err) {
-		err = h.claim(ctx, c)
+	for (fault.Is(err, fault.Held) || client.Passing(err)) && backoff.Wait(waitCtx, err) {
+		err = h.tryAcquire(ctx, c)
 	}
 	return err
 }
 
-// keep renews the hold until ctx ends, and gives an error if it is lost to another hand or for good.
+// keepAlive renews the hold until ctx ends, and gives an error if it is lost to another hand or for good.
 // While the board is down nobody else can take the keys either, so the command goes on.
-func (h Hold) keep(ctx context.Context, c *client.Client) error {
+func (h Hold) keepAlive(ctx context.Context, c *client.Client) error {
 	ticker := time.NewTicker(h.TTL / 3)
 	defer ticker.Stop()
 	for warned := false; ; {
@@ -140,7 +140,7 @@ func (h Hold) keep(ctx context.Context, c *client.Client) error {
 			return err
 		}
 		if err != nil && !warned {
-			fmt.Fprintf(h.Stderr, "aboard: the hold could not be renewed, and may lapse: %s\n", plain.Text(err.Error()))
+			fmt.Fprintf(h.Stderr, "aboard: the hold could not be renewed, and may lapse: %s\n", render.Text(err.Error()))
 		}
 		warned = err != nil
 	}
@@ -153,7 +153,7 @@ func (h Hold) renew(ctx context.Context, c *client.Client) error {
 	if !fault.Is(err, fault.Invalid) {
 		return err
 	}
-	if err = h.claim(ctx, c); err == nil {
+	if err = h.tryAcquire(ctx, c); err == nil {
 		fmt.Fprintln(h.Stderr, "aboard: the hold had lapsed, and was taken again")
 	}
 	return err

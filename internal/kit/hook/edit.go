@@ -8,7 +8,7 @@ import (
 
 	"aboard/internal/glob"
 	"aboard/internal/kit/guard"
-	"aboard/internal/kit/plain"
+	"aboard/internal/kit/render"
 	"aboard/internal/kit/saved"
 	"aboard/internal/wire"
 )
@@ -18,38 +18,38 @@ const renewBelow = 50 * time.Minute
 
 // beforeEdit turns an edit of a held file back, once. Context alone would not
 // do: the clients show it to the model only after the edit has been made.
-func (r *run) beforeEdit(ctx context.Context) (string, error) {
+func (r *invocation) beforeEdit(ctx context.Context) (string, error) {
 	paths := r.editedPaths()
-	if len(paths) == 0 || time.Since(r.marks().Stalled) < stallRest {
+	if len(paths) == 0 || time.Since(r.loadState().TimedOutAt) < timeoutCooldown {
 		return "", nil
 	}
-	clashes, err := guard.Check(ctx, r.conn.Client, paths)
+	conflicts, err := guard.Check(ctx, r.conn.Client, paths)
 	if err != nil {
 		return "", err
 	}
-	err = r.mark(func(m *marks) {
-		clashes = slices.DeleteFunc(clashes, func(c guard.Clash) bool {
-			return !m.warn(saved.Name(c.Path, c.By, c.Hand), time.Now())
+	err = r.updateState(func(st *handState) {
+		conflicts = slices.DeleteFunc(conflicts, func(c guard.Conflict) bool {
+			return !st.warnOnce(saved.Hash(c.Path, c.By, c.Hand), time.Now())
 		})
 	})
-	if err == nil && len(clashes) == 0 {
+	if err == nil && len(conflicts) == 0 {
 		return "", r.renew(ctx, paths)
 	}
-	return plain.Lines(
+	return render.Lines(
 		"aboard: this edit was not made, because another hand is working there.",
-		guard.Describe(clashes),
+		guard.Describe(conflicts),
 		"To be told when it is free, ask for it with `set_status`. Meanwhile ask the holder, or do something else.",
 		"If the edit must be made now, make it again and it will go through."), err
 }
 
 // editedPaths lists the files of the repository that a tool call would change.
-func (r *run) editedPaths() []string {
+func (r *invocation) editedPaths() []string {
 	var paths []string
 	for _, file := range r.in.EditedFiles() {
 		if !filepath.IsAbs(file) {
 			file = filepath.Join(r.in.Dir(), file)
 		}
-		if path, inside := saved.Home(r.session.Dir).Relative(file); inside {
+		if path, inside := saved.AgentCheckout(r.session.Dir).Relative(file); inside {
 			paths = append(paths, path)
 		}
 	}
@@ -57,7 +57,7 @@ func (r *run) editedPaths() []string {
 }
 
 // renew keeps a hand's holds from lapsing while it is editing what it holds.
-func (r *run) renew(ctx context.Context, paths []string) error {
+func (r *invocation) renew(ctx context.Context, paths []string) error {
 	who, err := r.conn.Whoami(ctx, false)
 	if err != nil {
 		return err

@@ -13,7 +13,7 @@ import (
 
 	"aboard/internal/kit/adapter"
 	"aboard/internal/kit/connect"
-	"aboard/internal/kit/plain"
+	"aboard/internal/kit/render"
 	"aboard/internal/kit/saved"
 	"aboard/internal/kit/session"
 )
@@ -22,16 +22,16 @@ const (
 	stateKind = "hooks"
 	// defaultTimeout leaves a hook time to start and exit within a second.
 	defaultTimeout = 700 * time.Millisecond
-	// stallRest keeps a board that hangs from slowing every tool call.
-	stallRest = 30 * time.Second
+	// timeoutCooldown keeps a board that hangs from slowing every tool call.
+	timeoutCooldown = 30 * time.Second
 )
 
 // Call is one run of a hook.
 type Call struct {
 	Client *adapter.Adapter
 	Event  adapter.Event
-	// LeaveWaiter starts a waiter once the session is idle, for a client that runs no hook in the background.
-	LeaveWaiter bool
+	// SpawnWaiter starts a waiter once the session is idle, for a client that runs no hook in the background.
+	SpawnWaiter bool
 	// Approve lets the board's tools through with no prompt.
 	Approve bool
 	// Detached is set in a process that was left behind. Its input is a session, and not the client's.
@@ -41,13 +41,13 @@ type Call struct {
 	Stderr   io.Writer
 }
 
-// run is a call with its session found.
-type run struct {
+// invocation is a call with its session found.
+type invocation struct {
 	Call
-	in      adapter.Input
-	session session.Session
-	conn    *connect.Connection
-	state   string
+	in        adapter.Input
+	session   session.Session
+	conn      *connect.Connection
+	stateFile string
 }
 
 // Run answers a hook, and gives the exit status that the client should see.
@@ -61,29 +61,29 @@ func (c Call) Run(ctx context.Context) int {
 	case c.Detached:
 		err = r.awaitEnd(ctx)
 	default:
-		err = r.answer(ctx)
+		err = r.respond(ctx)
 	}
 	// A repository's hooks also run for teammates who are on no board.
 	if err != nil && !errors.Is(err, connect.ErrNotAboard) {
-		fmt.Fprintf(c.Stderr, "aboard: %s\n", plain.Text(err.Error()))
+		fmt.Fprintf(c.Stderr, "aboard: %s\n", render.Text(err.Error()))
 	}
 	return status
 }
 
 // begin gives nil if the hook has nothing to do.
-func (c Call) begin(ctx context.Context) (*run, error) {
+func (c Call) begin(ctx context.Context) (*invocation, error) {
 	if c.Detached {
-		var left session.Session
-		if err := json.NewDecoder(c.Stdin).Decode(&left); err != nil {
+		var detached session.Session
+		if err := json.NewDecoder(c.Stdin).Decode(&detached); err != nil {
 			return nil, err
 		}
-		return c.open(adapter.Input{Cwd: left.Dir}, left)
+		return c.open(adapter.Input{Cwd: detached.Dir}, detached)
 	}
 	in, err := adapter.ReadInput(c.Stdin)
-	if err != nil || c.borrowed(in) {
+	if err != nil || c.fromOtherClient(in) {
 		return nil, err
 	}
-	current := session.Enter(session.HookClient(c.Client.Name), session.Observation{
+	current := session.Resolve(session.HookClient(c.Client.Name), session.Observation{
 		Client: c.Client.Name, Dir: c.Client.StartDir(in), Chat: in.Chat(), Subagent: in.Subagent != "",
 		Hook: true, Event: c.Event, Input: in,
 	})
@@ -97,49 +97,51 @@ func (c Call) begin(ctx context.Context) (*run, error) {
 	return c.open(in, current)
 }
 
-// borrowed reports whether another client is running a hook out of this one's files.
-func (c Call) borrowed(in adapter.Input) bool {
-	if c.Client.Host == nil {
+// fromOtherClient reports whether another client is running a hook out of this one's files.
+func (c Call) fromOtherClient(in adapter.Input) bool {
+	if c.Client.DetectCaller == nil {
 		return false
 	}
-	host := adapter.Find(c.Client.Host(in))
-	return host != nil && connect.Speaker(host, in.Dir()) != c.Client.Name
+	caller := adapter.Find(c.Client.DetectCaller(in))
+	return caller != nil && connect.EffectiveClient(caller, in.Dir()) != c.Client.Name
 }
 
-func (c Call) open(in adapter.Input, s session.Session) (*run, error) {
-	conn, err := connect.Open(connect.Options{Dir: in.Dir(), Session: s, OwnOnly: true})
+func (c Call) open(in adapter.Input, s session.Session) (*invocation, error) {
+	conn, err := connect.Open(connect.Options{Dir: in.Dir(), Session: s, NoFallback: true})
 	if err != nil {
 		return nil, err
 	}
 	conn.SinceOff, conn.Patience, conn.Timeout = true, 0, 0
-	return &run{c, in, s, conn, saved.StateFile(stateKind, saved.Name(conn.URL, conn.Credential, conn.Hand))}, nil
+	return &invocation{c, in, s, conn, saved.StateFile(stateKind, saved.Hash(conn.URL, conn.Credential, conn.Hand))}, nil
 }
 
-func (r *run) marks() marks { return saved.State[marks](r.state) }
+func (r *invocation) loadState() handState { return saved.LoadState[handState](r.stateFile) }
 
-func (r *run) mark(change func(*marks)) error { return saved.Update(r.state, change) }
+func (r *invocation) updateState(change func(*handState)) error {
+	return saved.Update(r.stateFile, change)
+}
 
-func (r *run) ignored() bool {
+func (r *invocation) ignored() bool {
 	return r.Client.Ignores != nil && r.Client.Ignores(r.Event, r.in, r.session.Process)
 }
 
 // Timeout gives how long a hook waits for the board, which a user far from it can change.
-func Timeout(usual time.Duration) time.Duration {
+func Timeout(fallback time.Duration) time.Duration {
 	if given, err := time.ParseDuration(connect.Env("ABOARD_HOOK_TIMEOUT")); err == nil {
 		return given
 	}
-	return usual
+	return fallback
 }
 
-func (r *run) answer(ctx context.Context) error {
+func (r *invocation) respond(ctx context.Context) error {
 	if r.Approve && slices.Contains(adapter.ApprovedTools, r.Client.BoardTool(r.in)) {
-		return json.NewEncoder(r.Stdout).Encode(r.Client.Approval)
+		return json.NewEncoder(r.Stdout).Encode(r.Client.ApprovalReply)
 	}
 	ctx, cancel := context.WithTimeout(ctx, Timeout(defaultTimeout))
 	defer cancel()
-	text, err := r.text(ctx)
+	text, err := r.dispatch(ctx)
 	if errors.Is(err, context.DeadlineExceeded) {
-		err = errors.Join(err, r.mark(func(m *marks) { m.Stalled = time.Now() }))
+		err = errors.Join(err, r.updateState(func(st *handState) { st.TimedOutAt = time.Now() }))
 	}
 	if err != nil || text == "" {
 		return err
@@ -147,7 +149,7 @@ func (r *run) answer(ctx context.Context) error {
 	return json.NewEncoder(r.Stdout).Encode(r.Client.Reply(r.Event, text))
 }
 
-func (r *run) text(ctx context.Context) (string, error) {
+func (r *invocation) dispatch(ctx context.Context) (string, error) {
 	switch {
 	case r.Event == adapter.BeforeTool:
 		return r.beforeEdit(ctx)
@@ -159,7 +161,7 @@ func (r *run) text(ctx context.Context) (string, error) {
 	case r.Event == adapter.Compact && r.ignored():
 		return "", nil
 	case r.Event == adapter.Compact:
-		return "", r.mark(func(m *marks) { m.Mapped = false })
+		return "", r.updateState(func(st *handState) { st.HasMap = false })
 	case r.Event == adapter.Interrupt, r.Event == adapter.Stop && r.in.Status == "aborted":
 		return "", r.interrupt(ctx)
 	case r.Event == adapter.Stop:
@@ -168,9 +170,9 @@ func (r *run) text(ctx context.Context) (string, error) {
 		// The process goes on, and its next hook says with which hand.
 		return "", nil
 	case r.Event == adapter.SessionEnd && r.ignored():
-		return "", r.leaveCloser()
+		return "", r.spawnCloser()
 	case r.Event == adapter.SessionEnd:
 		return "", r.end(ctx)
 	}
-	return r.inform(ctx)
+	return r.notify(ctx)
 }

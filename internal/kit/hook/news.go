@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"aboard/internal/kit/plain"
+	"aboard/internal/kit/render"
 	"aboard/internal/wire"
 )
 
@@ -19,43 +19,43 @@ type news struct {
 	// human is set if a person wrote one of the words.
 	human bool
 	// The kinds that there are.
-	words, freed, lapsed, lapsing bool
+	words, freed, expired, expiring bool
 }
 
 // newsIn sums up the words and steps of an inbox that are past a seq.
 func newsIn(inbox *wire.Inbox, after int64, now time.Time) news {
 	var n news
 	for _, word := range inbox.Items {
-		if word.Seq > after && word.Answered == "" && !leftToSibling(word, now) {
+		if word.Seq > after && word.Answered == "" && !reservedForSibling(word, now) {
 			n.newest, n.words, n.human = max(n.newest, word.Seq), true, n.human || word.Human
 		}
 	}
 	for _, step := range inbox.Steps {
 		if step.Seq > after {
 			n.newest = max(n.newest, step.Seq)
-			n.freed, n.lapsed = n.freed || step.Kind == wire.StepFreed, n.lapsed || step.Kind == wire.StepExpired
+			n.freed, n.expired = n.freed || step.Kind == wire.StepFreed, n.expired || step.Kind == wire.StepExpired
 		}
 	}
 	return n
 }
 
-func leftToSibling(word wire.Word, now time.Time) bool {
+func reservedForSibling(word wire.Word, now time.Time) bool {
 	return word.For != "" && word.For != "you" && now.Sub(word.At) < siblingGrace
 }
 
-// isOrder reports whether a word is that order to every agent.
-func isOrder(word wire.Word, order string) bool {
+// isCommand reports whether a word is that order to every agent.
+func isCommand(word wire.Word, command string) bool {
 	common := word.Channel == "general" || word.Channel == "all-hands"
-	return common && strings.EqualFold(strings.TrimSpace(word.Body), order)
+	return common && strings.EqualFold(strings.TrimSpace(word.Body), command)
 }
 
 // text holds nothing that anyone wrote, because some clients pass it on as the user's own words.
 func (n news) text(t wire.Tail) string {
 	words := fmt.Sprintf("aboard: %s waiting for you. Call the aboard `inbox` tool with ack, "+
-		"or run `aboard inbox --ack`, and answer what needs an answer.", plain.Count(max(t.Waiting, 1), "word"))
-	return plain.Lines(
-		plain.If(n.words, words+plain.If(t.Paused != nil, " The board is paused.")),
-		plain.If(n.freed, "aboard: a key that you were refused is free. Take it with `set_status` if you still need it."),
-		plain.If(n.lapsed, "aboard: your holds have lapsed. Take them again with `set_status` if you still need them."),
-		plain.If(n.lapsing, "aboard: your holds lapse within 5 minutes. To keep them, call `set_status` with a ttl alone."))
+		"or run `aboard inbox --ack`, and answer what needs an answer.", render.Count(max(t.Waiting, 1), "word"))
+	return render.Lines(
+		render.If(n.words, words+render.If(t.Paused != nil, " The board is paused.")),
+		render.If(n.freed, "aboard: a key that you were refused is free. Take it with `set_status` if you still need it."),
+		render.If(n.expired, "aboard: your holds have lapsed. Take them again with `set_status` if you still need them."),
+		render.If(n.expiring, "aboard: your holds lapse within 5 minutes. To keep them, call `set_status` with a ttl alone."))
 }

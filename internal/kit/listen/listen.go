@@ -16,8 +16,8 @@ import (
 	"github.com/gofrs/flock"
 
 	"aboard/internal/client"
-	"aboard/internal/kit/plain"
 	"aboard/internal/kit/proc"
+	"aboard/internal/kit/render"
 	"aboard/internal/kit/saved"
 	"aboard/internal/wire"
 )
@@ -38,54 +38,54 @@ type Listener struct {
 	Stderr  io.Writer
 }
 
-type place struct {
+type cursor struct {
 	After int64 `json:"after"`
 }
 
 // Run delivers words until ctx ends, the count is reached or a delivery fails.
 func (l Listener) Run(ctx context.Context, c *client.Client) error {
 	c.SinceOff, c.Patience, c.Timeout = true, 0, longPoll
-	who, err := insist(ctx, l.Stderr, func() (*wire.Whoami, error) { return c.Whoami(ctx, false) })
+	who, err := retryForever(ctx, l.Stderr, func() (*wire.Whoami, error) { return c.Whoami(ctx, false) })
 	if who == nil {
 		return err
 	}
-	file := saved.StateFile("listeners", saved.Name(who.Actor.ID, c.Hand, l.Name))
-	lock, err := claim(file)
+	file := saved.StateFile("listeners", saved.Hash(who.Actor.ID, c.Hand, l.Name))
+	lock, err := lockCursor(file)
 	if err != nil {
 		return err
 	}
 	defer lock.Close()
-	at := saved.State[place](file)
+	position := saved.LoadState[cursor](file)
 	if l.After != nil {
-		at.After = *l.After
+		position.After = *l.After
 	}
-	if err := saved.Write(file, at); err != nil {
+	if err := saved.Write(file, position); err != nil {
 		return err
 	}
 	for delivered := 0; ; {
-		inbox, err := insist(ctx, l.Stderr, func() (*wire.Inbox, error) {
-			return c.Await(ctx, wire.InboxQuery{After: at.After, Wait: longPoll.Seconds()})
+		inbox, err := retryForever(ctx, l.Stderr, func() (*wire.Inbox, error) {
+			return c.Await(ctx, wire.InboxQuery{After: position.After, Wait: longPoll.Seconds()})
 		})
 		if inbox == nil {
 			return err
 		}
 		if client.Warns(inbox.Tail, wire.WarnPastEnd) {
-			at.After = 0
+			position.After = 0
 		}
 		for _, word := range inbox.Items {
 			if err := l.Deliver(ctx, word); err != nil {
 				return fmt.Errorf("word %d was not delivered, and comes again unless you pass --after %[1]d: %w", word.Seq, err)
 			}
-			at.After = word.Seq
+			position.After = word.Seq
 			delivered++
-			if err := saved.Write(file, at); err != nil || delivered == l.Count {
+			if err := saved.Write(file, position); err != nil || delivered == l.Count {
 				return err
 			}
 		}
 	}
 }
 
-func claim(file string) (*flock.Flock, error) {
+func lockCursor(file string) (*flock.Flock, error) {
 	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
 		return nil, err
 	}
@@ -97,8 +97,8 @@ func claim(file string) (*flock.Flock, error) {
 	return lock, err
 }
 
-// insist tries through any outage. It gives neither an answer nor an error when ctx ends.
-func insist[T any](ctx context.Context, stderr io.Writer, try func() (*T, error)) (*T, error) {
+// retryForever tries through any outage. It gives neither an answer nor an error when ctx ends.
+func retryForever[T any](ctx context.Context, stderr io.Writer, try func() (*T, error)) (*T, error) {
 	var backoff client.Backoff
 	for warned := false; ctx.Err() == nil; warned = true {
 		answer, err := try()
@@ -106,7 +106,7 @@ func insist[T any](ctx context.Context, stderr io.Writer, try func() (*T, error)
 			return answer, err
 		}
 		if !warned && ctx.Err() == nil {
-			fmt.Fprintf(stderr, "aboard: %s; still trying\n", plain.Text(err.Error()))
+			fmt.Fprintf(stderr, "aboard: %s; still trying\n", render.Text(err.Error()))
 		}
 		backoff.Wait(ctx, err)
 	}
@@ -121,7 +121,7 @@ func Exec(line string, stdout, stderr io.Writer) func(context.Context, wire.Word
 		if err != nil || word.Answered != "" {
 			return err
 		}
-		cmd := proc.Script(ctx, line)
+		cmd := proc.ShellCommand(ctx, line)
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(append(encoded, '\n')), stdout, stderr
 		cmd.Env = append(os.Environ(),
 			"ABOARD_WORD_SEQ="+strconv.FormatInt(word.Seq, 10), "ABOARD_WORD_CHANNEL="+word.Channel, "ABOARD_WORD_FROM="+word.From)

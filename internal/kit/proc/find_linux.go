@@ -12,16 +12,16 @@ import (
 func Find(pid int) (Process, bool) {
 	content, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
 	stat := string(content)
-	open, shut := strings.IndexByte(stat, '('), strings.LastIndexByte(stat, ')')
-	if err != nil || open < 0 || shut < open {
+	open, end := strings.IndexByte(stat, '('), strings.LastIndexByte(stat, ')')
+	if err != nil || open < 0 || end < open {
 		return Process{}, false
 	}
 	const state, parent, started = 0, 1, 19
-	fields := strings.Fields(stat[shut+1:])
+	fields := strings.Fields(stat[end+1:])
 	if len(fields) <= started || fields[state] == "Z" {
 		return Process{}, false
 	}
-	p := Process{PID: pid, name: stat[open+1 : shut]}
+	p := Process{PID: pid, name: stat[open+1 : end]}
 	p.parent, _ = strconv.Atoi(fields[parent])
 	p.Started, _ = strconv.ParseInt(fields[started], 10, 64)
 	return p, true

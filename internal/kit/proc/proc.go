@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-const deepestAncestor = 64
+const maxAncestors = 64
 
 // Process is one run of a program. Its start time tells it from a later one with the same pid.
 type Process struct {
@@ -26,7 +26,7 @@ type Process struct {
 func Ancestors() iter.Seq[Process] {
 	return func(yield func(Process) bool) {
 		pid := os.Getppid()
-		for range deepestAncestor {
+		for range maxAncestors {
 			p, ok := Find(pid)
 			if !ok || !yield(p) {
 				return
@@ -42,8 +42,8 @@ func (p Process) Alive() bool {
 	return ok && now.Started == p.Started
 }
 
-// While returns a context that ends soon after the process does. The zero Process never ends it.
-func (p Process) While(ctx context.Context) (context.Context, context.CancelFunc) {
+// WhileAlive returns a context that ends soon after the process does. The zero Process never ends it.
+func (p Process) WhileAlive(ctx context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(ctx)
 	if p.PID == 0 {
 		return ctx, cancel
@@ -66,19 +66,19 @@ func (p Process) Named(names ...string) bool {
 	return slices.Contains(names, strings.TrimSuffix(strings.ToLower(filepath.Base(p.name)), ".exe"))
 }
 
-// Shell reports whether the process is a shell.
-func (p Process) Shell() bool {
+// IsShell reports whether the process is a shell.
+func (p Process) IsShell() bool {
 	return p.Named("sh", "bash", "dash", "ash", "zsh", "ksh", "fish", "nu", "cmd", "powershell", "pwsh")
 }
 
-// Reaper reports whether the process is one that adopts orphans, and so is above nearly every other.
-func (p Process) Reaper() bool {
+// IsReaper reports whether the process is one that adopts orphans, and so is above nearly every other.
+func (p Process) IsReaper() bool {
 	return p.Named("init", "systemd", "launchd", "tini", "docker-init", "dumb-init")
 }
 
-// Launcher reports whether the process exists only to run one command for its parent, as `sh -c` does.
-func (p Process) Launcher() bool {
-	if !p.Shell() {
+// IsLauncher reports whether the process exists only to run one command for its parent, as `sh -c` does.
+func (p Process) IsLauncher() bool {
+	if !p.IsShell() {
 		// The last is the shim that some package managers put before a program.
 		return p.Named("env", "timeout", "nice", "nohup", "time", "aboard")
 	}

@@ -12,8 +12,8 @@ import (
 // Detach lets a command outlive this process and its process group.
 func Detach(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
 
-// Script makes a command of a line for the system's shell.
-func Script(ctx context.Context, line string) *exec.Cmd {
+// ShellCommand makes a command of a line for the system's shell.
+func ShellCommand(ctx context.Context, line string) *exec.Cmd {
 	return exec.CommandContext(ctx, "sh", "-c", line)
 }
 

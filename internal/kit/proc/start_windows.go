@@ -12,8 +12,8 @@ func Detach(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP, HideWindow: true}
 }
 
-// Script makes a command of a line for the system's shell.
-func Script(ctx context.Context, line string) *exec.Cmd {
+// ShellCommand makes a command of a line for the system's shell.
+func ShellCommand(ctx context.Context, line string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "cmd")
 	// cmd.exe does not undo the quoting that Go gives to arguments.
 	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd /s /c "` + line + `"`}

@@ -10,37 +10,37 @@ import (
 	"aboard/internal/glob"
 )
 
-// Keys is Key for each of a status's keys. Nil stays nil.
-func (r Repo) Keys(dir string, typed []string) ([]string, error) {
+// ResolveKeys is Key for each of a status's keys. Nil stays nil.
+func (r Repo) ResolveKeys(dir string, typed []string) ([]string, error) {
 	keys := slices.Clone(typed)
 	for i, key := range typed {
 		var err error
-		if keys[i], err = r.Key(dir, key); err != nil {
+		if keys[i], err = r.ResolveKey(dir, key); err != nil {
 			return nil, err
 		}
 	}
 	return keys, nil
 }
 
-// Key spells a hold's key for the board, where paths start at the repository's root. It was typed in dir,
+// ResolveKey spells a hold's key for the board, where paths start at the repository's root. It was typed in dir,
 // which is in this checkout.
 //
 // An absolute path, or one that starts with ./ or ../, says where it is. Any other is read from dir
 // or from the root, whichever has more of it on disk. A key that is no path in the checkout stays as it is.
-func (r Repo) Key(dir, key string) (string, error) {
+func (r Repo) ResolveKey(dir, key string) (string, error) {
 	typed := strings.TrimSpace(key)
-	marked := strings.HasPrefix(strings.ToLower(typed), glob.KeyPrefix)
-	if marked {
+	prefixed := strings.HasPrefix(strings.ToLower(typed), glob.KeyPrefix)
+	if prefixed {
 		typed = strings.TrimSpace(typed[len(glob.KeyPrefix):])
 	}
 	typed = strings.ReplaceAll(typed, `\`, "/")
-	file, err := r.locate(Real(dir), typed, marked)
+	file, err := r.locate(RealPath(dir), typed, prefixed)
 	if file == "" {
 		return key, err
 	}
 	path, inside := r.Relative(file)
 	switch {
-	case Real(file) == r.Root:
+	case RealPath(file) == r.Root:
 		return glob.KeyPrefix + "**", nil
 	case !inside:
 		return key, nil
@@ -51,7 +51,7 @@ func (r Repo) Key(dir, key string) (string, error) {
 }
 
 // locate gives the absolute path that was meant, or "" if the key is right as it is.
-func (r Repo) locate(dir, typed string, marked bool) (string, error) {
+func (r Repo) locate(dir, typed string, prefixed bool) (string, error) {
 	if rest, ok := strings.CutPrefix(typed, "~/"); ok {
 		home, err := os.UserHomeDir()
 		return filepath.Join(home, rest), err
@@ -67,9 +67,9 @@ func (r Repo) locate(dir, typed string, marked bool) (string, error) {
 	}
 	here, atRoot := partsOnDisk(dir, typed), partsOnDisk(r.Root, typed)
 	switch {
-	case here > atRoot && (marked || glob.OfKey(typed) != ""), marked && atRoot == 0:
+	case here > atRoot && (prefixed || glob.OfKey(typed) != ""), prefixed && atRoot == 0:
 		return filepath.Join(dir, typed), nil
-	case here == atRoot && marked:
+	case here == atRoot && prefixed:
 		up, _ := filepath.Rel(dir, r.Root)
 		return "", fmt.Errorf("path:%s could be in this folder or at the repository's root; write path:./%[1]s or path:%s/%[1]s",
 			typed, filepath.ToSlash(up))

@@ -10,13 +10,13 @@ import (
 	"strings"
 )
 
-// mostClones bounds a chain of clones of clones, which may be a circle.
-const mostClones = 8
+// maxCloneDepth bounds a chain of clones of clones, which may be a circle.
+const maxCloneDepth = 8
 
 // Origin says what a repository is a clone of, in one spelling: the host and path of its remote, with no credential.
 // One with no remote is known by this machine's name and its own path. The last part is the repository's name.
 func (r Repo) Origin(ctx context.Context) string {
-	for range mostClones {
+	for range maxCloneDepth {
 		remote := r.remote(ctx)
 		if remote == "" {
 			break
@@ -28,7 +28,7 @@ func (r Repo) Origin(ctx context.Context) string {
 		if !filepath.IsAbs(dir) {
 			dir = filepath.Join(r.Main, dir)
 		}
-		dir = strings.TrimSuffix(Real(dir), string(filepath.Separator)+".git")
+		dir = strings.TrimSuffix(RealPath(dir), string(filepath.Separator)+".git")
 		if r = Find(dir); r.Root != dir {
 			r = Repo{Root: dir, Main: dir}
 		}
@@ -54,11 +54,11 @@ func (r Repo) remote(ctx context.Context) string {
 
 // hostedName spells a remote the same by HTTPS and by SSH. It reports false for a path on this machine.
 func hostedName(remote string) (string, bool) {
-	form := `^(?:[^/]*@)?([^:/\\]{2,}):(.+)$`
+	pattern := `^(?:[^/]*@)?([^:/\\]{2,}):(.+)$`
 	if strings.Contains(remote, "://") {
-		form = `^[\w+.-]+://(?:[^/]*@)?([^/]+?)(?::\d*)?/([^?#]+)`
+		pattern = `^[\w+.-]+://(?:[^/]*@)?([^/]+?)(?::\d*)?/([^?#]+)`
 	}
-	match := regexp.MustCompile(form).FindStringSubmatch(strings.ToLower(remote))
+	match := regexp.MustCompile(pattern).FindStringSubmatch(strings.ToLower(remote))
 	if match == nil || strings.HasPrefix(remote, "file://") {
 		return "", false
 	}

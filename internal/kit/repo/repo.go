@@ -20,7 +20,7 @@ type Repo struct {
 
 // Find returns the checkout that holds dir, which need not exist yet.
 func Find(dir string) Repo {
-	dir = Real(dir)
+	dir = RealPath(dir)
 	for at := dir; ; at = filepath.Dir(at) {
 		if _, err := os.Stat(filepath.Join(at, ".git")); err == nil {
 			return checkout(at)
@@ -33,11 +33,11 @@ func Find(dir string) Repo {
 
 // checkout follows a worktree's .git file to the repository that it belongs to.
 func checkout(root string) Repo {
-	gitDir := follow(root, ".git", "gitdir:")
+	gitDir := readPathFile(root, ".git", "gitdir:")
 	if gitDir == "" {
 		return Repo{Root: root, Main: root, GitDir: filepath.Join(root, ".git")}
 	}
-	common := follow(gitDir, "commondir", "")
+	common := readPathFile(gitDir, "commondir", "")
 	switch {
 	case common == "":
 		return Repo{Root: root, Main: root, GitDir: gitDir}
@@ -68,8 +68,8 @@ func (r Repo) Outer() (Repo, bool) {
 	return Repo{}, false
 }
 
-// follow reads a file that holds a path, absolute or relative to the file.
-func follow(dir, name, prefix string) string {
+// readPathFile reads a file that holds a path, absolute or relative to the file.
+func readPathFile(dir, name, prefix string) string {
 	content, err := os.ReadFile(filepath.Join(dir, name))
 	if err != nil {
 		return ""
@@ -78,13 +78,13 @@ func follow(dir, name, prefix string) string {
 	if !filepath.IsAbs(target) {
 		target = filepath.Join(dir, target)
 	}
-	return Real(target)
+	return RealPath(target)
 }
 
 // Relative spells a file as a path hold does. It reports false for a file
 // outside this repository and its worktrees.
 func (r Repo) Relative(file string) (string, bool) {
-	file = Real(file)
+	file = RealPath(file)
 	root := r.Root
 	if r.GitDir != "" {
 		other := Find(filepath.Dir(file))
@@ -96,8 +96,8 @@ func (r Repo) Relative(file string) (string, bool) {
 	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative) && relative != "."
 }
 
-// Real makes a path absolute and resolves the links in the part of it that exists.
-func Real(path string) string {
+// RealPath makes a path absolute and resolves the links in the part of it that exists.
+func RealPath(path string) string {
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
@@ -105,7 +105,7 @@ func Real(path string) string {
 		return resolved
 	}
 	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(Real(parent), filepath.Base(path))
+		return filepath.Join(RealPath(parent), filepath.Base(path))
 	}
 	return path
 }

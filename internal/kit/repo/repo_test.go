@@ -28,7 +28,7 @@ func TestARemoteIsSpelledOneWayAndWithoutItsCredential(t *testing.T) {
 }
 
 func TestAHeldPathIsSpelledFromTheRoot(t *testing.T) {
-	root := Real(t.TempDir())
+	root := RealPath(t.TempDir())
 	for _, dir := range []string{".git", "db", "src/lib", "apps/api/src/auth", "apps/api/routes"} {
 		if err := os.MkdirAll(filepath.Join(root, dir), 0o700); err != nil {
 			t.Fatal(err)
@@ -57,7 +57,7 @@ func TestAHeldPathIsSpelledFromTheRoot(t *testing.T) {
 		{"apps/api", "release/1.4", "release/1.4"},
 		{"apps/api", "path:src/", "write path:./src/ or path:../../src/"},
 	} {
-		got, err := Find(root).Key(filepath.Join(root, c.dir), c.typed)
+		got, err := Find(root).ResolveKey(filepath.Join(root, c.dir), c.typed)
 		if got != c.want && (err == nil || !strings.HasSuffix(err.Error(), c.want)) {
 			t.Errorf("%s in %s: got %q, %v", c.typed, c.dir, got, err)
 		}

@@ -15,8 +15,8 @@ func Checkout(dir string) repo.Repo {
 	if r.GitDir == "" {
 		return r
 	}
-	note := filepath.Join(r.GitDir, "aboard-path")
-	content, _ := os.ReadFile(note)
+	pathFile := filepath.Join(r.GitDir, "aboard-path")
+	content, _ := os.ReadFile(pathFile)
 	former := string(content)
 	if former == r.Main {
 		return r
@@ -27,7 +27,7 @@ func Checkout(dir string) repo.Repo {
 		_ = os.Rename(agentsDir(former), agentsDir(r.Main))
 	}
 	if hasAgents(r) {
-		_ = os.WriteFile(note, []byte(r.Main), 0o600)
+		_ = os.WriteFile(pathFile, []byte(r.Main), 0o600)
 	}
 	return r
 }
@@ -39,9 +39,9 @@ func isRepository(dir string) bool {
 
 func hasAgents(r repo.Repo) bool { return len(jsonFiles(agentsDir(r.Main))) > 0 }
 
-// Home gives the checkout whose agents work in dir. That is the one that holds dir,
+// AgentCheckout gives the checkout whose agents work in dir. That is the one that holds dir,
 // unless it has no agents and is a submodule of one that has. Outside git it is the nearest directory that has any.
-func Home(dir string) repo.Repo {
+func AgentCheckout(dir string) repo.Repo {
 	own := Checkout(dir)
 	for r := own; ; {
 		if hasAgents(r) {

@@ -12,16 +12,16 @@ import (
 	"aboard/internal/kit/repo"
 )
 
-// Shell stands for the client of an agent that `aboard join` put aboard.
-const Shell = "shell"
+// ShellClient stands for the client of an agent that `aboard join` put aboard.
+const ShellClient = "shell"
 
 // Credential is the way onto a board for one agent or person.
 type Credential struct {
 	URL    string `json:"url"`
 	Token  string `json:"token"`
 	Handle string `json:"handle"`
-	// Asked is the handle that was asked for, if it was taken.
-	Asked string `json:"asked,omitempty"`
+	// Requested is the handle that was asked for, if it was taken.
+	Requested string `json:"asked,omitempty"`
 	// Client and Repository say where an agent works. A person has neither.
 	Client     string `json:"client,omitempty"`
 	Repository string `json:"repository,omitempty"`
@@ -32,7 +32,7 @@ type Credential struct {
 func configDir() string { return filepath.Join(xdg.ConfigHome, "aboard") }
 
 func agentsDir(repository string) string {
-	return filepath.Join(configDir(), "agents", Name(repository))
+	return filepath.Join(configDir(), "agents", Hash(repository))
 }
 
 // Path is the file that holds the credential.
@@ -43,8 +43,8 @@ func (c Credential) Path() string {
 	return filepath.Join(agentsDir(c.Repository), c.Client+".json")
 }
 
-// Prepare makes the credential's directory, so that a token is not asked for when it cannot be kept.
-func (c Credential) Prepare() error {
+// EnsureDir makes the credential's directory, so that a token is not asked for when it cannot be kept.
+func (c Credential) EnsureDir() error {
 	if err := os.MkdirAll(filepath.Dir(c.Path()), 0o700); err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func (c Credential) Prepare() error {
 
 // Save keeps the credential, in place of an earlier one for the same use.
 func (c Credential) Save() error {
-	if err := c.Prepare(); err != nil {
+	if err := c.EnsureDir(); err != nil {
 		return err
 	}
 	if err := Write(c.Path(), c); err != nil {
@@ -66,8 +66,8 @@ func (c Credential) Save() error {
 	return nil
 }
 
-// Forget deletes the credential from this machine.
-func (c Credential) Forget() error {
+// Delete deletes the credential from this machine.
+func (c Credential) Delete() error {
 	if err := os.Remove(c.Path()); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

@@ -25,7 +25,7 @@ func TestACredentialOfTheFirstReleaseIsFound(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := Credential{
-		URL: "http://127.0.0.1:7420", Token: "ab_x", Handle: "claude-shop-2", Asked: "claude-shop",
+		URL: "http://127.0.0.1:7420", Token: "ab_x", Handle: "claude-shop-2", Requested: "claude-shop",
 		Client: "claude", Repository: "/home/ada/shop",
 	}
 	if got, err := Agents(repo.Repo{Main: "/home/ada/shop"}); err != nil || !slices.Equal(got, []Credential{want}) {

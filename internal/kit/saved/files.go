@@ -22,10 +22,10 @@ import (
 )
 
 // A server forgets a hand after a week, so older state describes nothing.
-const stateLife = 8 * 24 * time.Hour
+const stateTTL = 8 * 24 * time.Hour
 
-// Name makes a file name of any texts, and does not give them away.
-func Name(parts ...string) string {
+// Hash makes a file name of any texts, and does not give them away.
+func Hash(parts ...string) string {
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 	return hex.EncodeToString(sum[:12])
 }
@@ -63,10 +63,10 @@ func read(path string, into any) (bool, error) {
 
 // Write replaces a file in one step.
 func Write(path string, value any) error {
-	return locked(path, func() error { return write(path, value) })
+	return withLock(path, func() error { return write(path, value) })
 }
 
-func locked(path string, do func() error) error {
+func withLock(path string, do func() error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
@@ -89,13 +89,13 @@ func write(path string, value any) error {
 	return os.Chmod(path, 0o600)
 }
 
-// State reads a piece of state. One that is missing or damaged starts afresh.
-func State[T any](path string) T { return stateBy[T](Read, path) }
+// LoadState reads a piece of state. One that is missing or damaged starts afresh.
+func LoadState[T any](path string) T { return loadStateWith[T](Read, path) }
 
-// StateInUpdate is State for a caller inside an Update of the same kind, which holds the lock already.
-func StateInUpdate[T any](path string) T { return stateBy[T](read, path) }
+// LoadStateLocked is State for a caller inside an Update of the same kind, which holds the lock already.
+func LoadStateLocked[T any](path string) T { return loadStateWith[T](read, path) }
 
-func stateBy[T any](read func(string, any) (bool, error), path string) T {
+func loadStateWith[T any](read func(string, any) (bool, error), path string) T {
 	var state, fresh T
 	if _, err := read(path, &state); err != nil {
 		return fresh
@@ -105,8 +105,8 @@ func stateBy[T any](read func(string, any) (bool, error), path string) T {
 
 // Update changes a piece of state while no other process can. It writes only if something changed.
 func Update[T any](path string, change func(*T)) error {
-	return locked(path, func() error {
-		state := StateInUpdate[T](path)
+	return withLock(path, func() error {
+		state := LoadStateLocked[T](path)
 		before, err := json.Marshal(state)
 		if err != nil {
 			return err
@@ -137,7 +137,7 @@ func jsonFiles(dir string) []string {
 // Sweep deletes the state of one kind that has long been untouched, unless it is in use.
 func Sweep(kind string, inUse func(file string) bool) {
 	for _, path := range StateFiles(kind) {
-		if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > stateLife && !inUse(path) {
+		if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > stateTTL && !inUse(path) {
 			_ = os.Remove(path)
 		}
 	}

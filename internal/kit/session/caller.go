@@ -18,7 +18,7 @@ import (
 var ErrSubagent = errors.New("a subagent has no inbox or status; they belong to the session that started it, " +
 	"whose holds cover its edits. Say in your result what that session should take or answer")
 
-const mostCalls = 32
+const maxCalls = 32
 
 // call is a call of one of the board's tools.
 type call struct {
@@ -33,36 +33,36 @@ func fingerprint(arguments json.RawMessage) string {
 	var value any
 	_ = json.Unmarshal(arguments, &value)
 	encoded, _ := json.Marshal(value)
-	return saved.Name(string(encoded))
+	return saved.Hash(string(encoded))
 }
 
-// note keeps what a hook has seen of the tool calls in its session.
-func (r *record) note(s Session, seen Observation) {
-	a := adapter.Find(seen.Client)
+// observeHook keeps what a hook has seen of the tool calls in its session.
+func (r *record) observeHook(s Session, obs Observation) {
+	a := adapter.Find(obs.Client)
 	if a == nil {
 		return
 	}
-	if tool := a.BoardTool(seen.Input); tool != "" && seen.Event == adapter.BeforeTool && !a.Sessions.CallsNameChat {
-		next := call{tool, fingerprint(seen.Input.ToolInput), s.Chat, s.Subagent}
-		r.Calls = append(r.Calls[max(0, len(r.Calls)-mostCalls):], next)
+	if tool := a.BoardTool(obs.Input); tool != "" && obs.Event == adapter.BeforeTool && !a.Sessions.CallsNameChat {
+		next := call{tool, fingerprint(obs.Input.ToolInput), s.Chat, s.Subagent}
+		r.Calls = append(r.Calls[max(0, len(r.Calls)-maxCalls):], next)
 	}
 	c := r.chatOf(s)
-	runsSubagent := a.Sessions.SubagentTool != "" && seen.Input.ToolName == a.Sessions.SubagentTool
+	runsSubagent := a.Sessions.SubagentTool != "" && obs.Input.ToolName == a.Sessions.SubagentTool
 	switch {
 	case c == nil:
-	case seen.startsOrEndsTurn():
-		c.InTurn, c.Subagents, c.SubagentShell = seen.Event == adapter.Prompt, 0, false
-	case runsSubagent && seen.Event == adapter.BeforeTool:
+	case obs.startsOrEndsTurn():
+		c.InTurn, c.Subagents, c.SubagentShell = obs.Event == adapter.Prompt, 0, false
+	case runsSubagent && obs.Event == adapter.BeforeTool:
 		c.Subagents++
-	case runsSubagent && seen.Event == adapter.AfterTool:
+	case runsSubagent && obs.Event == adapter.AfterTool:
 		c.Subagents = max(0, c.Subagents-1)
-	case seen.Event == adapter.BeforeTool && strings.Contains(seen.Input.ShellCommand(), "aboard"):
+	case obs.Event == adapter.BeforeTool && strings.Contains(obs.Input.ShellCommand(), "aboard"):
 		c.SubagentShell = s.Subagent
 	}
 }
 
-func (seen Observation) startsOrEndsTurn() bool {
-	return !seen.Subagent && (seen.Event == adapter.Prompt || seen.Event == adapter.Stop)
+func (obs Observation) startsOrEndsTurn() bool {
+	return !obs.Subagent && (obs.Event == adapter.Prompt || obs.Event == adapter.Stop)
 }
 
 // chatOf gives a session's chat or, if it names none, the latest with its hand.
@@ -78,8 +78,8 @@ func (r *record) chatOf(s Session) *chat {
 	return nil
 }
 
-// noted finds the latest note of a call: one with these arguments or else, as a client may alter them, with any.
-func (r *record) noted(tool string, arguments json.RawMessage) (call, bool) {
+// findCall finds the latest note of a call: one with these arguments or else, as a client may alter them, with any.
+func (r *record) findCall(tool string, arguments json.RawMessage) (call, bool) {
 	var latest call
 	same := fingerprint(arguments)
 	for _, c := range slices.Backward(r.Calls) {
@@ -108,8 +108,8 @@ func (r *record) onlyInTurn() *chat {
 	return only
 }
 
-// spareBridge gives the pid of the newest bridge that serves no chat, which is likely to be a new chat's own.
-func (r *record) spareBridge() int {
+// unassignedBridge gives the pid of the newest bridge that serves no chat, which is likely to be a new chat's own.
+func (r *record) unassignedBridge() int {
 	for _, bridge := range slices.Backward(r.Bridges) {
 		if r.servedBy(bridge.PID) == nil {
 			return bridge.PID
@@ -125,25 +125,25 @@ func (r *record) servedBy(bridge int) *chat {
 	return nil
 }
 
-// infer finds the chat of a call that no hook saw coming, where each chat has a bridge of its own.
+// inferChat finds the chat of a call that no hook saw coming, where each chat has a bridge of its own.
 // A call while only one chat is in a turn is that chat's, which settles whose bridge it came through.
-func (r *record) infer(bridge int) string {
-	supposed, only := r.servedBy(bridge), r.onlyInTurn()
+func (r *record) inferChat(bridge int) string {
+	assigned, only := r.servedBy(bridge), r.onlyInTurn()
 	switch {
-	case only == nil && supposed == nil:
+	case only == nil && assigned == nil:
 		return ""
 	case only == nil:
-		return supposed.ID
-	case supposed != nil:
-		supposed.Bridge = only.Bridge
+		return assigned.ID
+	case assigned != nil:
+		assigned.Bridge = only.Bridge
 	}
 	only.Bridge = bridge
 	return only.ID
 }
 
-// shell gives the session of a shell command under the record's process.
-func (r *record) shell() Session {
-	s := r.session(cmp.Or(r.inEnvironment(), r.onlyInTurn()))
+// shellSession gives the session of a shell command under the record's process.
+func (r *record) shellSession() Session {
+	s := r.session(cmp.Or(r.envChat(), r.onlyInTurn()))
 	c := r.chatOf(s)
 	s.Subagent = c != nil && c.SubagentShell
 	return s

@@ -16,7 +16,7 @@ import (
 
 const (
 	stateKind = "sessions"
-	mostChats = 256
+	maxChats  = 256
 )
 
 // inheritable are the variables by which a terminal says who its agent is.
@@ -30,8 +30,8 @@ type record struct {
 	// Hand is the hand that spoke last. It serves callers that cannot name their chat.
 	Hand  string `json:"hand"`
 	Chats []chat `json:"chats"`
-	// Hooked is set once the process has run a hook.
-	Hooked bool `json:"hooked,omitempty"`
+	// HasHooks is set once the process has run a hook.
+	HasHooks bool `json:"hooked,omitempty"`
 	// Bridges are those that the process has started, oldest first.
 	Bridges []proc.Process `json:"bridges"`
 	// Calls are the latest calls of the board's tools that hooks have seen coming.
@@ -68,7 +68,7 @@ func processOf(file string) proc.Process {
 }
 
 // chatHand is the same in every process, so that a resumed chat has its old hand.
-func chatHand(id string) string { return "chat-" + saved.Name(id) }
+func chatHand(id string) string { return "chat-" + saved.Hash(id) }
 
 // find gives the chat with an id, or nil.
 func (r *record) find(id string) *chat {
@@ -89,41 +89,41 @@ func (r *record) end(hand string) {
 	}
 }
 
-// enter makes the hand of an observed chat the current one, and gives the chat's session.
-func (r *record) enter(client proc.Process, seen Observation) Session {
-	r.describe(client, seen)
-	known := r.find(seen.Chat)
+// resolve makes the hand of an observed chat the current one, and gives the chat's session.
+func (r *record) resolve(client proc.Process, obs Observation) Session {
+	r.updateClient(client, obs)
+	known := r.find(obs.Chat)
 	// A subagent's subagent may name that one as its session.
-	if seen.Chat == "" || (known == nil && seen.Hook && seen.Subagent) {
+	if obs.Chat == "" || (known == nil && obs.Hook && obs.Subagent) {
 		r.Hand = cmp.Or(r.Hand, rand.Text())
 		current := r.session(nil)
-		current.Subagent = seen.Subagent
+		current.Subagent = obs.Subagent
 		return current
 	}
-	former, perChat := r.Hand, seen.perChat(client)
+	former, perChat := r.Hand, obs.perChat(client)
 	switch {
-	case known != nil && (perChat || seen.Input.Source == "resume") && !r.usedElsewhere(known.Hand):
+	case known != nil && (perChat || obs.Input.Source == "resume") && !r.usedElsewhere(known.Hand):
 		r.Hand = known.Hand
-	case perChat && r.usedElsewhere(chatHand(seen.Chat)):
+	case perChat && r.usedElsewhere(chatHand(obs.Chat)):
 		r.Hand = rand.Text()
 	case perChat:
-		r.Hand = chatHand(seen.Chat)
-	case seen.Input.Source == "resume":
-		r.Hand = cmp.Or(r.formerHand(seen.Chat), r.Hand, rand.Text())
+		r.Hand = chatHand(obs.Chat)
+	case obs.Input.Source == "resume":
+		r.Hand = cmp.Or(r.formerHand(obs.Chat), r.Hand, rand.Text())
 	default:
 		r.Hand = cmp.Or(r.Hand, rand.Text())
 	}
 	if known == nil {
-		next := chat{ID: seen.Chat, Hand: r.Hand, Dir: r.Dir, Bridge: r.spareBridge()}
-		r.Chats = append(r.Chats[max(0, len(r.Chats)-mostChats):], next)
-		known = r.find(seen.Chat)
+		next := chat{ID: obs.Chat, Hand: r.Hand, Dir: r.Dir, Bridge: r.unassignedBridge()}
+		r.Chats = append(r.Chats[max(0, len(r.Chats)-maxChats):], next)
+		known = r.find(obs.Chat)
 	}
 	// A bridge may go on naming the chat that it was started for.
-	if seen.Hook || perChat {
+	if obs.Hook || perChat {
 		known.Hand, known.Ended = r.Hand, false
 	}
 	current := r.session(nil)
-	current.Chat, current.Subagent = seen.Chat, seen.Subagent || known.Subagents > 0
+	current.Chat, current.Subagent = obs.Chat, obs.Subagent || known.Subagents > 0
 	if !perChat && former != r.Hand {
 		current.Replaces = former
 	}
@@ -136,14 +136,14 @@ func (r *record) usedElsewhere(hand string) bool {
 		if file == recordFile(r.Process) || !processOf(file).Alive() {
 			return false
 		}
-		other := saved.StateInUpdate[record](file)
+		other := saved.LoadStateLocked[record](file)
 		return other.uses(hand)
 	})
 }
 
 // formerHand gives the hand that a chat last had in another process, if it is free. The caller is in an Update.
 func (r *record) formerHand(id string) string {
-	return newest(saved.StateInUpdate[record], func(other *record) Session {
+	return newest(saved.LoadStateLocked[record], func(other *record) Session {
 		if c := other.find(id); c != nil && !r.usedElsewhere(c.Hand) {
 			return other.session(c)
 		}
@@ -160,9 +160,9 @@ func (r *record) session(c *chat) Session {
 	return s
 }
 
-func (r *record) describe(client proc.Process, seen Observation) {
-	r.Process, r.Hooked = client, r.Hooked || seen.Hook
-	r.Client, r.Dir = cmp.Or(seen.Client, r.Client), cmp.Or(seen.Dir, r.Dir)
+func (r *record) updateClient(client proc.Process, obs Observation) {
+	r.Process, r.HasHooks = client, r.HasHooks || obs.Hook
+	r.Client, r.Dir = cmp.Or(obs.Client, r.Client), cmp.Or(obs.Dir, r.Dir)
 	if r.session(nil).Daemon() == nil {
 		return
 	}
@@ -171,14 +171,14 @@ func (r *record) describe(client proc.Process, seen Observation) {
 			if r.DaemonEnv == nil {
 				r.DaemonEnv = map[string]string{}
 			}
-			r.DaemonEnv[name] = saved.Name(value)
+			r.DaemonEnv[name] = saved.Hash(value)
 		}
 	}
 }
 
-// inEnvironment gives the chat that this process's environment names, if the record has it.
-func (r *record) inEnvironment() *chat {
-	return r.find(adapter.SessionsOf(r.Client).ChatInEnvironment())
+// envChat gives the chat that this process's environment names, if the record has it.
+func (r *record) envChat() *chat {
+	return r.find(adapter.SessionsOf(r.Client).ChatFromEnv())
 }
 
 // newest gives the most lately changed session that pick finds in a record.

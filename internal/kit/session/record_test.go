@@ -24,8 +24,8 @@ func processes(t *testing.T) (first, second, dead proc.Process) {
 
 func TestWhichObservationsShareAHand(t *testing.T) {
 	type step struct {
-		in   proc.Process
-		seen Observation
+		in  proc.Process
+		obs Observation
 	}
 	one, two, dead := processes(t)
 	hook := func(in proc.Process, chat, source string) step {
@@ -57,8 +57,8 @@ func TestWhichObservationsShareAHand(t *testing.T) {
 		var hands []string
 		var got []rune
 		for _, step := range c.steps {
-			step.seen.Client = c.client
-			hand := Enter(step.in, step.seen).Hand
+			step.obs.Client = c.client
+			hand := Resolve(step.in, step.obs).Hand
 			if !slices.Contains(hands, hand) {
 				hands = append(hands, hand)
 			}
@@ -72,13 +72,13 @@ func TestWhichObservationsShareAHand(t *testing.T) {
 
 func TestCallsThatAreMadeAtOnceAreEachKnownByTheirHook(t *testing.T) {
 	client, _, _ := processes(t)
-	slot, err := TakeSlot(client, "opencode", "")
+	slot, err := AcquireSlot(client, "opencode", "")
 	if err != nil {
 		t.Fatal(err)
 	}
 	before := func(chat string, subagent bool, arguments string) Session {
 		in := adapter.Input{ToolName: "aboard_inbox", ToolInput: json.RawMessage(arguments)}
-		return Enter(client, Observation{
+		return Resolve(client, Observation{
 			Client: "opencode", Chat: chat, Subagent: subagent, Hook: true, Event: adapter.BeforeTool, Input: in,
 		})
 	}
@@ -90,7 +90,7 @@ func TestCallsThatAreMadeAtOnceAreEachKnownByTheirHook(t *testing.T) {
 		`{"ack":true}`:           {Hand: first.Hand, Subagent: true},
 		`{}`:                     second,
 	} {
-		if got := slot.Call("inbox", json.RawMessage(arguments), nil); got.Hand != want.Hand || got.Subagent != want.Subagent {
+		if got := slot.ResolveCall("inbox", json.RawMessage(arguments), nil); got.Hand != want.Hand || got.Subagent != want.Subagent {
 			t.Errorf("%s: got %+v, want %+v", arguments, got, want)
 		}
 	}

@@ -38,7 +38,7 @@ type Session struct {
 
 // Daemon gives the server that the session shares with other terminals, or nil if it is in none.
 func (s Session) Daemon() *adapter.Daemon {
-	if daemon := adapter.SessionsOf(s.Client).Daemon; daemon != nil && daemon.Is(s.Process) {
+	if daemon := adapter.SessionsOf(s.Client).Daemon; daemon != nil && daemon.Matches(s.Process) {
 		return daemon
 	}
 	return nil
@@ -51,7 +51,7 @@ func (s Session) Headless() bool {
 }
 
 // Inherited reports whether a variable has the value that the session's daemon took from its first terminal.
-func (s Session) Inherited(name string) bool { return s.DaemonEnv[name] == saved.Name(os.Getenv(name)) }
+func (s Session) Inherited(name string) bool { return s.DaemonEnv[name] == saved.Hash(os.Getenv(name)) }
 
 // Observation is what a hook or an MCP call tells about its session.
 type Observation struct {
@@ -63,13 +63,13 @@ type Observation struct {
 	Hook  bool
 	Event adapter.Event
 	Input adapter.Input
-	// named is set if an MCP call named its chat, which then has a hand of its own in any client.
-	named bool
+	// chatNamed is set if an MCP call named its chat, which then has a hand of its own in any client.
+	chatNamed bool
 }
 
-func (seen Observation) perChat(client proc.Process) bool {
-	perChat := adapter.SessionsOf(seen.Client).PerChat
-	return seen.named || (perChat != nil && perChat(client))
+func (obs Observation) perChat(client proc.Process) bool {
+	perChat := adapter.SessionsOf(obs.Client).PerChat
+	return obs.chatNamed || (perChat != nil && perChat(client))
 }
 
 // ClientProcess finds the client that started this hook or bridge. It is the
@@ -82,13 +82,13 @@ func ClientProcess() proc.Process {
 		switch {
 		case p.PID == declared:
 			return p
-		case p.Reaper():
+		case p.IsReaper():
 			return script
-		case p.Launcher():
-		case p.Shell():
+		case p.IsLauncher():
+		case p.IsShell():
 			// A script is the client, unless it turns out to wrap the hook of a known one.
 			script = cmp.Or(script, p)
-		case script.PID == 0 || saved.State[record](recordFile(p)).Process.PID != 0:
+		case script.PID == 0 || saved.LoadState[record](recordFile(p)).Process.PID != 0:
 			return p
 		default:
 			return script
@@ -112,24 +112,24 @@ func HookClient(client string) proc.Process {
 	return p
 }
 
-// Enter gives the session of a hook or an MCP call, and records it.
-func Enter(client proc.Process, seen Observation) Session {
-	session := Session{Client: seen.Client, Dir: seen.Dir, Chat: seen.Chat, Subagent: seen.Subagent}
+// Resolve gives the session of a hook or an MCP call, and records it.
+func Resolve(client proc.Process, obs Observation) Session {
+	session := Session{Client: obs.Client, Dir: obs.Dir, Chat: obs.Chat, Subagent: obs.Subagent}
 	if client.PID == 0 {
-		if seen.Chat != "" {
-			session.Hand = chatHand(seen.Chat)
+		if obs.Chat != "" {
+			session.Hand = chatHand(obs.Chat)
 		}
 		return session
 	}
 	err := saved.Update(recordFile(client), func(r *record) {
-		session = r.enter(client, seen)
-		r.note(session, seen)
+		session = r.resolve(client, obs)
+		r.observeHook(session, obs)
 	})
 	if err != nil {
 		// With nowhere to write, the parts can still agree on what each of them sees.
 		session.Hand, session.Process = processHand(client), client
-		if seen.Chat != "" && seen.perChat(client) {
-			session.Hand = chatHand(seen.Chat)
+		if obs.Chat != "" && obs.perChat(client) {
+			session.Hand = chatHand(obs.Chat)
 		}
 	}
 	return session
@@ -149,39 +149,39 @@ func (s Session) End() bool {
 
 // Ended reports whether End has been called for the session, and it has not gone on since.
 func (s Session) Ended() bool {
-	r := saved.State[record](recordFile(s.Process))
+	r := saved.LoadState[record](recordFile(s.Process))
 	return r.chatOf(s) != nil && !r.uses(s.Hand)
 }
 
 func processHand(p proc.Process) string {
 	host, _ := os.Hostname()
-	return "process-" + saved.Name(host, recordFile(p))
+	return "process-" + saved.Hash(host, recordFile(p))
 }
 
 // Current gives the session that a shell command in dir runs in.
 func Current(dir string) Session {
 	for p := range proc.Ancestors() {
-		r := saved.State[record](recordFile(p))
+		r := saved.LoadState[record](recordFile(p))
 		if r.Process.PID == 0 {
 			continue
 		}
 		if r.Hand != "" {
-			return r.shell()
+			return r.shellSession()
 		}
-		return Enter(p, Observation{})
+		return Resolve(p, Observation{})
 	}
-	return outOfSight(dir)
+	return findWithoutAncestor(dir)
 }
 
-// outOfSight finds a session whose client is not an ancestor: a sandbox hides
+// findWithoutAncestor finds a session whose client is not an ancestor: a sandbox hides
 // it, or an editor runs its terminals apart from its agent.
-func outOfSight(dir string) Session {
-	if client, chat := chatInEnvironment(""); chat != "" {
-		recorded := newest(saved.State[record], func(r *record) Session {
-			if r.inEnvironment() == nil {
+func findWithoutAncestor(dir string) Session {
+	if client, chat := chatFromEnv(""); chat != "" {
+		recorded := newest(saved.LoadState[record], func(r *record) Session {
+			if r.envChat() == nil {
 				return Session{}
 			}
-			return r.shell()
+			return r.shellSession()
 		})
 		if recorded.Hand != "" {
 			return recorded
@@ -195,18 +195,18 @@ func outOfSight(dir string) Session {
 		return Session{}
 	}
 	root := repo.Find(dir).Root
-	return newest(saved.State[record], func(r *record) Session {
+	return newest(saved.LoadState[record], func(r *record) Session {
 		if inTerminal(adapter.Find(r.Client)) && r.Process.Alive() && repo.Find(r.Dir).Root == root {
-			return r.shell()
+			return r.shellSession()
 		}
 		return Session{}
 	})
 }
 
-// chatInEnvironment gives the chat that the environment names for a client or, if that is "", for any.
-func chatInEnvironment(client string) (_, chat string) {
+// chatFromEnv gives the chat that the environment names for a client or, if that is "", for any.
+func chatFromEnv(client string) (_, chat string) {
 	for _, a := range adapter.All() {
-		if id := a.Sessions.ChatInEnvironment(); id != "" && (client == "" || client == a.Name) {
+		if id := a.Sessions.ChatFromEnv(); id != "" && (client == "" || client == a.Name) {
 			return a.Name, id
 		}
 	}

@@ -20,64 +20,64 @@ import (
 // Calls whose chat is not known have the process's hand through the oldest bridge,
 // and a hand of their own through any other.
 type BridgeSlot struct {
-	Client      string
-	dir         string
-	parent, own proc.Process
+	Client       string
+	dir          string
+	parent, self proc.Process
 	// ownHand is the hand of a bridge that is not the oldest. It is decided at the first call,
 	// by when a bridge that this one replaces has gone.
 	ownHand func() string
 	used    sync.Map // A hand to its Session.
 }
 
-// TakeSlot makes the client's process known to the shell commands under it.
+// AcquireSlot makes the client's process known to the shell commands under it.
 // If that cannot be written down the slot still works, less well.
-func TakeSlot(parent proc.Process, client, dir string) (*BridgeSlot, error) {
+func AcquireSlot(parent proc.Process, client, dir string) (*BridgeSlot, error) {
 	s := &BridgeSlot{Client: client, dir: dir}
-	s.own, _ = proc.Find(os.Getpid())
-	s.parent = cmp.Or(parent, s.own)
+	s.self, _ = proc.Find(os.Getpid())
+	s.parent = cmp.Or(parent, s.self)
 	s.ownHand = sync.OnceValue(func() string {
-		bridges := slices.DeleteFunc(s.record().Bridges, gone)
-		if len(bridges) > 0 && bridges[0].PID != s.own.PID {
+		bridges := slices.DeleteFunc(s.record().Bridges, exited)
+		if len(bridges) > 0 && bridges[0].PID != s.self.PID {
 			return rand.Text()
 		}
 		return ""
 	})
 	saved.Sweep(stateKind, func(file string) bool { return processOf(file).Alive() })
 	return s, saved.Update(recordFile(s.parent), func(r *record) {
-		r.describe(s.parent, Observation{Client: client, Dir: dir})
-		r.Bridges = append(slices.DeleteFunc(r.Bridges, gone), s.own)
+		r.updateClient(s.parent, Observation{Client: client, Dir: dir})
+		r.Bridges = append(slices.DeleteFunc(r.Bridges, exited), s.self)
 	})
 }
 
-func gone(p proc.Process) bool { return !p.Alive() }
+func exited(p proc.Process) bool { return !p.Alive() }
 
-func (s *BridgeSlot) record() *record { return new(saved.State[record](recordFile(s.parent))) }
+func (s *BridgeSlot) record() *record { return new(saved.LoadState[record](recordFile(s.parent))) }
 
 // Session gives what is known of the bridge's sessions before any call: all but their hands.
 func (s *BridgeSlot) Session() Session {
 	return Session{Client: s.Client, Dir: s.dir, Process: s.parent, DaemonEnv: s.record().DaemonEnv}
 }
 
-// Call gives the session of an MCP call.
-func (s *BridgeSlot) Call(tool string, arguments, meta json.RawMessage) Session {
-	seen := Observation{Client: s.Client, Dir: s.dir}
+// ResolveCall gives the session of an MCP call.
+func (s *BridgeSlot) ResolveCall(tool string, arguments, meta json.RawMessage) Session {
+	obs := Observation{Client: s.Client, Dir: s.dir}
 	r, named := s.record(), wire.ConversationHand(meta)
-	if named != "" && (!r.Hooked || adapter.SessionsOf(s.Client).CallsNameChat) {
-		seen.Chat, seen.Subagent, seen.named = named, wire.FromSubagent(meta), true
-	} else if noted, ok := r.noted(tool, arguments); ok {
-		seen.Chat, seen.Subagent = noted.Chat, noted.Subagent
+	if named != "" && (!r.HasHooks || adapter.SessionsOf(s.Client).CallsNameChat) {
+		obs.Chat, obs.Subagent, obs.chatNamed = named, wire.FromSubagent(meta), true
+	} else if recorded, ok := r.findCall(tool, arguments); ok {
+		obs.Chat, obs.Subagent = recorded.Chat, recorded.Subagent
 	} else {
-		_, seen.Chat = chatInEnvironment(s.Client)
+		_, obs.Chat = chatFromEnv(s.Client)
 	}
-	if seen.Chat == "" && seen.perChat(s.parent) {
-		_ = saved.Update(recordFile(s.parent), func(r *record) { seen.Chat = r.infer(s.own.PID) })
+	if obs.Chat == "" && obs.perChat(s.parent) {
+		_ = saved.Update(recordFile(s.parent), func(r *record) { obs.Chat = r.inferChat(s.self.PID) })
 	}
 	current := s.Session()
-	if seen.Chat == "" {
+	if obs.Chat == "" {
 		current.Hand = s.ownHand()
 	}
 	if current.Hand == "" {
-		current = Enter(s.parent, seen)
+		current = Resolve(s.parent, obs)
 	}
 	if !current.Subagent {
 		s.used.Store(current.Hand, current)
@@ -85,14 +85,14 @@ func (s *BridgeSlot) Call(tool string, arguments, meta json.RawMessage) Session 
 	return current
 }
 
-// Leave gives up the slot, and gives the sessions that the bridge served: those that called through it
+// Release gives up the slot, and gives the sessions that the bridge served: those that called through it
 // and, if it is the last one, those that only hooks and shell commands spoke for.
 //
 // Where hooks run, a session goes on without its bridge, which the client may be about to start again.
-func (s *BridgeSlot) Leave() (ended, goingOn []Session) {
+func (s *BridgeSlot) Release() (ended, ongoing []Session) {
 	var r record
 	_ = saved.Update(recordFile(s.parent), func(now *record) {
-		now.Bridges = slices.DeleteFunc(now.Bridges, func(p proc.Process) bool { return p.PID == s.own.PID || gone(p) })
+		now.Bridges = slices.DeleteFunc(now.Bridges, func(p proc.Process) bool { return p.PID == s.self.PID || exited(p) })
 		r = *now
 	})
 	if len(r.Bridges) == 0 && r.Hand != "" {
@@ -105,11 +105,11 @@ func (s *BridgeSlot) Leave() (ended, goingOn []Session) {
 		served := value.(Session)
 		switch {
 		case served.Ended():
-		case r.Hooked && s.parent.Alive() && !served.Headless() && (r.uses(served.Hand) || served.Hand == r.Hand):
-			goingOn = append(goingOn, served)
+		case r.HasHooks && s.parent.Alive() && !served.Headless() && (r.uses(served.Hand) || served.Hand == r.Hand):
+			ongoing = append(ongoing, served)
 		default:
 			ended = append(ended, served)
 		}
 	}
-	return ended, goingOn
+	return ended, ongoing
 }

@@ -25,33 +25,33 @@ const (
 // Change is what setup does to one file.
 type Change struct {
 	// Path is relative to the checkout.
-	Path   string `json:"path"`
-	Action string `json:"action"`
-	Holds  string `json:"holds"`
+	Path    string `json:"path"`
+	Action  string `json:"action"`
+	Content string `json:"holds"`
 
 	// file is the absolute path, and dir the folder that was set up.
 	file, dir     string
 	before, after string
-	// first is set if the file has nothing of ours in it yet.
-	first bool
+	// firstEdit is set if the file has nothing of ours in it yet.
+	firstEdit bool
 }
 
 // Plan works out every change and makes none, so that one bad file leaves them all untouched.
 func (s Setup) Plan() ([]Change, error) {
 	var paths []string
-	holds := map[string][]string{}
+	contents := map[string][]string{}
 	for _, file := range s.files() {
 		if !slices.Contains(paths, file.Path) {
 			paths = append(paths, file.Path)
 		}
-		if file.Holds != "" {
-			holds[file.Path] = append(holds[file.Path], file.Holds)
+		if file.Content != "" {
+			contents[file.Path] = append(contents[file.Path], file.Content)
 		}
 	}
 	changes := make([]Change, len(paths))
 	for i, path := range paths {
-		shown, _ := filepath.Rel(repo.Find(s.Dir).Root, filepath.Join(repo.Real(s.Dir), path))
-		changes[i] = Change{Path: filepath.ToSlash(shown), Holds: strings.Join(holds[path], " and ")}
+		shown, _ := filepath.Rel(repo.Find(s.Dir).Root, filepath.Join(repo.RealPath(s.Dir), path))
+		changes[i] = Change{Path: filepath.ToSlash(shown), Content: strings.Join(contents[path], " and ")}
 		if err := s.plan(path, &changes[i]); err != nil {
 			return nil, fmt.Errorf("%s cannot be edited: %w", changes[i].Path, err)
 		}
@@ -72,8 +72,8 @@ func (s Setup) plan(path string, c *Change) error {
 	removal := s
 	removal.Remove = true
 	cleared, _ := removal.editAlone(path, before)
-	c.first = !s.Remove && cleared == before && !strings.Contains(before, adapter.OwnMark)
-	original := saved.State[*string](c.originalFile(before))
+	c.firstEdit = !s.Remove && cleared == before && !strings.Contains(before, adapter.GeneratedMarker)
+	original := saved.LoadState[*string](c.originalFile(before))
 	c.Action = Update
 	switch {
 	case c.after == before:
@@ -95,7 +95,7 @@ func (s Setup) linked(path string) bool {
 	for _, client := range adapter.All() {
 		for _, file := range (Setup{Client: client, Dir: s.Dir, Remove: true}).files() {
 			_, err := os.Readlink(s.path(file.Path))
-			if err == nil && repo.Real(s.path(file.Path)) == repo.Real(s.path(path)) {
+			if err == nil && repo.RealPath(s.path(file.Path)) == repo.RealPath(s.path(path)) {
 				return true
 			}
 		}
@@ -106,7 +106,7 @@ func (s Setup) linked(path string) bool {
 // originalFile keeps what a file was before setup gave it this text.
 // Taking the entries out again cannot tell an empty list of the user's from one of ours.
 func (c Change) originalFile(text string) string {
-	return saved.StateFile("originals", saved.Name(repo.Real(c.file), text))
+	return saved.StateFile("originals", saved.Hash(repo.RealPath(c.file), text))
 }
 
 // Apply makes the changes of a plan.
@@ -115,7 +115,7 @@ func Apply(changes []Change) error {
 		if c.Action == Keep {
 			continue
 		}
-		if c.Action == Update && c.first {
+		if c.Action == Update && c.firstEdit {
 			if err := saved.Write(c.originalFile(c.after), c.before); err != nil {
 				return err
 			}
@@ -144,7 +144,7 @@ func (c Change) apply() error {
 		return err
 	}
 	// A link into someone's dotfiles stays a link.
-	return atomic.WriteFile(repo.Real(c.file), strings.NewReader(c.after))
+	return atomic.WriteFile(repo.RealPath(c.file), strings.NewReader(c.after))
 }
 
 func emptyDir(dir string) bool {

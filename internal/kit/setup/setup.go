@@ -38,7 +38,7 @@ type Setup struct {
 func Program() string {
 	self, err := os.Executable()
 	found, _ := exec.LookPath("aboard")
-	if err != nil || (found != "" && repo.Real(found) == repo.Real(self)) {
+	if err != nil || (found != "" && repo.RealPath(found) == repo.RealPath(self)) {
 		return "aboard"
 	}
 	return self
@@ -67,13 +67,13 @@ func (s Setup) files() []adapter.File {
 		Wake: !s.Remove && s.Wakes(), Approve: !s.NoApprove, Remove: s.Remove, Windows: runtime.GOOS == "windows",
 	}
 	skillPath := cmp.Or(s.Client.SkillDir, ".agents/skills") + "/aboard/SKILL.md"
-	return append(s.Client.Files(o), o.Whole(skillPath, adapter.HoldsSkill, skill))
+	return append(s.Client.Files(o), o.WholeFile(skillPath, adapter.ContentSkill, skill))
 }
 
-// removal gives the edits that take out one kind of thing.
-func (s Setup) removal(holds string) []adapter.File {
+// removalEdits gives the edits that take out one kind of thing.
+func (s Setup) removalEdits(content string) []adapter.File {
 	s.Remove = true
-	return slices.DeleteFunc(s.files(), func(file adapter.File) bool { return file.Holds != holds })
+	return slices.DeleteFunc(s.files(), func(file adapter.File) bool { return file.Content != content })
 }
 
 // Wakes reports whether an idle session is to be woken: as asked, or else as it was set up before.
@@ -84,12 +84,12 @@ func (s Setup) Wakes() bool {
 	case s.Wake != nil:
 		return *s.Wake
 	}
-	return !s.Client.Waker.Off(s.text(s.removal(adapter.HoldsHooks)[0]))
+	return !s.Client.Waker.Disabled(s.text(s.removalEdits(adapter.ContentHooks)[0]))
 }
 
 // HasHooks reports whether the client's hooks are in the folder, up to date or not.
 func (s Setup) HasHooks() bool {
-	file := s.removal(adapter.HoldsHooks)[0]
+	file := s.removalEdits(adapter.ContentHooks)[0]
 	text := s.text(file)
 	cleared, err := file.Edit(text)
 	return err == nil && cleared != text
@@ -97,12 +97,12 @@ func (s Setup) HasHooks() bool {
 
 // Installed gives the file of the client's MCP entry, and the program that it starts as the bridge, if any.
 func (s Setup) Installed() (path, program string) {
-	file := s.removal(adapter.HoldsServer)[0]
+	file := s.removalEdits(adapter.ContentServer)[0]
 	return file.Path, file.Program(s.text(file))
 }
 
-// sharers gives the MCP entries and skills that other clients have in this very file, by its name or through a link.
-func (s Setup) sharers(path string) []adapter.File {
+// sharedEdits gives the MCP entries and skills that other clients have in this very file, by its name or through a link.
+func (s Setup) sharedEdits(path string) []adapter.File {
 	var shared []adapter.File
 	for _, client := range adapter.All() {
 		other := Setup{Client: client, Dir: s.Dir, Program: s.Program}
@@ -113,8 +113,8 @@ func (s Setup) sharers(path string) []adapter.File {
 			other.Program = program
 		}
 		for _, file := range other.files() {
-			sharable := file.Holds == adapter.HoldsServer || file.Holds == adapter.HoldsSkill
-			if sharable && repo.Real(s.path(file.Path)) == repo.Real(s.path(path)) {
+			sharable := file.Content == adapter.ContentServer || file.Content == adapter.ContentSkill
+			if sharable && repo.RealPath(s.path(file.Path)) == repo.RealPath(s.path(path)) {
 				shared = append(shared, file)
 			}
 		}
@@ -129,7 +129,7 @@ func (s Setup) edit(path, before string) (string, error) {
 	if err != nil || after == before {
 		return after, err
 	}
-	for _, other := range s.sharers(path) {
+	for _, other := range s.sharedEdits(path) {
 		kept, _ := other.Edit(before)
 		restored, err := other.Edit(after)
 		switch {

@@ -15,14 +15,14 @@ import (
 	"aboard/internal/kit/session"
 )
 
-// Detach leaves a process behind for a session: for Wake its waiter,
+// Spawn leaves a process behind for a session: for Wake its waiter,
 // and for SessionEnd one that closes its hand when it is over.
-func Detach(s session.Session, event adapter.Event) error {
+func Spawn(s session.Session, event adapter.Event) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	stdin, feed, err := os.Pipe()
+	stdin, input, err := os.Pipe()
 	if err != nil {
 		return err
 	}
@@ -30,42 +30,42 @@ func Detach(s session.Session, event adapter.Event) error {
 	cmd := exec.Command(self, "hook", s.Client, string(event), "--detached") //nolint:noctx // It outlives this process.
 	cmd.Stdin = stdin
 	proc.Detach(cmd)
-	if err := errors.Join(json.NewEncoder(feed).Encode(s), feed.Close(), cmd.Start()); err != nil {
+	if err := errors.Join(json.NewEncoder(input).Encode(s), input.Close(), cmd.Start()); err != nil {
 		return err
 	}
 	go func() { _ = cmd.Wait() }()
 	return nil
 }
 
-func (r *run) leaveWaiter() {
-	if r.LeaveWaiter && !r.session.Headless() {
-		_ = Detach(r.session, adapter.Wake)
+func (r *invocation) spawnWaiter() {
+	if r.SpawnWaiter && !r.session.Headless() {
+		_ = Spawn(r.session, adapter.Wake)
 	}
 }
 
-// leaveCloser leaves one process behind to close the hand when the client exits. It is for a client
+// spawnCloser leaves one process behind to close the hand when the client exits. It is for a client
 // whose hooks do not announce that, and which may kill its bridge before the bridge can close it.
-func (r *run) leaveCloser() error {
+func (r *invocation) spawnCloser() error {
 	pid := r.session.Process.PID
-	var left bool
-	err := r.mark(func(m *marks) { left, m.CloserFor = m.CloserFor == pid, pid })
-	if err != nil || left {
+	var spawned bool
+	err := r.updateState(func(st *handState) { spawned, st.CloserPID = st.CloserPID == pid, pid })
+	if err != nil || spawned {
 		return err
 	}
-	return Detach(r.session, adapter.SessionEnd)
+	return Spawn(r.session, adapter.SessionEnd)
 }
 
 // end retires a session's waiter and closes its hand.
-func (r *run) end(ctx context.Context) error {
+func (r *invocation) end(ctx context.Context) error {
 	if !r.session.End() {
 		return nil
 	}
-	return errors.Join(r.mark(func(m *marks) { m.Waiter, m.CloserFor, m.Working = "", 0, false }), r.conn.Leave(ctx))
+	return errors.Join(r.updateState(func(st *handState) { st.WaiterID, st.CloserPID, st.InTurn = "", 0, false }), r.conn.ReleaseHand(ctx))
 }
 
 // awaitEnd ends a session that has outlived its bridge, unless a hook does so first.
-func (r *run) awaitEnd(ctx context.Context) error {
-	running, cancel := r.session.Process.While(ctx)
+func (r *invocation) awaitEnd(ctx context.Context) error {
+	running, cancel := r.session.Process.WhileAlive(ctx)
 	defer cancel()
 	for !r.session.Ended() {
 		if r.unloaded(running) || !client.Sleep(running, time.Second) {
@@ -76,7 +76,7 @@ func (r *run) awaitEnd(ctx context.Context) error {
 }
 
 // unloaded reports whether the session's daemon says that it no longer has the chat.
-func (r *run) unloaded(ctx context.Context) bool {
+func (r *invocation) unloaded(ctx context.Context) bool {
 	daemon := r.session.Daemon()
 	if daemon == nil {
 		return false

@@ -1,4 +1,4 @@
-package plain
+package render
 
 import (
 	"fmt"
@@ -13,8 +13,8 @@ func MemoryHeading(m wire.Memory) string {
 	if m.UpdatedBy != "" {
 		writer = m.UpdatedBy
 	}
-	return Words("["+m.ID+"]", m.Kind, If(m.Title != "", fmt.Sprintf("%q", m.Title)), If(m.Version > 0, fmt.Sprintf("v%d", m.Version)),
-		If(m.Channel != "", Place(m.Channel)), If(m.Owner != "", "on the shelf of @"+m.Owner),
+	return Join("["+m.ID+"]", m.Kind, If(m.Title != "", fmt.Sprintf("%q", m.Title)), If(m.Version > 0, fmt.Sprintf("v%d", m.Version)),
+		If(m.Channel != "", ChannelName(m.Channel)), If(m.Owner != "", "on the shelf of @"+m.Owner),
 		Who(writer, "", m.Human), origin(m.Via, m.Source), If(len(m.Tags) > 0, fmt.Sprintf("tags %q", strings.Join(m.Tags, ", "))),
 		Time(m.UpdatedAt), If(m.ForgottenAt != nil, "(forgotten by @"+m.ForgottenBy+")"))
 }
@@ -26,5 +26,5 @@ func Memory(m wire.Memory) string {
 
 // Version writes one save of a memory.
 func Version(v wire.Version) string {
-	return Lines(Words(fmt.Sprintf("v%d", v.Version), If(v.Title != "", fmt.Sprintf("%q", v.Title)), "@"+v.By, Time(v.At)), Quote(v.Text))
+	return Lines(Join(fmt.Sprintf("v%d", v.Version), If(v.Title != "", fmt.Sprintf("%q", v.Title)), "@"+v.By, Time(v.At)), Quote(v.Text))
 }

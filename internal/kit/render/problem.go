@@ -1,4 +1,4 @@
-package plain
+package render
 
 import (
 	"strings"
@@ -7,8 +7,8 @@ import (
 	"aboard/internal/wire"
 )
 
-// flagsFor has, by the code of a refusal or a warning, the board's name for a remedy and the command line's.
-var flagsFor = map[string]struct{ field, flag string }{
+// flagHints has, by the code of a refusal or a warning, the board's name for a remedy and the command line's.
+var flagHints = map[string]struct{ field, flag string }{
 	string(fault.NearName):        {"say create", "add --create"},
 	string(fault.LooksLikeSecret): {"say allowSecret", "add --allow-secret"},
 	string(fault.HandleTaken):     {"say rejoin", "add --rejoin"},
@@ -17,9 +17,9 @@ var flagsFor = map[string]struct{ field, flag string }{
 	wire.WarnSharedHand:           {"Send " + wire.HeaderHand, "Add --hand NAME"},
 }
 
-// Advice writes a refusal or a warning with its code, and names a flag where the board named a field.
-func Advice(code, detail string) string {
-	if remedy, ok := flagsFor[code]; ok {
+// Problem writes a refusal or a warning with its code, and names a flag where the board named a field.
+func Problem(code, detail string) string {
+	if remedy, ok := flagHints[code]; ok {
 		detail = strings.ReplaceAll(detail, remedy.field, remedy.flag)
 	}
 	return Text(detail) + " (" + Line(code) + ")"

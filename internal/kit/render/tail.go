@@ -1,4 +1,4 @@
-package plain
+package render
 
 import (
 	"fmt"
@@ -11,7 +11,7 @@ import (
 // Tail writes the end of an answer: warnings, the map, and what was missed.
 func Tail(t *wire.Tail) string {
 	return Lines(
-		Each(t.Warnings, func(w wire.Warning) string { return Words("Warning:", Advice(w.Code, w.Detail)) }),
+		Each(t.Warnings, func(w wire.Warning) string { return Join("Warning:", Problem(w.Code, w.Detail)) }),
 		Paused(t.Paused),
 		Map(t.Map),
 		since(t.Since),
@@ -29,7 +29,7 @@ func Paused(p *wire.Paused) string {
 	if p == nil {
 		return ""
 	}
-	return Words("The board was paused by @"+p.By, "at", Time(p.At)+". Start nothing new until it resumes.")
+	return Join("The board was paused by @"+p.By, "at", Time(p.At)+". Start nothing new until it resumes.")
 }
 
 // Map writes what orients a hand.
@@ -42,10 +42,10 @@ func Map(m *wire.Map) string {
 		List("Your threads", m.Threads),
 		Section("Your open flags", Each(m.Flags, Preview)),
 		Section("At work", Each(m.Crew, func(c wire.Crewmate) string {
-			return Words(Who(c.Handle, c.Hand, c.Human), doing(c.Text, c.Holds))
+			return Join(Who(c.Handle, c.Hand, c.Human), activity(c.Text, c.Holds))
 		})),
 		Section("Recent", Each(m.Recent, Preview)),
-		Section("Remembered", Each(m.Facts, func(f wire.Fact) string { return Words(Who(f.By, "", f.Human), "|", f.Text) })),
+		Section("Remembered", Each(m.Facts, func(f wire.Fact) string { return Join(Who(f.By, "", f.Human), "|", f.Text) })),
 		If(len(m.Pages) > 0, "Pages: "+Keys(m.Pages)),
 		List("Left out", counts(m.More)))
 }
@@ -71,11 +71,11 @@ func step(s wire.Step) string {
 	case wire.StepCleared:
 		return who + " cleared its status"
 	case wire.StepExpired:
-		return Words("Your status expired", If(len(s.Holds) > 0, "and you no longer hold "+Keys(s.Holds)))
+		return Join("Your status expired", If(len(s.Holds) > 0, "and you no longer hold "+Keys(s.Holds)))
 	case wire.StepFreed:
-		return Words(who, "no longer holds", Keys(s.Holds))
+		return Join(who, "no longer holds", Keys(s.Holds))
 	}
-	return Words(who, s.Kind, doing(s.Text, s.Holds))
+	return Join(who, s.Kind, activity(s.Text, s.Holds))
 }
 
 func counts[N int | int64](by map[string]N) []string {

@@ -1,7 +1,7 @@
-// Package plain writes a board's answers as short text, for a terminal or a
+// Package render writes a board's answers as short text, for a terminal or a
 // model. What others wrote stays text: it cannot steer the terminal, and it
 // cannot pass for a line of the board's own.
-package plain
+package render
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package plain
+package render
 
 import (
 	"fmt"
@@ -16,18 +16,18 @@ func Keys(keys []string) string {
 	return strings.Join(quoted, ", ")
 }
 
-func doing(text string, holds []string) string {
-	return Words(If(len(holds) > 0, "holds "+Keys(holds)), If(text != "", "| "+text))
+func activity(text string, holds []string) string {
+	return Join(If(len(holds) > 0, "holds "+Keys(holds)), If(text != "", "| "+text))
 }
 
 // Status writes a status line with its holds and its end.
 func Status(s wire.Status) string {
-	return Words("until", Time(s.ExpiresAt), doing(s.Text, s.Holds))
+	return Join("until", Time(s.ExpiresAt), activity(s.Text, s.Holds))
 }
 
 // Hold says who holds a key, and until when.
 func Hold(h wire.Hold) string {
-	return Words(Who(h.By, h.Hand, false), "holds", Keys([]string{h.Key}), "until", Time(h.Until))
+	return Join(Who(h.By, h.Hand, false), "holds", Keys([]string{h.Key}), "until", Time(h.Until))
 }
 
 // Actor writes an actor, with a line under it for each hand that is at work or live.
@@ -38,9 +38,9 @@ func Actor(a wire.Actor) string {
 	} else if a.LastSeenAt != nil {
 		seen = "seen " + Time(*a.LastSeenAt)
 	}
-	heading := Words(Who(a.Handle, "", a.Kind == "person"), a.Role, If(a.Lead, "lead"), If(a.Project != "", "project "+a.Project), seen)
+	heading := Join(Who(a.Handle, "", a.Kind == "person"), a.Role, If(a.Lead, "lead"), If(a.Project != "", "project "+a.Project), seen)
 	return Lines(heading, Each(a.Hands, func(h wire.Hand) string {
-		line := "  " + Words(":"+h.Name, If(h.Live, "live"))
+		line := "  " + Join(":"+h.Name, If(h.Live, "live"))
 		if h.Status != nil {
 			return line + " " + Status(*h.Status)
 		}
@@ -50,22 +50,22 @@ func Actor(a wire.Actor) string {
 
 // Channel writes a channel or a thread on one line.
 func Channel(c wire.Channel) string {
-	return Words(Place(c.Name), If(c.ArchivedAt != nil, "archived, id "+c.ID),
+	return Join(ChannelName(c.Name), If(c.ArchivedAt != nil, "archived, id "+c.ID),
 		If(c.Following && c.Kind == "channel", "following"), If(c.Muted, "muted"),
 		If(c.Unread > 0, fmt.Sprintf("%d unread", c.Unread)), If(c.Topic != "", "| "+c.Topic))
 }
 
-// Boarding says what a join found for the agent's project.
-func Boarding(s wire.Subject) string {
+// ProjectChannel says what a join found for the agent's project.
+func ProjectChannel(s wire.Subject) string {
 	return Lines(
-		If(s.Channel != "", "It follows "+Place(s.Channel)+If(s.Created, ", a new channel")+"."),
+		If(s.Channel != "", "It follows "+ChannelName(s.Channel)+If(s.Created, ", a new channel")+"."),
 		List("Channels near its project's name, which it can follow", s.Near))
 }
 
 // Whoami says who the caller is.
 func Whoami(w *wire.Whoami) string {
 	person := w.Actor.Kind == "person"
-	who := Words("You are", Who(w.Actor.Handle, w.Hand.Name, person), fmt.Sprintf("on the board %q", w.Board.Name)) +
+	who := Join("You are", Who(w.Actor.Handle, w.Hand.Name, person), fmt.Sprintf("on the board %q", w.Board.Name)) +
 		If(w.Actor.Project != "", ", project "+Line(w.Actor.Project)) + If(w.Actor.Lead, ", a lead") + "."
 	if status := w.OwnStatus(); status != nil {
 		who += "\nYour status " + Status(*status)

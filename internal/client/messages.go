@@ -127,15 +127,15 @@ func (c *Client) Await(ctx context.Context, q wire.InboxQuery) (*wire.Inbox, err
 	for {
 		inbox, err := c.inbox(ctx, q, call)
 		// A server that is stopping ends its waits early, and empty.
-		cut := Passing(err) || (err == nil && len(inbox.Items)+len(inbox.Steps) == 0 && !q.Handled && !tells(inbox.Tail))
-		if !cut || time.Until(deadline) < time.Second || !backoff.Wait(ctx, err) {
+		endedEarly := Passing(err) || (err == nil && len(inbox.Items)+len(inbox.Steps) == 0 && !q.Handled && !hasOneTimeData(inbox.Tail))
+		if !endedEarly || time.Until(deadline) < time.Second || !backoff.Wait(ctx, err) {
 			return inbox, err
 		}
 		q.Wait = max(0, time.Until(deadline).Seconds())
 	}
 }
 
-// tells reports whether an answer carries something that no later one would repeat.
-func tells(t wire.Tail) bool {
+// hasOneTimeData reports whether an answer carries something that no later one would repeat.
+func hasOneTimeData(t wire.Tail) bool {
 	return t.Map != nil || len(t.Warnings) > 0 || (t.Since != nil && len(t.Since.Addressed)+len(t.Since.Followed)+len(t.Since.Steps) > 0)
 }

@@ -8,11 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"aboard/internal/client"
-	"aboard/internal/kit/plain"
+	"aboard/internal/kit/render"
 	"aboard/internal/wire"
 )
 
-const shownOnce = "It is shown this once: "
+const shownOnceNote = "It is shown this once: "
 
 // group gathers commands under a noun.
 func group(name, short string, commands ...*cobra.Command) *cobra.Command {
@@ -21,21 +21,21 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 	return cmd
 }
 
-// onActor is a command whose one argument is a handle.
-func onActor(verb, short string) *cobra.Command {
-	return &cobra.Command{Use: verb + " HANDLE", Short: short, Args: takes("HANDLE"), ValidArgsFunction: completing(actorNames)}
+// actorCommand is a command whose one argument is a handle.
+func actorCommand(verb, short string) *cobra.Command {
+	return &cobra.Command{Use: verb + " HANDLE", Short: short, Args: namedArgs("HANDLE"), ValidArgsFunction: completeWith(actorNames)}
 }
 
 func actorIs(state string) func(*wire.OneActor) string {
-	return func(a *wire.OneActor) string { return plain.Words("@"+a.Actor.Handle, state) }
+	return func(a *wire.OneActor) string { return render.Join("@"+a.Actor.Handle, state) }
 }
 
-// endingActor is a command on an actor that may end other things too, and that --dry-run makes only say which.
-func endingActor(cmd *cobra.Command, state func(wire.Actor) string,
+// actorCommandWithDryRun is a command on an actor that may end other things too, and that --dry-run makes only say which.
+func actorCommandWithDryRun(cmd *cobra.Command, state func(wire.Actor) string,
 	do func(ctx context.Context, c *client.Client, args []string, dryRun bool) (*wire.OneActor, error),
 ) *cobra.Command {
 	dryRun := addDryRunFlag(cmd)
-	return calling(cmd, func(ctx context.Context, c *client.Client, args []string) (*wire.OneActor, error) {
+	return apiCommand(cmd, func(ctx context.Context, c *client.Client, args []string) (*wire.OneActor, error) {
 		return do(ctx, c, args, *dryRun)
 	}, func(a *wire.OneActor) string {
 		return showEnds("@"+a.Actor.Handle+" is "+state(a.Actor)+".", a.Ends, *dryRun)
@@ -47,7 +47,7 @@ func addDryRunFlag(cmd *cobra.Command) *bool {
 }
 
 func showEnds(done string, ends []string, dryRun bool) string {
-	list := plain.Each(ends, func(what string) string { return "  " + plain.Line(what) })
+	list := render.Each(ends, func(what string) string { return "  " + render.Line(what) })
 	switch {
 	case dryRun && list == "":
 		return "Nothing changed. Nothing else would end."
@@ -65,22 +65,22 @@ func addScopesFlag(cmd *cobra.Command, scopes *[]string) {
 
 func agentCommands() *cobra.Command {
 	var agent wire.NewAgent
-	add := &cobra.Command{Use: "add HANDLE", Short: "Board an agent by hand, and print its token", Args: takes("HANDLE")}
+	add := &cobra.Command{Use: "add HANDLE", Short: "Board an agent by hand, and print its token", Args: namedArgs("HANDLE")}
 	add.Flags().StringVar(&agent.Project, "project", "", "the project, whose channel the agent follows")
 	addScopesFlag(add, &agent.Scopes)
-	lead := onActor("lead", "Make an agent a lead, whom every message in general addresses")
+	lead := actorCommand("lead", "Make an agent a lead, whom every message in general addresses")
 	stop := lead.Flags().Bool("stop", false, "end its being a lead")
 	return group("agent", "Board, retire and promote agents",
-		calling(add, func(ctx context.Context, c *client.Client, args []string) (*wire.Boarded, error) {
+		apiCommand(add, func(ctx context.Context, c *client.Client, args []string) (*wire.Boarded, error) {
 			agent.Handle = args[0]
 			return c.BoardAgent(ctx, agent)
 		}, func(a *wire.Boarded) string {
-			return plain.Lines("@"+a.Actor.Handle+" is aboard.", plain.Boarding(a.Subject), "Keep its token. "+shownOnce+a.Token)
+			return render.Lines("@"+a.Actor.Handle+" is aboard.", render.ProjectChannel(a.Subject), "Keep its token. "+shownOnceNote+a.Token)
 		}),
-		calling(lead, func(ctx context.Context, c *client.Client, args []string) (*wire.OneActor, error) {
+		apiCommand(lead, func(ctx context.Context, c *client.Client, args []string) (*wire.OneActor, error) {
 			return c.SetLead(ctx, args[0], !*stop)
-		}, func(a *wire.OneActor) string { return actorIs("is " + plain.If(!a.Actor.Lead, "not ") + "a lead.")(a) }),
-		endingActor(onActor("retire", "Retire an agent, which ends its tokens and frees its handle"),
+		}, func(a *wire.OneActor) string { return actorIs("is " + render.If(!a.Actor.Lead, "not ") + "a lead.")(a) }),
+		actorCommandWithDryRun(actorCommand("retire", "Retire an agent, which ends its tokens and frees its handle"),
 			func(wire.Actor) string { return "retired" },
 			func(ctx context.Context, c *client.Client, args []string, dryRun bool) (*wire.OneActor, error) {
 				return c.Retire(ctx, args[0], dryRun)
@@ -89,34 +89,34 @@ func agentCommands() *cobra.Command {
 
 func tokenCommands() *cobra.Command {
 	var token wire.NewToken
-	issue := onActor("issue", "Give an agent another token")
+	issue := actorCommand("issue", "Give an agent another token")
 	addScopesFlag(issue, &token.Scopes)
 	return group("token", "Issue, list and revoke agents' tokens",
-		calling(issue, func(ctx context.Context, c *client.Client, args []string) (*wire.Issued, error) {
+		apiCommand(issue, func(ctx context.Context, c *client.Client, args []string) (*wire.Issued, error) {
 			return c.IssueToken(ctx, args[0], token)
-		}, func(a *wire.Issued) string { return "The token's id is " + a.ID + ".\n" + shownOnce + a.Token }),
-		calling(onActor("list", "List an agent's working tokens"),
+		}, func(a *wire.Issued) string { return "The token's id is " + a.ID + ".\n" + shownOnceNote + a.Token }),
+		apiCommand(actorCommand("list", "List an agent's working tokens"),
 			func(ctx context.Context, c *client.Client, args []string) (*wire.Tokens, error) {
 				return c.Tokens(ctx, args[0])
 			}, func(a *wire.Tokens) string {
-				return cmp.Or(plain.Each(a.Tokens, func(t wire.Token) string {
-					return plain.Words(t.ID, strings.Join(t.Scopes, ","), "issued", plain.Time(t.CreatedAt), plain.If(t.By != "", "by @"+t.By))
+				return cmp.Or(render.Each(a.Tokens, func(t wire.Token) string {
+					return render.Join(t.ID, strings.Join(t.Scopes, ","), "issued", render.Time(t.CreatedAt), render.If(t.By != "", "by @"+t.By))
 				}), "No tokens.")
 			}),
-		calling(&cobra.Command{Use: "revoke ID", Short: "End a token at once", Args: takes("ID")},
+		apiCommand(&cobra.Command{Use: "revoke ID", Short: "End a token at once", Args: namedArgs("ID")},
 			func(ctx context.Context, c *client.Client, args []string) (*wire.Done, error) {
 				return c.RevokeToken(ctx, args[0])
-			}, says[wire.Done]("The token is revoked.")))
+			}, fixedText[wire.Done]("The token is revoked.")))
 }
 
 func handCommands() *cobra.Command {
-	cmd := &cobra.Command{Use: "close HANDLE:HAND", Short: "Close anyone's hand, which frees what it holds", Args: takes("HANDLE:HAND")}
+	cmd := &cobra.Command{Use: "close HANDLE:HAND", Short: "Close anyone's hand, which frees what it holds", Args: namedArgs("HANDLE:HAND")}
 	return group("hand", "Close a hand that is stuck",
-		calling(cmd, func(ctx context.Context, c *client.Client, args []string) (*wire.Done, error) {
+		apiCommand(cmd, func(ctx context.Context, c *client.Client, args []string) (*wire.Done, error) {
 			actor, hand, _ := strings.Cut(args[0], ":")
 			if actor == "" || hand == "" {
-				return nil, misuse(cmd, "name the hand as `aboard holds` does, such as claude-api:crows-nest")
+				return nil, usageErrorf(cmd, "name the hand as `aboard holds` does, such as claude-api:crows-nest")
 			}
 			return c.CloseOtherHand(ctx, actor, hand)
-		}, says[wire.Done]("The hand is closed.")))
+		}, fixedText[wire.Done]("The hand is closed.")))
 }

@@ -9,13 +9,13 @@ import (
 
 var noon = time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
 
-func holding(words ...wire.Word) *wire.Inbox { return &wire.Inbox{Items: words} }
+func inboxOf(words ...wire.Word) *wire.Inbox { return &wire.Inbox{Items: words} }
 
-func TestNudgesInTheMidstOfWorkAreSpacedOutAndNoneIsLost(t *testing.T) {
-	var m marks
+func TestMidTurnNoticesAreThrottledAndNoneIsLost(t *testing.T) {
+	var st handState
 	for i, step := range []struct {
 		word    wire.Word
-		midWork bool
+		midTurn bool
 		after   time.Duration
 		want    bool
 	}{
@@ -26,15 +26,15 @@ func TestNudgesInTheMidstOfWorkAreSpacedOutAndNoneIsLost(t *testing.T) {
 		{wire.Word{Seq: 4}, false, 32 * time.Second, true},
 		{wire.Word{Seq: 4}, false, time.Hour, false},
 	} {
-		if got := m.nudge(holding(step.word), step.midWork, noon.Add(step.after)).words; got != step.want {
+		if got := st.takeNotice(inboxOf(step.word), step.midTurn, noon.Add(step.after)).words; got != step.want {
 			t.Errorf("step %d: got %v", i, got)
 		}
 	}
 }
 
 func TestTwoAgentsCannotKeepEachOtherRunning(t *testing.T) {
-	var m marks
-	turn := func(n news, at time.Time) bool { return m.turn(n, at) == n }
+	var st handState
+	turn := func(n news, at time.Time) bool { return st.startTurn(n, at) == n }
 	turns := 0
 	for seq := range int64(50) {
 		if turn(news{newest: seq + 1}, noon.Add(time.Duration(seq)*time.Second)) {
@@ -70,8 +70,8 @@ func TestOnlyWordsThatCallForThisHandGiveItATurn(t *testing.T) {
 		"a resume of paused work":     {word: wire.Word{Seq: 7, Channel: "general", Body: "/resume"}, paused: true, want: 7},
 		"no order outside general":    {word: wire.Word{Seq: 7, Channel: "@ada", Body: "/pause"}, want: 7},
 	} {
-		m := marks{Turned: 3, Paused: c.paused}
-		if got := m.due(holding(c.word), noon).newest; got != c.want {
+		st := handState{TurnSeq: 3, Paused: c.paused}
+		if got := st.newsForTurn(inboxOf(c.word), noon).newest; got != c.want {
 			t.Errorf("%s: got %d, want %d", name, got, c.want)
 		}
 	}

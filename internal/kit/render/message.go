@@ -1,0 +1,82 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"aboard/internal/markup"
+	"aboard/internal/wire"
+)
+
+// ChannelName writes a channel as #name, and leaves a thread as @handle.
+func ChannelName(channel string) string {
+	return Line(If(!strings.HasPrefix(channel, "@"), "#") + channel)
+}
+
+// Who names an actor as a tag would, and marks a person.
+func Who(handle, hand string, human bool) string {
+	if human {
+		return Join("@"+handle, "(person)")
+	}
+	return Line("@" + handle + If(hand != "", ":"+hand))
+}
+
+// origin quotes a source, which its sender chose.
+func origin(via, source string) string {
+	return Join(If(via != "", "via "+via), If(source != "", fmt.Sprintf("source %q", source)))
+}
+
+func metadata(raw []byte) string {
+	return If(len(raw) > 0 && string(raw) != "null", "  metadata "+Line(string(raw)))
+}
+
+// Message writes a message: a heading from the server's facts, then the quoted text.
+func Message(m wire.Message) string {
+	heading := Join(fmt.Sprintf("[%d]", m.Seq), ChannelName(m.Channel), Who(m.From, m.Hand, m.Human), origin(m.Via, m.Source), Time(m.CreatedAt))
+	heading = Join(heading, replyAndFlag(m.Answers, m.Flagged))
+	if m.Body == nil {
+		return heading + " (deleted)"
+	}
+	return Lines(heading, Quote(*m.Body), metadata(m.Metadata))
+}
+
+func replyAndFlag(answers int64, flagged bool) string {
+	return Join(If(answers != 0, fmt.Sprintf("answers [%d]", answers)), If(flagged, "(flag open)"))
+}
+
+func wordHeading(w wire.Word) string {
+	return Join(fmt.Sprintf("[%d]", w.Seq), ChannelName(w.Channel), Who(w.From, w.Hand, w.Human), origin(w.Via, w.Source), Time(w.At),
+		replyAndFlag(w.Answers, w.Flagged),
+		If(w.For != "", "(for "+w.For+")"),
+		If(w.Answered != "", "(answered by "+w.Answered+")"))
+}
+
+// Word writes a word as Message writes a message, or just its start if a sibling has it in hand.
+func Word(w wire.Word) string {
+	if w.Aside {
+		return wordHeading(w) + " | " + Line(markup.Preview(w.Body, wire.AsideLength))
+	}
+	return Lines(wordHeading(w), Quote(w.Body), metadata(w.Metadata))
+}
+
+// WordLine writes a word on one line.
+func WordLine(w wire.Word) string { return wordHeading(w) + " | " + Line(w.Body) }
+
+// Preview writes the start of a message on one line.
+func Preview(p wire.Preview) string {
+	return Join(fmt.Sprintf("[%d]", p.Seq), ChannelName(p.Channel), Who(p.From, "", p.Human), origin(p.Via, ""), "|", p.Preview)
+}
+
+// Posted says where a message went, and who can be expected to see it.
+func Posted(p *wire.Posted) string {
+	addressed := make([]string, len(p.Addressed))
+	for i, to := range p.Addressed {
+		addressed[i] = Join("@"+to.Handle, If(to.Live, "(live)"), If(!to.Live, "(not live)"))
+	}
+	channel := ChannelName(p.Message.Channel)
+	return Lines(
+		fmt.Sprintf("Posted [%d] to %s%s.", p.Message.Seq, channel, If(p.CreatedChannel && strings.HasPrefix(channel, "#"), ", a new channel")),
+		If(p.Message.Flagged, "It is flagged. `aboard inbox --wait 5m` waits for an answer."),
+		List("Addressed", addressed),
+		List("Watching", p.Watching))
+}

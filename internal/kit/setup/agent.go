@@ -1,0 +1,101 @@
+package setup
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"aboard/internal/client"
+	"aboard/internal/fault"
+	"aboard/internal/handle"
+	"aboard/internal/kit/connect"
+	"aboard/internal/kit/render"
+	"aboard/internal/kit/saved"
+)
+
+// Agent is the agent that a client has in a repository.
+type Agent struct {
+	saved.Credential
+	// Joined is set if the agent joined just now, or in a dry run would.
+	Joined bool
+	// Note says what happened.
+	Note string
+}
+
+// EnsureAgent gives a client an agent: the saved one if it still works, else a new
+// one by the boarding key, else the one whose token is in ABOARD_TOKEN.
+func EnsureAgent(ctx context.Context, j connect.Joiner, dryRun bool) (Agent, error) {
+	agent, found, err := saved.Credential{Client: j.Client, Repository: j.Repo.Main}.Load()
+	if err != nil {
+		return Agent{}, err
+	}
+	if j.URL, err = j.Address(); err != nil {
+		return Agent{}, err
+	}
+	j.Key = cmp.Or(strings.TrimSpace(j.Key), connect.Env("ABOARD_KEY"))
+	token := connect.Env("ABOARD_TOKEN")
+	// With a new address and nothing else to go on, the board has moved.
+	sameBoard := j.URL == agent.URL || (j.Key == "" && token == "")
+	sameAgent := slices.Contains([]string{"", agent.Handle, agent.Requested}, handle.FoldActor(j.Handle))
+	if found && sameBoard && sameAgent && !j.Rejoin {
+		kept, err := verifyAndSave(ctx, agent, j.URL, dryRun)
+		switch {
+		case client.Passing(err) && j.URL == agent.URL:
+			note := fmt.Sprintf("@%s is saved here, and was not checked. %v", agent.Handle, err)
+			return Agent{Credential: agent, Note: note}, nil
+		case !fault.Is(err, fault.Unauthorized):
+			return kept, err
+		case j.Key == "" && token == "":
+			return kept, fmt.Errorf("the board at %s refuses the saved token of @%s; %w", j.URL, agent.Handle, connect.ErrNoKey)
+		}
+	}
+	if j.Key == "" && token != "" {
+		agent.Token = token
+		return verifyAndSave(ctx, agent, j.URL, dryRun)
+	}
+	if j.Rejoin {
+		j.Handle = cmp.Or(j.Handle, agent.Handle)
+	}
+	return join(ctx, j.WithDefaults(ctx), dryRun)
+}
+
+// verifyAndSave checks a token with the board, and saves it.
+func verifyAndSave(ctx context.Context, agent saved.Credential, address string, dryRun bool) (Agent, error) {
+	who, err := connect.Probe(ctx, address, agent.Token)
+	if err != nil {
+		return Agent{}, err
+	}
+	if who.Actor.Kind == "person" {
+		return Agent{}, fmt.Errorf("ABOARD_TOKEN is the sign-in of a person, and an agent must not speak as one; %w",
+			connect.ErrNoKey)
+	}
+	agent.URL, agent.Handle = address, who.Actor.Handle
+	if !dryRun {
+		err = agent.Save()
+	}
+	return Agent{Credential: agent, Note: fmt.Sprintf("@%s is aboard %s already.", agent.Handle, address)}, err
+}
+
+func join(ctx context.Context, j connect.Joiner, dryRun bool) (Agent, error) {
+	if j.Key == "" {
+		return Agent{}, connect.ErrNoKey
+	}
+	if dryRun {
+		planned := saved.Credential{URL: j.URL, Handle: j.Handle, Client: j.Client, Repository: j.Repo.Main}
+		return Agent{planned, true, fmt.Sprintf("It would join %s as @%s.", j.URL, j.Handle)}, nil
+	}
+	j.AnyHandle = !j.Rejoin
+	joined, agent, err := j.Run(ctx)
+	if err != nil {
+		return Agent{}, err
+	}
+	return Agent{agent, true, render.Lines(
+		fmt.Sprintf("@%s is aboard %s.", agent.Handle, agent.URL),
+		render.If(agent.Requested != "", fmt.Sprintf(
+			"The handle %s was taken. To take that agent over instead, add --rejoin --handle %[1]s", agent.Requested)),
+		render.If(joined.Actor.Project != j.Project && j.Origin != "", fmt.Sprintf(
+			"Its project is %s, since the board knows a repository by its remote.", joined.Actor.Project)),
+		render.ProjectChannel(joined.Subject))}, nil
+}

@@ -1,0 +1,37 @@
+package secret
+
+import (
+	"strings"
+)
+
+// A false alarm teaches agents to send allowSecret, so what only has a credential's shape must pass.
+var (
+	// exampleMark matches what docs and templates write in a key's place.
+	exampleMark = lazyRegexp(`(?i)example|placeholder|redacted|change_?me|(?:^|[^a-z0-9])your[^a-z0-9]|x{12}`)
+	// wordsOnly matches lower-case words and short numbers, as in a branch's name. A random key has longer runs, or capitals.
+	wordsOnly = lazyRegexp(`^(?:(?:[a-z]{1,14}[0-9]{0,4}|[0-9]{1,5})(?:[_-]+|$))+$`)
+	// keyBody matches a line of base64 that follows a key's first line, and any fields under that.
+	keyBody = lazyRegexp(`^[^-]*-----(?:\s|\\[nr]|[A-Z][\w-]+: [\w,.\- :/]+)*(?:[A-Za-z0-9+/]|\\/){32}`)
+	// placeholderPassword matches a variable, a template's field, a mask or a stock word in a password's place,
+	// and a port that has a query after it.
+	placeholderPassword = lazyRegexp(`(?i)^(?:[$<{\[(*.…#].*|[0-9]+[?#].*|%[a-z(].*%?[sd%]|.*[$#]\{.*|x+|(?:(?:my|the|some|db|pg|test|dev|local|super|top)[_-]*)*` +
+		`(?:pass(?:word|wd)?|pwd?|secret|token|key)(?:[_-]?here|123)?|postgres|mysql|redis|root|admin|guest|test|dev)$`)
+)
+
+// isPlaceholder reports whether a match of the format, less its prefix, is not a real credential.
+func (f format) isPlaceholder(match string) bool {
+	switch f.description {
+	case privateKey:
+		return !keyBody().MatchString(match)
+	case urlPassword:
+		user, password, _ := strings.Cut(strings.TrimSuffix(match, "@"), ":")
+		return len(password) < minPasswordLength || password == user || variable().MatchString(password) ||
+			placeholderPassword().MatchString(password) || exampleMark().MatchString(password)
+	}
+	return exampleMark().MatchString(match) || wordsOnly().MatchString(match)
+}
+
+const minPasswordLength = 6
+
+// variable matches a name such as DB_PASSWORD.
+var variable = lazyRegexp(`^[A-Z]+(?:_[A-Z]+)+$`)
