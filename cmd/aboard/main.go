@@ -1,4 +1,4 @@
-// Command aboard runs a board, and speaks to one.
+// Command aboard is both the board's server and its command-line client.
 package main
 
 import (

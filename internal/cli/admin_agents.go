@@ -14,7 +14,7 @@ import (
 
 const shownOnceNote = "It is shown this once: "
 
-// group gathers commands under a noun.
+// group returns a parent command for the given subcommands.
 func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{Use: name, Short: short}
 	cmd.AddCommand(commands...)
@@ -30,7 +30,8 @@ func actorIs(state string) func(*wire.OneActor) string {
 	return func(a *wire.OneActor) string { return render.Join("@"+a.Actor.Handle, state) }
 }
 
-// actorCommandWithDryRun is a command on an actor that may end other things too, and that --dry-run makes only say which.
+// actorCommandWithDryRun builds a command that changes an actor and may end other things as a side effect.
+// With --dry-run it only lists them.
 func actorCommandWithDryRun(cmd *cobra.Command, state func(wire.Actor) string,
 	do func(ctx context.Context, c *client.Client, args []string, dryRun bool) (*wire.OneActor, error),
 ) *cobra.Command {

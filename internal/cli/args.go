@@ -18,7 +18,7 @@ import (
 // No request may be larger, so more input than this is a mistake.
 const maxInputBytes = 256 << 10
 
-// namedArgs checks arguments against their names. "[NAME]" may be left out, and "NAME..." takes all the rest.
+// namedArgs validates positional arguments against their names. "[NAME]" is optional, and "NAME..." takes all the rest.
 func namedArgs(names ...string) cobra.PositionalArgs {
 	return func(_ *cobra.Command, args []string) error {
 		for i, name := range names {

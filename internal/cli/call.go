@@ -21,17 +21,17 @@ import (
 	"aboard/internal/wire"
 )
 
-// personAnnotation annotates a command, and all under it, that uses the saved sign-in rather than an agent's token.
+// personAnnotation marks a command, and its subcommands, as using the saved sign-in rather than an agent's token.
 const personAnnotation = "person"
 
-// deniedToSubagents are the commands that use up a hand's words or change its holds.
+// deniedToSubagents are the commands that consume a hand's words or change its holds.
 var deniedToSubagents = []string{"inbox", "listen", "status", "close-hand"}
 
 // action is one call of the board, made from a command's arguments.
 type action[T any] func(ctx context.Context, c *client.Client, args []string) (*T, error)
 
-// apiCommand makes cmd a command that calls the board and prints the answer:
-// with --json as it came, and otherwise by show and then what was missed.
+// apiCommand makes cmd call the board with do and print the response. With --json it prints the raw body. Otherwise it
+// prints the result of show, followed by the response's tail.
 func apiCommand[T any](cmd *cobra.Command, do action[T], show func(*T) string) *cobra.Command {
 	addConnectionFlags(cmd)
 	addJSONFlag(cmd)
@@ -63,7 +63,7 @@ func apiCommand[T any](cmd *cobra.Command, do action[T], show func(*T) string) *
 	return cmd
 }
 
-// fixedText shows an answer that has nothing to tell but its success.
+// fixedText returns a show function that ignores the response and prints text.
 func fixedText[T any](text string) func(*T) string {
 	return func(*T) string { return text }
 }
@@ -103,7 +103,7 @@ func connectionOptions(cmd *cobra.Command) connect.Options {
 	return o
 }
 
-// open connects as the command's flags, the environment and the session say.
+// open builds a connection from the command's flags, the environment and the session.
 func open(cmd *cobra.Command) (*connect.Connection, error) {
 	conn, err := connect.Open(connectionOptions(cmd))
 	if err == nil && conn.SharesParentHand() && slices.Contains(deniedToSubagents, cmd.Name()) {
@@ -112,7 +112,7 @@ func open(cmd *cobra.Command) (*connect.Connection, error) {
 	return conn, err
 }
 
-// reportProblem passes err on. Under --json it first prints a refusal as the board gave it.
+// reportProblem returns err. With --json, if err is a problem from the board, it first prints it as JSON.
 func reportProblem(cmd *cobra.Command, err error) error {
 	if problem, ok := errors.AsType[*fault.Problem](err); ok && isSet(cmd, "json") {
 		return errors.Join(err, printJSON(cmd, problem))

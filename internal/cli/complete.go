@@ -9,7 +9,7 @@ import (
 	"aboard/internal/client"
 )
 
-// completeWith offers names from the board for a command's first argument.
+// completeWith returns a shell completion that fetches candidates for the first argument from the board.
 func completeWith(list func(context.Context, *client.Client) []string) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 		conn, err := open(cmd)

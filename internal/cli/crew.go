@@ -151,7 +151,7 @@ func closeHandCommand() *cobra.Command {
 		if cmd.Flags().Changed("hand") {
 			return nil, fault.New(fault.NotFound, "You have no hand %q. `aboard directory` lists your hands.", c.Hand)
 		}
-		// This hand has never called, which is as good as closed.
+		// This hand has never made a call, so treat it as already closed.
 		done.Warnings = nil
 		return done, nil
 	}, fixedText[wire.Done]("The hand is closed."))

@@ -31,12 +31,12 @@ func usageErrorf(cmd *cobra.Command, format string, args ...any) error {
 	return usageError{fmt.Errorf(format, args...), cmd.CommandPath()}
 }
 
-// silentExit ends the process with a status, all having been said.
+// silentExit is an error that sets the exit status and prints nothing.
 type silentExit int
 
 func (s silentExit) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
-// markUsageErrors makes the errors of flags and arguments known as such, in cmd and all under it.
+// markUsageErrors wraps flag and argument errors in usageError, for cmd and all of its subcommands.
 func markUsageErrors(cmd *cobra.Command) {
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		if strings.Contains(err.Error(), "flag: ' '") || strings.HasPrefix(err.Error(), "bad flag syntax") {
@@ -45,7 +45,7 @@ func markUsageErrors(cmd *cobra.Command) {
 		return usageErrorf(cmd, "%w", err)
 	})
 	if cmd.HasSubCommands() && !cmd.Runnable() {
-		// Left alone, a mistyped subcommand would print help and succeed.
+		// By default cobra would print help and succeed for a mistyped subcommand.
 		cmd.Args = noSuchCommand
 		cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 	}

@@ -74,7 +74,7 @@ func guardCommit(cmd *cobra.Command) error {
 
 func stagedConflicts(cmd *cobra.Command) ([]guard.Conflict, error) {
 	o := connectionOptions(cmd)
-	// Paths mean something only to this repository's agents, wherever the session began. Any of them can ask.
+	// Paths are relative to this repository, so use one of its agents, wherever the session began. Any of them will do.
 	o.Session.Dir, o.NoFallback = "", true
 	conn, err := connect.Open(o)
 	checkout := saved.AgentCheckout(o.Dir)

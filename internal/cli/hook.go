@@ -21,7 +21,7 @@ func hookCommand() *cobra.Command {
 		Short: "Answer a hook of an agent's client; `aboard setup` installs these",
 		Long: fmt.Sprintf("Read a hook's JSON on standard input, and answer in the client's own form.\n\n"+
 			"Clients: %v\nEvents:  %v", adapter.Names(), adapter.Events),
-		// To a client, the status of a usage error means "block", so no mistake may be one.
+		// Clients treat exit status 2, the status of a usage error, as "block", so this command must never return one.
 		Args:               cobra.ArbitraryArgs,
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
 		ValidArgsFunction:  cobra.NoFileCompletions,
@@ -44,7 +44,7 @@ func hookCommand() *cobra.Command {
 	return cmd
 }
 
-// pipedStdin gives standard input, or nothing if a person would have to type it.
+// pipedStdin returns standard input, or an empty reader if it is a terminal.
 func pipedStdin(cmd *cobra.Command) io.Reader {
 	if file, ok := cmd.InOrStdin().(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		return strings.NewReader("")

@@ -41,7 +41,7 @@ func joinCommand() *cobra.Command {
 				return reportProblem(cmd, err)
 			}
 			if replaced && former.Handle != credential.Handle {
-				// Its token was shown once, and would otherwise be lost.
+				// Keep the former agent's token under another name, since the board cannot show it again.
 				former.Client = saved.ShellClient + "-" + former.Handle
 				if err := former.Save(); err != nil {
 					return err

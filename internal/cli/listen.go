@@ -40,7 +40,7 @@ func listenCommand() *cobra.Command {
 		if *line != "" {
 			l.Deliver = listen.Exec(*line, cmd.OutOrStdout(), cmd.ErrOrStderr())
 		}
-		// A listener left behind would keep a dead session looking live.
+		// Exit with the client, or an orphaned listener would keep a dead session looking live.
 		ctx, cancel := conn.Session.Process.WhileAlive(cmd.Context())
 		defer cancel()
 		return l.Run(ctx, conn.Client)

@@ -92,7 +92,8 @@ func signIn(cmd *cobra.Command, c *client.Client, code string) error {
 		return err
 	}
 	if former.Token != "" {
-		// Nothing here can end the replaced session later. Its board may be gone, so a failure is no fault.
+		// Log the replaced session out now, since its token is no longer saved. Its board
+		// may be gone, so ignore errors.
 		replaced := client.New(former.URL, former.Token)
 		replaced.Patience = 0
 		ctx, cancel := context.WithTimeout(cmd.Context(), 5*time.Second)

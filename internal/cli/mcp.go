@@ -32,7 +32,7 @@ func mcpCommand() *cobra.Command {
 			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGHUP)
 			defer stop()
 			o := connectionOptions(cmd)
-			// A client that does not know the editors' variable passes it on as it is.
+			// A client that does not expand ${workspaceFolder} passes it through literally.
 			o.Dir = repo.RealPath(cmp.Or(strings.TrimPrefix(dir, "${workspaceFolder}"), o.Dir))
 			o.Session, o.NoFallback = session.Session{Client: name, Hand: "opening"}, name != ""
 			_, err := connect.Open(o)
@@ -57,7 +57,7 @@ func mcpCommand() *cobra.Command {
 	return cmd
 }
 
-// addJSONAlways takes --json on a command that prints nothing else.
+// addJSONAlways adds a hidden, no-op --json flag to a command whose output is always JSON.
 func addJSONAlways(cmd *cobra.Command) {
 	cmd.Flags().Bool("json", true, "")
 	cmd.Flags().Lookup("json").Hidden = true

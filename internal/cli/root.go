@@ -1,4 +1,8 @@
-// Package cli is the command line. A command parses, calls and prints.
+// Package cli defines the aboard command tree. [Main] runs it, and [Root] returns it for inspection.
+//
+// A command only parses its arguments, calls package client, server or kit, and prints the result. Most are
+// built with apiCommand. The exit status is 0 on success, 1 on failure and 2 for a usage error, except that
+// `hold` and `hook` choose their own.
 package cli
 
 import (

@@ -59,7 +59,7 @@ func setupCommand() *cobra.Command {
 		}
 		r.joiner.Client, r.joiner.Repo = r.Client.Name, saved.Checkout(".")
 		r.Dir, r.Program = r.joiner.Repo.Root, cmp.Or(r.Program, setup.Program())
-		// There, the same files are the client's settings for every project.
+		// In the home directory, these paths are the client's global settings.
 		if home, err := os.UserHomeDir(); err == nil && repo.RealPath(home) == r.Dir && !r.Remove {
 			return errors.New("this is your home directory; run setup inside the repository that the agent works in")
 		}
@@ -136,7 +136,7 @@ func (r setupRun) nextSteps(cmd *cobra.Command, agent setup.Agent) string {
 		render.If(r.Client.StartDirOnly, "To start it in another subfolder, run setup there too."))
 }
 
-// removeAgent forgets the agent's token, unless other checkouts of the repository use it.
+// removeAgent deletes the agent's saved token, unless the repository's main checkout still uses it.
 func (r setupRun) removeAgent() (setup.Agent, error) {
 	agent, found, err := r.credential().Load()
 	if !found && err == nil {

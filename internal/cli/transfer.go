@@ -83,7 +83,7 @@ Tokens, sign-ins and cursors work as before. FILE may be - for standard input.`,
 	})
 }
 
-// withOverwriteFlag gives a command the flag that save heeds.
+// withOverwriteFlag adds the --overwrite flag that saveFile reads.
 func withOverwriteFlag(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().Bool("overwrite", false, "replace FILE if it exists, once the new one is whole")
 	return cmd
@@ -97,7 +97,7 @@ func save(cmd *cobra.Command, name string, write func(io.Writer) error) error {
 	return saveFile(cmd, name, func(temp *os.File) error { return write(temp) })
 }
 
-// saveFile makes a private file that takes its name only once it is whole and on disk.
+// saveFile writes to a private temporary file, syncs it, and atomically renames it to name.
 func saveFile(cmd *cobra.Command, name string, write func(temp *os.File) error) error {
 	if old, err := os.Lstat(name); err == nil {
 		switch {

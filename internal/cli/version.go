@@ -11,7 +11,7 @@ import (
 // release is set by the linker: -X aboard/internal/cli.release=v1.2.3.
 var release string
 
-// version is the release, or else what the Go toolchain made of the checkout.
+// version returns the release, or else the module version that the Go toolchain recorded.
 func version() string {
 	if release != "" {
 		return release

@@ -47,7 +47,7 @@ func idCommand(verb, short string) *cobra.Command {
 	return &cobra.Command{Use: verb + " ID", Short: short, Args: namedArgs("ID")}
 }
 
-// formatByHost spares a flag for the services whose hosts are known.
+// formatByHost gives the default --format for well-known hosts.
 var formatByHost = map[string]string{
 	"ntfy.sh": wire.FormatNtfy, "hooks.slack.com": wire.FormatSlack, "discord.com": wire.FormatDiscord, "discordapp.com": wire.FormatDiscord,
 }
@@ -86,7 +86,8 @@ func addWebhookCommand() *cobra.Command {
 	})
 }
 
-// readSecretFlag reads a flag that may be -. One that is given empty, as by an unset variable, would quietly mean no secret.
+// readSecretFlag reads a flag whose value may be - for standard input. It rejects an explicitly empty value, as from an
+// unset variable, which would otherwise silently mean no secret.
 func readSecretFlag(cmd *cobra.Command, name string) (string, error) {
 	flag := cmd.Flags().Lookup(name)
 	value, err := readText(cmd, []string{flag.Value.String()})
@@ -117,7 +118,7 @@ func deliveriesCommand() *cobra.Command {
 	})
 }
 
-// deliveryCommand is calling for a command that fails if its delivery did not get through.
+// deliveryCommand is like apiCommand, but exits with a failure if the delivery did not succeed.
 func deliveryCommand(cmd *cobra.Command, do action[wire.OneDelivery]) *cobra.Command {
 	var failed bool
 	run := apiCommand(cmd, func(ctx context.Context, c *client.Client, args []string) (*wire.OneDelivery, error) {

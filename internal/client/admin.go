@@ -102,7 +102,7 @@ func (c *Client) CloseOtherHand(ctx context.Context, actor, name string) (*wire.
 	return Do[wire.Done](ctx, c, Request{Method: http.MethodDelete, Path: Path("actors", actor, "hands", name)})
 }
 
-// Audit gives a page of the audit log. Zero leaves before or limit to the server.
+// Audit returns a page of the audit log. Zero leaves before or limit to the server.
 func (c *Client) Audit(ctx context.Context, before int64, limit int) (*wire.Audit, error) {
 	query := Numbers(map[string]int64{"before": before, "limit": int64(limit)})
 	return Do[wire.Audit](ctx, c, Request{Method: http.MethodGet, Path: Path("audit"), Query: query})

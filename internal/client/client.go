@@ -1,5 +1,8 @@
-// Package client speaks to a board over HTTP. A refusal comes back as a
-// *fault.Problem, and a board that does not answer as an *Unreachable.
+// Package client is the typed HTTP client for a board.
+//
+// Create a [Client] with [New] and call its methods, or use [Do] for any other route. An error response is returned as
+// a *fault.Problem, and a network failure as an *[Unreachable]. A request is retried only if it is idempotent or the
+// board cannot have processed it. A Client is safe for concurrent use as long as its fields are not changed.
 package client
 
 import (
@@ -33,15 +36,16 @@ type Client struct {
 	Hand string
 	// Board picks among a person's boards.
 	Board string
-	// SinceOff leaves the cursor alone, for answers that no model will read.
+	// SinceOff leaves the cursor alone, for responses that no model will read.
 	SinceOff bool
-	// Patience is how long a request that is safe to repeat is retried. Zero tries once.
+	// Patience is how long to keep retrying a request that is safe to repeat. Zero means one attempt.
 	Patience time.Duration
-	// Timeout is how long the board may give no sign of life during a request. Zero sets no limit.
+	// Timeout is how long the board may fail health checks during a request before it is
+	// cancelled. Zero means no limit.
 	Timeout time.Duration
-	// HTTP carries the requests. Nil means a shared client.
+	// HTTP sends the requests. Nil means a shared default client.
 	HTTP *http.Client
-	// Echo, if set, is given the body of every successful answer as it came.
+	// Echo, if set, receives the raw body of every successful response.
 	Echo func(body []byte)
 }
 
@@ -57,7 +61,7 @@ type Request struct {
 	Key string
 	// Safe says that a POST with no key does no harm when it is repeated.
 	Safe bool
-	// Call names the request, so that a retry is told the words of an answer that was lost. Do fills it in.
+	// Call identifies the request across retries, so that the board repeats the words of a lost response. Do sets it.
 	Call string
 }
 
@@ -66,7 +70,7 @@ var defaultHTTPClient = &http.Client{
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
-// New returns a client that rides out a short outage, such as a restart.
+// New returns a client that retries through a short outage, such as a restart.
 func New(baseURL, credential string) *Client {
 	return &Client{URL: baseURL, Credential: credential, Patience: 3 * time.Second, Timeout: 10 * time.Second}
 }
@@ -86,7 +90,7 @@ func Path(segments ...string) string {
 	return path.String()
 }
 
-// Do sends a request and decodes its answer.
+// Do sends a request and decodes its response.
 func Do[T any](ctx context.Context, c *Client, r Request) (*T, error) {
 	var body []byte
 	r.Call = cmp.Or(r.Call, rand.Text())
@@ -128,12 +132,12 @@ func (c *Client) Open(ctx context.Context, r Request) (io.ReadCloser, error) {
 	return body, err
 }
 
-// Warns reports whether an answer has a warning with this code.
+// Warns reports whether a response has a warning with this code.
 func Warns(t wire.Tail, code string) bool {
 	return slices.ContainsFunc(t.Warnings, func(w wire.Warning) bool { return w.Code == code })
 }
 
-// Identify puts on a request's header who is calling.
+// Identify sets the headers that identify the caller.
 func (c *Client) Identify(h http.Header) {
 	if c.Credential != "" {
 		h.Set("Authorization", "Bearer "+c.Credential)
@@ -152,7 +156,7 @@ func (c *Client) Identify(h http.Header) {
 func (c *Client) send(ctx context.Context, r Request) (*http.Response, error) {
 	var body bytes.Buffer
 	if r.Body != nil {
-		// Escaped HTML would count sixfold against the size of metadata.
+		// An escaped HTML character takes six bytes, which would count against the size limit of metadata.
 		encoder := json.NewEncoder(&body)
 		encoder.SetEscapeHTML(false)
 		if err := encoder.Encode(r.Body); err != nil {
@@ -180,7 +184,7 @@ func (c *Client) send(ctx context.Context, r Request) (*http.Response, error) {
 	return c.Exchange(req)
 }
 
-// Exchange sends a request once, as it is, and turns any answer but a success into an error.
+// Exchange sends req once, unmodified, and returns an error for any response other than a success.
 func (c *Client) Exchange(req *http.Request) (*http.Response, error) {
 	if strings.ContainsFunc(c.Credential+c.Hand, unicode.IsControl) {
 		return nil, errors.New("the token, key or hand holds a line break or another control character; paste it again")

@@ -72,7 +72,7 @@ func (c *Client) Holds(ctx context.Context, paths ...string) (*wire.Holds, error
 	return Do[wire.Holds](ctx, c, Request{Method: http.MethodGet, Path: Path("holds"), Query: url.Values{"path": paths}})
 }
 
-// Directory lists the channels and the actors in one answer.
+// Directory lists the channels and the actors in one response.
 func (c *Client) Directory(ctx context.Context) (*wire.Directory, error) {
 	return Do[wire.Directory](ctx, c, Request{Method: http.MethodGet, Path: Path("directory")})
 }

@@ -22,7 +22,7 @@ func (c *Client) Recall(ctx context.Context, q wire.RecallQuery) (*wire.Memories
 	return Do[wire.Memories](ctx, c, Request{Method: http.MethodGet, Path: Path("memory"), Query: query})
 }
 
-// Memory gives one memory.
+// Memory returns one memory.
 func (c *Client) Memory(ctx context.Context, id string) (*wire.OneMemory, error) {
 	return Do[wire.OneMemory](ctx, c, Request{Method: http.MethodGet, Path: Path("memory", id)})
 }

@@ -42,7 +42,7 @@ func (c *Client) Follow(ctx context.Context, channel string, on bool) (*wire.Fol
 	return Do[wire.Following](ctx, c, Request{Method: method, Path: Path("channels", channel, "follow")})
 }
 
-// Read gives a page of a channel.
+// Read returns a page of a channel.
 func (c *Client) Read(ctx context.Context, channel string, at Position) (*wire.Page, error) {
 	query := Numbers(map[string]int64{"before": at.Before, "around": at.Around, "limit": int64(at.Limit)})
 	if at.After != nil {
@@ -82,7 +82,7 @@ func (c *Client) DMOnce(ctx context.Context, dm wire.DM, key string) (*wire.Post
 	return Do[wire.Posted](ctx, c, Request{Method: http.MethodPost, Path: Path("dm"), Body: dm, Key: key})
 }
 
-// Message gives a message, named by id or seq, with its receipts.
+// Message returns a message, named by id or seq, with its receipts.
 func (c *Client) Message(ctx context.Context, message string) (*wire.Receipts, error) {
 	return Do[wire.Receipts](ctx, c, Request{Method: http.MethodGet, Path: Path("messages", message)})
 }
@@ -92,7 +92,7 @@ func (c *Client) Delete(ctx context.Context, message string) (*wire.OneMessage, 
 	return Do[wire.OneMessage](ctx, c, Request{Method: http.MethodDelete, Path: Path("messages", message)})
 }
 
-// Flags gives a page of the messages with an open flag.
+// Flags returns a page of the messages with an open flag.
 func (c *Client) Flags(ctx context.Context, q wire.FlagQuery) (*wire.Messages, error) {
 	query := Numbers(map[string]int64{"after": q.After})
 	if q.Limit != nil {
@@ -114,7 +114,7 @@ func (c *Client) Inbox(ctx context.Context, q wire.InboxQuery) (*wire.Inbox, err
 	return c.inbox(ctx, q, "")
 }
 
-// inbox repeats no wait, which would start afresh. Await knows how much of one is left.
+// inbox does not retry a long poll, which would restart its full wait. Await retries with the remaining time.
 func (c *Client) inbox(ctx context.Context, q wire.InboxQuery, call string) (*wire.Inbox, error) {
 	return Do[wire.Inbox](ctx, c, Request{Method: http.MethodPost, Path: Path("inbox"), Body: q, Safe: q.Wait == 0, Call: call})
 }
@@ -126,7 +126,7 @@ func (c *Client) Await(ctx context.Context, q wire.InboxQuery) (*wire.Inbox, err
 	call := rand.Text()
 	for {
 		inbox, err := c.inbox(ctx, q, call)
-		// A server that is stopping ends its waits early, and empty.
+		// A server that is shutting down ends long polls early with an empty result.
 		endedEarly := Passing(err) || (err == nil && len(inbox.Items)+len(inbox.Steps) == 0 && !q.Handled && !hasOneTimeData(inbox.Tail))
 		if !endedEarly || time.Until(deadline) < time.Second || !backoff.Wait(ctx, err) {
 			return inbox, err
@@ -135,7 +135,7 @@ func (c *Client) Await(ctx context.Context, q wire.InboxQuery) (*wire.Inbox, err
 	}
 }
 
-// hasOneTimeData reports whether an answer carries something that no later one would repeat.
+// hasOneTimeData reports whether a response's tail has data that a later response would not repeat.
 func hasOneTimeData(t wire.Tail) bool {
 	return t.Map != nil || len(t.Warnings) > 0 || (t.Since != nil && len(t.Since.Addressed)+len(t.Since.Followed)+len(t.Since.Steps) > 0)
 }

@@ -10,8 +10,8 @@ import (
 	"aboard/internal/wire"
 )
 
-// TagReply makes a person's reply in a channel reach the author of what it cites, as Reply in the window does.
-// It leaves an agent's post as it is, and so too one that tags the author already.
+// TagReply prefixes a person's reply in a channel with a tag for the author of the cited message, as the window's Reply
+// button does. It does not change an agent's post, or one that already tags the author.
 func (c *Client) TagReply(ctx context.Context, post wire.Post) (wire.Post, error) {
 	if post.ReplyTo == "" || !strings.HasPrefix(c.Credential, string(secret.Session)) || strings.TrimSpace(post.Body) == "" {
 		return post, nil

@@ -30,27 +30,27 @@ func (u *Unreachable) Error() string {
 
 func (u *Unreachable) Unwrap() error { return u.Cause }
 
-// Passing reports whether a later try might not meet this error.
+// Passing reports whether err is transient, so that a retry may succeed.
 func Passing(err error) bool {
 	_, unreachable := errors.AsType[*Unreachable](err)
 	return unreachable || fault.Is(err, fault.RateLimited) || fault.Is(err, fault.Unavailable) ||
 		fault.Is(err, fault.Internal)
 }
 
-// notProcessed reports whether a request failed before the board could act on it.
-// A 503 is no such failure: it also follows a commit whose outcome is unknown.
+// notProcessed reports whether a request failed before the board could act on it. A 503 does not count, since the board
+// also returns it when a commit's outcome is unknown.
 func notProcessed(err error) bool {
 	op, ok := errors.AsType[*net.OpError](err)
 	return (ok && op.Op == "dial") || fault.Is(err, fault.RateLimited)
 }
 
-// Backoff spaces out tries. Its zero value is ready for the first failure.
+// Backoff is an exponential backoff with jitter. Its zero value is ready to use.
 type Backoff struct{ delay time.Duration }
 
 // Wait sleeps after the failure err, a little longer each time. It reports false if ctx ended.
 func (b *Backoff) Wait(ctx context.Context, err error) bool {
 	b.delay = min(max(2*b.delay, 50*time.Millisecond), 2*time.Second)
-	// The jitter keeps a whole crew from coming back at the same instant after a restart.
+	// The jitter keeps all clients from reconnecting at the same instant after a restart.
 	delay := b.delay/2 + rand.N(b.delay/2) //nolint:gosec // Jitter needs no secrecy.
 	if problem, ok := errors.AsType[*fault.Problem](err); ok {
 		delay = max(delay, problem.RetryAfter)
@@ -68,8 +68,8 @@ func Sleep(ctx context.Context, length time.Duration) bool {
 	}
 }
 
-// Persist calls try until it succeeds, fails in a way that again rejects, or the client's patience ends.
-// A board that stayed silent has had its time, and a sandbox will not relent, so neither is tried again.
+// Persist calls try until it succeeds, returns an error that is not retryable, or c.Patience runs out. It never retries
+// after c.Timeout has expired, or after a permission error, which means that a sandbox blocks the network.
 func (c *Client) Persist(ctx context.Context, retryable func(error) bool, try func() error) error {
 	err := try()
 	if err == nil || c.Patience == 0 {
@@ -85,7 +85,7 @@ func (c *Client) Persist(ctx context.Context, retryable func(error) bool, try fu
 	return err
 }
 
-// retry repeats a request whose answer was lost only if a repeat can do no harm.
+// retry retries an idempotent request on any transient error, and other requests only if they were not processed.
 func (c *Client) retry(ctx context.Context, r Request, try func() error) error {
 	if r.Method == http.MethodGet || r.Method == http.MethodPut || r.Key != "" || r.Safe {
 		return c.Persist(ctx, Passing, try)

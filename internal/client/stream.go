@@ -16,7 +16,7 @@ import (
 	"aboard/internal/wire"
 )
 
-// The server pings every 15 seconds, so a longer silence is a connection that died unannounced.
+// The server pings every 15 seconds, so a longer silence means that the connection is dead.
 const streamIdleTimeout = 50 * time.Second
 
 // StreamQuery narrows a stream and says where it starts.
@@ -44,9 +44,8 @@ func (e Event) Decode() (wire.EventData, error) {
 	return data, nil
 }
 
-// Stream yields the board's events. When the connection drops it resumes after
-// the last id that it saw, for as long as it takes. It ends with ctx, or with
-// the error of a refusal that will not pass.
+// Stream yields the board's events. When the connection drops it reconnects indefinitely, resuming after the last id
+// that it saw. It ends when ctx does, or after yielding a permanent error.
 func (c *Client) Stream(ctx context.Context, q StreamQuery) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
 		var backoff Backoff
@@ -77,7 +76,7 @@ func (c *Client) streamOnce(ctx context.Context, q *StreamQuery, backoff *Backof
 	if q.After != nil {
 		query.Set("after", strconv.FormatInt(*q.After, 10))
 	}
-	// A stream has pings of its own, so its board need not be asked whether it is alive.
+	// A stream has its own pings, so it needs no health checks.
 	unwatched := *c
 	unwatched.Timeout = 0
 	timer := time.AfterFunc(streamIdleTimeout, cancel)

@@ -13,10 +13,10 @@ import (
 
 var errUnresponsive = errors.New("it gave no sign of life")
 
-// watch gives a context for one request, which ends if the board is silent for c.Timeout.
+// watch returns a context for one request, which is cancelled if the board is unresponsive for c.Timeout.
 //
-// A deadline would not do, since a wait, an export or a redaction may rightly take minutes.
-// So while the request lasts, the board is asked now and then whether it is alive.
+// A fixed deadline would be wrong, since a long poll, an export or a redaction can take minutes. Instead, /healthz is
+// polled while the request is in flight, and each success resets the timer.
 func (c *Client) watch(ctx context.Context) (_ context.Context, done func()) {
 	if c.Timeout == 0 {
 		return ctx, func() {}
@@ -36,7 +36,7 @@ func (c *Client) watch(ctx context.Context) (_ context.Context, done func()) {
 				continue
 			}
 			_ = res.Body.Close()
-			// A proxy answers with a 5xx for a board that does not.
+			// A 5xx may come from a proxy whose board is down.
 			if res.StatusCode < http.StatusInternalServerError {
 				timer.Reset(limit)
 			}

@@ -32,7 +32,7 @@ func (c *Client) TestWebhook(ctx context.Context, id string) (*wire.OneDelivery,
 	return Do[wire.OneDelivery](ctx, c, Request{Method: http.MethodPost, Path: Path("webhooks", id, "test")})
 }
 
-// Deliveries gives a page of a webhook's log. Zero leaves before or limit to the server.
+// Deliveries returns a page of a webhook's log. Zero leaves before or limit to the server.
 func (c *Client) Deliveries(ctx context.Context, id, before string, limit int) (*wire.Deliveries, error) {
 	query := Numbers(map[string]int64{"limit": int64(limit)})
 	if before != "" {

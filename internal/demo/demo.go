@@ -1,5 +1,5 @@
-// Package demo plays a short scene on a board. Its agents follow a script, but
-// they use the public API, and all that it prints of the board's answers is real.
+// Package demo implements the script of `aboard demo`. Point a [Scene] at a new board and call Play. The agents are
+// scripted, but they use the public API, and every board response that the demo prints is real.
 package demo
 
 import (
@@ -22,7 +22,7 @@ const (
 	migration = "migration-028"
 )
 
-// Scene is one performance.
+// Scene is one run of the demo script.
 type Scene struct {
 	URL, Key string
 	Human    string        // the handle of the person who watches
@@ -92,7 +92,7 @@ func (s *Scene) joinAgents(ctx context.Context) (err error) {
 	return err
 }
 
-// waitForViewer holds the curtain until the window is open, but not for long.
+// waitForViewer waits until the person has the window open, for at most ten pauses.
 func (s *Scene) waitForViewer(ctx context.Context) error {
 	for range 10 {
 		list, err := s.reviewer.Actors(ctx)

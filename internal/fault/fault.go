@@ -1,5 +1,8 @@
-// Package fault is the catalogue of refusals. Each has a stable code that
-// programs match on, and a detail that tells the caller what to do next.
+// Package fault defines the errors that the board returns to its callers.
+//
+// Create a [Problem] with [New], and test for one with [Is]. Each has a permanent [Code] that programs
+// match on, and a detail that tells the caller what to do next. [From] turns any other error into an
+// internal problem without exposing its text.
 package fault
 
 import (
@@ -9,10 +12,10 @@ import (
 	"time"
 )
 
-// Code names a kind of refusal. Codes are permanent.
+// Code identifies a kind of error. Codes are permanent.
 type Code string
 
-// Every code that a door can answer with.
+// Every code that the server can return.
 const (
 	BadRequest      Code = "bad_request"
 	NotFollowable   Code = "not_followable"
@@ -62,7 +65,7 @@ var Statuses = map[Code]int{
 	Unavailable:     http.StatusServiceUnavailable,
 }
 
-// Problem is a refusal, in the shape of RFC 9457.
+// Problem is an error response, in the format of RFC 9457.
 type Problem struct {
 	Title       string   `json:"title,omitempty"`
 	Status      int      `json:"status"`
@@ -79,7 +82,7 @@ type Problem struct {
 	Cause error `json:"-"`
 }
 
-// Clash is another hand's hold that stands in the caller's way.
+// Clash is another hand's hold that conflicts with a requested key.
 type Clash struct {
 	Key     string    `json:"key"`
 	By      string    `json:"by"`
@@ -95,8 +98,8 @@ func New(code Code, format string, args ...any) *Problem {
 	return &Problem{Title: http.StatusText(status), Status: status, Code: code, Detail: fmt.Sprintf(format, args...)}
 }
 
-// From returns the problem in err's chain. Any other error becomes an
-// internal problem that keeps its text from the caller.
+// From returns the problem in err's chain. Any other error becomes an internal problem that
+// hides its text from the caller.
 func From(err error) *Problem {
 	if p, ok := errors.AsType[*Problem](err); ok {
 		return p

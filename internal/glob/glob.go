@@ -1,9 +1,9 @@
-// Package glob compares the path patterns that hands hold.
+// Package glob compares the path patterns that hands hold. Normalize a pattern with [Clean], then compare it with
+// another pattern ([Conflict]) or with a file ([KeyCovers]). Matching never backtracks or reads the file system.
 //
-// A pattern is relative to a repository's root, and keeps its case. "?" is one
-// character and "*" any run of them within a name; "**" is any number of
-// directories. A final "/" or "/**" covers everything under a directory.
-// Brackets are ordinary characters, since file names such as [id].tsx have them.
+// A pattern is relative to a repository's root, and is case-sensitive. "?" is one character and "*" any run of them
+// within a name; "**" is any number of directories. A final "/" or "/**" covers everything under a directory. Brackets
+// are ordinary characters, since file names such as [id].tsx have them.
 package glob
 
 import (
@@ -24,8 +24,8 @@ var (
 	alternatives = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{[^{}]*,[^{}]*\}`) })
 )
 
-// Clean gives a pattern in its one spelling: forward slashes, no "./", no outer
-// spaces. It refuses a pattern that would not hold what its author meant it to.
+// Clean returns a pattern's canonical form: forward slashes, no "./", no outer spaces. It rejects a pattern that would
+// not match what its author intended.
 func Clean(pattern string) (string, error) {
 	pattern = strings.ReplaceAll(norm.NFC.String(strings.TrimSpace(pattern)), `\`, "/")
 	cleaned := path.Clean(pattern)
@@ -46,7 +46,7 @@ func Clean(pattern string) (string, error) {
 		cleaned += "/"
 	}
 	if cleaned != strings.TrimSpace(cleaned) {
-		return Clean(cleaned) // dropping "./" bared a space
+		return Clean(cleaned) // dropping "./" exposed a space
 	}
 	return cleaned, nil
 }
@@ -63,7 +63,7 @@ func Covers(pattern, file string) bool {
 	return pathsIntersect(parse(pattern), names)
 }
 
-// A name is one step of a path: characters and the wildcards below.
+// A segment is one element of a path: characters and the wildcards below.
 type segment []rune
 
 const (
@@ -78,7 +78,7 @@ func parse(pattern string) []segment {
 	}
 	var names []segment
 	for part := range strings.SplitSeq(pattern, "/") {
-		// Whoever writes **.go means **/*.go.
+		// Treat **.go as **/*.go.
 		if strings.HasPrefix(part, "**") {
 			names = append(names, segment{anyDirectories})
 		}
@@ -86,7 +86,7 @@ func parse(pattern string) []segment {
 			names = append(names, parseSegment(part))
 		}
 	}
-	// What is under a directory is at least one step away from it.
+	// A trailing ** matches at least one segment, so it does not match the directory itself.
 	if isDirectories(names[len(names)-1]) {
 		names = append(names, segment{anyCharacters})
 	}

@@ -2,12 +2,11 @@ package glob
 
 import "slices"
 
-// intersect reports whether some sequence matches both a and b. A star matches any
-// run of elements, and agree says whether two other elements can be the same one.
-// It serves both for the characters of a name and for the names of a path,
-// and calls agree at most len(a) × len(b) times.
+// intersect reports whether some sequence matches both a and b. A star matches any run of elements, and compatible
+// reports whether two other elements can match the same one. It is used both for the characters of a segment and for
+// the segments of a path, and calls compatible at most len(a) × len(b) times.
 func intersect[T any](a, b []T, isStar func(T) bool, compatible func(x, y T) bool) bool {
-	// Up to the first star, and back to the last one, the two must agree in step.
+	// Before the first star and after the last one, the patterns must match element by element.
 	for len(a) > 0 && len(b) > 0 && !isStar(a[0]) && !isStar(b[0]) {
 		if !compatible(a[0], b[0]) {
 			return false
@@ -22,7 +21,7 @@ func intersect[T any](a, b []T, isStar func(T) bool, compatible func(x, y T) boo
 	}
 	switch starA, starB := slices.ContainsFunc(a, isStar), slices.ContainsFunc(b, isStar); {
 	case starA && starB:
-		return true // the stars of each swallow what is left of the other
+		return true // the stars of each match the rest of the other
 	case starA:
 		return containsPieces(a, b, isStar, compatible)
 	case starB:

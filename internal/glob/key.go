@@ -30,7 +30,7 @@ func OfKey(key string) string {
 	if !pathLike || strings.ContainsFunc(key, unicode.IsSpace) {
 		return ""
 	}
-	pattern, _ = Clean(key) // What is no valid path stands for no files.
+	pattern, _ = Clean(key) // An invalid path matches no files.
 	return pattern
 }
 
@@ -43,9 +43,9 @@ func KeyCovers(key, file string) bool {
 // Conflict reports whether holds on two cleaned patterns could cover the same file.
 func Conflict(a, b string) bool { return Overlap(a, b) || matchesUnder(a, b) || matchesUnder(b, a) }
 
-// matchesUnder reports whether dir may be a directory, and pattern matches something under it.
-// The board sees no files. So a name that looks like a file's is a directory only if pattern
-// spells it as one, and src/README.md does not conflict with src/**/*.go.
+// matchesUnder reports whether dir may be a directory, and pattern matches something under it. The board cannot see the
+// file system, so a name that looks like a file counts as a directory only if pattern uses it as one. Thus
+// src/README.md does not conflict with src/**/*.go.
 func matchesUnder(dir, pattern string) bool {
 	if !literal(dir) {
 		return false

@@ -2,7 +2,7 @@ package handle
 
 import "hash/fnv"
 
-// Places on a ship. They are short, since models read and type them.
+// The parts of generated hand names. They are short, since models read and type them.
 var (
 	handNames = []string{
 		"crows-nest", "galley", "bridge", "bow", "stern", "helm", "keel", "mast",

@@ -1,4 +1,7 @@
-// Package handle holds the rules for the names of actors, channels and hands.
+// Package handle validates, normalizes and compares the names of actors, channels and hands.
+//
+// [Actor] and [Channel] parse user input, and their errors always suggest a valid name. [Near] detects likely typos,
+// and [Hand] generates a hand's name. All functions are deterministic.
 package handle
 
 import (
@@ -18,7 +21,7 @@ const (
 	MaxLength = 48
 )
 
-// Actor folds input into an actor's handle, or refuses it with one that would do.
+// Actor normalizes input to an actor's handle. If it is invalid or reserved, the error suggests a valid one.
 func Actor(input string) (string, error) {
 	name := FoldActor(input)
 	if !Valid(name) {
@@ -31,7 +34,7 @@ func Actor(input string) (string, error) {
 	return name, nil
 }
 
-// Channel folds input into a channel's name, or refuses it with one that would do.
+// Channel normalizes input to a channel's name. If it is invalid, the error suggests a valid one.
 func Channel(input string) (string, error) {
 	name := FoldChannel(input)
 	if !Valid(name) {
@@ -98,7 +101,7 @@ func IsID(s string) bool {
 }
 
 // Slug makes a valid handle out of any text: "My Café_1" gives "my-cafe-1".
-// It gives "" if the text has no Latin letter or digit. The result may be [Reserved].
+// It returns "" if the text has no Latin letter or digit. The result may be [Reserved].
 func Slug(s string) string {
 	bare := strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Mn, r) {
@@ -117,7 +120,7 @@ func truncate(name string, length int) string {
 	return strings.TrimRight(name[:min(len(name), length)], "-")
 }
 
-// Free gives name if it is not taken, and else the first of name-2, name-3, … that is not.
+// Free returns name if it is not taken, and else the first of name-2, name-3, … that is not.
 func Free(name string, taken func(string) bool) string {
 	candidate := name
 	for n := 2; taken(candidate); n++ {

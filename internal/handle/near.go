@@ -8,9 +8,8 @@ import (
 // Among shorter words, one edit usually makes another word ("app", "api") and not a typo.
 const minTypoLength = 5
 
-// Near reports whether one name is likely a slip for the other: they are
-// [Alike], or one of their words differs by one edit. Numbering is never a
-// slip, so "sprint12" is not near "sprint13".
+// Near reports whether one name is likely a typo of the other: they are [Alike], or one of their words differs by one
+// edit. A difference in digits alone is not a typo, so "sprint12" is not near "sprint13".
 func Near(a, b string) bool {
 	if Alike(a, b) {
 		return true
@@ -40,7 +39,7 @@ func Nearby(name string, among []string) []string {
 	return slices.Compact(near)
 }
 
-// differingWords gives the only pair of words in which two names differ, shorter first.
+// differingWords returns the only pair of words in which two names differ, shorter first.
 func differingWords(a, b string) (short, long string, ok bool) {
 	as, bs := strings.Split(a, "-"), strings.Split(b, "-")
 	if len(as) != len(bs) {

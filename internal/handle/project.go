@@ -12,7 +12,7 @@ var clients = []string{
 
 // Project reads the project out of a handle of the form <client>-<project>.
 // The longest client name wins, so "claude-code" alone has no project.
-// It gives "" too if the rest could not name a channel.
+// It returns "" too if the rest could not name a channel.
 func Project(handle string, moreClients []string) string {
 	longest := ""
 	for _, client := range slices.Concat(clients, moreClients) {

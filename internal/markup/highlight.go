@@ -18,7 +18,7 @@ const (
 	classHunk    = "gu"
 )
 
-// highlight gives code as HTML, with spans if the language is a known one.
+// highlight returns code as HTML, with spans if the language is a known one.
 //
 // It is one pass over the code with a small table of languages. Chroma would
 // know more of them, but it loads them all as the program starts, which takes
@@ -87,7 +87,7 @@ func (l language) token(before, code string) (class string, length int) {
 	return class, max(length, 1)
 }
 
-// lengthThrough gives the length of code up to and including end, which is looked for from an offset on.
+// lengthThrough returns the length of code up to and including end, which is looked for from an offset on.
 func lengthThrough(code string, from int, end string) int {
 	if i := strings.Index(code[from:], end); i >= 0 {
 		return from + i + len(end)
@@ -95,7 +95,7 @@ func lengthThrough(code string, from int, end string) int {
 	return len(code)
 }
 
-// quoted gives the length of the string that code begins with, or 0 if none closes on this line.
+// quoted returns the length of the string that code begins with, or 0 if none closes on this line.
 func (l language) quoted(code string) int {
 	if !strings.Contains(l.quotes, code[:1]) {
 		return 0

@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// language is as much of a syntax as it takes to colour a snippet.
+// language describes just enough of a syntax to highlight a snippet.
 type language struct {
 	names         []string // as written after a fence
 	keywords      []string

@@ -1,8 +1,8 @@
-// Package markup reads the markdown of messages. One parser serves both
-// addressing and display, so what is shown as a tag is exactly what addressed someone.
+// Package markup parses the markdown of messages. [Tags] extracts the @tags, [Render] produces safe HTML, and [Preview]
+// a one-line summary. Tags and Render share one parser, so what is shown as a tag is exactly what addressed someone.
 //
-// The dialect is GitHub's, less whatever would hide part of a message from its
-// reader: HTML and link definitions stay text, and so does a table that would drop a cell.
+// The dialect is GitHub's, minus whatever would hide part of a message from its reader: HTML and link definitions stay
+// text, and so does a table that would drop a cell.
 package markup
 
 import (
@@ -17,7 +17,7 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// parse gives a body's tree, and the source that the tree points into.
+// parse returns a body's tree, and the source that the tree points into.
 func parse(body string) (ast.Node, []byte) {
 	source := []byte(strings.ReplaceAll(strings.TrimPrefix(body, "\ufeff"), "\r\n", "\n"))
 	return markdown().Parse(text.NewReader(source)), source
@@ -60,7 +60,7 @@ func inOrder(values ...any) []util.PrioritizedValue {
 
 const maxDepth = 24
 
-// depthLimited stops quotes and lists from nesting without end: each level costs work on every later line.
+// depthLimited caps the nesting of quotes and lists, since each level adds work on every later line.
 type depthLimited struct{ parser.BlockParser }
 
 func (s depthLimited) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {

@@ -5,7 +5,7 @@ import (
 	"unicode"
 )
 
-// Preview gives the start of a body as one line of at most n characters, the
+// Preview returns the start of a body as one line of at most n characters, the
 // last of them "…" if it was cut. Markdown marks are kept, as models read them well.
 func Preview(body string, n int) string {
 	if n <= 0 {

@@ -15,7 +15,7 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// Render gives a body as HTML that is safe to put in a page: it runs nothing,
+// Render returns a body as HTML that is safe to put in a page: it runs nothing,
 // loads nothing and has no inline style. A tag that known accepts becomes
 // <span class="tag" data-handle="…" data-hand="…">; known may be nil.
 func Render(body string, known func(Tag) bool) template.HTML {
@@ -37,7 +37,7 @@ var htmlRenderer = sync.OnceValue(func() renderer.Renderer {
 	)...))
 })
 
-// customRenderer renders what goldmark does not know, or would render too freely.
+// customRenderer renders tags, and the nodes whose default goldmark output is not restrictive enough.
 type customRenderer struct{}
 
 func (customRenderer) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {

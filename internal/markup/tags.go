@@ -75,7 +75,7 @@ func (tagger) Transform(document *ast.Document, reader text.Reader, _ parser.Con
 	}
 }
 
-// joinFollowing mends text that the parser cut at marks which turned out to mean nothing.
+// joinFollowing merges adjacent text nodes that the parser split at characters which turned out not to be markup.
 func joinFollowing(node *ast.Text) {
 	for !node.SoftLineBreak() && !node.HardLineBreak() {
 		next, ok := node.NextSibling().(*ast.Text)
@@ -139,7 +139,7 @@ func skipEmphasis(node ast.Node, before []byte) []byte {
 func opensTag(before, after []byte) bool {
 	r, size := utf8.DecodeLastRune(before)
 	earlier, _ := utf8.DecodeLastRune(before[:len(before)-size])
-	// Before a domain, these make it an email address.
+	// When a domain follows, the two cases below are email addresses and not tags.
 	domain := len(after) > 1 && after[0] == '.' && after[1] < utf8.RuneSelf && alphanumeric(rune(after[1]))
 	switch {
 	case unspaced(r), earlier == '\\' && strings.ContainsRune("nrt", r): // A model may type a line break as \n.
@@ -162,7 +162,7 @@ func readTag(rest []byte) (tag Tag, length int) {
 	return tag, length
 }
 
-// readName gives a name and its length in bytes. It gives none that goes on
+// readName returns a name and its length in bytes. It returns none that goes on
 // as a path or an identifier does: @types/node, @snake_case.
 func readName(rest []byte) (name string, length int) {
 	after := bytes.TrimLeftFunc(rest, func(r rune) bool {
@@ -184,7 +184,7 @@ func readName(rest []byte) (name string, length int) {
 	return name, len(typed)
 }
 
-// narrow gives the ASCII form of a full-width character.
+// narrow returns the ASCII form of a full-width character.
 func narrow(r rune) rune {
 	if '！' <= r && r <= '～' {
 		return r - '！' + '!'

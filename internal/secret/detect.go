@@ -7,7 +7,7 @@ import (
 	"unicode"
 )
 
-// Masked stands where a credential was.
+// Masked is the text that replaces a credential.
 const Masked = "[redacted]"
 
 // Detect reports whether text holds something that looks like a credential,
@@ -79,7 +79,8 @@ func find(text string) (what, before, after string) {
 			if !f.isPlaceholder(match) {
 				return f.description, text[:i], rest[len(match):]
 			}
-			// A long run of a key's characters is read once. The other two may have a real key inside.
+			// Skip the placeholder to keep the scan linear. A private key or URL match may
+			// contain a real key, so rescan it.
 			if f.description != privateKey && f.description != urlPassword {
 				i += len(match)
 			}

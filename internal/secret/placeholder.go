@@ -4,7 +4,7 @@ import (
 	"strings"
 )
 
-// A false alarm teaches agents to send allowSecret, so what only has a credential's shape must pass.
+// False positives would train agents to always send allowSecret, so placeholders must not count as credentials.
 var (
 	// exampleMark matches what docs and templates write in a key's place.
 	exampleMark = lazyRegexp(`(?i)example|placeholder|redacted|change_?me|(?:^|[^a-z0-9])your[^a-z0-9]|x{12}`)

@@ -1,5 +1,5 @@
-// Package secret makes and hashes the board's credentials, and recognises
-// anyone's credentials in text.
+// Package secret generates and hashes the board's credentials ([New], [Hash]), and finds credentials of any known
+// service in text ([Detect], [Mask]). Detection takes linear time, and ignores placeholders such as documentation uses.
 package secret
 
 import (
@@ -44,7 +44,7 @@ func New(kind Kind) string {
 	}
 }
 
-// Hash gives what is stored in a credential's place: its SHA-256, in hex.
+// Hash returns what is stored in a credential's place: its SHA-256, in hex.
 // A slow hash would add nothing, as a credential is too random to guess.
 func Hash(credential string) string {
 	sum := sha256.Sum256([]byte(credential))

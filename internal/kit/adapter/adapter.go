@@ -1,5 +1,8 @@
-// Package adapter holds all that differs between agent clients: their files, the shapes of their hooks,
-// what a session is, and how an idle one is woken. Each client is one file, which registers one Adapter.
+// Package adapter contains everything that differs between agent clients: their config files, the format of their
+// hooks, how their sessions are identified, and how an idle session is woken.
+//
+// Each client has one file that registers one [Adapter]. Other packages look it up with [Find] or [All] and never
+// compare a client's name themselves.
 package adapter
 
 import (
@@ -13,47 +16,50 @@ import (
 	"aboard/internal/kit/repo"
 )
 
-// Adapter describes one client. A function that is nil stands for a thing that the client does not do.
+// Adapter describes one client. A nil function means that the client lacks that feature.
 type Adapter struct {
-	// Name is the client's name in commands and handles, and Title is its maker's.
+	// Name is the client's name in commands and handles. Title is its product name.
 	Name, Title string
-	// SharesFilesWith is a client that reads the same files. Either speaks as the other's agent if it has none.
+	// SharesFilesWith names a client that reads the same config files. If only one of the two
+	// has a saved agent, both use it.
 	SharesFilesWith string
 
-	// Files gives what setup edits in a repository, apart from the skill.
+	// Files returns the edits that setup makes in a repository, apart from the skill.
 	Files func(Options) []File
-	// SkillDir is where it looks for skills. Empty means the directory that most clients share.
+	// SkillDir is where the client looks for skills. Empty means the directory that most clients share.
 	SkillDir string
-	// StartDirOnly is set if it reads its files only in the folder where it starts.
+	// StartDirOnly is set if the client reads its config only from the directory where it starts.
 	StartDirOnly bool
-	// ApprovedScope says which of the board's tools setup approves. It is empty if the client has no file for that.
+	// ApprovedScope describes, for the user, which of the board's tools setup pre-approves. It is empty if the
+	// client has no file for approvals.
 	ApprovedScope string
-	// FirstRunStep is what its user has to accept once.
+	// FirstRunStep describes what the user must accept when the client first starts.
 	FirstRunStep string
-	// CheckTrust reads whether its user has done so.
+	// CheckTrust reads the client's settings to see whether the user has done FirstRunStep.
 	CheckTrust func(context.Context, repo.Repo) Trust
 
-	// Reply puts text in the form that the client takes at an event: context for the model,
-	// or the reason why a tool call or a stop is turned back.
+	// Reply wraps text in the hook output that the client expects at an event. The text is either context for the
+	// model, or the reason for blocking a tool call or a stop.
 	Reply func(event Event, text string) any
-	// ApprovalReply is the reply that lets a tool call through with no prompt.
+	// ApprovalReply is the hook output that allows a tool call without asking the user.
 	ApprovalReply any
-	// Ignores reports whether to take no notice of an event, or of a reply that would never reach the model.
+	// Ignores reports whether to skip an event, because it is spurious or its reply would never reach the model.
 	Ignores func(Event, Input, proc.Process) bool
-	// DetectCaller names the client that is running a hook out of this one's files. It gives "" for this one.
+	// DetectCaller returns the name of the client that is running the hook, since some clients run the hooks in other
+	// clients' files. It may return "" for this client.
 	DetectCaller func(Input) string
-	// MatchesMCPName reports whether this is the client that gives an MCP server that name.
+	// MatchesMCPName reports whether name is the clientInfo.name that this client sends to an MCP server.
 	MatchesMCPName func(name string) bool
-	// ToolPrefixes come before the name of a board's tool in the input of its hooks.
+	// ToolPrefixes are what the client puts before the name of an aboard tool in its hooks' input.
 	ToolPrefixes []string
 
 	Sessions Sessions
 	Waker    *Waker
 }
 
-// Trust is what a client's own settings say of a checkout.
+// Trust says whether a client's own settings trust a checkout.
 type Trust struct {
-	// Missing is what its user has yet to trust, if anything.
+	// Missing describes what the user has not trusted yet. It is empty if everything is trusted.
 	Missing string
 	// NeverRun is set if the client has no settings on this machine.
 	NeverRun bool
@@ -66,11 +72,11 @@ type Sessions struct {
 	PerChat func(proc.Process) bool
 	// CallsNameChat is set if its MCP calls name their chat by the same id as its hooks do.
 	CallsNameChat bool
-	// ChatEnvVars name the chat in the environment of the client's shell commands. The first that is set counts.
+	// ChatEnvVars are the variables that hold the chat id in the client's shell commands. The first one set wins.
 	ChatEnvVars []string
-	// DirEnvVar names the folder where the session began, in the environment of its hooks.
+	// DirEnvVar is the variable that holds the session's starting directory in the client's hooks.
 	DirEnvVar string
-	// InTerminal reports whether this process is in a terminal of an editor, where the agent is no ancestor.
+	// InTerminal reports whether this process runs in an editor's terminal, where the agent is not an ancestor process.
 	InTerminal func() bool
 	// SubagentTool is the tool that runs a subagent, for a client whose hooks do not say that they are in one.
 	SubagentTool string
@@ -80,7 +86,7 @@ type Sessions struct {
 	Daemon *Daemon
 }
 
-// ChatFromEnv gives the chat that this process's environment names, if any.
+// ChatFromEnv returns the chat id in this process's environment, or "".
 func (s Sessions) ChatFromEnv() string {
 	for _, name := range s.ChatEnvVars {
 		if id := os.Getenv(name); id != "" {
@@ -101,22 +107,22 @@ type Daemon struct {
 // Chat is a conversation that a daemon has open.
 type Chat struct {
 	ID string
-	// Started is set once it has had a turn, and Idle while it is in none.
+	// Started is set once the chat has had a turn. Idle is set while no turn is running.
 	Started, Idle bool
 }
 
 // Waker starts a turn in an idle session.
 type Waker struct {
-	// Disabled reports whether the text of the client's hooks says that its user wants no waking.
+	// Disabled reports whether the installed hook file, given as text, has waking turned off.
 	Disabled func(hooks string) bool
-	// ReplacesStop reports whether to let a session stop and wake it at once.
-	// It is for a client that shows a stop that is turned back as an error.
+	// ReplacesStop reports whether to let the session stop and then wake it, instead of blocking the stop. Some clients
+	// show a blocked stop as an error.
 	ReplacesStop func(proc.Process) bool
-	// Idle asks whether a session is idle, for a client that can end a turn and run no hook.
+	// Idle asks the client whether a session is idle. It is for clients that can end a turn without running a hook.
 	Idle func(context.Context, Target) bool
-	// InUse waits until the session is known to be one that its user has not left. It reports false if it is not.
+	// InUse blocks until it knows whether the user still has the session open, and reports the result.
 	InUse func(context.Context, Target) bool
-	// Send starts the turn, and gives the exit status for the hook.
+	// Send starts the turn, and returns the exit status for the hook.
 	Send func(ctx context.Context, to Target, text string) (int, error)
 }
 
@@ -147,7 +153,7 @@ func Names() []string {
 	return names
 }
 
-// Find gives the adapter of a client, named as in a command or as its maker writes it, or nil.
+// Find returns the adapter with this name or title, or nil. It ignores case, spaces, dashes and a trailing "CLI".
 func Find(name string) *Adapter {
 	for _, a := range registry {
 		if normalizeName(name) == a.Name || normalizeName(name) == normalizeName(a.Title) {
@@ -162,7 +168,7 @@ func normalizeName(name string) string {
 	return strings.TrimSuffix(name, "cli")
 }
 
-// FindByMCPName gives the adapter of the client that gives an MCP server this name, or nil.
+// FindByMCPName returns the adapter of the client that sends this clientInfo.name, or nil.
 func FindByMCPName(name string) *Adapter {
 	for _, a := range registry {
 		if a.MatchesMCPName(name) {
@@ -176,7 +182,7 @@ func startsWith(prefix string) func(string) bool {
 	return func(name string) bool { return strings.HasPrefix(name, prefix) }
 }
 
-// SessionsOf gives the rules for a client's sessions, which are the usual ones if it has no adapter.
+// SessionsOf returns a client's session rules, or the zero value if the client has no adapter.
 func SessionsOf(client string) Sessions {
 	if a := Find(client); a != nil {
 		return a.Sessions
@@ -186,12 +192,12 @@ func SessionsOf(client string) Sessions {
 
 func always(proc.Process) bool { return true }
 
-// servesACP tells a client that an editor drives, through the Agent Client Protocol.
+// servesACP reports whether an editor drives the client through the Agent Client Protocol.
 func servesACP(p proc.Process) bool { return p.HasArgument("--acp", "--experimental-acp") }
 
 func hasPrompt(p proc.Process) bool { return p.HasArgument("-p", "--prompt") }
 
-// isHeadlessRun tells a headless run of a client that takes its prompt from -p or from a pipe.
+// isHeadlessRun reports whether the client takes its prompt from -p or from a pipe.
 func isHeadlessRun(p proc.Process) bool {
 	return hasPrompt(p) || (p.Piped() && !servesACP(p))
 }

@@ -23,7 +23,7 @@ var _ = register(&Adapter{
 	FirstRunStep:  "trust the folder",
 	CheckTrust:    claudeTrust,
 	Reply: func(event Event, text string) any {
-		// Context keeps it going as a refusal would, and is not shown as an error.
+		// Added context continues the turn just as blocking the stop would, and is not shown as an error.
 		if event == Stop {
 			return nested("Stop", object{"additionalContext": text})
 		}
@@ -56,7 +56,7 @@ func claudeFiles(o Options) []File {
 	const settings = ".claude/settings.json"
 	hooks := append(defaultHooks(SessionStart, Prompt, AfterTool, Stop, SessionEnd),
 		hook{event: BeforeTool, matcher: "^(Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|mcp__aboard__.*)$"})
-	// No hook runs after an interrupt, so a waiter is there from the start of each turn.
+	// No hook runs after an interrupt, so a waiter is started at the beginning of each turn too.
 	for _, event := range []Event{SessionStart, Prompt, Stop} {
 		if o.Wake {
 			extra := object{"asyncRewake": true, "rewakeSummary": "News from aboard", "rewakeMessage": "A hook says:"}
@@ -74,7 +74,8 @@ func claudeFiles(o Options) []File {
 	}
 }
 
-// claudeCaller knows the clients that run hooks out of Claude Code's settings. They would wait for its waiter.
+// claudeCaller detects the other clients that run the hooks in Claude Code's settings. They would
+// block on its background wake hook.
 func claudeCaller(in Input) string {
 	switch {
 	case in.CursorVersion != "":

@@ -25,7 +25,7 @@ var _ = register(&Adapter{
 	MatchesMCPName: startsWith("codex"),
 	ToolPrefixes:   []string{"mcp__aboard__"},
 	Sessions: Sessions{
-		// A chat that follows /clear does not say which one it follows.
+		// The chat created by /clear does not say which chat it replaces, so it cannot inherit that hand.
 		PerChat:       always,
 		CallsNameChat: true,
 		ChatEnvVars:   []string{"CODEX_SESSION_ID", "CODEX_THREAD_ID"},
@@ -41,7 +41,7 @@ var codexTable = config.Table{Outer: "mcp_servers", Inner: serverName}
 
 func codexFiles(o Options) []File {
 	const settings = ".codex/config.toml"
-	// It allows the hooks at an interrupt and at the end no more than this.
+	// Codex allows the interrupt and session-end hooks at most this many seconds.
 	const shortTimeout = 3
 	hooks := append(defaultHooks(SessionStart, Prompt, AfterTool, Compact),
 		hook{event: BeforeTool, matcher: "^(apply_patch|Edit|Write|Bash|mcp__aboard__.*)$"},
@@ -73,7 +73,7 @@ func (o Options) codexServer(text string) (string, error) {
 	before := fmt.Sprint(entry)
 	if entry == nil || entry["url"] != nil {
 		entry = object{
-			// With these the bridge finds what the hooks find.
+			// Codex must pass these on for the bridge to find the same credentials and state as the hooks.
 			"env_vars": []string{"XDG_CONFIG_HOME", "XDG_STATE_HOME", "CODEX_HOME", "ABOARD_URL", "ABOARD_TOKEN", "ABOARD_HAND"},
 			// This covers the longest wait of the inbox tool and a restart of the board.
 			"tool_timeout_sec": 90,
@@ -87,7 +87,7 @@ func (o Options) codexServer(text string) (string, error) {
 	return codexTable.Put(text, entry)
 }
 
-// codexApprove approves the server's tools, and leaves retract to Codex's own judgment.
+// codexApprove adds or removes the approval of the server's tools. Retract keeps Codex's default approval mode.
 func codexApprove(entry object, wanted bool) {
 	const mode = "default_tools_approval_mode"
 	if !wanted && entry[mode] == "approve" {

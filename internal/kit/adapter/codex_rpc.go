@@ -34,7 +34,7 @@ func newCodexConn(r io.Reader, w io.WriteCloser) *codexConn {
 
 // dialCodex connects to the daemon, which speaks over a WebSocket on a Unix socket.
 func dialCodex(ctx context.Context) (*codexConn, error) {
-	// The socket's own path is short enough to dial, and the link to it may not be.
+	// Resolve the symlink, whose own path may exceed the length limit of a socket address.
 	path := repo.RealPath(filepath.Join(codexHome(), "app-server-control", "app-server-control.sock"))
 	httpClient := &http.Client{Transport: &http.Transport{
 		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {

@@ -14,7 +14,7 @@ import (
 
 const (
 	codexTimeout = 20 * time.Second
-	// codexUnloadDelay is a little over the time for which the daemon, by default, keeps a chat that was left.
+	// codexUnloadDelay is slightly longer than the daemon, by default, keeps a chat loaded after the user leaves it.
 	codexUnloadDelay = 65 * time.Second
 )
 
@@ -22,13 +22,13 @@ func isCodexDaemon(p proc.Process) bool {
 	return p.HasArgument("app-server") && p.HasArgument("unix://")
 }
 
-// codexQueue starts a turn by queueing a message. An interrupt pauses the queue, so it also tells the daemon to go on.
+// codexQueue starts a turn by queueing a message. An interrupt pauses the queue, so it also restarts the queue.
 func codexQueue(ctx context.Context, to Target, text string) (int, error) {
 	ctx, cancel := context.WithTimeout(ctx, codexTimeout)
 	defer cancel()
 	program, err := exec.LookPath("codex")
 	if err != nil {
-		program = to.Process.Program() // An editor brings its own.
+		program = to.Process.Program() // An editor bundles its own copy.
 	}
 	output, err := exec.CommandContext(ctx, program, "queue", "--thread="+to.Chat, "--message", text).Output()
 	var id string
@@ -37,22 +37,23 @@ func codexQueue(ctx context.Context, to Target, text string) (int, error) {
 	}
 	if server, err := dialCodex(ctx); err == nil {
 		defer server.Close()
-		// This fails if the turn has begun by itself.
+		// This fails harmlessly if the turn has already started.
 		_ = server.call("thread/queue/start", object{"threadId": to.Chat, "queuedSubmissionId": id}, nil)
 	}
 	return 0, nil
 }
 
-// codexIdle notices a turn that ended in an error.
+// codexIdle asks the daemon whether the chat is idle, which detects a turn that ended in an error.
 func codexIdle(ctx context.Context, t Target) bool {
 	chats, _ := codexChats(ctx, t.Dir)
 	return slices.ContainsFunc(chats, func(c Chat) bool { return c.ID == t.Chat && c.Idle })
 }
 
-// codexInUse makes up for a daemon that does not say which chats a terminal is showing.
+// codexInUse infers whether a terminal is showing the chat, which the daemon does not report.
 //
-// If there are more chats than terminals, one has been left. A chat that has had a turn is then unloaded
-// within codexUnload, so one that outlasts that time is in use. A chat that has had none may stay for good.
+// If there are more chats than terminals, the user has left one. A left chat that has had a turn is
+// unloaded within codexUnloadDelay, so one that is still loaded after that is in use. A left chat that has
+// had no turn may stay loaded forever.
 func codexInUse(ctx context.Context, t Target) bool {
 	if !isCodexDaemon(t.Process) {
 		return true
@@ -123,8 +124,8 @@ type codexHook struct {
 	Enabled              bool
 }
 
-// codexHooks asks Codex about the hooks in dir, since only it can check its hashes of them.
-// It gives none if Codex cannot be run.
+// codexHooks asks Codex for the trust status of the hooks in dir, since only Codex can verify its hashes of them. It
+// returns nil if Codex cannot be run.
 func codexHooks(ctx context.Context, dir string) []codexHook {
 	ctx, cancel := context.WithTimeout(ctx, codexTimeout)
 	defer cancel()

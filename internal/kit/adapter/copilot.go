@@ -12,7 +12,7 @@ import (
 	"aboard/internal/kit/repo"
 )
 
-// It is not woken: only an extension can start a turn, and those are experimental.
+// Copilot has no Waker: only an extension can start a turn, and extensions are experimental.
 var _ = register(&Adapter{
 	Name:            "copilot",
 	Title:           "GitHub Copilot",
@@ -56,19 +56,20 @@ func copilotReply(event Event, text string) any {
 	return flatAndNested(event, defaultFields(event, text))
 }
 
-// flatAndNested gives fields at the top, where Copilot's runtime reads them, and nested for VS Code's own.
+// flatAndNested puts the fields both at the top level, for Copilot's runtime, and nested, for VS Code's runtime.
 func flatAndNested(event Event, fields object) object {
 	reply := nested(defaultEventNames[event], maps.Clone(fields))
 	maps.Copy(reply, fields)
 	return reply
 }
 
-// copilotSpuriousEnd recognizes the end that it announces after each turn of an editor's session, which is not over.
+// copilotSpuriousEnd detects the SessionEnd that Copilot sends after each turn in an
+// editor, though the session goes on.
 func copilotSpuriousEnd(event Event, in Input, p proc.Process) bool {
 	return event == SessionEnd && in.Reason != "user_exit" && !hasPrompt(p)
 }
 
-// copilotCaller tells the command line from the editor, since each runs the hooks of both.
+// copilotCaller distinguishes Copilot CLI from VS Code, since each runs the hooks of both.
 func copilotCaller(Input) string {
 	if os.Getenv("COPILOT_CLI") != "" && !inVSCode() {
 		return "copilot"

@@ -22,7 +22,7 @@ var _ = register(&Adapter{
 	},
 	Ignores:        func(event Event, _ Input, _ proc.Process) bool { return event == Prompt },
 	MatchesMCPName: startsWith("cursor"),
-	// Its MCP calls name no chat, so all the chats of a window share a hand.
+	// Cursor's MCP calls carry no chat id, so all the chats of a window share a hand.
 	Sessions: Sessions{
 		InTerminal: func() bool { return inVSCodeTerminal() || os.Getenv("CURSOR_AGENT") != "" },
 	},
@@ -34,7 +34,7 @@ func cursorFiles(o Options) []File {
 	}
 	hooks := append(defaultHooks(SessionStart, AfterTool, Compact),
 		hook{event: BeforeTool, matcher: "Write|Edit|StrReplace|Delete"},
-		// It would follow up five times in a chat, and no more. The hook has a limit of its own.
+		// By default Cursor allows only five follow-ups per chat. Our hook applies its own rate limit instead.
 		hook{event: Stop, extra: object{"loop_limit": nil}})
 	return []File{
 		o.serverEntry(".cursor/mcp.json", "mcpServers", o.editorStdioFields()),

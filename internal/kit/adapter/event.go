@@ -1,6 +1,6 @@
 package adapter
 
-// Event is a moment in an agent's session.
+// Event is a point in an agent's session at which a hook runs.
 type Event string
 
 // The events that a hook can be run for.
@@ -10,7 +10,7 @@ const (
 	// BeforeTool comes before an edit, a shell command or a call of the board.
 	BeforeTool Event = "before-edit"
 	AfterTool  Event = "after-tool"
-	// Compact is for clients that do not start a session anew after compaction.
+	// Compact is for clients that do not send SessionStart again after compaction.
 	Compact Event = "compact"
 	Stop    Event = "stop"
 	// Interrupt says that the session is idle, although its turn may not have run to a stop.
@@ -25,13 +25,13 @@ var Events = []Event{SessionStart, Prompt, BeforeTool, AfterTool, Compact, Stop,
 
 type object = map[string]any
 
-// defaultEventNames are Claude Code's names for the events, which most clients have taken up.
+// defaultEventNames are Claude Code's names for the events, which most clients have adopted.
 var defaultEventNames = map[Event]string{
 	SessionStart: "SessionStart", Prompt: "UserPromptSubmit", BeforeTool: "PreToolUse", AfterTool: "PostToolUse",
 	Compact: "PreCompact", Stop: "Stop", SessionEnd: "SessionEnd",
 }
 
-// defaultFields gives the fields of a reply, in Claude Code's terms.
+// defaultFields returns the fields of a reply, in Claude Code's terms.
 func defaultFields(event Event, text string) object {
 	switch event {
 	case BeforeTool:

@@ -12,14 +12,14 @@ import (
 	"aboard/internal/kit/config"
 )
 
-// What a file holds of ours.
+// The values of File.Content.
 const (
 	ContentServer = "MCP entry"
 	ContentHooks  = "hooks"
 	ContentSkill  = "skill"
 )
 
-// GeneratedMarker is in every file that setup writes whole. A file without it is the user's.
+// GeneratedMarker is in every file that setup generates entirely. A file without it belongs to the user.
 const GeneratedMarker = "Written by `aboard setup`"
 
 const serverName = "aboard"
@@ -29,13 +29,13 @@ var ApprovedTools = []string{
 	"directory", "dm", "follow", "inbox", "memory", "post", "read", "search", "set_status", "whoami",
 }
 
-// The values of Adapter.Approves.
+// The values of Adapter.ApprovedScope.
 const (
 	allButRetract = "aboard's MCP tools, except retract"
 	wholeServer   = "aboard's MCP tools"
 )
 
-// Options is the configuration that is wanted for a client.
+// Options is the desired configuration of a client.
 type Options struct {
 	Client string
 	// Dir is the folder that the files' paths start from.
@@ -43,9 +43,9 @@ type Options struct {
 	// Program is how the client starts aboard.
 	Program       string
 	Wake, Approve bool
-	// Remove asks for none of it.
+	// Remove asks for the edits that uninstall everything.
 	Remove bool
-	// Windows is set if the client runs its hooks there.
+	// Windows is set if the hooks will run on Windows.
 	Windows bool
 }
 
@@ -55,15 +55,15 @@ func (o Options) approves() bool { return o.Approve && !o.Remove }
 type File struct {
 	// Path has forward slashes.
 	Path string
-	// Content is what the edit puts there. It is empty for a setting that only serves the rest.
+	// Content names what the edit installs. It is empty for a supporting setting.
 	Content string
-	// Edit gives the file's new text, which is empty if nothing is left in it.
+	// Edit returns the file's new text, which is empty if nothing is left in it.
 	Edit func(text string) (string, error)
-	// Program reads from an MCP entry how it starts aboard.
+	// Program returns the command in the file's MCP entry. It is set only when Content is ContentServer.
 	Program func(text string) string
 }
 
-// WholeFile is a file that setup writes whole.
+// WholeFile returns an edit that replaces the entire file, unless the user has written or taken over that file.
 func (o Options) WholeFile(path, content, generated string) File {
 	if o.Remove {
 		generated = ""
@@ -106,17 +106,17 @@ func (o Options) bridgeArgs(more ...string) []string {
 	return append([]string{"mcp", "--client", o.Client}, more...)
 }
 
-// stdioFields gives the fields of the usual MCP entry.
+// stdioFields returns the fields of the usual MCP entry.
 func (o Options) stdioFields() []field {
 	return []field{{"command", o.Program}, {"args", o.bridgeArgs()}}
 }
 
-// editorStdioFields gives those for an editor, which may start a server outside the repository.
+// editorStdioFields is stdioFields for an editor, which may start the server outside the repository.
 func (o Options) editorStdioFields() []field {
 	return []field{{"type", "stdio"}, {"command", o.Program}, {"args", o.bridgeArgs("--dir", "${workspaceFolder}")}}
 }
 
-// serverEntry adds the bridge to the list of servers under key. What the user added to its entry stays.
+// serverEntry returns an edit that adds the bridge to the MCP servers under key. Fields that the user added are kept.
 func (o Options) serverEntry(path, key string, fields []field) File {
 	file := jsonFile(path, ContentServer, func(root *config.Node) error {
 		entry := root.Key(key).Key(serverName)
@@ -150,7 +150,7 @@ func (o Options) serverEntry(path, key string, fields []field) File {
 	return file
 }
 
-// setListed puts values in an array, or takes them out.
+// setListed adds the values to an array if wanted is true, and removes them otherwise.
 func setListed(list *config.Node, wanted bool, values ...string) error {
 	for _, value := range values {
 		elements := list.Children()
@@ -167,7 +167,8 @@ func setListed(list *config.Node, wanted bool, values ...string) error {
 	return nil
 }
 
-// setDefault gives a setting a value if it has none, or takes that value back. Another value is the user's choice.
+// setDefault sets an unset setting to value if wanted is true, and otherwise deletes the setting if it equals value.
+// Any other value is the user's choice and is kept.
 func setDefault(setting *config.Node, wanted bool, value any) error {
 	if wanted && setting.Get() == nil {
 		return setting.Set(value)
@@ -178,7 +179,7 @@ func setDefault(setting *config.Node, wanted bool, value any) error {
 	return nil
 }
 
-// allowTools edits the permissions that Claude Code and its likes keep in their settings.
+// allowTools edits permissions.allow, which Claude Code and clients modelled on it keep in their settings.
 func (o Options) allowTools(root *config.Node) error {
 	var rules []string
 	for _, tool := range ApprovedTools {
@@ -187,7 +188,7 @@ func (o Options) allowTools(root *config.Node) error {
 	return setListed(root.Key("permissions").Key("allow"), o.approves(), rules...)
 }
 
-// userDir gives the directory of a client's own settings: the one that a variable names, or else one in the home.
+// userDir returns a client's settings directory: the value of variable if it is set, or else ~/name.
 func userDir(variable, name string) string {
 	if dir := os.Getenv(variable); dir != "" {
 		return dir
@@ -196,7 +197,7 @@ func userDir(variable, name string) string {
 	return filepath.Join(home, name)
 }
 
-// readSettings decodes as much as it can of a client's own file, and reports whether there is one.
+// readSettings decodes a client's settings file, ignoring errors, and reports whether the file could be read.
 func readSettings(path string, into any) bool {
 	content, err := os.ReadFile(path)
 	standard, _ := hujson.Standardize(content)

@@ -10,13 +10,13 @@ import (
 	"aboard/internal/kit/repo"
 )
 
-// It is not woken. Its one way in is the output of a background command, which it takes for its user's words.
+// Gemini has no Waker. The only way to start a turn is a background command's output, which it treats as user input.
 var _ = register(&Adapter{
 	Name:         "gemini",
 	Title:        "Gemini CLI",
 	Files:        geminiFiles,
 	StartDirOnly: true,
-	// A project's list of single tools would replace its user's own list.
+	// A per-tool list in the project would replace the user's own list.
 	ApprovedScope: wholeServer,
 	FirstRunStep:  "trust the folder",
 	CheckTrust:    geminiTrust,
@@ -30,7 +30,7 @@ var _ = register(&Adapter{
 		return nested(geminiEventNames[event], defaultFields(event, text))
 	},
 	Ignores: func(event Event, in Input, _ proc.Process) bool {
-		// It announces an automatic compression on every turn, and drops the context of a start after /clear.
+		// Gemini reports an automatic compression on every turn, and drops SessionStart context after /clear.
 		return (event == Compact && in.Trigger == "auto") || (event == SessionStart && in.Source == "clear")
 	},
 	MatchesMCPName: startsWith("gemini-cli"),
@@ -53,7 +53,7 @@ func geminiFiles(o Options) []File {
 		jsonFile(settings, "", func(root *config.Node) error {
 			return setDefault(root.Key("mcpServers").Key(serverName).Key("trust"), o.approves(), true)
 		}),
-		// At the lower setting it says "This request failed" whenever a hook keeps it going.
+		// At the lower verbosity, Gemini prints "This request failed" whenever a hook blocks a stop.
 		jsonFile(settings, "", func(root *config.Node) error {
 			return setDefault(root.Key("ui").Key("errorVerbosity"), !o.Remove, "full")
 		}),

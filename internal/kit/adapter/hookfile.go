@@ -15,43 +15,43 @@ import (
 
 const (
 	hookTimeoutSeconds = 10
-	// A waiter ends with its client. The client's timeout must not end it first.
+	// A waiter exits with its client, so its timeout is set too long to matter.
 	waiterTimeoutSeconds = 7 * 24 * 60 * 60
-	// failOpen keeps a missing program from blocking a client that takes a hook's failure for a refusal.
+	// failOpen keeps a missing aboard program from blocking a client that treats a failed hook as a denial.
 	failOpen = "; exit 0"
 )
 
-// hookFile is the shape of a client's JSON file of hooks.
+// hookFile describes the format of a client's JSON hook file.
 type hookFile struct {
 	path string
-	// eventNames has the client's names for the events. Nil means the usual ones.
+	// eventNames maps events to the client's names for them. Nil means defaultEventNames.
 	eventNames map[Event]string
 	// flat is set if commands stand directly under their event, and not in groups.
 	flat bool
 	// versioned is set if the file must say that it is of version 1.
 	versioned bool
-	// milliseconds is set if that is the unit of its timeouts, and not the second.
+	// milliseconds is set if timeouts are in milliseconds rather than seconds.
 	milliseconds bool
 	// failsClosed is set if a client that reads this file is blocked by a hook that cannot run.
 	failsClosed bool
-	// powerShell is set if that runs the hooks on Windows.
+	// powerShell is set if the client runs hooks with PowerShell on Windows.
 	powerShell bool
 }
 
 // hook is one entry of a hookFile.
 type hook struct {
 	event Event
-	// clientEvent is the client's name for the moment, if that is not its name for the event.
+	// clientEvent is the client's event to register under, if it differs from the client's name for event.
 	clientEvent string
 	matcher     string
 	flag        string
-	// timeout replaces the usual timeout.
+	// timeout, in seconds, overrides hookTimeoutSeconds.
 	timeout int
-	// extra is the fields that only this client knows.
+	// extra holds fields specific to this client.
 	extra object
 }
 
-// defaultHooks gives a hook with nothing special for each event.
+// defaultHooks returns a hook with default settings for each event.
 func defaultHooks(events ...Event) []hook {
 	hooks := make([]hook, len(events))
 	for i, event := range events {
@@ -60,7 +60,7 @@ func defaultHooks(events ...Event) []hook {
 	return hooks
 }
 
-// wakeFlag is for the hooks that leave a waiter behind.
+// wakeFlag returns the flag for the hooks that may spawn a waiter.
 func (o Options) wakeFlag() string {
 	if o.Wake {
 		return "--wake"
@@ -82,15 +82,15 @@ func (f hookFile) command(o Options, h hook) string {
 		}
 	}
 	command := strings.TrimSpace(program + " hook " + o.Client + " " + string(h.event) + " " + h.flag)
-	// The exit status of a waiter is its answer.
+	// A waiter wakes the client through its exit status, so that status must not be masked.
 	if f.failsClosed && h.event != Wake {
 		command += failOpen
 	}
 	return command
 }
 
-// isOwnCommand reports whether setup wrote a command, wherever the program was then.
-// A command that the user has built around ours is the user's.
+// isOwnCommand reports whether setup wrote a command, whatever path the program had at the time. A command that the
+// user has built around ours belongs to the user.
 func (o Options) isOwnCommand(command string) bool {
 	pattern := regexp.MustCompile(`^(?:& )?(.+) hook ` + o.Client + ` [a-z-]+(?: --[a-z=]+)?(?:` + failOpen + `)?$`)
 	match := pattern.FindStringSubmatch(command)
@@ -127,7 +127,7 @@ func (f hookFile) entry(o Options, h hook) object {
 	return entry
 }
 
-// edit gives the edit that leaves these as our only hooks in the file.
+// edit returns the edit that makes hooks the only aboard hooks in the file.
 func (f hookFile) edit(o Options, hooks []hook) File {
 	if o.Remove {
 		hooks = nil
@@ -148,7 +148,7 @@ func (f hookFile) edit(o Options, hooks []hook) File {
 	})
 }
 
-// dropOutdated deletes those of our hooks that are not wanted, and gives the wanted ones that are missing.
+// dropOutdated deletes those of our hooks that are not wanted, and returns the wanted ones that are missing.
 func (f hookFile) dropOutdated(o Options, events *config.Node, wanted []hook) []hook {
 	for _, event := range events.Children() {
 		for _, entry := range event.Children() {

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Input is what the clients tell a hook, under all of their names for it.
+// Input is the JSON that a client passes to a hook. It is the union of all clients' fields.
 type Input struct {
 	SessionID      string   `json:"session_id"`
 	SessionIDCamel string   `json:"sessionId"`
@@ -27,10 +27,10 @@ type Input struct {
 	Source  string `json:"source"`
 	Reason  string `json:"reason"`
 	Trigger string `json:"trigger"`
-	// Prompt is empty for a client that also runs that hook between its tool calls.
+	// Prompt is the user's prompt. It is present but empty when a client runs its prompt hook between tool calls.
 	Prompt *string `json:"prompt"`
 	Status string  `json:"status"`
-	// Subagent is set inside one. Parent is its session, if SessionID is the subagent's own.
+	// Subagent is set inside a subagent. Parent is the parent session's id, when SessionID is the subagent's own.
 	Subagent      string          `json:"agent_id"`
 	Parent        string          `json:"parent_agent_id"`
 	ToolName      string          `json:"tool_name"`
@@ -47,14 +47,14 @@ func ReadInput(stdin io.Reader) (Input, error) {
 	for i, root := range in.WorkspaceRoots {
 		in.WorkspaceRoots[i] = nativePath(root)
 	}
-	// A field that a client has come to use otherwise spoils no other.
+	// Tolerate a field of an unexpected type: the other fields are still decoded.
 	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); err == nil || mistyped || errors.Is(err, io.EOF) {
 		return in, nil
 	}
 	return in, fmt.Errorf("standard input is not the JSON that a client gives its hooks: %w", err)
 }
 
-// nativePath mends a Windows path that an editor took from a URI, as /c:/src.
+// nativePath strips the leading slash from a Windows path that an editor took from a URI, such as /c:/src.
 func nativePath(path string) string {
 	if len(path) > 2 && path[0] == '/' && path[2] == ':' {
 		return path[1:]
@@ -87,7 +87,7 @@ func (a *Adapter) StartDir(in Input) string {
 	return cmp.Or(os.Getenv(a.Sessions.DirEnvVar), in.Dir())
 }
 
-// BoardTool gives the name of the board's tool that a hook is run for, or "" if it is for another.
+// BoardTool returns the name of the board's tool that a hook is run for, or "" if it is for another.
 func (a *Adapter) BoardTool(in Input) string {
 	for _, prefix := range a.ToolPrefixes {
 		if tool, ok := strings.CutPrefix(in.ToolName, prefix); ok {
@@ -97,7 +97,7 @@ func (a *Adapter) BoardTool(in Input) string {
 	return ""
 }
 
-// ShellCommand gives the command that a tool call would run, if it is a call of the shell.
+// ShellCommand returns the command that a tool call would run, if it is a call of the shell.
 func (in Input) ShellCommand() string {
 	var arguments struct{ Command string }
 	if containsAny(strings.ToLower(in.ToolName), "bash", "shell", "terminal") {
@@ -106,8 +106,8 @@ func (in Input) ShellCommand() string {
 	return arguments.Command
 }
 
-// EditedFiles lists the files that a tool call would change. Not every client
-// can limit a hook to some tools, so the tool's name is judged here too.
+// EditedFiles lists the files that a tool call would change. Not every client can limit a hook to some tools, so this
+// also filters by the tool's name.
 func (in Input) EditedFiles() []string {
 	if command := in.ShellCommand(); containsAny(command, "apply_patch", "applypatch") {
 		return patchedByShell(command)

@@ -21,7 +21,7 @@ var (
 
 const opencodeNoWake = "const wakes = false;"
 
-// It has plugins where other clients have hooks. Ours runs the hooks, and acts on their text.
+// OpenCode has plugins instead of hooks. Our plugin runs `aboard hook` and acts on the text that it prints.
 var _ = register(&Adapter{
 	Name:           "opencode",
 	Title:          "OpenCode",
@@ -64,7 +64,7 @@ func jsonOrJSONC(dir, path string) string {
 	return path
 }
 
-// opencodeAllow is for a user who has made it ask, which by default it does not.
+// opencodeAllow approves the board's tools. This matters only if the user has configured OpenCode to ask first.
 func opencodeAllow(o Options, permission *config.Node) error {
 	if rule := permission.Text(); rule != "" && o.approves() {
 		if err := permission.Set(object{"*": rule}); err != nil {

@@ -7,7 +7,7 @@ import (
 	"aboard/internal/kit/proc"
 )
 
-// It runs its agent either itself or on Copilot's runtime, so its files serve both.
+// VS Code runs its agent either on its own runtime or on Copilot's, so setup writes the files for both.
 var _ = register(&Adapter{
 	Name:            "vscode",
 	Title:           "VS Code",
@@ -40,7 +40,7 @@ var _ = register(&Adapter{
 	},
 })
 
-// inVSCode reports whether the editor itself started this process. It keeps these variables from its terminals.
+// inVSCode reports whether the editor itself started this process. Its terminals do not get these variables.
 func inVSCode() bool { return os.Getenv("VSCODE_PID") != "" || os.Getenv("VSCODE_CWD") != "" }
 
 func inVSCodeTerminal() bool { return os.Getenv("TERM_PROGRAM") == "vscode" }

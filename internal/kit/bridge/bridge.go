@@ -1,6 +1,8 @@
-// Package bridge serves MCP on standard input and output by relaying it to a
-// board's /mcp. What it adds is the credential, the session's hand, the
-// repository's root for held paths, and patience with a server that restarts.
+// Package bridge implements `aboard mcp`: an MCP server on standard input and output that relays to a board's /mcp.
+//
+// Fill in a [Bridge] and call Run. The bridge adds the credential and the session's hand to each call, makes
+// held paths relative to the repository's root, and retries while the board restarts. A retry reuses its
+// idempotency key, so it never posts twice.
 package bridge
 
 import (
@@ -22,7 +24,7 @@ import (
 
 const (
 	maxLineBytes = 16 << 20
-	// shutdownGrace is how long calls may run on after the client has closed its end.
+	// shutdownGrace is how long calls in flight may continue after the client closes standard input.
 	shutdownGrace = 10 * time.Second
 )
 
@@ -30,27 +32,27 @@ const (
 type Bridge struct {
 	Client  string
 	Options connect.Options
-	// RetryFor is how long a tool call waits for a board that is down.
+	// RetryFor is how long a tool call is retried while the board is down.
 	RetryFor       time.Duration
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 
 	parent proc.Process
-	// slot is taken at the first message, when the client may have said which it is.
+	// slot is acquired on the first message, since that message may identify the client.
 	slot     *session.BridgeSlot
-	protocol atomic.Value // The version that was agreed, as a string.
+	protocol atomic.Value // The negotiated version, as a string.
 	calls    sync.WaitGroup
-	pending  sync.Map // A request's id to the function that cancels it.
+	pending  sync.Map // Maps a request id to its context.CancelFunc.
 	polling  atomic.Bool
 	writeMu  sync.Mutex
 }
 
-// Run serves until the client goes, and then closes the hands of the sessions that have ended with it.
+// Run serves until the client disconnects or exits, and then closes the hands of the sessions that ended with it.
 func (b *Bridge) Run(ctx context.Context) error {
 	b.parent = session.ClientProcess()
 	ctx, cancel := b.parent.WhileAlive(ctx)
 	defer cancel()
-	// A wait that ran on could take a word that nobody is left to read.
+	// Long polls are cancelled as soon as the client leaves, or they could consume a word that nobody will read.
 	waitCtx, cancelWaits := context.WithCancel(ctx)
 	defer cancelWaits()
 
@@ -99,7 +101,7 @@ func (b *Bridge) receive(ctx, waitCtx context.Context, line []byte) {
 			cancel.(context.CancelFunc)()
 		}
 	case m.ID == nil || m.Method == "":
-		// The server keeps no session, so it has no use for notifications, and it asks nothing.
+		// Drop notifications and responses: the server is stateless and sends no requests.
 	case m.Method == "ping":
 		b.send(resultResponse(m.ID, object{}))
 	case m.Method == "server/discover":

@@ -12,15 +12,16 @@ import (
 	"aboard/internal/kit/saved"
 )
 
-// A client gives up on a server that is slow to open, for the rest of its
-// session. So when the board is down the bridge opens as the board last did.
+// A client disables a server whose handshake is slow, for the rest of its session. So if the board does not respond
+// within handshakeTimeout, the bridge replies from a cache of the board's last responses.
 const handshakeTimeout = 3 * time.Second
 
 var protocols = []string{"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"}
 
-// relayCached relays a request of the opening. It gives the board's result, or else the last one and the error.
+// relayCached relays a handshake request and caches the result on disk. On failure it returns the cached
+// result, if any, together with the error.
 func (b *Bridge) relayCached(ctx context.Context, m message) (json.RawMessage, error) {
-	// These requests make no hand on the board, but without the header a server would name one.
+	// Handshake requests create no hand. The placeholder keeps the server from assigning a hand name of its own.
 	handshake := b.slot.Session()
 	handshake.Hand = "opening"
 	conn, err := b.open(handshake)
@@ -77,7 +78,7 @@ func (b *Bridge) listTools(ctx, bridgeCtx context.Context, m message) any {
 	return resultResponse(m.ID, tools)
 }
 
-// notifyWhenBack tells the client to list the tools again, once the board answers.
+// notifyWhenBack polls the board until it responds, and then tells the client to list the tools again.
 func (b *Bridge) notifyWhenBack(ctx context.Context, m message) {
 	var backoff client.Backoff
 	var err error
@@ -88,7 +89,8 @@ func (b *Bridge) notifyWhenBack(ctx context.Context, m message) {
 			return
 		}
 		if !client.Passing(err) {
-			// A refusal takes a person to mend, and many of them would count against this address.
+			// A permanent error needs a person to fix it, and frequent failures count
+			// against this address's rate limit.
 			select {
 			case <-ctx.Done():
 			case <-time.After(30 * time.Second):

@@ -8,10 +8,11 @@ import (
 	"aboard/internal/kit/saved"
 )
 
-// holdArguments are the names under which the board takes the keys of a status.
+// holdArguments are the argument names that set_status accepts for its keys.
 var holdArguments = []string{"holds", "hold", "keys"}
 
-// resolveHoldPaths spells the paths that a set_status call holds from the repository's root, which the board does not know.
+// resolveHoldPaths rewrites the paths in a set_status call relative to the repository's root,
+// which the board does not know.
 func (b *Bridge) resolveHoldPaths(m message) (message, error) {
 	var arguments map[string]json.RawMessage
 	_ = json.Unmarshal(unquote(m.Params.Arguments), &arguments)
@@ -41,7 +42,8 @@ func (b *Bridge) resolveHoldPaths(m message) (message, error) {
 	return parse(raw), err
 }
 
-// keysIn reads a list of keys, a list inside a string, or one key. Anything else is left for the board to judge.
+// keysIn decodes an array of keys, a JSON array inside a string, or a single key. It returns nil for anything
+// else, which the board validates.
 func keysIn(value json.RawMessage) []string {
 	var keys []string
 	var key string
@@ -54,7 +56,7 @@ func keysIn(value json.RawMessage) []string {
 	return nil
 }
 
-// unquote gives what a JSON string holds, or any other value as it is.
+// unquote returns what a JSON string holds, or any other value as it is.
 func unquote(value json.RawMessage) json.RawMessage {
 	var text string
 	if json.Unmarshal(value, &text) == nil {

@@ -15,7 +15,7 @@ const (
 
 type object = map[string]any
 
-// message is as much of a JSON-RPC message as the bridge looks at. It relays the bytes.
+// message has the fields of a JSON-RPC message that the bridge inspects, and the raw bytes that it relays.
 type message struct {
 	ID     json.RawMessage `json:"id"`
 	Method string          `json:"method"`
@@ -32,14 +32,14 @@ type message struct {
 	raw []byte
 }
 
-// parse leaves empty a field of another type than expected. Judging it is the server's job.
+// parse decodes a message. A field of an unexpected type is left empty, for the server to reject.
 func parse(raw []byte) message {
 	m := message{raw: bytes.Clone(raw)}
 	_ = json.Unmarshal(raw, &m)
 	return m
 }
 
-// isLongPoll reports whether a call asks to wait, as a number or in a string.
+// isLongPoll reports whether a call has a wait argument, as a number or a string.
 func (m message) isLongPoll() bool {
 	var arguments struct{ Wait any }
 	_ = json.Unmarshal(m.Params.Arguments, &arguments)

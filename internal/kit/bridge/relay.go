@@ -18,7 +18,8 @@ import (
 	"aboard/internal/wire"
 )
 
-// respond gives the answer to a request, or nil if it was cancelled. The bridge lasts as long as life.
+// respond returns the response to a request, or nil if the request was cancelled. bridgeCtx is for background
+// work that outlives the request.
 func (b *Bridge) respond(ctx, bridgeCtx context.Context, m message) any {
 	if m.Method == "tools/list" {
 		return b.listTools(ctx, bridgeCtx, m)
@@ -53,7 +54,7 @@ func (b *Bridge) call(ctx context.Context, m message) (message, error) {
 	return b.relay(ctx, conn, m)
 }
 
-// toolErrorText puts a failure as the server puts a refusal.
+// toolErrorText formats an error in the same JSON that the server uses for a failed tool call.
 func toolErrorText(err error) string {
 	problem, refused := errors.AsType[*fault.Problem](err)
 	switch {
@@ -68,8 +69,8 @@ func toolErrorText(err error) string {
 	return string(text)
 }
 
-// relay sends a request until it is answered. Every try has the same key,
-// so after a lost answer no post is made twice and no word goes untold.
+// relay sends a request, retrying transient errors. Every attempt has the same key, so a lost response neither
+// duplicates a post nor loses a word.
 func (b *Bridge) relay(ctx context.Context, conn *connect.Connection, m message) (answer message, err error) {
 	key := rand.Text()
 	err = conn.Persist(ctx, client.Passing, func() error {
@@ -111,7 +112,7 @@ func (b *Bridge) roundTrip(ctx context.Context, conn *connect.Connection, m mess
 		if sent := parse(event.Data); sent.Method != "" {
 			b.send(json.RawMessage(sent.raw))
 		} else if sent.ID != nil {
-			// Reading to the end lets the connection serve the next call.
+			// Drain the body so that the connection can be reused.
 			_, _ = io.Copy(io.Discard, res.Body)
 			return sent, nil
 		}

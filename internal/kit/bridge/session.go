@@ -14,7 +14,8 @@ import (
 	"aboard/internal/kit/setup"
 )
 
-// acquireSlot goes by the name that the client gives, since several clients load each other's list of servers.
+// acquireSlot registers the bridge in its client's session record. It prefers the name that the client sent over
+// --client, since several clients load each other's MCP config.
 func (b *Bridge) acquireSlot(ctx context.Context, mcpName string) {
 	name := b.Client
 	if a := adapter.FindByMCPName(mcpName); a != nil && name != "" {
@@ -33,7 +34,7 @@ func (b *Bridge) setup(dir string) setup.Setup {
 	return setup.Setup{Client: adapter.Find(b.slot.Client), Dir: dir}
 }
 
-// spawnInitialWaiters leaves a waiter for each chat that has had no turn, and so has run no hook.
+// spawnInitialWaiters starts a waiter for each chat that has had no turn, and so has run no hook that would start one.
 func (b *Bridge) spawnInitialWaiters(ctx context.Context, daemon *adapter.Daemon) {
 	spawned := map[string]bool{}
 	// The daemon lists a chat a moment after it has started that chat's bridge.
@@ -52,7 +53,7 @@ func (b *Bridge) spawnInitialWaiters(ctx context.Context, daemon *adapter.Daemon
 	}
 }
 
-// hooksWarning is for a client that finds its server from a subfolder, and not its hooks.
+// hooksWarning returns a warning if the client started in a subfolder, where it finds the MCP server but not the hooks.
 func (b *Bridge) hooksWarning() string {
 	here, root := b.setup(b.Options.Dir), b.setup(repo.Find(b.Options.Dir).Root)
 	if here.Client == nil || !here.Client.StartDirOnly || here.HasHooks() || !root.HasHooks() {
@@ -62,7 +63,7 @@ func (b *Bridge) hooksWarning() string {
 		"`aboard setup " + here.Client.Name + "` in this folder mends that."
 }
 
-// open looks for the credential on every call, so that mending it needs no restart.
+// open reloads the credential on every call, so that fixing it needs no restart.
 func (b *Bridge) open(s session.Session) (*connect.Connection, error) {
 	o := b.Options
 	o.Session, o.NoFallback = s, b.Client != ""
@@ -75,7 +76,7 @@ func (b *Bridge) closeHands(ctx context.Context) {
 	}
 	ended, ongoing := b.slot.Release()
 	for _, s := range ongoing {
-		// Hooks know nothing of a hand or an agent that the bridge's own flags name.
+		// A detached hook would not see the bridge's --hand and --as flags, so close such a hand here.
 		if b.Options.Hand+b.Options.As != "" || hook.Spawn(s, adapter.SessionEnd) != nil {
 			ended = append(ended, s)
 		}

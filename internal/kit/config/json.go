@@ -1,5 +1,7 @@
-// Package config edits the configuration files of agent clients, and leaves
-// the rest of each as its owner wrote it: comments, order, indents and line ends.
+// Package config edits the JSON and TOML configuration files of agent clients.
+//
+// For JSON, call [ParseJSON], change values through [Node], and call String. For TOML, use [Table] and [SetLine]. An
+// edit preserves the rest of the file: comments, order, indentation and line endings.
 package config
 
 import (
@@ -71,7 +73,8 @@ func (j *JSON) String() string {
 // Empty reports whether the file holds nothing, not even a comment.
 func (j *JSON) Empty() bool { return strings.Trim(j.root.String(), space+"{}") == "" }
 
-// Node is a value in the file. One that is absent reads as nothing, and is made when something is put in it.
+// Node is a path to a value in the file. The value may be absent: reading it returns a zero value, and writing to
+// it creates it and its parents.
 type Node struct {
 	file   *JSON
 	parent *Node
@@ -80,13 +83,13 @@ type Node struct {
 	index int
 }
 
-// Root gives the file's object.
+// Root returns the file's object.
 func (j *JSON) Root() *Node { return &Node{file: j} }
 
-// Key gives a member of an object.
+// Key returns a member of an object.
 func (n *Node) Key(name string) *Node { return &Node{n.file, n, name, -1} }
 
-// Children gives the members of an object or the elements of an array, last
+// Children returns the members of an object or the elements of an array, last
 // first, so that deleting one does not move the next.
 func (n *Node) Children() []*Node {
 	var children []*Node
@@ -101,7 +104,7 @@ func (n *Node) Children() []*Node {
 	return children
 }
 
-// Name gives the node's key in its object.
+// Name returns the node's key in its object.
 func (n *Node) Name() string { return n.name }
 
 // position finds the node in its parent. Of two equal keys the last counts, as it does for the clients.
@@ -131,7 +134,7 @@ func (n *Node) value() *hujson.Value {
 	return nil
 }
 
-// Get decodes the value, and gives nil if it is absent.
+// Get decodes the value, and returns nil if it is absent.
 func (n *Node) Get() any {
 	var decoded any
 	if value := n.value(); value != nil {
@@ -145,7 +148,7 @@ func (n *Node) Get() any {
 // Exists reports whether the node is in the file, even as null.
 func (n *Node) Exists() bool { return n.value() != nil }
 
-// Text gives the value if it is a string.
+// Text returns the value if it is a string.
 func (n *Node) Text() string {
 	text, _ := n.Get().(string)
 	return text

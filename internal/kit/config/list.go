@@ -31,7 +31,7 @@ func (l list) length() int {
 	return 0
 }
 
-// firstToken is the first token of an entry, which has the comments that come before it.
+// firstToken returns the first token of entry i. Its BeforeExtra holds the comments that precede the entry.
 func (l list) firstToken(i int) *hujson.Value {
 	if l.object != nil {
 		return &l.object.Members[i].Name
@@ -39,7 +39,7 @@ func (l list) firstToken(i int) *hujson.Value {
 	return &l.array.Elements[i]
 }
 
-// value is the value of an entry. On the last entry, an AfterExtra that is not nil means a trailing comma.
+// value returns the value of entry i. On the last entry, a non-nil AfterExtra means a trailing comma.
 func (l list) value(i int) *hujson.Value {
 	if l.object != nil {
 		return &l.object.Members[i].Value
@@ -47,7 +47,7 @@ func (l list) value(i int) *hujson.Value {
 	return &l.array.Elements[i]
 }
 
-// beforeClose is what stands before the closing bracket.
+// beforeClose returns the whitespace and comments before the closing bracket.
 func (l list) beforeClose() *hujson.Extra {
 	if l.object != nil {
 		return &l.object.AfterExtra

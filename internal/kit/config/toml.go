@@ -12,13 +12,13 @@ import (
 // Table is a table two levels down in a TOML file, as [Outer.Inner].
 type Table struct{ Outer, Inner string }
 
-// Get decodes the table, and gives nil if the file has none.
+// Get decodes the table, and returns nil if the file has none.
 func (t Table) Get(text string) (map[string]any, error) {
 	table, _, err := t.split(text)
 	return table, err
 }
 
-// split gives the table, and all else in the file in a form that can be compared.
+// split returns the table, and all else in the file in a form that can be compared.
 func (t Table) split(text string) (table map[string]any, rest string, err error) {
 	whole := map[string]any{}
 	if err := toml.Unmarshal([]byte(strings.TrimPrefix(text, bom)), &whole); err != nil {

@@ -1,4 +1,7 @@
-// Package connect decides which board a command speaks to, as whom, and with which hand.
+// Package connect picks the board, the credential and the hand that a command uses.
+//
+// [Open] resolves them from flags, then the environment, then saved credentials, without touching the network. A saved
+// token is sent only to the URL that it was saved for. [Joiner] joins a board and saves the new token.
 package connect
 
 import (
@@ -25,10 +28,10 @@ const (
 	Me = "me"
 )
 
-// ErrNotAboard means that nothing is saved or given to speak to a board with.
+// ErrNotAboard means that no credential is saved or given.
 var ErrNotAboard = errors.New("no agent is aboard here")
 
-// Options are what a command was told. What is empty comes from the environment, then from what is saved.
+// Options are a command's connection flags. Empty fields fall back to the environment, then to saved credentials.
 type Options struct {
 	URL, Hand, Board string
 	// As picks a saved agent by its client or its handle, or is Me.
@@ -36,7 +39,7 @@ type Options struct {
 	// Dir is the working directory.
 	Dir     string
 	Session session.Session
-	// NoFallback keeps a session from taking another client's agent when its own client has none.
+	// NoFallback keeps a session from using another client's agent when its own client has none.
 	NoFallback bool
 }
 
@@ -51,8 +54,8 @@ type Connection struct {
 // Env reads a setting from the environment, without the spaces that pasting adds.
 func Env(name string) string { return strings.TrimSpace(os.Getenv(name)) }
 
-// env is Env, except for what a daemon has kept from the terminal that started it.
-// That terminal's hand is never this session's, and its agent is only if the session has none of its own.
+// env is like Env, but ignores values that the session's daemon inherited from the terminal that started it. An
+// inherited hand is always ignored. Other inherited values are ignored if the session has its own saved agent.
 func (o Options) env(name string) string {
 	if o.Session.Inherited(name) && (name == "ABOARD_HAND" || hasAgent(o.Session.Client, cmp.Or(o.Session.Dir, o.Dir))) {
 		return ""
@@ -65,7 +68,8 @@ func hasAgent(client, dir string) bool {
 	return found
 }
 
-// EffectiveClient gives the client whose agent this one speaks as in dir: itself, or its twin if only that has an agent.
+// EffectiveClient returns the client whose saved agent a should use in dir: a itself, or a.SharesFilesWith if
+// only that client has an agent.
 func EffectiveClient(a *adapter.Adapter, dir string) string {
 	if a.SharesFilesWith != "" && !hasAgent(a.Name, dir) && hasAgent(a.SharesFilesWith, dir) {
 		return a.SharesFilesWith
@@ -73,7 +77,7 @@ func EffectiveClient(a *adapter.Adapter, dir string) string {
 	return a.Name
 }
 
-// Open finds the credential and the hand. It does not speak to the board.
+// Open finds the credential and the hand. It makes no request.
 func Open(o Options) (*Connection, error) {
 	given, err := CleanURL(cmp.Or(o.URL, o.env("ABOARD_URL")))
 	if err != nil {
@@ -104,10 +108,11 @@ func Open(o Options) (*Connection, error) {
 	return conn, nil
 }
 
-// SharesParentHand reports whether a subagent is speaking with its session's hand. What is new is then left for that session.
+// SharesParentHand reports whether a subagent is using its parent session's hand. Such a connection does not advance
+// the since cursor, so that the parent still gets the news.
 func (c *Connection) SharesParentHand() bool { return c.Session.Subagent && c.Hand == c.Session.Hand }
 
-// ReleaseHand closes the hand. It is for a process on its way out, whose context may have ended.
+// ReleaseHand closes the hand with a single attempt. It is for an exiting process, so it works even if ctx is done.
 func (c *Connection) ReleaseHand(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
@@ -117,7 +122,8 @@ func (c *Connection) ReleaseHand(ctx context.Context) error {
 	return err
 }
 
-// chooseCredential prefers an agent to the person, so that an agent's command never passes for its human's.
+// chooseCredential picks a saved credential. It prefers an agent to the person, so that an agent's command
+// is never attributed to its user.
 func chooseCredential(o Options) (saved.Credential, error) {
 	if o.As == Me {
 		return personCredential(errors.New("you are not signed in; run `aboard login LINK` with a link from `aboard admin link`"))
@@ -170,7 +176,7 @@ func choiceHint(agents []saved.Credential) string {
 	return "; pick one with " + strings.Join(names, " or ")
 }
 
-// CleanURL gives a board's base address from one as people paste it. Empty stays empty.
+// CleanURL normalizes a pasted address to the board's base URL. Empty stays empty.
 func CleanURL(typed string) (string, error) {
 	typed = strings.TrimSpace(typed)
 	if typed == "" {

@@ -23,7 +23,7 @@ const maxJoinAttempts = 10
 var ErrNoKey = errors.New("give the boarding key with --key or ABOARD_KEY; " +
 	"the server printed it at its first start, and `aboard admin key mint` makes a new one")
 
-// Joiner is a join whose token is saved for a client in a repository.
+// Joiner joins a board and saves the token for one client in one repository.
 type Joiner struct {
 	wire.Join
 	URL, Key string
@@ -31,23 +31,24 @@ type Joiner struct {
 	Repo     repo.Repo
 	// AnyHandle takes the suggested handle if the one asked for is taken.
 	AnyHandle bool
-	// Echo is given the board's answer as it came.
+	// Echo, if set, receives the raw response body.
 	Echo func([]byte)
 
-	// handleDerived is set if the handle is made from the project, and settled if the project is not to be changed.
+	// handleDerived is set if the handle was derived from the project. projectFixed is set if the project came from the
+	// checkout's other agents and must not change.
 	handleDerived, projectFixed bool
 }
 
-// WithDefaults fills in the handle and the project, where they are empty.
+// WithDefaults fills in the handle and the project where they are empty.
 //
-// The project is that of the checkout's other agents, or else the repository's name.
-// The board may yet correct it, since it knows what other clones are called.
+// The project is that of the checkout's other agents, or else the repository's name. The board may still correct it,
+// since it knows the project that other clones use.
 func (j Joiner) WithDefaults(ctx context.Context) Joiner {
 	// An agent that is taken over keeps its project.
 	if j.Rejoin && j.Handle != "" {
 		return j
 	}
-	// A handle that names its own project keeps it, even if it has to take a number.
+	// A handle that includes a project keeps that project, even if the handle gets a numeric suffix.
 	j.Project = cmp.Or(j.Project, handle.Project(handle.FoldActor(j.Handle), nil))
 	if j.Project == "" {
 		origin := j.Repo.Origin(ctx)
@@ -77,7 +78,7 @@ func (j Joiner) existingProject(ctx context.Context) string {
 	return ""
 }
 
-// Address gives the board to join: the one named, or else the one that this repository's agents are on.
+// Address returns the board to join: the one named, or else the one that this repository's agents are on.
 func (j Joiner) Address() (string, error) {
 	known := DefaultURL
 	agents, _ := saved.Agents(j.Repo)
@@ -124,7 +125,8 @@ func (j Joiner) Run(ctx context.Context) (*wire.Joined, saved.Credential, error)
 	return joined, credential, credential.Save()
 }
 
-// useProject takes the project that the board has for this repository, unless the checkout's agents have another.
+// useProject switches to the project that the board has for this repository. If the checkout's agents already have
+// another, it keeps theirs and stops sending the origin.
 func (j *Joiner) useProject(project string) {
 	if j.projectFixed {
 		j.Origin = ""
@@ -136,7 +138,7 @@ func (j *Joiner) useProject(project string) {
 	}
 }
 
-// Probe asks a board whose a token is. It moves no cursor, and leaves no hand current.
+// Probe returns the actor that a token belongs to. It moves no cursor, and closes the temporary hand that it uses.
 func Probe(ctx context.Context, address, token string) (*wire.Whoami, error) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()

@@ -1,4 +1,6 @@
-// Package doctor checks each link between an agent and its board, and says how to mend a broken one.
+// Package doctor implements `aboard doctor`. [Run] checks the URL, the token, the hand, the client's config and the
+// commit guard, and returns one [Finding] per check, with a fix for each failure where one is known. It changes no
+// configuration and moves no cursor.
 package doctor
 
 import (
@@ -26,7 +28,7 @@ type Finding struct {
 	Check  string `json:"check"`
 	OK     bool   `json:"ok"`
 	Detail string `json:"detail"`
-	// Fix is the remedy or, if the check is OK, a step that is still to come.
+	// Fix is the remedy or, if the check is OK, a step that the user still has to take.
 	Fix string `json:"mend,omitempty"`
 }
 
@@ -38,7 +40,7 @@ func fail(check, detail, fix string) Finding {
 	return Finding{Check: check, Detail: detail, Fix: fix}
 }
 
-// Run checks the agent that a command here would speak as or, if that is open, each one that is saved.
+// Run checks the agent that a command here would use or, if that is ambiguous, every saved agent.
 // Then it checks the commit guard.
 func Run(ctx context.Context, o connect.Options) []Finding {
 	agents, _ := saved.Agents(saved.AgentCheckout(o.Dir))

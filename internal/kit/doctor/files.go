@@ -68,7 +68,7 @@ func checkConfig(s setup.Setup) Finding {
 	return pass("config", "%s has the MCP entry, the hooks and the skill", s.Client.Name)
 }
 
-// checkGuard finds nothing where the guard was never installed.
+// checkGuard returns no finding if the guard was never installed.
 func checkGuard(ctx context.Context, dir string) []Finding {
 	hooks, err := guard.FindHooks(ctx, repo.Find(dir))
 	if err != nil && hooks.Root == "" {

@@ -1,4 +1,7 @@
 // Package guard checks files against other hands' holds, before an edit or a commit.
+//
+// [Check] returns the conflicts for a list of paths. [FindHooks] and [Hooks.Install] add `aboard guard` to a
+// repository's git hooks, keeping existing hooks working. The installed hook allows the commit if aboard is missing.
 package guard
 
 import (
@@ -16,7 +19,7 @@ import (
 	"aboard/internal/wire"
 )
 
-// HoldersEnvVar is the variable that lists the hands which hold keys on behalf of a command.
+// HoldersEnvVar lists the hands that `aboard hold` created for the running command. Their holds are not conflicts.
 const HoldersEnvVar = "ABOARD_HOLDING"
 
 const (
@@ -78,8 +81,8 @@ func Describe(conflicts []Conflict) string {
 		render.If(len(conflicts) > maxShown, fmt.Sprintf("and %d more", len(conflicts)-maxShown)))
 }
 
-// Staged lists the paths that the next commit changes, from the root of home, which may be above a submodule's.
-// A rename changes both of its paths.
+// Staged lists the paths that the next commit changes, relative to the root of checkout, which may be the parent of the
+// current submodule. A rename yields both of its paths.
 func Staged(ctx context.Context, checkout repo.Repo) ([]string, error) {
 	out, err := repo.Git(ctx, "", "diff", "--cached", "--name-only", "--no-renames", "--no-relative", "-z")
 	paths := strings.FieldsFunc(out, func(r rune) bool { return r == 0 })

@@ -13,22 +13,24 @@ import (
 	"aboard/internal/kit/repo"
 )
 
-// programKey is the git setting that has this program's path, for a commit from a program whose PATH lacks it.
+// programKey is the git config key that stores aboard's path, for commits made by a program whose PATH lacks aboard.
 const programKey = "aboard.program"
 
 // hookNames are the hooks that git runs before it makes a commit. A clean merge runs only the second.
 var hookNames = []string{"pre-commit", "pre-merge-commit"}
 
-// Hooks is the hooks of one checkout.
+// Hooks is the git hooks of one checkout.
 //
-// A hook manager writes the files that git runs anew at each install, so the guard goes where the manager looks.
+// A hook manager (husky, pre-commit, lefthook) regenerates git's hook files on each install, so the guard goes in the
+// file that the manager itself reads.
 type Hooks struct {
 	repo.Repo
 	// dir is where git finds them.
 	dir string
 }
 
-// FindHooks finds a checkout's hooks. Those that other repositories share are not its own to change.
+// FindHooks locates a checkout's hooks. It returns an error if they are outside the repository, since
+// other repositories may share them.
 func FindHooks(ctx context.Context, r repo.Repo) (Hooks, error) {
 	dir, err := repo.Git(ctx, r.Root, "rev-parse", "--git-path", "hooks")
 	if err != nil {
@@ -53,7 +55,7 @@ func (h Hooks) husky() bool {
 
 func (h Hooks) lefthookFile() string { return filepath.Join(h.Root, "lefthook-local.yml") }
 
-// file gives the file in which the guard lasts, for a hook.
+// file returns where to install the guard for the named hook so that a hook manager does not overwrite it.
 func (h Hooks) file(name string) string {
 	path := filepath.Join(h.dir, name)
 	switch script := read(path); {
@@ -67,10 +69,10 @@ func (h Hooks) file(name string) string {
 	return path
 }
 
-// File gives the file that has the guard for a plain commit.
+// File returns the file that has the guard for a plain commit.
 func (h Hooks) File() string { return h.file(hookNames[0]) }
 
-// Caveat says why the guard will not last, if it will not.
+// Caveat returns a warning if a hook manager will erase the guard, or "".
 func (h Hooks) Caveat() string {
 	if !strings.Contains(read(h.File()), "SKIP_SIMPLE_GIT_HOOKS") {
 		return ""

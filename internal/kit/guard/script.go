@@ -17,16 +17,17 @@ const (
 	// marker ends every line that the guard adds to a file.
 	marker  = "# aboard guard"
 	shebang = "#!/bin/sh\n"
-	// guardCommand finds the program on PATH or else by programKey. It lets the commit through where there is none.
+	// guardCommand finds aboard on PATH or else through programKey. It allows the commit if there is none.
 	guardCommand = `aboard=$(command -v aboard || command -v "$(git config ` + programKey + `)" || true); ` +
 		`if [ -n "$aboard" ]; then "$aboard" guard || exit 1; fi`
 	guardLine = guardCommand + " " + marker + "\n"
-	// A hook that is not a shell script moves aside under this suffix, and is run from the new one.
+	// A hook that is not a shell script is renamed with this suffix, and the new hook runs it.
 	movedSuffix  = ".before-aboard"
 	runMovedLine = `if [ -x "$0` + movedSuffix + `" ]; then exec "$0` + movedSuffix + `" "$@"; fi ` + marker + "\n"
 )
 
-// addToScript puts the guard at the start of a hook. If sh is given the hook to read, it needs no #! line.
+// addToScript inserts the guard at the start of a hook. readBySh means that the hook is passed
+// to sh, and so needs no #! line.
 func addToScript(path string, readBySh bool) error {
 	info, err := os.Lstat(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -35,7 +36,7 @@ func addToScript(path string, readBySh bool) error {
 	if err != nil {
 		return err
 	}
-	// A script stays in place if it can, since hook managers go by their own file's name.
+	// Edit a script in place if possible, since hook managers dispatch on their own file name.
 	content := read(path)
 	first := regexp.MustCompile(`^#!.*[/ ](ba|da|z)?sh( .*)?\n`).FindString(content)
 	if info.Mode().IsRegular() && (readBySh || (first != "" && executable(info))) {
@@ -55,7 +56,7 @@ func read(path string) string {
 	return string(content)
 }
 
-// executable is always true on Windows, which has no such bit.
+// executable reports whether the owner may execute a file. It is always true on Windows, which has no such bit.
 func executable(info fs.FileInfo) bool { return info.Mode()&0o100 != 0 || filepath.Separator == '\\' }
 
 func write(path, script string) error {

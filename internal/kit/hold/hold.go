@@ -1,4 +1,6 @@
-// Package hold keeps keys held for as long as a command runs.
+// Package hold implements `aboard hold`: [Hold.Run] acquires keys, runs a command, renews the keys while it runs, and
+// releases them. The command does not start without the keys, and is stopped if they are lost. If the process is
+// killed, the keys expire after their TTL.
 package hold
 
 import (
@@ -22,14 +24,14 @@ import (
 	"aboard/internal/wire"
 )
 
-// stopGrace is how long a command has to end by itself once it is told to.
+// stopGrace is how long a command has to exit after it is asked to terminate.
 const stopGrace = 10 * time.Second
 
 // Hold is a command, and the keys that it needs.
 type Hold struct {
 	Keys    []string
 	Command []string
-	// Text is the status line. By default it names the program, whose arguments may be secret.
+	// Text is the status line. The default names only the program, since its arguments may be secret.
 	Text string
 	// TTL is how long the keys outlive a holder that is killed.
 	TTL time.Duration
@@ -39,10 +41,10 @@ type Hold struct {
 	Stdout, Stderr io.Writer
 }
 
-// Run runs the command and gives its exit status.
+// Run runs the command and returns its exit status.
 //
-// It takes a hand of its own. With the session's hand it would replace the
-// session's status, and two commands of one session would not exclude each other.
+// It uses a new hand. With the session's hand it would overwrite the session's status, and two commands of one
+// session would not exclude each other.
 func (h Hold) Run(ctx context.Context, conn *connect.Connection) (int, error) {
 	if _, err := exec.LookPath(h.Command[0]); err != nil {
 		if errors.Is(err, fs.ErrPermission) {
@@ -66,7 +68,7 @@ func (h Hold) Run(ctx context.Context, conn *connect.Connection) (int, error) {
 	if err := h.acquire(ctx, conn.Client); err != nil {
 		return 1, err
 	}
-	// The command is still at work while it winds down, so the hold lasts until it has.
+	// Keep renewing after ctx is cancelled, until the command has actually exited.
 	renewCtx, stopRenewing := context.WithCancel(context.WithoutCancel(ctx))
 	runCtx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
@@ -121,8 +123,8 @@ func (h Hold) acquire(ctx context.Context, c *client.Client) error {
 	return err
 }
 
-// keepAlive renews the hold until ctx ends, and gives an error if it is lost to another hand or for good.
-// While the board is down nobody else can take the keys either, so the command goes on.
+// keepAlive renews the hold until ctx ends. It returns an error if another hand took the keys or the failure is
+// permanent. While the board is down nobody else can take the keys either, so the command continues.
 func (h Hold) keepAlive(ctx context.Context, c *client.Client) error {
 	ticker := time.NewTicker(h.TTL / 3)
 	defer ticker.Stop()

@@ -13,11 +13,11 @@ import (
 	"aboard/internal/wire"
 )
 
-// An edit renews a status line that has less than this left, for the usual hour.
+// An edit of a held file renews the status for an hour if it has less than renewBelow left.
 const renewBelow = 50 * time.Minute
 
-// beforeEdit turns an edit of a held file back, once. Context alone would not
-// do: the clients show it to the model only after the edit has been made.
+// beforeEdit blocks the first attempt to edit a file that another hand holds. Adding context would be too late: clients
+// show it to the model only after the edit.
 func (r *invocation) beforeEdit(ctx context.Context) (string, error) {
 	paths := r.editedPaths()
 	if len(paths) == 0 || time.Since(r.loadState().TimedOutAt) < timeoutCooldown {
@@ -56,7 +56,7 @@ func (r *invocation) editedPaths() []string {
 	return paths
 }
 
-// renew keeps a hand's holds from lapsing while it is editing what it holds.
+// renew extends the hand's status if it is editing a file that it holds.
 func (r *invocation) renew(ctx context.Context, paths []string) error {
 	who, err := r.conn.Whoami(ctx, false)
 	if err != nil {

@@ -1,5 +1,12 @@
-// Package hook answers the hooks of agent clients. A hook never stands in a
-// session's way: when anything fails it says nothing, and it moves no cursor.
+// Package hook implements `aboard hook`, which agent clients run at each event of a session.
+//
+// Fill in a [Call] and call Run. Depending on the event, a hook adds the map to the model's context, adds a notice that
+// words are waiting, blocks an edit of a held file once, blocks a stop to give the model another turn, or closes the
+// hand. It may also spawn a background process: a waiter, which long-polls the inbox and wakes the idle session, or a
+// closer, which closes the hand when the session ends.
+//
+// Hooks fail open: on any error they print no reply and the session continues. They never move the
+// hand's cursor or acknowledge a word.
 package hook
 
 import (
@@ -22,7 +29,8 @@ const (
 	stateKind = "hooks"
 	// defaultTimeout leaves a hook time to start and exit within a second.
 	defaultTimeout = 700 * time.Millisecond
-	// timeoutCooldown keeps a board that hangs from slowing every tool call.
+	// timeoutCooldown is how long tool-call hooks skip the board after a timeout, so that a hung board
+	// does not slow every tool call.
 	timeoutCooldown = 30 * time.Second
 )
 
@@ -30,18 +38,19 @@ const (
 type Call struct {
 	Client *adapter.Adapter
 	Event  adapter.Event
-	// SpawnWaiter starts a waiter once the session is idle, for a client that runs no hook in the background.
+	// SpawnWaiter starts a waiter once the session is idle. It is for clients that have no background hooks.
 	SpawnWaiter bool
 	// Approve lets the board's tools through with no prompt.
 	Approve bool
-	// Detached is set in a process that was left behind. Its input is a session, and not the client's.
+	// Detached is set in a process started by Spawn. Its standard input is a
+	// session.Session, not a client's hook input.
 	Detached bool
 	Stdin    io.Reader
 	Stdout   io.Writer
 	Stderr   io.Writer
 }
 
-// invocation is a call with its session found.
+// invocation is a Call with its input parsed, and its session and connection resolved.
 type invocation struct {
 	Call
 	in        adapter.Input
@@ -50,7 +59,7 @@ type invocation struct {
 	stateFile string
 }
 
-// Run answers a hook, and gives the exit status that the client should see.
+// Run handles the event, and returns the exit status for the client.
 func (c Call) Run(ctx context.Context) int {
 	r, err := c.begin(ctx)
 	status := 0
@@ -70,7 +79,7 @@ func (c Call) Run(ctx context.Context) int {
 	return status
 }
 
-// begin gives nil if the hook has nothing to do.
+// begin parses the input and resolves the session. It returns nil if the hook has nothing to do.
 func (c Call) begin(ctx context.Context) (*invocation, error) {
 	if c.Detached {
 		var detached session.Session
@@ -97,7 +106,7 @@ func (c Call) begin(ctx context.Context) (*invocation, error) {
 	return c.open(in, current)
 }
 
-// fromOtherClient reports whether another client is running a hook out of this one's files.
+// fromOtherClient reports whether the hook was run by another client that reads this client's files.
 func (c Call) fromOtherClient(in adapter.Input) bool {
 	if c.Client.DetectCaller == nil {
 		return false
@@ -125,7 +134,7 @@ func (r *invocation) ignored() bool {
 	return r.Client.Ignores != nil && r.Client.Ignores(r.Event, r.in, r.session.Process)
 }
 
-// Timeout gives how long a hook waits for the board, which a user far from it can change.
+// Timeout returns how long a hook waits for the board: ABOARD_HOOK_TIMEOUT if it is set, or else fallback.
 func Timeout(fallback time.Duration) time.Duration {
 	if given, err := time.ParseDuration(connect.Env("ABOARD_HOOK_TIMEOUT")); err == nil {
 		return given
@@ -154,7 +163,7 @@ func (r *invocation) dispatch(ctx context.Context) (string, error) {
 	case r.Event == adapter.BeforeTool:
 		return r.beforeEdit(ctx)
 	case r.session.Subagent:
-		// What a subagent is told never reaches its session, and its end is not its session's.
+		// Text sent to a subagent never reaches its parent session, and a subagent's stop or end is not the parent's.
 		return "", nil
 	case r.Event == adapter.SessionStart:
 		return r.start(ctx)
@@ -167,7 +176,7 @@ func (r *invocation) dispatch(ctx context.Context) (string, error) {
 	case r.Event == adapter.Stop:
 		return r.stop(ctx)
 	case r.Event == adapter.SessionEnd && (r.in.Reason == "clear" || r.in.Reason == "resume"):
-		// The process goes on, and its next hook says with which hand.
+		// The process continues, and its next hook determines which hand it uses.
 		return "", nil
 	case r.Event == adapter.SessionEnd && r.ignored():
 		return "", r.spawnCloser()

@@ -9,16 +9,16 @@ import (
 	"aboard/internal/wire"
 )
 
-// siblingGrace is how long a word aimed at one hand is left to that hand, as on the board.
+// siblingGrace is how long a word aimed at one hand is reserved for that hand. It matches the board's rule.
 const siblingGrace = 5 * time.Minute
 
-// news sums up what calls for a hand's attention.
+// news summarizes what needs a hand's attention.
 type news struct {
 	// newest is the last seq among the words and steps.
 	newest int64
 	// human is set if a person wrote one of the words.
 	human bool
-	// The kinds that there are.
+	// Which kinds of news are present: waiting words, a freed key, expired holds, holds about to expire.
 	words, freed, expired, expiring bool
 }
 
@@ -43,13 +43,13 @@ func reservedForSibling(word wire.Word, now time.Time) bool {
 	return word.For != "" && word.For != "you" && now.Sub(word.At) < siblingGrace
 }
 
-// isCommand reports whether a word is that order to every agent.
+// isCommand reports whether a word is the given board-wide command, /pause or /resume.
 func isCommand(word wire.Word, command string) bool {
 	common := word.Channel == "general" || word.Channel == "all-hands"
 	return common && strings.EqualFold(strings.TrimSpace(word.Body), command)
 }
 
-// text holds nothing that anyone wrote, because some clients pass it on as the user's own words.
+// text returns the notice for the model. It quotes no message, because some clients present it as user input.
 func (n news) text(t wire.Tail) string {
 	words := fmt.Sprintf("aboard: %s waiting for you. Call the aboard `inbox` tool with ack, "+
 		"or run `aboard inbox --ack`, and answer what needs an answer.", render.Count(max(t.Waiting, 1), "word"))

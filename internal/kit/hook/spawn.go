@@ -15,8 +15,7 @@ import (
 	"aboard/internal/kit/session"
 )
 
-// Spawn leaves a process behind for a session: for Wake its waiter,
-// and for SessionEnd one that closes its hand when it is over.
+// Spawn starts a detached `aboard hook` process for a session: a waiter for Wake, or a closer for SessionEnd.
 func Spawn(s session.Session, event adapter.Event) error {
 	self, err := os.Executable()
 	if err != nil {
@@ -43,8 +42,8 @@ func (r *invocation) spawnWaiter() {
 	}
 }
 
-// spawnCloser leaves one process behind to close the hand when the client exits. It is for a client
-// whose hooks do not announce that, and which may kill its bridge before the bridge can close it.
+// spawnCloser starts a closer, at most once per client process. It is for a client that runs no hook on exit, and may
+// kill its bridge before the bridge can close the hand.
 func (r *invocation) spawnCloser() error {
 	pid := r.session.Process.PID
 	var spawned bool
@@ -55,7 +54,7 @@ func (r *invocation) spawnCloser() error {
 	return Spawn(r.session, adapter.SessionEnd)
 }
 
-// end retires a session's waiter and closes its hand.
+// end stops the session's waiter and closes its hand, unless another process has resumed the session.
 func (r *invocation) end(ctx context.Context) error {
 	if !r.session.End() {
 		return nil
@@ -63,7 +62,8 @@ func (r *invocation) end(ctx context.Context) error {
 	return errors.Join(r.updateState(func(st *handState) { st.WaiterID, st.CloserPID, st.InTurn = "", 0, false }), r.conn.ReleaseHand(ctx))
 }
 
-// awaitEnd ends a session that has outlived its bridge, unless a hook does so first.
+// awaitEnd is the closer's loop. It ends the session when the client exits or unloads the
+// chat, unless a hook ends it first.
 func (r *invocation) awaitEnd(ctx context.Context) error {
 	running, cancel := r.session.Process.WhileAlive(ctx)
 	defer cancel()

@@ -14,7 +14,8 @@ import (
 
 const inboxPageSize = 200
 
-// inbox lists the words and steps past a seq, and uses none of them up.
+// inbox lists the words and steps after a seq, without acknowledging them. If the seq is past the end of the board, as
+// after a restore, it resets the saved seqs.
 func (r *invocation) inbox(ctx context.Context, after int64, wait time.Duration) (*wire.Inbox, error) {
 	query := wire.InboxQuery{After: after, Wait: wait.Seconds(), Limit: new(inboxPageSize), Steps: true}
 	inbox, err := r.conn.Inbox(ctx, query)
@@ -24,7 +25,7 @@ func (r *invocation) inbox(ctx context.Context, after int64, wait time.Duration)
 	return inbox, err
 }
 
-// start gives the map.
+// start handles SessionStart, and returns the map.
 func (r *invocation) start(ctx context.Context) (string, error) {
 	saved.Sweep(stateKind, func(file string) bool { return file == r.stateFile })
 	err := r.updateState(func(st *handState) { st.HasMap, st.InTurn = false, st.InTurn && r.in.Source == "compact" })
@@ -35,7 +36,7 @@ func (r *invocation) start(ctx context.Context) (string, error) {
 	return r.mapText(ctx)
 }
 
-// notify gives the map if it is owed, and otherwise a nudge if there is news.
+// notify returns the map if the model lacks it, and otherwise a notice if there is news.
 func (r *invocation) notify(ctx context.Context) (string, error) {
 	var before handState
 	err := r.updateState(func(st *handState) {
@@ -84,7 +85,8 @@ func (r *invocation) mapText(ctx context.Context) (string, error) {
 		news{words: who.Waiting > 0}.text(wire.Tail{Waiting: who.Waiting})), err
 }
 
-// stop keeps a session going if there is news that calls for a turn. A headless job ends with its own answer.
+// stop returns text that blocks the stop if there is news that justifies another turn. It never blocks a headless job,
+// whose last message is its result.
 func (r *invocation) stop(ctx context.Context) (string, error) {
 	var after int64
 	err := r.updateState(func(st *handState) {
@@ -116,7 +118,7 @@ func (r *invocation) wakesInstead() bool {
 	return r.SpawnWaiter && waker != nil && waker.ReplacesStop != nil && waker.ReplacesStop(r.session.Process)
 }
 
-// interrupt leaves a session idle. Its user has just stopped it, so only what comes later starts a turn.
+// interrupt marks the session idle. The user has just stopped it, so only later news may start a turn.
 func (r *invocation) interrupt(ctx context.Context) error {
 	before := r.loadState()
 	if !before.InTurn {

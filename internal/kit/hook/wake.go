@@ -13,31 +13,31 @@ import (
 )
 
 const (
-	// The wait is under the idle timeout of common proxies.
+	// longPoll is shorter than the idle timeout of common proxies.
 	longPoll = 50 * time.Second
-	// checkInterval is how often a waiter looks whether it is still wanted.
+	// checkInterval is how often a waiter checks whether it has been replaced or stopped.
 	checkInterval = 500 * time.Millisecond
-	// retryInterval spaces out the polls that a word ends at once, while it cannot have its turn.
+	// retryInterval is the delay between polls while a waiting word, which ends each poll at once, cannot start a turn.
 	retryInterval = 2 * time.Second
 )
 
 var errSessionOver = errors.New("the session is over")
 
-// waiter waits until there is news for an idle session. It goes on waiting
-// through the session's turns, since a turn may end with no hook to start another.
+// waiter long-polls the inbox until there is news for an idle session. It keeps polling during turns, since a turn can
+// end without running a hook that would start a new waiter.
 type waiter struct {
 	*invocation
 	id     string
 	target adapter.Target
-	// skippedSeq is the last of the words at the front of the inbox that need no turn.
+	// skippedSeq is the last of the leading inbox words that need no turn.
 	skippedSeq int64
-	// midTurnSeq is the newest seq that came during this turn. The hooks of the turn see to that.
+	// midTurnSeq is the newest seq that arrived during the current turn. That turn's own hooks report it.
 	midTurnSeq int64
-	// inUseAt is when the session was last known not to have been left.
+	// inUseAt is when Waker.InUse last confirmed that the user has the session open.
 	inUseAt time.Time
 }
 
-// wake starts a turn when one is due. It gives way to a newer waiter, and ends with the session.
+// wake runs a waiter, which starts a turn when one is due. It exits when a newer waiter starts or the session ends.
 func (r *invocation) wake(ctx context.Context) (int, error) {
 	s := r.session
 	if r.Client.Waker == nil || s.Headless() || s.Subagent || !s.Process.Alive() || s.Ended() {
@@ -68,15 +68,15 @@ func (r *invocation) wake(ctx context.Context) (int, error) {
 		if err != nil {
 			return 0, errors.Join(err, r.updateState(undo))
 		}
-		// A hook that the client started wakes it by ending.
+		// A waiter that the client started wakes the client by exiting. A detached one keeps waiting.
 		if !r.Detached {
 			return status, nil
 		}
 	}
 }
 
-// await marks a turn once one is due, and gives its text and a way to take the mark back.
-// It gives no text if the wait is called off.
+// await blocks until a turn is due and records it. It returns the turn's text and a function that undoes the record.
+// The text is empty if the waiter was cancelled or replaced.
 func (w *waiter) await(ctx context.Context) (text string, undo func(*handState), err error) {
 	var backoff client.Backoff
 	for ctx.Err() == nil && w.loadState().WaiterID == w.id {
@@ -127,10 +127,11 @@ func (w *waiter) poll(ctx context.Context) (*wire.Inbox, error) {
 	return inbox, err
 }
 
-// decide gives the news that is to start a turn now, if any. If there is none, the next poll can follow at once.
+// decide returns the news that should start a turn now, if any. It sleeps where needed, so the
+// caller can poll again at once.
 func (w *waiter) decide(ctx context.Context, inbox *wire.Inbox) (news, error) {
 	st, now := w.loadState(), time.Now()
-	// If the board ended the wait for a word that is aimed at a sibling, that sibling has gone.
+	// If only a word aimed at a sibling hand can have ended the poll, that hand is gone, so treat its grace as over.
 	explains := func(word wire.Word) bool { return word.Answered == "" && !reservedForSibling(word, now) }
 	if inbox.Ended == wire.EndedWord && !slices.ContainsFunc(inbox.Items, explains) {
 		now = now.Add(siblingGrace)
@@ -145,7 +146,7 @@ func (w *waiter) decide(ctx context.Context, inbox *wire.Inbox) (news, error) {
 	case w.Client.Waker.InUse == nil || time.Since(w.inUseAt) < retryInterval:
 		return due, nil
 	case w.Client.Waker.InUse(ctx, w.target):
-		// That may have taken a while, so look at the inbox again.
+		// InUse may have blocked for a while, so poll the inbox again before starting a turn.
 		w.inUseAt = time.Now()
 	case ctx.Err() == nil:
 		return news{}, errSessionOver
@@ -153,10 +154,10 @@ func (w *waiter) decide(ctx context.Context, inbox *wire.Inbox) (news, error) {
 	return news{}, nil
 }
 
-// skip passes over the words at the front of an inbox that need no turn, and reports whether that was all of it.
+// skip advances skippedSeq past the leading words that need no turn, and reports whether no other words remain.
 func (w *waiter) skip(st *handState, inbox *wire.Inbox) bool {
 	for _, word := range inbox.Items {
-		// Whether a /resume needs one is not settled until the turn has ended.
+		// Whether a /resume needs a turn is not known until the current turn ends.
 		if !st.needsNoTurn(word) || (st.InTurn && isCommand(word, "/resume")) {
 			return false
 		}
@@ -165,7 +166,7 @@ func (w *waiter) skip(st *handState, inbox *wire.Inbox) bool {
 	return inbox.Ended != wire.EndedRestart
 }
 
-// busy reports whether the session is in a turn. It looks twice, in case that turn is just ending.
+// busy reports whether the session is in a turn. It checks again after a second, in case the turn is just ending.
 func (w *waiter) busy(ctx context.Context) bool {
 	inTurn := func() bool {
 		idle := w.Client.Waker.Idle

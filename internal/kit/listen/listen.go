@@ -1,4 +1,6 @@
-// Package listen delivers each word once, across restarts of the board and of the listener.
+// Package listen implements `aboard listen`: [Listener.Run] long-polls a hand's inbox and passes each word to a
+// callback. It saves its cursor after each delivery, so a restart of the board or of the listener skips no word, and
+// repeats one only if the listener died between delivering it and saving.
 package listen
 
 import (
@@ -22,15 +24,15 @@ import (
 	"aboard/internal/wire"
 )
 
-// The wait is under the idle timeout of common proxies.
+// longPoll is shorter than the idle timeout of common proxies.
 const longPoll = 50 * time.Second
 
-// Listener keeps its own place among a hand's words. It handles none, since
-// it cannot know that a model has read what it delivers.
+// Listener follows a hand's words with a cursor of its own. It acknowledges none, since it cannot know that a
+// model has read what it delivers.
 type Listener struct {
 	// Name tells apart the listeners of one hand.
 	Name string
-	// After, if set, replaces the saved place.
+	// After, if set, overrides the saved cursor.
 	After *int64
 	// Count, if not zero, is how many words to deliver before returning.
 	Count   int
@@ -97,7 +99,7 @@ func lockCursor(file string) (*flock.Flock, error) {
 	return lock, err
 }
 
-// retryForever tries through any outage. It gives neither an answer nor an error when ctx ends.
+// retryForever calls try until it succeeds or fails permanently. It returns nil, nil when ctx ends.
 func retryForever[T any](ctx context.Context, stderr io.Writer, try func() (*T, error)) (*T, error) {
 	var backoff client.Backoff
 	for warned := false; ctx.Err() == nil; warned = true {

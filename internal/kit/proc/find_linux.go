@@ -40,7 +40,7 @@ func All() []Process {
 	return all
 }
 
-// Dir gives the process's working directory, or "" if it is not known.
+// Dir returns the process's working directory, or "" if it is not known.
 func (p Process) Dir() string {
 	dir, _ := os.Readlink("/proc/" + strconv.Itoa(p.PID) + "/cwd")
 	return dir

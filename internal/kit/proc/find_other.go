@@ -34,14 +34,13 @@ func All() []Process {
 	return all
 }
 
-// Dir gives the process's working directory, or "" if it is not known.
+// Dir returns the process's working directory, or "" if it is not known.
 func (p Process) Dir() string {
 	dir, _ := (&process.Process{Pid: int32(p.PID)}).Cwd()
 	return dir
 }
 
-// Piped reports whether the process is known to have something other than a terminal as its input or output.
-// Only Linux tells.
+// Piped always reports false here. Only the Linux version can inspect another process's standard streams.
 func (p Process) Piped() bool { return false }
 
 func arguments(pid int) []string {

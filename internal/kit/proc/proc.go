@@ -1,5 +1,7 @@
-// Package proc looks at the processes above this one, to find the agent
-// client that it runs under and to notice when that client has gone.
+// Package proc hides the differences between operating systems in inspecting, starting and stopping processes.
+//
+// The kit uses [Ancestors] to find the agent client that it runs under, and [Process.WhileAlive] to notice when that
+// client exits. A [Process] includes its start time, so a reused pid is not mistaken for the same process.
 package proc
 
 import (
@@ -79,7 +81,7 @@ func (p Process) IsReaper() bool {
 // IsLauncher reports whether the process exists only to run one command for its parent, as `sh -c` does.
 func (p Process) IsLauncher() bool {
 	if !p.IsShell() {
-		// The last is the shim that some package managers put before a program.
+		// "aboard" is the shim that some package managers put in front of the real program.
 		return p.Named("env", "timeout", "nice", "nohup", "time", "aboard")
 	}
 	return slices.ContainsFunc(arguments(p.PID), func(arg string) bool {
@@ -88,7 +90,7 @@ func (p Process) IsLauncher() bool {
 	})
 }
 
-// Program gives the name or the path by which the process was started.
+// Program returns the name or the path by which the process was started.
 func (p Process) Program() string { return append(arguments(p.PID), "")[0] }
 
 // Runs reports whether the path of the process's program, or of the script that it interprets, has this name in it.

@@ -20,7 +20,7 @@ func ShellCommand(ctx context.Context, line string) *exec.Cmd {
 // Terminate asks a process to end.
 func Terminate(p *os.Process) error { return p.Signal(syscall.SIGTERM) }
 
-// ExitStatus gives the status that a shell would report.
+// ExitStatus returns the status that a shell would report.
 func ExitStatus(state *os.ProcessState) int {
 	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		return 128 + int(status.Signal())

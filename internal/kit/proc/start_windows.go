@@ -23,5 +23,5 @@ func ShellCommand(ctx context.Context, line string) *exec.Cmd {
 // Terminate ends a process.
 func Terminate(p *os.Process) error { return p.Kill() }
 
-// ExitStatus gives the status that a shell would report.
+// ExitStatus returns the status that a shell would report.
 func ExitStatus(state *os.ProcessState) int { return state.ExitCode() }

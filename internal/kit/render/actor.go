@@ -20,7 +20,7 @@ func activity(text string, holds []string) string {
 	return Join(If(len(holds) > 0, "holds "+Keys(holds)), If(text != "", "| "+text))
 }
 
-// Status writes a status line with its holds and its end.
+// Status formats a status line with its holds and its expiry time.
 func Status(s wire.Status) string {
 	return Join("until", Time(s.ExpiresAt), activity(s.Text, s.Holds))
 }
@@ -30,7 +30,7 @@ func Hold(h wire.Hold) string {
 	return Join(Who(h.By, h.Hand, false), "holds", Keys([]string{h.Key}), "until", Time(h.Until))
 }
 
-// Actor writes an actor, with a line under it for each hand that is at work or live.
+// Actor formats an actor, with a line under it for each hand that is at work or live.
 func Actor(a wire.Actor) string {
 	seen := ""
 	if a.Live {
@@ -48,14 +48,14 @@ func Actor(a wire.Actor) string {
 	}))
 }
 
-// Channel writes a channel or a thread on one line.
+// Channel formats a channel or a thread on one line.
 func Channel(c wire.Channel) string {
 	return Join(ChannelName(c.Name), If(c.ArchivedAt != nil, "archived, id "+c.ID),
 		If(c.Following && c.Kind == "channel", "following"), If(c.Muted, "muted"),
 		If(c.Unread > 0, fmt.Sprintf("%d unread", c.Unread)), If(c.Topic != "", "| "+c.Topic))
 }
 
-// ProjectChannel says what a join found for the agent's project.
+// ProjectChannel says which channel a new agent follows for its project, and lists channels with similar names.
 func ProjectChannel(s wire.Subject) string {
 	return Lines(
 		If(s.Channel != "", "It follows "+ChannelName(s.Channel)+If(s.Created, ", a new channel")+"."),

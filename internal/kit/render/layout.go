@@ -22,7 +22,7 @@ func joinNonEmpty(separator string, parts []string) string {
 	return strings.Join(kept, separator)
 }
 
-// If gives text when a condition holds, and nothing otherwise.
+// If returns text when a condition holds, and nothing otherwise.
 func If(condition bool, text string) string {
 	if condition {
 		return text
@@ -30,7 +30,7 @@ func If(condition bool, text string) string {
 	return ""
 }
 
-// Each writes every item, one under another.
+// Each formats every item, one under another.
 func Each[T any](items []T, write func(T) string) string {
 	lines := make([]string, len(items))
 	for i, item := range items {
@@ -49,12 +49,12 @@ func List(label string, names []string) string {
 	return If(len(names) > 0, label+": "+Line(strings.Join(names, ", ")))
 }
 
-// Count gives a number with its noun, in the plural where needed.
+// Count returns a number with its noun, in the plural where needed.
 func Count[N int | int64](n N, noun string) string {
 	return fmt.Sprintf("%d %s%s", n, noun, If(n != 1, "s"))
 }
 
-// Time gives a moment in local time, with its date unless it is today.
+// Time returns a moment in local time, with its date unless it is today.
 func Time(t time.Time) string {
 	t = t.Local()
 	if t.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {

@@ -19,12 +19,12 @@ func MemoryHeading(m wire.Memory) string {
 		Time(m.UpdatedAt), If(m.ForgottenAt != nil, "(forgotten by @"+m.ForgottenBy+")"))
 }
 
-// Memory writes a memory: its heading, then the quoted text.
+// Memory formats a memory: its heading, then the quoted text.
 func Memory(m wire.Memory) string {
 	return Lines(MemoryHeading(m), If(m.Text != "", Quote(m.Text)))
 }
 
-// Version writes one save of a memory.
+// Version formats one save of a memory.
 func Version(v wire.Version) string {
 	return Lines(Join(fmt.Sprintf("v%d", v.Version), If(v.Title != "", fmt.Sprintf("%q", v.Title)), "@"+v.By, Time(v.At)), Quote(v.Text))
 }

@@ -8,7 +8,7 @@ import (
 	"aboard/internal/wire"
 )
 
-// ChannelName writes a channel as #name, and leaves a thread as @handle.
+// ChannelName formats a channel as #name, and leaves a thread as @handle.
 func ChannelName(channel string) string {
 	return Line(If(!strings.HasPrefix(channel, "@"), "#") + channel)
 }
@@ -30,7 +30,7 @@ func metadata(raw []byte) string {
 	return If(len(raw) > 0 && string(raw) != "null", "  metadata "+Line(string(raw)))
 }
 
-// Message writes a message: a heading from the server's facts, then the quoted text.
+// Message formats a message: a heading from fields that the server sets, then the quoted body.
 func Message(m wire.Message) string {
 	heading := Join(fmt.Sprintf("[%d]", m.Seq), ChannelName(m.Channel), Who(m.From, m.Hand, m.Human), origin(m.Via, m.Source), Time(m.CreatedAt))
 	heading = Join(heading, replyAndFlag(m.Answers, m.Flagged))
@@ -51,7 +51,7 @@ func wordHeading(w wire.Word) string {
 		If(w.Answered != "", "(answered by "+w.Answered+")"))
 }
 
-// Word writes a word as Message writes a message, or just its start if a sibling has it in hand.
+// Word formats a word like a message, or as a one-line preview if a sibling hand is dealing with it.
 func Word(w wire.Word) string {
 	if w.Aside {
 		return wordHeading(w) + " | " + Line(markup.Preview(w.Body, wire.AsideLength))
@@ -59,10 +59,10 @@ func Word(w wire.Word) string {
 	return Lines(wordHeading(w), Quote(w.Body), metadata(w.Metadata))
 }
 
-// WordLine writes a word on one line.
+// WordLine formats a word on one line.
 func WordLine(w wire.Word) string { return wordHeading(w) + " | " + Line(w.Body) }
 
-// Preview writes the start of a message on one line.
+// Preview formats the start of a message on one line.
 func Preview(p wire.Preview) string {
 	return Join(fmt.Sprintf("[%d]", p.Seq), ChannelName(p.Channel), Who(p.From, "", p.Human), origin(p.Via, ""), "|", p.Preview)
 }

@@ -7,7 +7,7 @@ import (
 	"aboard/internal/wire"
 )
 
-// flagHints has, by the code of a refusal or a warning, the board's name for a remedy and the command line's.
+// flagHints maps an error or warning code to a phrase about an API field and the equivalent phrase about a CLI flag.
 var flagHints = map[string]struct{ field, flag string }{
 	string(fault.NearName):        {"say create", "add --create"},
 	string(fault.LooksLikeSecret): {"say allowSecret", "add --allow-secret"},
@@ -17,7 +17,8 @@ var flagHints = map[string]struct{ field, flag string }{
 	wire.WarnSharedHand:           {"Send " + wire.HeaderHand, "Add --hand NAME"},
 }
 
-// Problem writes a refusal or a warning with its code, and names a flag where the board named a field.
+// Problem formats an error or a warning with its code, and replaces advice about API
+// fields with the matching CLI flags.
 func Problem(code, detail string) string {
 	if remedy, ok := flagHints[code]; ok {
 		detail = strings.ReplaceAll(detail, remedy.field, remedy.flag)

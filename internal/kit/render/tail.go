@@ -8,7 +8,7 @@ import (
 	"aboard/internal/wire"
 )
 
-// Tail writes the end of an answer: warnings, the map, and what was missed.
+// Tail formats the end of a response: warnings, the map, and what the caller missed.
 func Tail(t *wire.Tail) string {
 	return Lines(
 		Each(t.Warnings, func(w wire.Warning) string { return Join("Warning:", Problem(w.Code, w.Detail)) }),
@@ -18,8 +18,8 @@ func Tail(t *wire.Tail) string {
 		waiting(t))
 }
 
-// waiting tells a person, whose answers have no since, to name themselves:
-// in an agent's repository the bare command would handle that agent's words.
+// waiting reports the number of waiting words. For a person, whose responses have no since, the hint adds --as me: in
+// an agent's repository the bare command would acknowledge that agent's words.
 func waiting(t *wire.Tail) string {
 	return If(t.Waiting > 0, Count(t.Waiting, "word")+" waiting: `aboard inbox --ack"+If(t.Since == nil, " --as me")+"`")
 }
@@ -32,7 +32,7 @@ func Paused(p *wire.Paused) string {
 	return Join("The board was paused by @"+p.By, "at", Time(p.At)+". Start nothing new until it resumes.")
 }
 
-// Map writes what orients a hand.
+// Map formats the map: a hand's channels, threads and flags, who is at work, recent messages and memories.
 func Map(m *wire.Map) string {
 	if m == nil {
 		return ""

@@ -1,6 +1,8 @@
-// Package render writes a board's answers as short text, for a terminal or a
-// model. What others wrote stays text: it cannot steer the terminal, and it
-// cannot pass for a line of the board's own.
+// Package render formats the board's responses as short plain text, for a terminal or a model.
+//
+// There is a function for each wire type ([Message], [Tail], [Actor] and so on), and helpers that compose text while
+// dropping empty parts ([Lines], [Join], [If]). Text that others wrote is sanitized: it cannot send control sequences
+// to the terminal, or pass for a line that aboard printed.
 package render
 
 import (

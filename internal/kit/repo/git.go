@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Git runs git in dir, and gives its output.
+// Git runs git in dir, and returns its output.
 func Git(ctx context.Context, dir string, args ...string) (string, error) {
 	var stderr strings.Builder
 	cmd := exec.CommandContext(ctx, "git", args...)

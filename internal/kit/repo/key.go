@@ -10,7 +10,7 @@ import (
 	"aboard/internal/glob"
 )
 
-// ResolveKeys is Key for each of a status's keys. Nil stays nil.
+// ResolveKeys calls ResolveKey on each key. Nil stays nil.
 func (r Repo) ResolveKeys(dir string, typed []string) ([]string, error) {
 	keys := slices.Clone(typed)
 	for i, key := range typed {
@@ -22,11 +22,11 @@ func (r Repo) ResolveKeys(dir string, typed []string) ([]string, error) {
 	return keys, nil
 }
 
-// ResolveKey spells a hold's key for the board, where paths start at the repository's root. It was typed in dir,
-// which is in this checkout.
+// ResolveKey rewrites a hold key that was typed in dir so that its path is relative to the repository's root.
+// dir must be inside this checkout.
 //
-// An absolute path, or one that starts with ./ or ../, says where it is. Any other is read from dir
-// or from the root, whichever has more of it on disk. A key that is no path in the checkout stays as it is.
+// An absolute path, or one that starts with ./ or ../, is unambiguous. Any other path is resolved against dir or the
+// root, whichever has more of its leading components on disk. A key that is not a path in the checkout is unchanged.
 func (r Repo) ResolveKey(dir, key string) (string, error) {
 	typed := strings.TrimSpace(key)
 	prefixed := strings.HasPrefix(strings.ToLower(typed), glob.KeyPrefix)
@@ -50,7 +50,7 @@ func (r Repo) ResolveKey(dir, key string) (string, error) {
 	return glob.KeyPrefix + path, nil
 }
 
-// locate gives the absolute path that was meant, or "" if the key is right as it is.
+// locate returns the absolute path that was meant, or "" if the key is right as it is.
 func (r Repo) locate(dir, typed string, prefixed bool) (string, error) {
 	if rest, ok := strings.CutPrefix(typed, "~/"); ok {
 		home, err := os.UserHomeDir()

@@ -10,11 +10,11 @@ import (
 	"strings"
 )
 
-// maxCloneDepth bounds a chain of clones of clones, which may be a circle.
+// maxCloneDepth bounds a chain of local clones of clones, which may be a cycle.
 const maxCloneDepth = 8
 
-// Origin says what a repository is a clone of, in one spelling: the host and path of its remote, with no credential.
-// One with no remote is known by this machine's name and its own path. The last part is the repository's name.
+// Origin returns a canonical name for the repository: its remote's host and path, without credentials. With no remote
+// it is the machine's hostname and the local path. The last element is the repository's name.
 func (r Repo) Origin(ctx context.Context) string {
 	for range maxCloneDepth {
 		remote := r.remote(ctx)
@@ -37,7 +37,7 @@ func (r Repo) Origin(ctx context.Context) string {
 	return host + ":" + strings.TrimSuffix(filepath.ToSlash(r.Main), ".git")
 }
 
-// remote gives the address of the remote named origin, or else of the first.
+// remote returns the address of the remote named origin, or else of the first.
 func (r Repo) remote(ctx context.Context) string {
 	if r.GitDir == "" {
 		return ""
@@ -52,7 +52,7 @@ func (r Repo) remote(ctx context.Context) string {
 	return address
 }
 
-// hostedName spells a remote the same by HTTPS and by SSH. It reports false for a path on this machine.
+// hostedName normalizes an HTTPS or SSH remote to host/path. It reports false for a local path.
 func hostedName(remote string) (string, bool) {
 	pattern := `^(?:[^/]*@)?([^:/\\]{2,}):(.+)$`
 	if strings.Contains(remote, "://") {

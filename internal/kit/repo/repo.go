@@ -1,5 +1,8 @@
-// Package repo finds the repository that a directory is in. Find reads git's
-// files itself, because a hook cannot afford to start git on every tool call.
+// Package repo locates the git checkout that contains a directory, and converts paths to the
+// root-relative form that holds use.
+//
+// Start with [Find], which also accepts a directory outside git. It reads git's files directly, because a hook cannot
+// afford to start git on every tool call. Only [Git] and [Repo.Origin] run git.
 package repo
 
 import (
@@ -47,7 +50,7 @@ func checkout(root string) Repo {
 	return Repo{Root: root, Main: common, GitDir: common}
 }
 
-// Outer gives the checkout that this one is a submodule of or, outside git, the directory above.
+// Outer returns the checkout that this one is a submodule of or, outside git, the directory above.
 func (r Repo) Outer() (Repo, bool) {
 	parent := filepath.Dir(r.Root)
 	if parent == r.Root {
@@ -81,8 +84,8 @@ func readPathFile(dir, name, prefix string) string {
 	return RealPath(target)
 }
 
-// Relative spells a file as a path hold does. It reports false for a file
-// outside this repository and its worktrees.
+// Relative returns a file's slash-separated path from the root of its checkout, as holds use it. It reports false for a
+// file outside this repository and its worktrees.
 func (r Repo) Relative(file string) (string, bool) {
 	file = RealPath(file)
 	root := r.Root

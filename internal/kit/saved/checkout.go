@@ -7,9 +7,9 @@ import (
 	"aboard/internal/kit/repo"
 )
 
-// Checkout finds the checkout that holds dir. If it has been moved, its agents move with it.
+// Checkout finds the checkout that contains dir. If the checkout has been moved, it moves the saved agents too.
 //
-// Credentials are filed under a repository's path. A note in its git directory says which path that was.
+// Credentials are stored under a hash of the repository's path. A file in the git directory records that path.
 func Checkout(dir string) repo.Repo {
 	r := repo.Find(dir)
 	if r.GitDir == "" {
@@ -39,8 +39,8 @@ func isRepository(dir string) bool {
 
 func hasAgents(r repo.Repo) bool { return len(jsonFiles(agentsDir(r.Main))) > 0 }
 
-// AgentCheckout gives the checkout whose agents work in dir. That is the one that holds dir,
-// unless it has no agents and is a submodule of one that has. Outside git it is the nearest directory that has any.
+// AgentCheckout returns the checkout whose saved agents apply in dir. That is the one that contains dir, unless it has
+// no agents and is a submodule of one that has. Outside git it is the nearest ancestor directory with agents.
 func AgentCheckout(dir string) repo.Repo {
 	own := Checkout(dir)
 	for r := own; ; {

@@ -12,15 +12,15 @@ import (
 	"aboard/internal/kit/repo"
 )
 
-// ShellClient stands for the client of an agent that `aboard join` put aboard.
+// ShellClient is the client name of an agent created by `aboard join`.
 const ShellClient = "shell"
 
-// Credential is the way onto a board for one agent or person.
+// Credential is the board URL and token of one agent or person.
 type Credential struct {
 	URL    string `json:"url"`
 	Token  string `json:"token"`
 	Handle string `json:"handle"`
-	// Requested is the handle that was asked for, if it was taken.
+	// Requested is the handle originally requested, if it was taken and the agent got another.
 	Requested string `json:"asked,omitempty"`
 	// Client and Repository say where an agent works. A person has neither.
 	Client     string `json:"client,omitempty"`
@@ -43,7 +43,8 @@ func (c Credential) Path() string {
 	return filepath.Join(agentsDir(c.Repository), c.Client+".json")
 }
 
-// EnsureDir makes the credential's directory, so that a token is not asked for when it cannot be kept.
+// EnsureDir creates the credential's directory. Call it before requesting a token, so that none
+// is issued that cannot be saved.
 func (c Credential) EnsureDir() error {
 	if err := os.MkdirAll(filepath.Dir(c.Path()), 0o700); err != nil {
 		return err
@@ -52,7 +53,7 @@ func (c Credential) EnsureDir() error {
 	return os.WriteFile(filepath.Join(configDir(), ".gitignore"), []byte("*\n"), 0o600)
 }
 
-// Save keeps the credential, in place of an earlier one for the same use.
+// Save writes the credential, replacing any for the same client and repository.
 func (c Credential) Save() error {
 	if err := c.EnsureDir(); err != nil {
 		return err
@@ -74,7 +75,7 @@ func (c Credential) Delete() error {
 	return nil
 }
 
-// Load gives what is saved for the same use as c, and reports false if nothing is.
+// Load returns the credential saved for c's client and repository, and reports false if there is none.
 func (c Credential) Load() (Credential, bool, error) {
 	repository := c.Repository
 	found, err := Read(c.Path(), &c)
@@ -82,7 +83,7 @@ func (c Credential) Load() (Credential, bool, error) {
 	return c, found, err
 }
 
-// Person gives the sign-in that `aboard login` saved.
+// Person returns the sign-in that `aboard login` saved.
 func Person() (Credential, bool, error) { return Credential{}.Load() }
 
 // Agents lists the agents that are saved for a repository.

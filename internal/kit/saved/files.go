@@ -1,6 +1,8 @@
-// Package saved keeps what the client commands remember between runs:
-// credentials in the user's config directory, and passing state beside them
-// in the state directory. Every file is private to the user.
+// Package saved stores what the client commands keep between runs: credentials in the user's config directory, and
+// disposable state in the state directory.
+//
+// Use [Credential] for credentials, and [StateFile] with [LoadState] and [Update] for state. Files are readable only by
+// the user, are replaced atomically, and are guarded by a file lock, so concurrent processes are safe.
 package saved
 
 import (
@@ -21,10 +23,10 @@ import (
 	"github.com/natefinch/atomic"
 )
 
-// A server forgets a hand after a week, so older state describes nothing.
+// A server forgets a hand after a week, so state older than stateTTL is useless.
 const stateTTL = 8 * 24 * time.Hour
 
-// Hash makes a file name of any texts, and does not give them away.
+// Hash returns a short hash of its arguments, which is safe as a file name and does not reveal them.
 func Hash(parts ...string) string {
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 	return hex.EncodeToString(sum[:12])
@@ -61,7 +63,7 @@ func read(path string, into any) (bool, error) {
 	return true, nil
 }
 
-// Write replaces a file in one step.
+// Write atomically replaces a file with value as JSON.
 func Write(path string, value any) error {
 	return withLock(path, func() error { return write(path, value) })
 }
@@ -89,10 +91,10 @@ func write(path string, value any) error {
 	return os.Chmod(path, 0o600)
 }
 
-// LoadState reads a piece of state. One that is missing or damaged starts afresh.
+// LoadState reads a state file. It returns the zero value if the file is missing or damaged.
 func LoadState[T any](path string) T { return loadStateWith[T](Read, path) }
 
-// LoadStateLocked is State for a caller inside an Update of the same kind, which holds the lock already.
+// LoadStateLocked is LoadState for use inside an Update of the same kind of state, which already holds the lock.
 func LoadStateLocked[T any](path string) T { return loadStateWith[T](read, path) }
 
 func loadStateWith[T any](read func(string, any) (bool, error), path string) T {
@@ -103,7 +105,7 @@ func loadStateWith[T any](read func(string, any) (bool, error), path string) T {
 	return state
 }
 
-// Update changes a piece of state while no other process can. It writes only if something changed.
+// Update does a read-modify-write of a state file under an exclusive lock. It writes only if the value changed.
 func Update[T any](path string, change func(*T)) error {
 	return withLock(path, func() error {
 		state := LoadStateLocked[T](path)
@@ -134,7 +136,7 @@ func jsonFiles(dir string) []string {
 	return files
 }
 
-// Sweep deletes the state of one kind that has long been untouched, unless it is in use.
+// Sweep deletes the state files of one kind that are older than stateTTL and not in use.
 func Sweep(kind string, inUse func(file string) bool) {
 	for _, path := range StateFiles(kind) {
 		if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > stateTTL && !inUse(path) {

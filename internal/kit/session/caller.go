@@ -11,10 +11,10 @@ import (
 	"aboard/internal/kit/saved"
 )
 
-// Most clients do not say which chat an MCP call or a shell command is from, or that it is a subagent's.
-// The hook that runs before it can tell, so it leaves a note for the bridge or the command to find.
+// Most clients do not say which chat an MCP call or a shell command comes from, or whether a subagent made it. The hook
+// that runs before the call does know, so it records the call for the bridge or the command to look up.
 
-// ErrSubagent refuses a subagent what would use up its session's words or holds.
+// ErrSubagent rejects a subagent's call that would consume its parent session's words or change its holds.
 var ErrSubagent = errors.New("a subagent has no inbox or status; they belong to the session that started it, " +
 	"whose holds cover its edits. Say in your result what that session should take or answer")
 
@@ -28,7 +28,7 @@ type call struct {
 	Subagent  bool   `json:"subagent,omitempty"`
 }
 
-// fingerprint is the same however the arguments were encoded.
+// fingerprint hashes JSON arguments, ignoring key order and whitespace.
 func fingerprint(arguments json.RawMessage) string {
 	var value any
 	_ = json.Unmarshal(arguments, &value)
@@ -36,7 +36,7 @@ func fingerprint(arguments json.RawMessage) string {
 	return saved.Hash(string(encoded))
 }
 
-// observeHook keeps what a hook has seen of the tool calls in its session.
+// observeHook records the tool calls, turns and subagents that a hook reveals.
 func (r *record) observeHook(s Session, obs Observation) {
 	a := adapter.Find(obs.Client)
 	if a == nil {
@@ -65,7 +65,7 @@ func (obs Observation) startsOrEndsTurn() bool {
 	return !obs.Subagent && (obs.Event == adapter.Prompt || obs.Event == adapter.Stop)
 }
 
-// chatOf gives a session's chat or, if it names none, the latest with its hand.
+// chatOf returns a session's chat or, if it names none, the latest with its hand.
 func (r *record) chatOf(s Session) *chat {
 	if c := r.find(s.Chat); c != nil {
 		return c
@@ -78,7 +78,8 @@ func (r *record) chatOf(s Session) *chat {
 	return nil
 }
 
-// findCall finds the latest note of a call: one with these arguments or else, as a client may alter them, with any.
+// findCall returns the latest recorded call of tool with these arguments. If there is none it returns the latest with
+// any arguments, since a client may alter them after the hook.
 func (r *record) findCall(tool string, arguments json.RawMessage) (call, bool) {
 	var latest call
 	same := fingerprint(arguments)
@@ -93,7 +94,7 @@ func (r *record) findCall(tool string, arguments json.RawMessage) (call, bool) {
 	return latest, latest.Tool != ""
 }
 
-// onlyInTurn gives the chat that is in a turn, if just one is.
+// onlyInTurn returns the chat that is in a turn, if just one is.
 func (r *record) onlyInTurn() *chat {
 	var only *chat
 	for i, c := range r.Chats {
@@ -108,7 +109,7 @@ func (r *record) onlyInTurn() *chat {
 	return only
 }
 
-// unassignedBridge gives the pid of the newest bridge that serves no chat, which is likely to be a new chat's own.
+// unassignedBridge returns the pid of the newest bridge that serves no chat, which is likely to be a new chat's own.
 func (r *record) unassignedBridge() int {
 	for _, bridge := range slices.Backward(r.Bridges) {
 		if r.servedBy(bridge.PID) == nil {
@@ -125,8 +126,8 @@ func (r *record) servedBy(bridge int) *chat {
 	return nil
 }
 
-// inferChat finds the chat of a call that no hook saw coming, where each chat has a bridge of its own.
-// A call while only one chat is in a turn is that chat's, which settles whose bridge it came through.
+// inferChat guesses the chat of a call that no hook recorded, for clients that run one bridge per chat. If exactly one
+// chat is in a turn, the call is that chat's, and the bridge is reassigned to it.
 func (r *record) inferChat(bridge int) string {
 	assigned, only := r.servedBy(bridge), r.onlyInTurn()
 	switch {
@@ -141,7 +142,7 @@ func (r *record) inferChat(bridge int) string {
 	return only.ID
 }
 
-// shellSession gives the session of a shell command under the record's process.
+// shellSession returns the session of a shell command under the record's process.
 func (r *record) shellSession() Session {
 	s := r.session(cmp.Or(r.envChat(), r.onlyInTurn()))
 	c := r.chatOf(s)

@@ -19,24 +19,24 @@ const (
 	maxChats  = 256
 )
 
-// inheritable are the variables by which a terminal says who its agent is.
+// inheritable are the environment variables that select an agent, which a daemon may inherit from a terminal.
 var inheritable = []string{"ABOARD_HAND", "ABOARD_TOKEN", "ABOARD_URL", "ABOARD_AS"}
 
-// record is what the bridges and the hooks of one client process know in common.
+// record is the state shared by the bridges and hooks of one client process.
 type record struct {
 	Process proc.Process `json:"process"`
 	Client  string       `json:"client"`
 	Dir     string       `json:"dir"`
-	// Hand is the hand that spoke last. It serves callers that cannot name their chat.
+	// Hand is the most recently used hand. It is the fallback for callers that cannot name their chat.
 	Hand  string `json:"hand"`
 	Chats []chat `json:"chats"`
 	// HasHooks is set once the process has run a hook.
 	HasHooks bool `json:"hooked,omitempty"`
-	// Bridges are those that the process has started, oldest first.
+	// Bridges are the bridge processes that the client has started, oldest first.
 	Bridges []proc.Process `json:"bridges"`
-	// Calls are the latest calls of the board's tools that hooks have seen coming.
+	// Calls are the latest calls of the board's tools, as recorded by BeforeTool hooks.
 	Calls []call `json:"calls,omitempty"`
-	// DaemonEnv has a hash of each of the inheritable variables that a daemon took from its first terminal.
+	// DaemonEnv holds a hash of each inheritable variable that a daemon inherited from the terminal that started it.
 	DaemonEnv map[string]string `json:"daemonEnv,omitempty"`
 }
 
@@ -48,11 +48,11 @@ type chat struct {
 	Ended bool   `json:"ended,omitempty"`
 	// InTurn is set from a prompt until the next stop.
 	InTurn bool `json:"inTurn,omitempty"`
-	// Bridge is the pid of the bridge that is thought to serve it.
+	// Bridge is the pid of the bridge that is believed to serve this chat.
 	Bridge int `json:"bridge,omitempty"`
-	// Subagents counts those that are running, where hooks do not say that they are in one.
+	// Subagents counts running subagents, for clients whose hooks do not say when they run inside one.
 	Subagents int `json:"subagents,omitempty"`
-	// SubagentShell is set if the last shell command to name aboard was a subagent's.
+	// SubagentShell is set if the last shell command that mentioned aboard came from a subagent.
 	SubagentShell bool `json:"subagentShell,omitempty"`
 }
 
@@ -67,10 +67,10 @@ func processOf(file string) proc.Process {
 	return p
 }
 
-// chatHand is the same in every process, so that a resumed chat has its old hand.
+// chatHand derives a hand from a chat id, so that a resumed chat gets the same hand in any process.
 func chatHand(id string) string { return "chat-" + saved.Hash(id) }
 
-// find gives the chat with an id, or nil.
+// find returns the chat with an id, or nil.
 func (r *record) find(id string) *chat {
 	if at := slices.IndexFunc(r.Chats, func(c chat) bool { return c.ID == id }); at >= 0 {
 		return &r.Chats[at]
@@ -89,11 +89,11 @@ func (r *record) end(hand string) {
 	}
 }
 
-// resolve makes the hand of an observed chat the current one, and gives the chat's session.
+// resolve picks the hand for the observed chat, makes it the record's current hand, and returns the chat's session.
 func (r *record) resolve(client proc.Process, obs Observation) Session {
 	r.updateClient(client, obs)
 	known := r.find(obs.Chat)
-	// A subagent's subagent may name that one as its session.
+	// A nested subagent may report its parent subagent's id as the chat, so do not create a chat for it.
 	if obs.Chat == "" || (known == nil && obs.Hook && obs.Subagent) {
 		r.Hand = cmp.Or(r.Hand, rand.Text())
 		current := r.session(nil)
@@ -118,7 +118,7 @@ func (r *record) resolve(client proc.Process, obs Observation) Session {
 		r.Chats = append(r.Chats[max(0, len(r.Chats)-maxChats):], next)
 		known = r.find(obs.Chat)
 	}
-	// A bridge may go on naming the chat that it was started for.
+	// Otherwise the id is from a bridge, which may still report the chat that it was started for.
 	if obs.Hook || perChat {
 		known.Hand, known.Ended = r.Hand, false
 	}
@@ -141,7 +141,7 @@ func (r *record) usedElsewhere(hand string) bool {
 	})
 }
 
-// formerHand gives the hand that a chat last had in another process, if it is free. The caller is in an Update.
+// formerHand returns the hand that a chat last had in another process, if it is free. The caller is in an Update.
 func (r *record) formerHand(id string) string {
 	return newest(saved.LoadStateLocked[record], func(other *record) Session {
 		if c := other.find(id); c != nil && !r.usedElsewhere(c.Hand) {
@@ -151,7 +151,7 @@ func (r *record) formerHand(id string) string {
 	}).Hand
 }
 
-// session gives the session of a chat or, for nil, that of the hand that spoke last.
+// session returns the session of a chat or, if c is nil, of the most recently used hand.
 func (r *record) session(c *chat) Session {
 	s := Session{Client: r.Client, Dir: r.Dir, Hand: r.Hand, Process: r.Process, DaemonEnv: r.DaemonEnv}
 	if c != nil {
@@ -176,12 +176,12 @@ func (r *record) updateClient(client proc.Process, obs Observation) {
 	}
 }
 
-// envChat gives the chat that this process's environment names, if the record has it.
+// envChat returns the chat that this process's environment names, if the record has it.
 func (r *record) envChat() *chat {
 	return r.find(adapter.SessionsOf(r.Client).ChatFromEnv())
 }
 
-// newest gives the most lately changed session that pick finds in a record.
+// newest returns the session that pick finds in the most recently modified record where it finds one.
 func newest(read func(string) record, pick func(*record) Session) Session {
 	var found Session
 	var changed time.Time

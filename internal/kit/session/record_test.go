@@ -12,7 +12,7 @@ import (
 	"aboard/internal/kit/proc"
 )
 
-// processes gives two that are running and one that has gone, with a state directory of the test's own.
+// processes returns two that are running and one that has gone, with a state directory of the test's own.
 func processes(t *testing.T) (first, second, dead proc.Process) {
 	t.Helper()
 	t.Setenv("XDG_STATE_HOME", t.TempDir())

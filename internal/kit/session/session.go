@@ -1,10 +1,8 @@
-// Package session gives the bridge, hooks, guard and shell commands of one
-// agent session the same hand.
+// Package session makes the bridge, hooks, guard and shell commands of one agent session use the same hand.
 //
-// A client's own session id will not do: it changes on /clear, and not every
-// part is told it. What they share is the client's process, so the bridge and
-// the hooks keep a record for that process, and a shell command finds the
-// record among its ancestors.
+// The client's own session id cannot be used for this: it changes on /clear, and not every component receives it. What
+// they share is the client's process. So hooks ([Resolve]) and bridges ([AcquireSlot]) maintain a record file for that
+// process, and a shell command ([Current]) looks for a record among its ancestor processes.
 package session
 
 import (
@@ -22,21 +20,21 @@ import (
 // Session is one running agent. Its zero value means that the caller is in none.
 type Session struct {
 	Client string
-	// Dir is where the session began, which decides the agent that it is.
+	// Dir is where the session began, which selects its saved agent.
 	Dir  string
 	Hand string
 	// Chat and Process are the client's, if they are known.
 	Chat    string
 	Process proc.Process
-	// Subagent is set if the caller is one that the session started.
+	// Subagent is set if the caller is a subagent of the session.
 	Subagent bool
-	// Replaces is the hand that the process had until it resumed this session just now, if any.
+	// Replaces is the process's previous hand, if it has just switched to this session by resuming it.
 	Replaces string
-	// DaemonEnv has a hash of each variable that its daemon took from another terminal.
+	// DaemonEnv holds a hash of each variable that the session's daemon inherited from the terminal that started it.
 	DaemonEnv map[string]string
 }
 
-// Daemon gives the server that the session shares with other terminals, or nil if it is in none.
+// Daemon returns the server that the session shares with other terminals, or nil if it is in none.
 func (s Session) Daemon() *adapter.Daemon {
 	if daemon := adapter.SessionsOf(s.Client).Daemon; daemon != nil && daemon.Matches(s.Process) {
 		return daemon
@@ -74,7 +72,7 @@ func (obs Observation) perChat(client proc.Process) bool {
 
 // ClientProcess finds the client that started this hook or bridge. It is the
 // nearest candidate, because a nested agent inherits the outer one's environment.
-// It gives the zero Process to an orphan, or to a container's first process.
+// It returns the zero Process to an orphan, or to a container's first process.
 func ClientProcess() proc.Process {
 	declared := declaredPID()
 	var script proc.Process
@@ -86,7 +84,7 @@ func ClientProcess() proc.Process {
 			return script
 		case p.IsLauncher():
 		case p.IsShell():
-			// A script is the client, unless it turns out to wrap the hook of a known one.
+			// A shell script counts as the client, unless its parent is a client that already has a record.
 			script = cmp.Or(script, p)
 		case script.PID == 0 || saved.LoadState[record](recordFile(p)).Process.PID != 0:
 			return p
@@ -102,8 +100,8 @@ func declaredPID() int {
 	return pid
 }
 
-// HookClient is ClientProcess for a hook, which may begin just as its client dies. Process 1 then
-// adopts it, so that process counts only if it is the client itself, as it can be in a container.
+// HookClient is ClientProcess for a hook, which may start just as its client dies. Process 1 then adopts the hook, so
+// process 1 counts only if it is the client itself, as it can be in a container.
 func HookClient(client string) proc.Process {
 	p := ClientProcess()
 	if p.PID == 1 && declaredPID() != 1 && !p.Runs(client) {
@@ -112,7 +110,7 @@ func HookClient(client string) proc.Process {
 	return p
 }
 
-// Resolve gives the session of a hook or an MCP call, and records it.
+// Resolve returns the session of a hook or an MCP call, and records it.
 func Resolve(client proc.Process, obs Observation) Session {
 	session := Session{Client: obs.Client, Dir: obs.Dir, Chat: obs.Chat, Subagent: obs.Subagent}
 	if client.PID == 0 {
@@ -126,7 +124,8 @@ func Resolve(client proc.Process, obs Observation) Session {
 		r.observeHook(session, obs)
 	})
 	if err != nil {
-		// With nowhere to write, the parts can still agree on what each of them sees.
+		// The record cannot be written. Derive the hand from the process or the chat, so
+		// that all components still agree.
 		session.Hand, session.Process = processHand(client), client
 		if obs.Chat != "" && obs.perChat(client) {
 			session.Hand = chatHand(obs.Chat)
@@ -147,7 +146,7 @@ func (s Session) End() bool {
 	return !resumed
 }
 
-// Ended reports whether End has been called for the session, and it has not gone on since.
+// Ended reports whether End has been called for the session, and it has not been resumed since.
 func (s Session) Ended() bool {
 	r := saved.LoadState[record](recordFile(s.Process))
 	return r.chatOf(s) != nil && !r.uses(s.Hand)
@@ -158,7 +157,7 @@ func processHand(p proc.Process) string {
 	return "process-" + saved.Hash(host, recordFile(p))
 }
 
-// Current gives the session that a shell command in dir runs in.
+// Current returns the session that a shell command in dir runs in.
 func Current(dir string) Session {
 	for p := range proc.Ancestors() {
 		r := saved.LoadState[record](recordFile(p))
@@ -173,8 +172,8 @@ func Current(dir string) Session {
 	return findWithoutAncestor(dir)
 }
 
-// findWithoutAncestor finds a session whose client is not an ancestor: a sandbox hides
-// it, or an editor runs its terminals apart from its agent.
+// findWithoutAncestor finds a session whose client is not an ancestor process, either because a sandbox hides it or
+// because an editor runs its terminals separately from its agent.
 func findWithoutAncestor(dir string) Session {
 	if client, chat := chatFromEnv(""); chat != "" {
 		recorded := newest(saved.LoadState[record], func(r *record) Session {
@@ -203,7 +202,7 @@ func findWithoutAncestor(dir string) Session {
 	})
 }
 
-// chatFromEnv gives the chat that the environment names for a client or, if that is "", for any.
+// chatFromEnv returns the chat that the environment names for a client or, if that is "", for any.
 func chatFromEnv(client string) (_, chat string) {
 	for _, a := range adapter.All() {
 		if id := a.Sessions.ChatFromEnv(); id != "" && (client == "" || client == a.Name) {

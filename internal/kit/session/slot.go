@@ -14,23 +14,22 @@ import (
 	"aboard/internal/wire"
 )
 
-// BridgeSlot is a bridge's place in the record of its client's process.
+// BridgeSlot is a bridge's registration in the record of its client's process.
 //
-// A process may run several bridges, one for each of its windows or chats.
-// Calls whose chat is not known have the process's hand through the oldest bridge,
-// and a hand of their own through any other.
+// A process may run several bridges, one per window or chat. A call whose chat is unknown uses the process's hand if it
+// comes through the oldest bridge, and otherwise a hand private to its bridge.
 type BridgeSlot struct {
 	Client       string
 	dir          string
 	parent, self proc.Process
-	// ownHand is the hand of a bridge that is not the oldest. It is decided at the first call,
-	// by when a bridge that this one replaces has gone.
+	// ownHand returns the bridge's private hand, or "" for the oldest bridge. It is computed lazily on the first call,
+	// by which time any bridge that this one replaces has exited.
 	ownHand func() string
-	used    sync.Map // A hand to its Session.
+	used    sync.Map // Maps each hand that the bridge has used to its Session.
 }
 
-// AcquireSlot makes the client's process known to the shell commands under it.
-// If that cannot be written down the slot still works, less well.
+// AcquireSlot registers a bridge in its client's record, which also lets shell commands find the client. If the record
+// cannot be written it returns the error together with a slot that still works, less accurately.
 func AcquireSlot(parent proc.Process, client, dir string) (*BridgeSlot, error) {
 	s := &BridgeSlot{Client: client, dir: dir}
 	s.self, _ = proc.Find(os.Getpid())
@@ -53,12 +52,12 @@ func exited(p proc.Process) bool { return !p.Alive() }
 
 func (s *BridgeSlot) record() *record { return new(saved.LoadState[record](recordFile(s.parent))) }
 
-// Session gives what is known of the bridge's sessions before any call: all but their hands.
+// Session returns a Session with the fields that are common to all of the bridge's calls. Its Hand is empty.
 func (s *BridgeSlot) Session() Session {
 	return Session{Client: s.Client, Dir: s.dir, Process: s.parent, DaemonEnv: s.record().DaemonEnv}
 }
 
-// ResolveCall gives the session of an MCP call.
+// ResolveCall returns the session of an MCP call.
 func (s *BridgeSlot) ResolveCall(tool string, arguments, meta json.RawMessage) Session {
 	obs := Observation{Client: s.Client, Dir: s.dir}
 	r, named := s.record(), wire.ConversationHand(meta)
@@ -85,10 +84,10 @@ func (s *BridgeSlot) ResolveCall(tool string, arguments, meta json.RawMessage) S
 	return current
 }
 
-// Release gives up the slot, and gives the sessions that the bridge served: those that called through it
-// and, if it is the last one, those that only hooks and shell commands spoke for.
+// Release unregisters the bridge and returns the sessions that it served: those that called through it and, if it is
+// the last bridge, those seen only by hooks and shell commands.
 //
-// Where hooks run, a session goes on without its bridge, which the client may be about to start again.
+// A session whose client is alive and runs hooks is returned as ongoing, since the client may be restarting the bridge.
 func (s *BridgeSlot) Release() (ended, ongoing []Session) {
 	var r record
 	_ = saved.Update(recordFile(s.parent), func(now *record) {

@@ -15,7 +15,7 @@ import (
 	"aboard/internal/kit/saved"
 )
 
-// Agent is the agent that a client has in a repository.
+// Agent is the result of EnsureAgent: the agent that a client uses in a repository.
 type Agent struct {
 	saved.Credential
 	// Joined is set if the agent joined just now, or in a dry run would.
@@ -24,8 +24,8 @@ type Agent struct {
 	Note string
 }
 
-// EnsureAgent gives a client an agent: the saved one if it still works, else a new
-// one by the boarding key, else the one whose token is in ABOARD_TOKEN.
+// EnsureAgent returns the client's saved agent if its token still works. Otherwise it joins with the boarding key or,
+// with no key, saves the token in ABOARD_TOKEN.
 func EnsureAgent(ctx context.Context, j connect.Joiner, dryRun bool) (Agent, error) {
 	agent, found, err := saved.Credential{Client: j.Client, Repository: j.Repo.Main}.Load()
 	if err != nil {
@@ -36,7 +36,7 @@ func EnsureAgent(ctx context.Context, j connect.Joiner, dryRun bool) (Agent, err
 	}
 	j.Key = cmp.Or(strings.TrimSpace(j.Key), connect.Env("ABOARD_KEY"))
 	token := connect.Env("ABOARD_TOKEN")
-	// With a new address and nothing else to go on, the board has moved.
+	// A new address with no key or token means that the same board has moved.
 	sameBoard := j.URL == agent.URL || (j.Key == "" && token == "")
 	sameAgent := slices.Contains([]string{"", agent.Handle, agent.Requested}, handle.FoldActor(j.Handle))
 	if found && sameBoard && sameAgent && !j.Rejoin {

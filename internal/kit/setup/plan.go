@@ -32,11 +32,11 @@ type Change struct {
 	// file is the absolute path, and dir the folder that was set up.
 	file, dir     string
 	before, after string
-	// firstEdit is set if the file has nothing of ours in it yet.
+	// firstEdit is set if the file has no aboard entries yet.
 	firstEdit bool
 }
 
-// Plan works out every change and makes none, so that one bad file leaves them all untouched.
+// Plan computes every change without writing any, so that one bad file leaves them all untouched.
 func (s Setup) Plan() ([]Change, error) {
 	var paths []string
 	contents := map[string][]string{}
@@ -90,7 +90,8 @@ func (s Setup) plan(path string, c *Change) error {
 	return nil
 }
 
-// linked reports whether a file is a link, or another client's file is a link to it. Its user made it so.
+// linked reports whether the file is a symlink, or the target of another client's symlinked file. The user made that
+// link, so the file must not be deleted.
 func (s Setup) linked(path string) bool {
 	for _, client := range adapter.All() {
 		for _, file := range (Setup{Client: client, Dir: s.Dir, Remove: true}).files() {
@@ -103,8 +104,8 @@ func (s Setup) linked(path string) bool {
 	return false
 }
 
-// originalFile keeps what a file was before setup gave it this text.
-// Taking the entries out again cannot tell an empty list of the user's from one of ours.
+// originalFile returns the state file that backs up the file's content from before setup changed it to text. Removal
+// needs the backup because it cannot tell an empty list that the user wrote from one that setup created.
 func (c Change) originalFile(text string) string {
 	return saved.StateFile("originals", saved.Hash(repo.RealPath(c.file), text))
 }
@@ -143,7 +144,7 @@ func (c Change) apply() error {
 		}
 		return err
 	}
-	// A link into someone's dotfiles stays a link.
+	// Write to a symlink's target, so that a link into the user's dotfiles is preserved.
 	return atomic.WriteFile(repo.RealPath(c.file), strings.NewReader(c.after))
 }
 

@@ -1,6 +1,7 @@
-// Package setup writes an agent client's configuration in a repository: the
-// MCP entry, the hooks and the skill. None of it holds a credential or the
-// board's address, so it can be committed.
+// Package setup installs an agent client's configuration in a repository: the MCP entry, the hooks and the skill.
+//
+// [Setup.Plan] computes the changes, [Apply] writes them, and [EnsureAgent] gets the client a credential. Setup is
+// idempotent and can be undone. The files contain no credential and no board address, so they can be committed.
 package setup
 
 import (
@@ -21,7 +22,7 @@ import (
 //go:embed SKILL.md
 var skill string
 
-// Setup is the configuration that is wanted for one client in one folder.
+// Setup is the desired configuration of one client in one directory.
 type Setup struct {
 	Client *adapter.Adapter
 	Dir    string
@@ -33,8 +34,8 @@ type Setup struct {
 	Remove    bool
 }
 
-// Program gives the name by which a client can start this program: plain
-// aboard if that finds it, which holds on a teammate's machine too, or else its path.
+// Program returns the command that a client should use to start this program. That is "aboard" if PATH resolves it to
+// this program, since that also works on a teammate's machine, and otherwise the absolute path.
 func Program() string {
 	self, err := os.Executable()
 	found, _ := exec.LookPath("aboard")
@@ -70,7 +71,7 @@ func (s Setup) files() []adapter.File {
 	return append(s.Client.Files(o), o.WholeFile(skillPath, adapter.ContentSkill, skill))
 }
 
-// removalEdits gives the edits that take out one kind of thing.
+// removalEdits returns the edits that uninstall one kind of content.
 func (s Setup) removalEdits(content string) []adapter.File {
 	s.Remove = true
 	return slices.DeleteFunc(s.files(), func(file adapter.File) bool { return file.Content != content })
@@ -95,13 +96,14 @@ func (s Setup) HasHooks() bool {
 	return err == nil && cleared != text
 }
 
-// Installed gives the file of the client's MCP entry, and the program that it starts as the bridge, if any.
+// Installed returns the file of the client's MCP entry, and the program that it starts as the bridge, if any.
 func (s Setup) Installed() (path, program string) {
 	file := s.removalEdits(adapter.ContentServer)[0]
 	return file.Path, file.Program(s.text(file))
 }
 
-// sharedEdits gives the MCP entries and skills that other clients have in this very file, by its name or through a link.
+// sharedEdits returns the MCP entry and skill edits of other installed clients that target the same file,
+// directly or through a symlink.
 func (s Setup) sharedEdits(path string) []adapter.File {
 	var shared []adapter.File
 	for _, client := range adapter.All() {
@@ -122,8 +124,8 @@ func (s Setup) sharedEdits(path string) []adapter.File {
 	return shared
 }
 
-// edit applies all the client's edits of one file. What another client needs of that file stays:
-// one MCP entry serves both, since the bridge goes by the name that its client gives.
+// edit applies all of the client's edits to one file, but keeps what another client needs there. One MCP entry serves
+// both clients, since the bridge identifies its client from the MCP handshake.
 func (s Setup) edit(path, before string) (string, error) {
 	after, err := s.editAlone(path, before)
 	if err != nil || after == before {

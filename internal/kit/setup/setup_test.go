@@ -32,7 +32,7 @@ func checkout(t *testing.T, files map[string]string) string {
 	return root
 }
 
-// run applies a setup, and gives every file afterwards.
+// run applies a setup, and returns every file afterwards.
 func run(t *testing.T, s Setup) map[string]string {
 	t.Helper()
 	changes, err := s.Plan()
