@@ -16,7 +16,8 @@ func completeWith(list func(context.Context, *client.Client) []string) cobra.Com
 		if err != nil || len(args) > 0 {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
-		conn.SinceOff, conn.Patience = true, 0
+		conn.SinceOff = true
+		conn.Patience = 0
 		ctx, cancel := context.WithTimeout(cmd.Context(), time.Second)
 		defer cancel()
 		return list(ctx, conn.Client), cobra.ShellCompDirectiveNoFileComp

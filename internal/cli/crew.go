@@ -69,7 +69,8 @@ func statusCommand() *cobra.Command {
 			change.TTL = new(ttl.seconds())
 		}
 		var err error
-		if change.Holds, err = saved.AgentCheckout(".").ResolveKeys(".", change.Holds); err != nil {
+		change.Holds, err = saved.AgentCheckout(".").ResolveKeys(".", change.Holds)
+		if err != nil {
 			return nil, err
 		}
 		if *release {
@@ -130,7 +131,8 @@ func holdsCommand() *cobra.Command {
 		paths := make([]string, len(files))
 		for i, file := range files {
 			var inside bool
-			if paths[i], inside = here.Relative(file); !inside {
+			paths[i], inside = here.Relative(file)
+			if !inside {
 				return nil, fmt.Errorf("%s is not a file under %s", file, here.Root)
 			}
 		}

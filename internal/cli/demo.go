@@ -28,7 +28,8 @@ func demoCommand() *cobra.Command {
 		Short: "Watch scripted agents work on a throwaway board",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if config.Data, err = os.MkdirTemp("", "aboard-demo-"); err != nil {
+			config.Data, err = os.MkdirTemp("", "aboard-demo-")
+			if err != nil {
 				return err
 			}
 			defer func() { err = errors.Join(err, os.RemoveAll(config.Data)) }()
@@ -37,11 +38,15 @@ func demoCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			scene.URL, scene.Key, scene.Out = running.URL(), running.Founding().Key, cmd.OutOrStdout()
+			scene.URL = running.URL()
+			scene.Key = running.Founding().Key
+			scene.Out = cmd.OutOrStdout()
 			fmt.Fprintf(scene.Out, demoGreeting, scene.Human, demo.SignInLink(running.Founding().Link))
-			if err := scene.Play(cmd.Context()); err != nil && cmd.Context().Err() == nil {
+			err = scene.Play(cmd.Context())
+			if err != nil && cmd.Context().Err() == nil {
 				return errors.Join(err, running.Close())
-			} else if err == nil {
+			}
+			if err == nil {
 				fmt.Fprintln(scene.Out, "\nLook around, and press Ctrl+C to end. \"aboard serve\" starts a board of your own.")
 			}
 			return running.Wait(cmd.Context())

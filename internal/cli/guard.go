@@ -42,9 +42,11 @@ func guardCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		change, done := hooks.Install, render.Lines("The guard is in "+hooks.File(), hooks.Caveat())
+		change := hooks.Install
+		done := render.Lines("The guard is in "+hooks.File(), hooks.Caveat())
 		if *remove {
-			change, done = hooks.Remove, "The guard is out of "+hooks.File()
+			change = hooks.Remove
+			done = "The guard is out of " + hooks.File()
 		}
 		if err := change(cmd.Context()); err != nil {
 			return err
@@ -75,7 +77,8 @@ func guardCommit(cmd *cobra.Command) error {
 func stagedConflicts(cmd *cobra.Command) ([]guard.Conflict, error) {
 	o := connectionOptions(cmd)
 	// Paths are relative to this repository, so use one of its agents, wherever the session began. Any of them will do.
-	o.Session.Dir, o.NoFallback = "", true
+	o.Session.Dir = ""
+	o.NoFallback = true
 	conn, err := connect.Open(o)
 	checkout := saved.AgentCheckout(o.Dir)
 	if agents, _ := saved.Agents(checkout); errors.Is(err, connect.ErrNotAboard) && o.As == "" && len(agents) > 0 {
@@ -89,7 +92,8 @@ func stagedConflicts(cmd *cobra.Command) ([]guard.Conflict, error) {
 	if err != nil {
 		return nil, err
 	}
-	conn.SinceOff, conn.Patience = true, 0
+	conn.SinceOff = true
+	conn.Patience = 0
 	ctx, cancel := context.WithTimeout(cmd.Context(), hook.Timeout(guardTimeout))
 	defer cancel()
 	return guard.Check(ctx, conn.Client, paths)

@@ -34,11 +34,16 @@ func holdCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if h.Keys, err = saved.AgentCheckout(".").ResolveKeys(".", args[:dash]); err != nil {
+			h.Keys, err = saved.AgentCheckout(".").ResolveKeys(".", args[:dash])
+			if err != nil {
 				return err
 			}
-			h.Command, h.TTL, h.Wait = args[dash:], time.Duration(ttl.seconds())*time.Second, time.Duration(wait)
-			h.Stdin, h.Stdout, h.Stderr = cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
+			h.Command = args[dash:]
+			h.TTL = time.Duration(ttl.seconds()) * time.Second
+			h.Wait = time.Duration(wait)
+			h.Stdin = cmd.InOrStdin()
+			h.Stdout = cmd.OutOrStdout()
+			h.Stderr = cmd.ErrOrStderr()
 			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGHUP)
 			defer stop()
 			status, err := h.Run(ctx, conn)

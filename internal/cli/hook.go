@@ -27,12 +27,15 @@ func hookCommand() *cobra.Command {
 		ValidArgsFunction:  cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 2 {
-				call.Client, call.Event = adapter.Find(args[0]), adapter.Event(args[1])
+				call.Client = adapter.Find(args[0])
+				call.Event = adapter.Event(args[1])
 			}
 			if call.Client == nil || !slices.Contains(adapter.Events, call.Event) {
 				return fmt.Errorf("hook takes a client, one of %v, and an event, one of %v", adapter.Names(), adapter.Events)
 			}
-			call.Stdin, call.Stdout, call.Stderr = pipedStdin(cmd), cmd.OutOrStdout(), cmd.ErrOrStderr()
+			call.Stdin = pipedStdin(cmd)
+			call.Stdout = cmd.OutOrStdout()
+			call.Stderr = cmd.ErrOrStderr()
 			return exitWith(call.Run(cmd.Context()))
 		},
 	}

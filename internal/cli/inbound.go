@@ -19,7 +19,8 @@ func inboundCommands() *cobra.Command {
 	return group("inbound", "Let CI and other systems write to the board",
 		apiCommand(add, func(ctx context.Context, c *client.Client, args []string) (_ *wire.OpenedHook, err error) {
 			hook.Name = args[0]
-			if hook.Secret, err = readSecretFlag(add, "secret"); err != nil {
+			hook.Secret, err = readSecretFlag(add, "secret")
+			if err != nil {
 				return nil, err
 			}
 			return c.AddInboundHook(ctx, hook)

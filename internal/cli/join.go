@@ -31,7 +31,9 @@ func joinCommand() *cobra.Command {
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var raw json.RawMessage
-			j.Handle, j.Repo, j.Echo = args[0], saved.Checkout("."), func(body []byte) { raw = body }
+			j.Handle = args[0]
+			j.Repo = saved.Checkout(".")
+			j.Echo = func(body []byte) { raw = body }
 			former, replaced, _ := saved.Credential{Client: j.Client, Repository: j.Repo.Main}.Load()
 			joined, credential, err := j.Run(cmd.Context())
 			if errors.Is(err, connect.ErrNoKey) {

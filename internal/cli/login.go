@@ -87,7 +87,8 @@ func signIn(cmd *cobra.Command, c *client.Client, code string) error {
 			signedIn.Actor.Handle, render.Line(signedIn.Email)))
 	}
 	former, _, _ := saved.Person()
-	credential.Token, credential.Handle = signedIn.Session, signedIn.Actor.Handle
+	credential.Token = signedIn.Session
+	credential.Handle = signedIn.Actor.Handle
 	if err := credential.Save(); err != nil {
 		return err
 	}
@@ -112,7 +113,8 @@ func logoutCommand() *cobra.Command {
 		}
 		ended, err := c.Logout(ctx)
 		if fault.Is(err, fault.Unauthorized) {
-			ended, err = &wire.OK{OK: true}, nil
+			ended = &wire.OK{OK: true}
+			err = nil
 		}
 		if person, _, _ := saved.Person(); err == nil && person.Token == c.Credential {
 			err = person.Delete()

@@ -34,7 +34,8 @@ func mcpCommand() *cobra.Command {
 			o := connectionOptions(cmd)
 			// A client that does not expand ${workspaceFolder} passes it through literally.
 			o.Dir = repo.RealPath(cmp.Or(strings.TrimPrefix(dir, "${workspaceFolder}"), o.Dir))
-			o.Session, o.NoFallback = session.Session{Client: name, Hand: "opening"}, name != ""
+			o.Session = session.Session{Client: name, Hand: "opening"}
+			o.NoFallback = name != ""
 			_, err := connect.Open(o)
 			if errors.Is(err, connect.ErrNotAboard) && o.As == "" && connect.Env("ABOARD_KEY") != "" {
 				b := connect.Joiner{URL: o.URL, Client: cmp.Or(name, saved.ShellClient), Repo: saved.AgentCheckout(o.Dir), AnyHandle: true}

@@ -35,7 +35,8 @@ func rememberCommand() *cobra.Command {
 	version := cmd.Flags().Int("if-version", 0, "refuse unless the page is at this version; 0 means that it must be new")
 	cmd.MarkFlagsMutuallyExclusive("channel", "shelf", "owner")
 	return apiCommand(cmd, func(ctx context.Context, c *client.Client, args []string) (saved *wire.Remembered, err error) {
-		if r.Text, err = readText(cmd, args); err != nil {
+		r.Text, err = readText(cmd, args)
+		if err != nil {
 			return nil, err
 		}
 		if cmd.Flags().Changed("if-version") {
@@ -66,7 +67,8 @@ func recallCommand() *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("channel", "shelf", "owner")
 	q.Limit = addPageFlags(cmd, &q.Offset)
 	return apiCommand(cmd, func(ctx context.Context, c *client.Client, args []string) (*wire.Memories, error) {
-		q.Q, q.Scope = strings.Join(args, " "), render.If(*shelf, wire.ScopeShelf)
+		q.Q = strings.Join(args, " ")
+		q.Scope = render.If(*shelf, wire.ScopeShelf)
 		return c.Recall(ctx, q)
 	}, func(a *wire.Memories) string {
 		listed := render.Each(a.Memories, func(m wire.Memory) string {

@@ -82,7 +82,8 @@ func postCommand() *cobra.Command {
 		if err != nil {
 			return nil, err
 		}
-		if post, err = c.TagReply(ctx, post); err != nil {
+		post, err = c.TagReply(ctx, post)
+		if err != nil {
 			return nil, err
 		}
 		return c.PostOnce(ctx, args[0], post, cmp.Or(f.key, rand.Text()))

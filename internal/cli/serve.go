@@ -39,7 +39,8 @@ Every flag is also a variable: --rate-limit is ABOARD_RATE_LIMIT.`,
 			default:
 				return usageErrorf(cmd, "--log-format takes text or json")
 			}
-			config.Console, config.Version = cmd.OutOrStdout(), version()
+			config.Console = cmd.OutOrStdout()
+			config.Version = version()
 			running, err := server.Start(cmd.Context(), config)
 			if err != nil {
 				return err

@@ -57,8 +57,10 @@ func setupCommand() *cobra.Command {
 		if *wake && r.Client.Waker == nil {
 			return usageErrorf(cmd, "%s has no way to wake an idle session", r.Client.Name)
 		}
-		r.joiner.Client, r.joiner.Repo = r.Client.Name, saved.Checkout(".")
-		r.Dir, r.Program = r.joiner.Repo.Root, cmp.Or(r.Program, setup.Program())
+		r.joiner.Client = r.Client.Name
+		r.joiner.Repo = saved.Checkout(".")
+		r.Dir = r.joiner.Repo.Root
+		r.Program = cmp.Or(r.Program, setup.Program())
 		// In the home directory, these paths are the client's global settings.
 		if home, err := os.UserHomeDir(); err == nil && repo.RealPath(home) == r.Dir && !r.Remove {
 			return errors.New("this is your home directory; run setup inside the repository that the agent works in")
@@ -80,7 +82,8 @@ func (r setupRun) credential() saved.Credential {
 func (r setupRun) plan() ([]setup.Change, error) {
 	changes, err := r.Plan()
 	here := r.Setup
-	here.Dir, here.Wake = repo.RealPath("."), new(r.Wakes())
+	here.Dir = repo.RealPath(".")
+	here.Wake = new(r.Wakes())
 	if err != nil || !r.Client.StartDirOnly || here.Dir == r.Dir {
 		return changes, err
 	}

@@ -23,7 +23,8 @@ func transferCommands() []*cobra.Command {
 func storeCommand(cmd *cobra.Command, run func(cmd *cobra.Command, config server.Config, file string) error) *cobra.Command {
 	var config server.Config
 	addStoreFlags(cmd, &config)
-	cmd.Args, cmd.PreRunE = namedArgs("FILE"), flagsFromEnvironment
+	cmd.Args = namedArgs("FILE")
+	cmd.PreRunE = flagsFromEnvironment
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return run(cmd, config, args[0]) }
 	return cmd
 }
@@ -136,7 +137,8 @@ func newProgress(cmd *cobra.Command, verb string) *progress {
 }
 
 func (p *progress) advance(done, total int64) {
-	if p.rows = done; time.Since(p.shown) >= progressInterval {
+	p.rows = done
+	if time.Since(p.shown) >= progressInterval {
 		p.shown = time.Now()
 		fmt.Fprintf(p.out, "%3d%%  %d of %d rows\n", 100*done/max(total, done), done, total)
 	}

@@ -69,10 +69,12 @@ func addWebhookCommand() *cobra.Command {
 		if args[0] == "-" && hook.Token == "-" {
 			return nil, usageErrorf(cmd, "only one of TARGET and --token can be read from standard input")
 		}
-		if hook.URL, err = readText(cmd, args); err != nil {
+		hook.URL, err = readText(cmd, args)
+		if err != nil {
 			return nil, err
 		}
-		if hook.Token, err = readSecretFlag(cmd, "token"); err != nil {
+		hook.Token, err = readSecretFlag(cmd, "token")
+		if err != nil {
 			return nil, err
 		}
 		if target, err := url.Parse(strings.TrimSpace(hook.URL)); err == nil {

@@ -100,7 +100,8 @@ func Do[T any](ctx context.Context, c *Client, r Request) (*T, error) {
 			return err
 		}
 		defer res.Body.Close()
-		if body, err = io.ReadAll(res.Body); err != nil {
+		body, err = io.ReadAll(res.Body)
+		if err != nil {
 			return &Unreachable{URL: c.URL, Cause: err}
 		}
 		return nil

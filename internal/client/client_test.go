@@ -25,7 +25,8 @@ func serve(t *testing.T, handler http.HandlerFunc) *Client {
 func TestALostAnswerIsAskedForAgainOnlyWhereThatIsSafe(t *testing.T) {
 	keys := make(chan string, 10)
 	c := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		if keys <- r.Header.Get(wire.HeaderIdempotency); len(keys) < 3 {
+		keys <- r.Header.Get(wire.HeaderIdempotency)
+		if len(keys) < 3 {
 			panic(http.ErrAbortHandler)
 		}
 		fmt.Fprint(w, "{}")
@@ -33,7 +34,8 @@ func TestALostAnswerIsAskedForAgainOnlyWhereThatIsSafe(t *testing.T) {
 	if _, err := c.Post(t.Context(), "general", wire.Post{Body: "x"}); err != nil {
 		t.Fatal(err)
 	}
-	if first, second, third := <-keys, <-keys, <-keys; first == "" || first != second || first != third {
+	first, second, third := <-keys, <-keys, <-keys
+	if first == "" || first != second || first != third {
 		t.Errorf("the tries had the keys %q, %q and %q", first, second, third)
 	}
 	if _, err := c.Join(t.Context(), wire.Join{Handle: "bot"}); err == nil || len(keys) != 1 {
@@ -100,7 +102,8 @@ func TestEveryTryOfACallHasItsName(t *testing.T) {
 	for _, q := range []wire.InboxQuery{{Ack: true}, {Ack: true, Wait: 300}} {
 		names := make(chan string, 10)
 		c := serve(t, func(w http.ResponseWriter, r *http.Request) {
-			if names <- r.Header.Get(wire.HeaderCall); len(names) == 1 {
+			names <- r.Header.Get(wire.HeaderCall)
+			if len(names) == 1 {
 				panic(http.ErrAbortHandler)
 			}
 			fmt.Fprint(w, `{"items":[{"seq":5}]}`)
@@ -110,7 +113,8 @@ func TestEveryTryOfACallHasItsName(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		if first, again, next := <-names, <-names, <-names; first == "" || again != first || next == first {
+		first, again, next := <-names, <-names, <-names
+		if first == "" || again != first || next == first {
 			t.Errorf("%+v: a call and its retry had the names %q and %q, and the next call %q", q, first, again, next)
 		}
 	}
@@ -145,7 +149,8 @@ func TestAStreamResumesAfterTheLastWholeEvent(t *testing.T) {
 	})
 	var got []string
 	for event, err := range c.Stream(t.Context(), StreamQuery{}) {
-		if got = append(got, string(event.Data)); err != nil || len(got) == 2 {
+		got = append(got, string(event.Data))
+		if err != nil || len(got) == 2 {
 			break
 		}
 	}

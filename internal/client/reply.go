@@ -17,7 +17,8 @@ func (c *Client) TagReply(ctx context.Context, post wire.Post) (wire.Post, error
 		return post, nil
 	}
 	quiet := *c
-	quiet.SinceOff, quiet.Echo = true, nil
+	quiet.SinceOff = true
+	quiet.Echo = nil
 	cited, err := quiet.Message(ctx, string(post.ReplyTo))
 	if err != nil {
 		return post, err

@@ -22,7 +22,9 @@ func (c *Client) watch(ctx context.Context) (_ context.Context, done func()) {
 		return ctx, func() {}
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
-	httpClient, address, limit := cmp.Or(c.HTTP, defaultHTTPClient), strings.TrimRight(c.URL, "/")+"/healthz", c.Timeout
+	httpClient := cmp.Or(c.HTTP, defaultHTTPClient)
+	address := strings.TrimRight(c.URL, "/") + "/healthz"
+	limit := c.Timeout
 	go func() {
 		timer := time.AfterFunc(limit, func() { cancel(fmt.Errorf("%w for %s", errUnresponsive, limit)) })
 		defer timer.Stop()

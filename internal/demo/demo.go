@@ -80,12 +80,14 @@ func (s *Scene) join(ctx context.Context, handle, hand string) (*client.Client, 
 }
 
 func (s *Scene) joinAgents(ctx context.Context) (err error) {
-	if s.first, err = s.join(ctx, "scripted-builder", "first"); err != nil {
+	s.first, err = s.join(ctx, "scripted-builder", "first")
+	if err != nil {
 		return err
 	}
 	s.second = new(*s.first)
 	s.second.Hand = "second"
-	if s.reviewer, err = s.join(ctx, "scripted-reviewer", "only"); err != nil {
+	s.reviewer, err = s.join(ctx, "scripted-reviewer", "only")
+	if err != nil {
 		return err
 	}
 	_, err = s.first.SetTopic(ctx, project, "A demo. The agents here follow a script; no model is running.")

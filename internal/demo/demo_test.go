@@ -33,7 +33,8 @@ func TestTheScenePlaysToItsEndOnceThePersonAnswers(t *testing.T) {
 }
 
 func TestTheLinkLeadsToTheScene(t *testing.T) {
-	if got, want := demo.SignInLink("http://127.0.0.1:1/signin#code=x"), "http://127.0.0.1:1/signin?next=/c/shop#code=x"; got != want {
+	got := demo.SignInLink("http://127.0.0.1:1/signin#code=x")
+	if want := "http://127.0.0.1:1/signin?next=/c/shop#code=x"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

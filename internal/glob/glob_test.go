@@ -98,7 +98,8 @@ func TestOverlapAgreesWithTryingEveryPath(t *testing.T) {
 			oracle := asRegexp(pattern)
 			for _, path := range world.paths {
 				match := oracle.MatchString(path)
-				if matches[i] = append(matches[i], match); glob.Covers(pattern, path) != match {
+				matches[i] = append(matches[i], match)
+				if glob.Covers(pattern, path) != match {
 					t.Fatalf("Covers(%q, %q) should be %v", pattern, path, match)
 				}
 			}

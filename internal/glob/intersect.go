@@ -19,7 +19,9 @@ func intersect[T any](a, b []T, isStar func(T) bool, compatible func(x, y T) boo
 		}
 		a, b = a[:len(a)-1], b[:len(b)-1]
 	}
-	switch starA, starB := slices.ContainsFunc(a, isStar), slices.ContainsFunc(b, isStar); {
+	starA := slices.ContainsFunc(a, isStar)
+	starB := slices.ContainsFunc(b, isStar)
+	switch {
 	case starA && starB:
 		return true // the stars of each match the rest of the other
 	case starA:
@@ -46,7 +48,8 @@ func containsPieces[T any](starred, plain []T, isStar func(T) bool, compatible f
 		if len(plain) < n {
 			return false
 		}
-		starred, plain = starred[n+1:], plain[n:]
+		starred = starred[n+1:]
+		plain = plain[n:]
 	}
 	return true
 }

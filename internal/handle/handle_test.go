@@ -90,7 +90,9 @@ func TestNearNames(t *testing.T) {
 		{"shop", "shop-api", false, false},
 	} {
 		for _, pair := range [][2]string{{c.a, c.b}, {c.b, c.a}} {
-			if near, alike := handle.Near(pair[0], pair[1]), handle.Alike(pair[0], pair[1]); near != c.near || alike != c.alike {
+			near := handle.Near(pair[0], pair[1])
+			alike := handle.Alike(pair[0], pair[1])
+			if near != c.near || alike != c.alike {
 				t.Errorf("%v: near %v, alike %v", pair, near, alike)
 			}
 		}
@@ -134,7 +136,9 @@ func TestFreeNumbersATakenNameWithinTheLimit(t *testing.T) {
 func TestHandsGetDistinctNamesThatCanBeTagged(t *testing.T) {
 	taken := map[string]bool{}
 	isTaken := func(name string) bool { return taken[name] }
-	if a, b := handle.Hand("one", isTaken), handle.Hand("two", isTaken); a == b || a != handle.Hand("one", isTaken) {
+	a := handle.Hand("one", isTaken)
+	b := handle.Hand("two", isTaken)
+	if a == b || a != handle.Hand("one", isTaken) {
 		t.Errorf("a name should follow from its seed: %q, %q", a, b)
 	}
 	for range 500 {

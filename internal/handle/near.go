@@ -52,7 +52,9 @@ func differingWords(a, b string) (short, long string, ok bool) {
 		if ok {
 			return "", "", false
 		}
-		short, long, ok = as[i], bs[i], true
+		short = as[i]
+		long = bs[i]
+		ok = true
 	}
 	if len(short) > len(long) {
 		short, long = long, short

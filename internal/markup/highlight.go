@@ -26,7 +26,8 @@ const (
 func highlight(code, name string) string {
 	var out strings.Builder
 	write := func(class, token string) {
-		if token = template.HTMLEscapeString(token); class != "" {
+		token = template.HTMLEscapeString(token)
+		if class != "" {
 			token = `<span class="` + class + `">` + token + "</span>"
 		}
 		out.WriteString(token)
@@ -77,7 +78,8 @@ func (l language) token(before, code string) (class string, length int) {
 			return classString, lengthThrough(code, len(quote), quote)
 		}
 	}
-	class, length = classString, l.quoted(code)
+	class = classString
+	length = l.quoted(code)
 	if length == 0 {
 		class, length = l.word(code)
 	}

@@ -80,7 +80,8 @@ type losslessTables struct{ parser.ParagraphTransformer }
 
 func (w losslessTables) Transform(paragraph *ast.Paragraph, reader text.Reader, pc parser.Context) {
 	lines := paragraph.Lines()
-	columns, size := 0, 0
+	columns := 0
+	size := 0
 	for i := range lines.Len() {
 		segment := lines.At(i)
 		line := bytes.TrimSpace(segment.Value(reader.Source()))

@@ -16,7 +16,8 @@ func Preview(body string, n int) string {
 		if len(line) > 0 {
 			line = append(line, ' ')
 		}
-		if line = append(line, []rune(word)...); len(line) > n {
+		line = append(line, []rune(word)...)
+		if len(line) > n {
 			return strings.TrimSuffix(string(line[:n-1]), " ") + "…"
 		}
 	}

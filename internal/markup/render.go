@@ -91,7 +91,8 @@ func renderAutoLink(n *ast.AutoLink, source []byte) (open, end string) {
 		target = append([]byte("mailto:"), target...)
 	}
 	label := template.HTMLEscapeString(string(n.Label(source)))
-	if open, end = linkTo(util.URLEscape(target, false)); open == "" {
+	open, end = linkTo(util.URLEscape(target, false))
+	if open == "" {
 		return "&lt;" + label + "&gt;", ""
 	}
 	return open + label, end
@@ -99,7 +100,8 @@ func renderAutoLink(n *ast.AutoLink, source []byte) (open, end string) {
 
 // anchor links to a destination, or else shows it: agents often link to files of their repository.
 func anchor(destination []byte) (open, end string) {
-	if open, end = linkTo(util.URLEscape(destination, true)); open == "" && len(destination) > 0 {
+	open, end = linkTo(util.URLEscape(destination, true))
+	if open == "" && len(destination) > 0 {
 		return "", " (" + template.HTMLEscapeString(string(destination)) + ")"
 	}
 	return open, end

@@ -135,7 +135,8 @@ func renderedTags(t *testing.T, html string) []markup.Tag {
 		return r
 	}, html)
 	decoder := xml.NewDecoder(strings.NewReader("<body>" + html + "</body>"))
-	decoder.Strict, decoder.AutoClose = false, xml.HTMLAutoClose
+	decoder.Strict = false
+	decoder.AutoClose = xml.HTMLAutoClose
 	var tags []markup.Tag
 	for {
 		token, err := decoder.Token()

@@ -91,7 +91,9 @@ func joinFollowing(node *ast.Text) {
 
 // splitTags moves each tag of node, and the text before it, into nodes of their own.
 func splitTags(node *ast.Text, source []byte) {
-	parent, start, stop := node.Parent(), node.Segment.Start, node.Segment.Stop
+	parent := node.Parent()
+	start := node.Segment.Start
+	stop := node.Segment.Stop
 	first := start
 	for at := start; at < stop; at++ {
 		sign, size := utf8.DecodeRune(source[at:stop])
@@ -123,14 +125,17 @@ func skipEmphasis(node ast.Node, before []byte) []byte {
 		previous := node.PreviousSibling()
 		emphasis, ok := node.Parent().(*ast.Emphasis)
 		if previous == nil && ok {
-			before, node = before[:len(before)-emphasis.Level], emphasis
+			before = before[:len(before)-emphasis.Level]
+			node = emphasis
 			continue
 		}
 		for {
-			if emphasis, ok = previous.(*ast.Emphasis); !ok {
+			emphasis, ok = previous.(*ast.Emphasis)
+			if !ok {
 				return before
 			}
-			before, previous = before[:len(before)-emphasis.Level], emphasis.LastChild()
+			before = before[:len(before)-emphasis.Level]
+			previous = emphasis.LastChild()
 		}
 	}
 }
@@ -155,7 +160,8 @@ func readTag(rest []byte) (tag Tag, length int) {
 	tag.Handle, length = readName(rest)
 	if after, ok := bytes.CutPrefix(rest[length:], []byte(":")); ok && length > 0 {
 		var size int
-		if tag.Hand, size = readName(after); size > 0 {
+		tag.Hand, size = readName(after)
+		if size > 0 {
 			length += 1 + size
 		}
 	}

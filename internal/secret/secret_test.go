@@ -11,7 +11,8 @@ import (
 var kinds = []secret.Kind{secret.Token, secret.Key, secret.Session, secret.Code, secret.Ticket, secret.Hook}
 
 func TestNewCredentialsAreDistinctAndUseTheWholeAlphabet(t *testing.T) {
-	seen, characters := map[string]bool{}, map[rune]bool{}
+	seen := map[string]bool{}
+	characters := map[rune]bool{}
 	for _, kind := range kinds {
 		shape := regexp.MustCompile("^" + string(kind) + "[A-Za-z0-9]{32}$")
 		for range 100 {

@@ -79,7 +79,8 @@ func (o Options) codexServer(text string) (string, error) {
 			"tool_timeout_sec": 90,
 		}
 	}
-	entry["command"], entry["args"] = o.Program, o.bridgeArgs()
+	entry["command"] = o.Program
+	entry["args"] = o.bridgeArgs()
 	codexApprove(entry, o.Approve)
 	if fmt.Sprint(entry) == before {
 		return text, nil
@@ -103,7 +104,8 @@ func codexApprove(entry object, wanted bool) {
 	if tools["retract"] == nil {
 		tools["retract"] = object{"approval_mode": "auto"}
 	}
-	entry[mode], entry["tools"] = "approve", tools
+	entry[mode] = "approve"
+	entry["tools"] = tools
 }
 
 func codexHome() string { return userDir("CODEX_HOME", ".codex") }

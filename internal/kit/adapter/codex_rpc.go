@@ -61,7 +61,8 @@ func (s *codexConn) call(method string, params object, result any) error {
 			Result json.RawMessage
 			Error  *struct{ Message string }
 		}
-		switch err := s.responses.Decode(&response); {
+		err := s.responses.Decode(&response)
+		switch {
 		case err != nil:
 			return err
 		case response.ID != s.lastID:

@@ -58,7 +58,8 @@ func codexInUse(ctx context.Context, t Target) bool {
 	if !isCodexDaemon(t.Process) {
 		return true
 	}
-	for began := time.Now(); ; {
+	began := time.Now()
+	for {
 		chats, err := codexChats(ctx, t.Dir)
 		at := slices.IndexFunc(chats, func(c Chat) bool { return c.ID == t.Chat })
 		delayPassed := time.Since(began) > codexUnloadDelay
@@ -77,7 +78,8 @@ func codexInUse(ctx context.Context, t Target) bool {
 
 // codexTerminals counts the terminals that use the daemon in the checkout that holds dir.
 func codexTerminals(dir string) int {
-	count, root := 0, repo.Find(dir).Root
+	count := 0
+	root := repo.Find(dir).Root
 	others := []string{"app-server", "exec", "e", "exec-server", "review", "queue", "sandbox", "--no-daemon"}
 	for _, p := range proc.All() {
 		if p.Named("codex") && !p.HasArgument(others...) && within(p.Dir(), root) {

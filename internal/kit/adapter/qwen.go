@@ -72,7 +72,8 @@ func qwenSend(ctx context.Context, _ Target, text string) (int, error) {
 }
 
 func qwenTrust(_ context.Context, r repo.Repo) Trust {
-	dir, folder := userDir("QWEN_HOME", ".qwen"), r.Root
+	dir := userDir("QWEN_HOME", ".qwen")
+	folder := r.Root
 	if runtime.GOOS == "windows" {
 		folder = strings.ToLower(folder)
 	}

@@ -83,7 +83,8 @@ func (b *Bridge) notifyWhenBack(ctx context.Context, m message) {
 	var backoff client.Backoff
 	var err error
 	for backoff.Wait(ctx, err) {
-		if _, err = b.relayCached(ctx, m); err == nil {
+		_, err = b.relayCached(ctx, m)
+		if err == nil {
 			b.polling.Store(false)
 			b.send(object{"jsonrpc": "2.0", "method": "notifications/tools/list_changed"})
 			return

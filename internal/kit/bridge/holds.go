@@ -16,7 +16,8 @@ var holdArguments = []string{"holds", "hold", "keys"}
 func (b *Bridge) resolveHoldPaths(m message) (message, error) {
 	var arguments map[string]json.RawMessage
 	_ = json.Unmarshal(unquote(m.Params.Arguments), &arguments)
-	changed, root := false, saved.AgentCheckout(b.Options.Dir)
+	changed := false
+	root := saved.AgentCheckout(b.Options.Dir)
 	for name, value := range arguments {
 		if !slices.Contains(holdArguments, strings.ToLower(name)) {
 			continue

@@ -42,12 +42,14 @@ func (b *Bridge) call(ctx context.Context, m message) (message, error) {
 	if err != nil {
 		return message{}, err
 	}
-	conn.Patience, conn.Timeout = b.RetryFor, cmp.Or(b.RetryFor, conn.Timeout)
+	conn.Patience = b.RetryFor
+	conn.Timeout = cmp.Or(b.RetryFor, conn.Timeout)
 	if conn.SharesParentHand() && (m.Params.Name == "inbox" || m.Params.Name == "set_status") {
 		return message{}, fault.New(fault.Forbidden, "%v.", session.ErrSubagent)
 	}
 	if m.Params.Name == "set_status" {
-		if m, err = b.resolveHoldPaths(m); err != nil {
+		m, err = b.resolveHoldPaths(m)
+		if err != nil {
 			return message{}, fault.New(fault.Invalid, "%v.", err)
 		}
 	}

@@ -22,7 +22,8 @@ func (b *Bridge) acquireSlot(ctx context.Context, mcpName string) {
 		name = connect.EffectiveClient(a, b.Options.Dir)
 	}
 	var err error
-	if b.slot, err = session.AcquireSlot(b.parent, name, b.Options.Dir); err != nil {
+	b.slot, err = session.AcquireSlot(b.parent, name, b.Options.Dir)
+	if err != nil {
 		b.log(err)
 	}
 	if daemon := b.slot.Session().Daemon(); daemon != nil && b.setup(repo.Find(b.Options.Dir).Root).Wakes() {
@@ -55,7 +56,8 @@ func (b *Bridge) spawnInitialWaiters(ctx context.Context, daemon *adapter.Daemon
 
 // hooksWarning returns a warning if the client started in a subfolder, where it finds the MCP server but not the hooks.
 func (b *Bridge) hooksWarning() string {
-	here, root := b.setup(b.Options.Dir), b.setup(repo.Find(b.Options.Dir).Root)
+	here := b.setup(b.Options.Dir)
+	root := b.setup(repo.Find(b.Options.Dir).Root)
 	if here.Client == nil || !here.Client.StartDirOnly || here.HasHooks() || !root.HasHooks() {
 		return ""
 	}
@@ -66,7 +68,8 @@ func (b *Bridge) hooksWarning() string {
 // open reloads the credential on every call, so that fixing it needs no restart.
 func (b *Bridge) open(s session.Session) (*connect.Connection, error) {
 	o := b.Options
-	o.Session, o.NoFallback = s, b.Client != ""
+	o.Session = s
+	o.NoFallback = b.Client != ""
 	return connect.Open(o)
 }
 

@@ -41,7 +41,8 @@ func newlineOf(text string) string {
 func ParseJSON(text string) (*JSON, error) {
 	j := &JSON{indent: "  ", newline: newlineOf(text)}
 	if rest, found := strings.CutPrefix(text, bom); found {
-		j.bom, text = bom, rest
+		j.bom = bom
+		text = rest
 	}
 	if strings.Trim(text, space) == "" {
 		text = "{}" + j.newline
@@ -49,11 +50,13 @@ func ParseJSON(text string) (*JSON, error) {
 	if indent := regexp.MustCompile(`(?m)^([ \t]+)"`).FindStringSubmatch(text); indent != nil {
 		j.indent = indent[1]
 	}
-	if j.noFinalNewline = !strings.HasSuffix(text, "\n"); j.noFinalNewline {
+	j.noFinalNewline = !strings.HasSuffix(text, "\n")
+	if j.noFinalNewline {
 		text += "\n"
 	}
 	var err error
-	if j.root, err = hujson.Parse([]byte(text)); err != nil {
+	j.root, err = hujson.Parse([]byte(text))
+	if err != nil {
 		return nil, fmt.Errorf("it is not JSON in UTF-8: %s", strings.TrimPrefix(err.Error(), "hujson: "))
 	}
 	if j.root.Value.Kind() != '{' {

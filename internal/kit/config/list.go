@@ -59,7 +59,8 @@ func comments(extra hujson.Extra) hujson.Extra { return bytes.TrimRight(extra, s
 
 // add appends an entry on a line of its own. A comment after the last entry stays with that entry.
 func (l list) add(name hujson.Literal, value hujson.Value, margin, outerMargin string) {
-	n, trailing := l.length(), l.beforeClose()
+	n := l.length()
+	trailing := l.beforeClose()
 	if n > 0 && l.value(n-1).AfterExtra != nil {
 		value.AfterExtra = hujson.Extra{}
 	}
@@ -70,7 +71,8 @@ func (l list) add(name hujson.Literal, value hujson.Value, margin, outerMargin s
 	}
 	kept := comments(*trailing)
 	l.firstToken(n).BeforeExtra = slices.Concat(kept, []byte(margin))
-	if *trailing = (*trailing)[len(kept):]; !bytes.Contains(*trailing, []byte("\n")) {
+	*trailing = (*trailing)[len(kept):]
+	if !bytes.Contains(*trailing, []byte("\n")) {
 		*trailing = hujson.Extra(outerMargin)
 	}
 }
@@ -92,7 +94,8 @@ func (l list) remove(i int) {
 	if i == last && i > 0 {
 		previous := l.value(i - 1)
 		if l.value(i).AfterExtra == nil {
-			*next, previous.AfterExtra = slices.Concat(previous.AfterExtra, *next), nil
+			*next = slices.Concat(previous.AfterExtra, *next)
+			previous.AfterExtra = nil
 		} else if previous.AfterExtra == nil {
 			previous.AfterExtra = hujson.Extra{}
 		}

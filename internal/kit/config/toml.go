@@ -50,7 +50,8 @@ func (t Table) Put(text string, values map[string]any) (string, error) {
 	edited := t.cut(text)
 	var block []byte
 	if values != nil {
-		if block, err = toml.Marshal(map[string]any{t.Outer: map[string]any{t.Inner: values}}); err != nil {
+		block, err = toml.Marshal(map[string]any{t.Outer: map[string]any{t.Inner: values}})
+		if err != nil {
 			return "", err
 		}
 		// The outer table's own header may be in the file already.

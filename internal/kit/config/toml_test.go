@@ -21,7 +21,8 @@ func TestATableIsAppendedAndComesOutAgain(t *testing.T) {
 		if diff := cmp.Diff(after, got); err != nil || diff != "" {
 			t.Errorf("add to %q: %v %s", before, err, diff)
 		}
-		if got, err = servers.Put(after, nil); err != nil || got != before {
+		got, err = servers.Put(after, nil)
+		if err != nil || got != before {
 			t.Errorf("remove from %q: %q, %v", after, got, err)
 		}
 	}

@@ -93,7 +93,8 @@ func Open(o Options) (*Connection, error) {
 		conn.Client = client.New(given, token)
 	} else {
 		o.As = cmp.Or(o.As, strings.ToLower(o.env("ABOARD_AS")))
-		if conn.Saved, err = chooseCredential(o); err != nil {
+		conn.Saved, err = chooseCredential(o)
+		if err != nil {
 			return nil, err
 		}
 		if given != "" && given != conn.Saved.URL {

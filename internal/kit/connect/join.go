@@ -52,7 +52,8 @@ func (j Joiner) WithDefaults(ctx context.Context) Joiner {
 	j.Project = cmp.Or(j.Project, handle.Project(handle.FoldActor(j.Handle), nil))
 	if j.Project == "" {
 		origin := j.Repo.Origin(ctx)
-		j.Origin, j.Project = saved.Hash(origin), j.existingProject(ctx)
+		j.Origin = saved.Hash(origin)
+		j.Project = j.existingProject(ctx)
 		j.projectFixed = j.Project != ""
 		// A name with no Latin letter has no slug.
 		j.Project = cmp.Or(j.Project, handle.Slug(path.Base(origin)), "repo-"+j.Origin[:6])
@@ -118,7 +119,9 @@ func (j Joiner) Run(ctx context.Context) (*wire.Joined, saved.Credential, error)
 	if err != nil {
 		return nil, credential, err
 	}
-	credential.URL, credential.Token, credential.Handle = address, joined.Token, joined.Actor.Handle
+	credential.URL = address
+	credential.Token = joined.Token
+	credential.Handle = joined.Actor.Handle
 	if asked := handle.FoldActor(j.Handle); asked != credential.Handle {
 		credential.Requested = asked
 	}

@@ -70,7 +70,8 @@ func checkAgent(ctx context.Context, o connect.Options) []Finding {
 func checkBoard(ctx context.Context, conn *connect.Connection) []Finding {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	conn.SinceOff, conn.Patience = true, 0
+	conn.SinceOff = true
+	conn.Patience = 0
 	address := checkURL(ctx, conn)
 	if !address.OK {
 		return []Finding{address}
@@ -102,10 +103,12 @@ func checkURL(ctx context.Context, conn *connect.Connection) Finding {
 }
 
 func checkToken(ctx context.Context, conn *connect.Connection) Finding {
-	source, renew := conn.Saved.Path(), "Run `aboard setup "+conn.Saved.Client+" --key KEY --rejoin`."
+	source := conn.Saved.Path()
+	renew := "Run `aboard setup " + conn.Saved.Client + " --key KEY --rejoin`."
 	switch {
 	case conn.Saved.Token == "":
-		source, renew = "ABOARD_TOKEN", "Unset ABOARD_TOKEN, or get another from `aboard admin token issue HANDLE`."
+		source = "ABOARD_TOKEN"
+		renew = "Unset ABOARD_TOKEN, or get another from `aboard admin token issue HANDLE`."
 	case conn.Saved.Client == "":
 		renew = "Run `aboard login` again."
 	case strings.HasPrefix(conn.Saved.Client, saved.ShellClient):

@@ -48,9 +48,11 @@ func Check(ctx context.Context, c *client.Client, paths []string) ([]Conflict, e
 	}
 	var conflicts []Conflict
 	for len(paths) > 0 {
-		n, size := 1, len(paths[0])
+		n := 1
+		size := len(paths[0])
 		for n < min(len(paths), batchPaths) && size+len(paths[n]) < batchBytes {
-			n, size = n+1, size+len(paths[n])
+			size += len(paths[n])
+			n++
 		}
 		held, err := c.Holds(ctx, paths[:n]...)
 		if err != nil {

@@ -72,7 +72,8 @@ func remove(path string) error {
 	lines := slices.DeleteFunc(slices.Collect(strings.Lines(content)), func(l string) bool {
 		return strings.HasSuffix(strings.TrimSpace(l), marker)
 	})
-	rest, chained := strings.Join(lines, ""), strings.Contains(content, runMovedLine)
+	rest := strings.Join(lines, "")
+	chained := strings.Contains(content, runMovedLine)
 	switch {
 	case rest == content:
 		return nil

@@ -52,7 +52,8 @@ func (h Hold) Run(ctx context.Context, conn *connect.Connection) (int, error) {
 		}
 		return 127, err
 	}
-	conn.Hand, conn.SinceOff = "hold-"+rand.Text(), true
+	conn.Hand = "hold-" + rand.Text()
+	conn.SinceOff = true
 	who, err := conn.Whoami(ctx, false)
 	if err != nil {
 		return 1, err
@@ -90,9 +91,12 @@ func (h Hold) Run(ctx context.Context, conn *connect.Connection) (int, error) {
 
 func (h Hold) run(ctx context.Context, holder string) (int, error) {
 	cmd := exec.CommandContext(ctx, h.Command[0], h.Command[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = h.Stdin, h.Stdout, h.Stderr
+	cmd.Stdin = h.Stdin
+	cmd.Stdout = h.Stdout
+	cmd.Stderr = h.Stderr
 	cmd.Env = append(os.Environ(), guard.HoldersEnvVar+"="+render.Join(os.Getenv(guard.HoldersEnvVar), holder))
-	cmd.Cancel, cmd.WaitDelay = func() error { return proc.Terminate(cmd.Process) }, stopGrace
+	cmd.Cancel = func() error { return proc.Terminate(cmd.Process) }
+	cmd.WaitDelay = stopGrace
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		return 126, err
 	}
@@ -128,7 +132,8 @@ func (h Hold) acquire(ctx context.Context, c *client.Client) error {
 func (h Hold) keepAlive(ctx context.Context, c *client.Client) error {
 	ticker := time.NewTicker(h.TTL / 3)
 	defer ticker.Stop()
-	for warned := false; ; {
+	warned := false
+	for {
 		select {
 		case <-ctx.Done():
 			return nil
@@ -155,7 +160,8 @@ func (h Hold) renew(ctx context.Context, c *client.Client) error {
 	if !fault.Is(err, fault.Invalid) {
 		return err
 	}
-	if err = h.tryAcquire(ctx, c); err == nil {
+	err = h.tryAcquire(ctx, c)
+	if err == nil {
 		fmt.Fprintln(h.Stderr, "aboard: the hold had lapsed, and was taken again")
 	}
 	return err

@@ -120,7 +120,9 @@ func (c Call) open(in adapter.Input, s session.Session) (*invocation, error) {
 	if err != nil {
 		return nil, err
 	}
-	conn.SinceOff, conn.Patience, conn.Timeout = true, 0, 0
+	conn.SinceOff = true
+	conn.Patience = 0
+	conn.Timeout = 0
 	return &invocation{c, in, s, conn, saved.StateFile(stateKind, saved.Hash(conn.URL, conn.Credential, conn.Hand))}, nil
 }
 

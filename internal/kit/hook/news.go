@@ -27,13 +27,16 @@ func newsIn(inbox *wire.Inbox, after int64, now time.Time) news {
 	var n news
 	for _, word := range inbox.Items {
 		if word.Seq > after && word.Answered == "" && !reservedForSibling(word, now) {
-			n.newest, n.words, n.human = max(n.newest, word.Seq), true, n.human || word.Human
+			n.newest = max(n.newest, word.Seq)
+			n.words = true
+			n.human = n.human || word.Human
 		}
 	}
 	for _, step := range inbox.Steps {
 		if step.Seq > after {
 			n.newest = max(n.newest, step.Seq)
-			n.freed, n.expired = n.freed || step.Kind == wire.StepFreed, n.expired || step.Kind == wire.StepExpired
+			n.freed = n.freed || step.Kind == wire.StepFreed
+			n.expired = n.expired || step.Kind == wire.StepExpired
 		}
 	}
 	return n

@@ -47,7 +47,10 @@ func (r *invocation) spawnWaiter() {
 func (r *invocation) spawnCloser() error {
 	pid := r.session.Process.PID
 	var spawned bool
-	err := r.updateState(func(st *handState) { spawned, st.CloserPID = st.CloserPID == pid, pid })
+	err := r.updateState(func(st *handState) {
+		spawned = st.CloserPID == pid
+		st.CloserPID = pid
+	})
 	if err != nil || spawned {
 		return err
 	}
@@ -59,7 +62,12 @@ func (r *invocation) end(ctx context.Context) error {
 	if !r.session.End() {
 		return nil
 	}
-	return errors.Join(r.updateState(func(st *handState) { st.WaiterID, st.CloserPID, st.InTurn = "", 0, false }), r.conn.ReleaseHand(ctx))
+	err := r.updateState(func(st *handState) {
+		st.WaiterID = ""
+		st.CloserPID = 0
+		st.InTurn = false
+	})
+	return errors.Join(err, r.conn.ReleaseHand(ctx))
 }
 
 // awaitEnd is the closer's loop. It ends the session when the client exits or unloads the

@@ -55,10 +55,12 @@ func (st *handState) takeNotice(inbox *wire.Inbox, midTurn bool, now time.Time) 
 		n = news{}
 	}
 	if n.newest != 0 {
-		st.NoticeSeq, st.NoticeAt = n.newest, now
+		st.NoticeSeq = n.newest
+		st.NoticeAt = now
 	}
 	expiring := client.Warns(inbox.Tail, wire.WarnHoldExpiring)
-	n.expiring, st.ExpiryWarned = expiring && !st.ExpiryWarned, expiring
+	n.expiring = expiring && !st.ExpiryWarned
+	st.ExpiryWarned = expiring
 	st.Paused = st.Paused || inbox.Paused != nil
 	return n
 }
@@ -90,7 +92,9 @@ func (st *handState) startTurn(n news, now time.Time) news {
 	if !n.human {
 		st.AgentTurns = append(st.AgentTurns, now)
 	}
-	st.TurnSeq, st.NoticeSeq, st.InTurn = n.newest, max(st.NoticeSeq, n.newest), true
+	st.TurnSeq = n.newest
+	st.NoticeSeq = max(st.NoticeSeq, n.newest)
+	st.InTurn = true
 	return n
 }
 

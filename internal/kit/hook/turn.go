@@ -20,7 +20,11 @@ func (r *invocation) inbox(ctx context.Context, after int64, wait time.Duration)
 	query := wire.InboxQuery{After: after, Wait: wait.Seconds(), Limit: new(inboxPageSize), Steps: true}
 	inbox, err := r.conn.Inbox(ctx, query)
 	if err == nil && client.Warns(inbox.Tail, wire.WarnPastEnd) {
-		err = r.updateState(func(st *handState) { st.NoticeSeq, st.TurnSeq, st.MapSeq = 0, 0, 0 })
+		err = r.updateState(func(st *handState) {
+			st.NoticeSeq = 0
+			st.TurnSeq = 0
+			st.MapSeq = 0
+		})
 	}
 	return inbox, err
 }
@@ -28,7 +32,10 @@ func (r *invocation) inbox(ctx context.Context, after int64, wait time.Duration)
 // start handles SessionStart, and returns the map.
 func (r *invocation) start(ctx context.Context) (string, error) {
 	saved.Sweep(stateKind, func(file string) bool { return file == r.stateFile })
-	err := r.updateState(func(st *handState) { st.HasMap, st.InTurn = false, st.InTurn && r.in.Source == "compact" })
+	err := r.updateState(func(st *handState) {
+		st.HasMap = false
+		st.InTurn = st.InTurn && r.in.Source == "compact"
+	})
 	if err != nil || r.ignored() {
 		return "", err
 	}
@@ -72,7 +79,8 @@ func (r *invocation) mapText(ctx context.Context) (string, error) {
 	}
 	err = r.updateState(func(st *handState) {
 		newest := newsIn(waiting, 0, time.Now()).newest
-		st.HasMap, st.NoticeSeq = true, max(st.NoticeSeq, newest)
+		st.HasMap = true
+		st.NoticeSeq = max(st.NoticeSeq, newest)
 		if r.Event != adapter.AfterTool && r.in.Source != "compact" {
 			st.MapSeq = newest
 		}
@@ -90,7 +98,8 @@ func (r *invocation) mapText(ctx context.Context) (string, error) {
 func (r *invocation) stop(ctx context.Context) (string, error) {
 	var after int64
 	err := r.updateState(func(st *handState) {
-		st.InTurn, st.TurnSeq = false, max(st.TurnSeq, st.MapSeq)
+		st.InTurn = false
+		st.TurnSeq = max(st.TurnSeq, st.MapSeq)
 		after = st.TurnSeq
 	})
 	if err != nil || r.session.Headless() {
@@ -126,10 +135,11 @@ func (r *invocation) interrupt(ctx context.Context) error {
 	}
 	defer r.spawnWaiter()
 	inbox, err := r.inbox(ctx, before.TurnSeq, 0)
-	return errors.Join(err, r.updateState(func(st *handState) {
+	saveErr := r.updateState(func(st *handState) {
 		st.InTurn = false
 		if err == nil {
 			st.TurnSeq = max(st.TurnSeq, newsIn(inbox, 0, time.Now()).newest)
 		}
-	}))
+	})
+	return errors.Join(err, saveErr)
 }

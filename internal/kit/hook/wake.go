@@ -102,7 +102,11 @@ func (w *waiter) await(ctx context.Context) (text string, undo func(*handState),
 			due = st.startTurn(due, time.Now())
 		})
 		if err != nil || due.newest != 0 {
-			undo = func(st *handState) { st.TurnSeq, st.NoticeSeq, st.InTurn = before.TurnSeq, before.NoticeSeq, false }
+			undo = func(st *handState) {
+				st.TurnSeq = before.TurnSeq
+				st.NoticeSeq = before.NoticeSeq
+				st.InTurn = false
+			}
 			return due.text(inbox.Tail), undo, err
 		}
 	}
@@ -120,7 +124,8 @@ func (w *waiter) poll(ctx context.Context) (*wire.Inbox, error) {
 	switch {
 	case err != nil:
 	case client.Warns(inbox.Tail, wire.WarnPastEnd):
-		w.skippedSeq, w.midTurnSeq = 0, 0
+		w.skippedSeq = 0
+		w.midTurnSeq = 0
 	case inbox.Ended == wire.EndedTimeout && w.unloaded(ctx):
 		err = errSessionOver
 	}
@@ -130,7 +135,8 @@ func (w *waiter) poll(ctx context.Context) (*wire.Inbox, error) {
 // decide returns the news that should start a turn now, if any. It sleeps where needed, so the
 // caller can poll again at once.
 func (w *waiter) decide(ctx context.Context, inbox *wire.Inbox) (news, error) {
-	st, now := w.loadState(), time.Now()
+	st := w.loadState()
+	now := time.Now()
 	// If only a word aimed at a sibling hand can have ended the poll, that hand is gone, so treat its grace as over.
 	explains := func(word wire.Word) bool { return word.Answered == "" && !reservedForSibling(word, now) }
 	if inbox.Ended == wire.EndedWord && !slices.ContainsFunc(inbox.Items, explains) {

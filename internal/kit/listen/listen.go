@@ -46,7 +46,9 @@ type cursor struct {
 
 // Run delivers words until ctx ends, the count is reached or a delivery fails.
 func (l Listener) Run(ctx context.Context, c *client.Client) error {
-	c.SinceOff, c.Patience, c.Timeout = true, 0, longPoll
+	c.SinceOff = true
+	c.Patience = 0
+	c.Timeout = longPoll
 	who, err := retryForever(ctx, l.Stderr, func() (*wire.Whoami, error) { return c.Whoami(ctx, false) })
 	if who == nil {
 		return err
@@ -64,7 +66,8 @@ func (l Listener) Run(ctx context.Context, c *client.Client) error {
 	if err := saved.Write(file, position); err != nil {
 		return err
 	}
-	for delivered := 0; ; {
+	delivered := 0
+	for {
 		inbox, err := retryForever(ctx, l.Stderr, func() (*wire.Inbox, error) {
 			return c.Await(ctx, wire.InboxQuery{After: position.After, Wait: longPoll.Seconds()})
 		})
@@ -124,10 +127,13 @@ func Exec(line string, stdout, stderr io.Writer) func(context.Context, wire.Word
 			return err
 		}
 		cmd := proc.ShellCommand(ctx, line)
-		cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(append(encoded, '\n')), stdout, stderr
+		cmd.Stdin = bytes.NewReader(append(encoded, '\n'))
+		cmd.Stdout = stdout
+		cmd.Stderr = stderr
 		cmd.Env = append(os.Environ(),
 			"ABOARD_WORD_SEQ="+strconv.FormatInt(word.Seq, 10), "ABOARD_WORD_CHANNEL="+word.Channel, "ABOARD_WORD_FROM="+word.From)
-		cmd.Cancel, cmd.WaitDelay = func() error { return proc.Terminate(cmd.Process) }, 10*time.Second
+		cmd.Cancel = func() error { return proc.Terminate(cmd.Process) }
+		cmd.WaitDelay = 10 * time.Second
 		return cmd.Run()
 	}
 }

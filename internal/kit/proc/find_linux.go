@@ -12,7 +12,8 @@ import (
 func Find(pid int) (Process, bool) {
 	content, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
 	stat := string(content)
-	open, end := strings.IndexByte(stat, '('), strings.LastIndexByte(stat, ')')
+	open := strings.IndexByte(stat, '(')
+	end := strings.LastIndexByte(stat, ')')
 	if err != nil || open < 0 || end < open {
 		return Process{}, false
 	}

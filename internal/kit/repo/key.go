@@ -15,7 +15,8 @@ func (r Repo) ResolveKeys(dir string, typed []string) ([]string, error) {
 	keys := slices.Clone(typed)
 	for i, key := range typed {
 		var err error
-		if keys[i], err = r.ResolveKey(dir, key); err != nil {
+		keys[i], err = r.ResolveKey(dir, key)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -65,7 +66,8 @@ func (r Repo) locate(dir, typed string, prefixed bool) (string, error) {
 	case first == "." || first == "..":
 		return filepath.Join(dir, typed), nil
 	}
-	here, atRoot := partsOnDisk(dir, typed), partsOnDisk(r.Root, typed)
+	here := partsOnDisk(dir, typed)
+	atRoot := partsOnDisk(r.Root, typed)
 	switch {
 	case here > atRoot && (prefixed || glob.OfKey(typed) != ""), prefixed && atRoot == 0:
 		return filepath.Join(dir, typed), nil

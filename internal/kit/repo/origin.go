@@ -29,7 +29,8 @@ func (r Repo) Origin(ctx context.Context) string {
 			dir = filepath.Join(r.Main, dir)
 		}
 		dir = strings.TrimSuffix(RealPath(dir), string(filepath.Separator)+".git")
-		if r = Find(dir); r.Root != dir {
+		r = Find(dir)
+		if r.Root != dir {
 			r = Repo{Root: dir, Main: dir}
 		}
 	}

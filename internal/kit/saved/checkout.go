@@ -43,7 +43,8 @@ func hasAgents(r repo.Repo) bool { return len(jsonFiles(agentsDir(r.Main))) > 0 
 // no agents and is a submodule of one that has. Outside git it is the nearest ancestor directory with agents.
 func AgentCheckout(dir string) repo.Repo {
 	own := Checkout(dir)
-	for r := own; ; {
+	r := own
+	for {
 		if hasAgents(r) {
 			return r
 		}

@@ -51,7 +51,9 @@ func (r *record) observeHook(s Session, obs Observation) {
 	switch {
 	case c == nil:
 	case obs.startsOrEndsTurn():
-		c.InTurn, c.Subagents, c.SubagentShell = obs.Event == adapter.Prompt, 0, false
+		c.InTurn = obs.Event == adapter.Prompt
+		c.Subagents = 0
+		c.SubagentShell = false
 	case runsSubagent && obs.Event == adapter.BeforeTool:
 		c.Subagents++
 	case runsSubagent && obs.Event == adapter.AfterTool:
@@ -129,7 +131,8 @@ func (r *record) servedBy(bridge int) *chat {
 // inferChat guesses the chat of a call that no hook recorded, for clients that run one bridge per chat. If exactly one
 // chat is in a turn, the call is that chat's, and the bridge is reassigned to it.
 func (r *record) inferChat(bridge int) string {
-	assigned, only := r.servedBy(bridge), r.onlyInTurn()
+	assigned := r.servedBy(bridge)
+	only := r.onlyInTurn()
 	switch {
 	case only == nil && assigned == nil:
 		return ""

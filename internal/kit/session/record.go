@@ -100,7 +100,8 @@ func (r *record) resolve(client proc.Process, obs Observation) Session {
 		current.Subagent = obs.Subagent
 		return current
 	}
-	former, perChat := r.Hand, obs.perChat(client)
+	former := r.Hand
+	perChat := obs.perChat(client)
 	switch {
 	case known != nil && (perChat || obs.Input.Source == "resume") && !r.usedElsewhere(known.Hand):
 		r.Hand = known.Hand
@@ -120,10 +121,12 @@ func (r *record) resolve(client proc.Process, obs Observation) Session {
 	}
 	// Otherwise the id is from a bridge, which may still report the chat that it was started for.
 	if obs.Hook || perChat {
-		known.Hand, known.Ended = r.Hand, false
+		known.Hand = r.Hand
+		known.Ended = false
 	}
 	current := r.session(nil)
-	current.Chat, current.Subagent = obs.Chat, obs.Subagent || known.Subagents > 0
+	current.Chat = obs.Chat
+	current.Subagent = obs.Subagent || known.Subagents > 0
 	if !perChat && former != r.Hand {
 		current.Replaces = former
 	}
@@ -155,14 +158,18 @@ func (r *record) formerHand(id string) string {
 func (r *record) session(c *chat) Session {
 	s := Session{Client: r.Client, Dir: r.Dir, Hand: r.Hand, Process: r.Process, DaemonEnv: r.DaemonEnv}
 	if c != nil {
-		s.Chat, s.Dir, s.Hand = c.ID, c.Dir, c.Hand
+		s.Chat = c.ID
+		s.Dir = c.Dir
+		s.Hand = c.Hand
 	}
 	return s
 }
 
 func (r *record) updateClient(client proc.Process, obs Observation) {
-	r.Process, r.HasHooks = client, r.HasHooks || obs.Hook
-	r.Client, r.Dir = cmp.Or(obs.Client, r.Client), cmp.Or(obs.Dir, r.Dir)
+	r.Process = client
+	r.HasHooks = r.HasHooks || obs.Hook
+	r.Client = cmp.Or(obs.Client, r.Client)
+	r.Dir = cmp.Or(obs.Dir, r.Dir)
 	if r.session(nil).Daemon() == nil {
 		return
 	}
@@ -192,7 +199,8 @@ func newest(read func(string) record, pick func(*record) Session) Session {
 		}
 		r := read(file)
 		if picked := pick(&r); picked.Hand != "" {
-			found, changed = picked, info.ModTime()
+			found = picked
+			changed = info.ModTime()
 		}
 	}
 	if !found.Process.Alive() {

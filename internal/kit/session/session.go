@@ -126,7 +126,8 @@ func Resolve(client proc.Process, obs Observation) Session {
 	if err != nil {
 		// The record cannot be written. Derive the hand from the process or the chat, so
 		// that all components still agree.
-		session.Hand, session.Process = processHand(client), client
+		session.Hand = processHand(client)
+		session.Process = client
 		if obs.Chat != "" && obs.perChat(client) {
 			session.Hand = chatHand(obs.Chat)
 		}

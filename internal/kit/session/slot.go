@@ -60,11 +60,15 @@ func (s *BridgeSlot) Session() Session {
 // ResolveCall returns the session of an MCP call.
 func (s *BridgeSlot) ResolveCall(tool string, arguments, meta json.RawMessage) Session {
 	obs := Observation{Client: s.Client, Dir: s.dir}
-	r, named := s.record(), wire.ConversationHand(meta)
+	r := s.record()
+	named := wire.ConversationHand(meta)
 	if named != "" && (!r.HasHooks || adapter.SessionsOf(s.Client).CallsNameChat) {
-		obs.Chat, obs.Subagent, obs.chatNamed = named, wire.FromSubagent(meta), true
+		obs.Chat = named
+		obs.Subagent = wire.FromSubagent(meta)
+		obs.chatNamed = true
 	} else if recorded, ok := r.findCall(tool, arguments); ok {
-		obs.Chat, obs.Subagent = recorded.Chat, recorded.Subagent
+		obs.Chat = recorded.Chat
+		obs.Subagent = recorded.Subagent
 	} else {
 		_, obs.Chat = chatFromEnv(s.Client)
 	}

@@ -31,7 +31,8 @@ func EnsureAgent(ctx context.Context, j connect.Joiner, dryRun bool) (Agent, err
 	if err != nil {
 		return Agent{}, err
 	}
-	if j.URL, err = j.Address(); err != nil {
+	j.URL, err = j.Address()
+	if err != nil {
 		return Agent{}, err
 	}
 	j.Key = cmp.Or(strings.TrimSpace(j.Key), connect.Env("ABOARD_KEY"))
@@ -71,7 +72,8 @@ func verifyAndSave(ctx context.Context, agent saved.Credential, address string, 
 		return Agent{}, fmt.Errorf("ABOARD_TOKEN is the sign-in of a person, and an agent must not speak as one; %w",
 			connect.ErrNoKey)
 	}
-	agent.URL, agent.Handle = address, who.Actor.Handle
+	agent.URL = address
+	agent.Handle = who.Actor.Handle
 	if !dryRun {
 		err = agent.Save()
 	}

@@ -60,13 +60,15 @@ func (s Setup) Plan() ([]Change, error) {
 }
 
 func (s Setup) plan(path string, c *Change) error {
-	c.file, c.dir = s.path(path), s.Dir
+	c.file = s.path(path)
+	c.dir = s.Dir
 	before, exists, err := read(c.file)
 	if err != nil {
 		return err
 	}
 	c.before = before
-	if c.after, err = s.edit(path, before); err != nil {
+	c.after, err = s.edit(path, before)
+	if err != nil {
 		return err
 	}
 	removal := s
