@@ -76,6 +76,8 @@ type Sessions struct {
 	ChatEnvVars []string
 	// DirEnvVar is the variable that holds the session's starting directory in the client's hooks.
 	DirEnvVar string
+	// PIDEnvVar is the variable in which the client passes its own pid to the processes that it starts.
+	PIDEnvVar string
 	// InTerminal reports whether this process runs in an editor's terminal, where the agent is not an ancestor process.
 	InTerminal func() bool
 	// SubagentTool is the tool that runs a subagent, for a client whose hooks do not say that they are in one.

@@ -35,6 +35,7 @@ var _ = register(&Adapter{
 	Sessions: Sessions{
 		ChatEnvVars: []string{"CLAUDE_CODE_SESSION_ID"},
 		DirEnvVar:   "CLAUDE_PROJECT_DIR",
+		PIDEnvVar:   "CLAUDE_PID",
 		Headless: func(p proc.Process) bool {
 			return strings.HasPrefix(os.Getenv("CLAUDE_CODE_ENTRYPOINT"), "sdk") || p.HasArgument("-p", "--print")
 		},

@@ -74,11 +74,10 @@ func (obs Observation) perChat(client proc.Process) bool {
 // nearest candidate, because a nested agent inherits the outer one's environment.
 // It returns the zero Process to an orphan, or to a container's first process.
 func ClientProcess() proc.Process {
-	declared := declaredPID()
 	var script proc.Process
 	for p := range proc.Ancestors() {
 		switch {
-		case p.PID == declared:
+		case isDeclaredClient(p):
 			return p
 		case p.IsReaper():
 			return script
@@ -95,16 +94,19 @@ func ClientProcess() proc.Process {
 	return script
 }
 
-func declaredPID() int {
-	pid, _ := strconv.Atoi(os.Getenv("CLAUDE_PID"))
-	return pid
+// isDeclaredClient reports whether some client's PIDEnvVar holds the pid of p.
+func isDeclaredClient(p proc.Process) bool {
+	return slices.ContainsFunc(adapter.All(), func(a *adapter.Adapter) bool {
+		pid, err := strconv.Atoi(os.Getenv(a.Sessions.PIDEnvVar))
+		return err == nil && pid == p.PID
+	})
 }
 
 // HookClient is ClientProcess for a hook, which may start just as its client dies. Process 1 then adopts the hook, so
 // process 1 counts only if it is the client itself, as it can be in a container.
 func HookClient(client string) proc.Process {
 	p := ClientProcess()
-	if p.PID == 1 && declaredPID() != 1 && !p.Runs(client) {
+	if p.PID == 1 && !isDeclaredClient(p) && !p.Runs(client) {
 		return proc.Process{}
 	}
 	return p
