@@ -23,7 +23,12 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 
 // actorCommand is a command whose one argument is a handle.
 func actorCommand(verb, short string) *cobra.Command {
-	return &cobra.Command{Use: verb + " HANDLE", Short: short, Args: namedArgs("HANDLE"), ValidArgsFunction: completeWith(actorNames)}
+	return &cobra.Command{
+		Use:               verb + " HANDLE",
+		Short:             short,
+		Args:              namedArgs("HANDLE"),
+		ValidArgsFunction: completeWith(actorNames),
+	}
 }
 
 func actorIs(state string) func(*wire.OneActor) string {
@@ -66,7 +71,11 @@ func addScopesFlag(cmd *cobra.Command, scopes *[]string) {
 
 func agentCommands() *cobra.Command {
 	var agent wire.NewAgent
-	add := &cobra.Command{Use: "add HANDLE", Short: "Board an agent by hand, and print its token", Args: namedArgs("HANDLE")}
+	add := &cobra.Command{
+		Use:   "add HANDLE",
+		Short: "Board an agent by hand, and print its token",
+		Args:  namedArgs("HANDLE"),
+	}
 	add.Flags().StringVar(&agent.Project, "project", "", "the project, whose channel the agent follows")
 	addScopesFlag(add, &agent.Scopes)
 	lead := actorCommand("lead", "Make an agent a lead, whom every message in general addresses")
@@ -76,7 +85,10 @@ func agentCommands() *cobra.Command {
 			agent.Handle = args[0]
 			return c.BoardAgent(ctx, agent)
 		}, func(a *wire.Boarded) string {
-			return render.Lines("@"+a.Actor.Handle+" is aboard.", render.ProjectChannel(a.Subject), "Keep its token. "+shownOnceNote+a.Token)
+			return render.Lines(
+				"@"+a.Actor.Handle+" is aboard.",
+				render.ProjectChannel(a.Subject),
+				"Keep its token. "+shownOnceNote+a.Token)
 		}),
 		apiCommand(lead, func(ctx context.Context, c *client.Client, args []string) (*wire.OneActor, error) {
 			return c.SetLead(ctx, args[0], !*stop)
@@ -101,7 +113,8 @@ func tokenCommands() *cobra.Command {
 				return c.Tokens(ctx, args[0])
 			}, func(a *wire.Tokens) string {
 				return cmp.Or(render.Each(a.Tokens, func(t wire.Token) string {
-					return render.Join(t.ID, strings.Join(t.Scopes, ","), "issued", render.Time(t.CreatedAt), render.If(t.By != "", "by @"+t.By))
+					return render.Join(t.ID, strings.Join(t.Scopes, ","), "issued", render.Time(t.CreatedAt),
+						render.If(t.By != "", "by @"+t.By))
 				}), "No tokens.")
 			}),
 		apiCommand(&cobra.Command{Use: "revoke ID", Short: "End a token at once", Args: namedArgs("ID")},
@@ -111,7 +124,11 @@ func tokenCommands() *cobra.Command {
 }
 
 func handCommands() *cobra.Command {
-	cmd := &cobra.Command{Use: "close HANDLE:HAND", Short: "Close anyone's hand, which frees what it holds", Args: namedArgs("HANDLE:HAND")}
+	cmd := &cobra.Command{
+		Use:   "close HANDLE:HAND",
+		Short: "Close anyone's hand, which frees what it holds",
+		Args:  namedArgs("HANDLE:HAND"),
+	}
 	return group("hand", "Close a hand that is stuck",
 		apiCommand(cmd, func(ctx context.Context, c *client.Client, args []string) (*wire.Done, error) {
 			actor, hand, _ := strings.Cut(args[0], ":")

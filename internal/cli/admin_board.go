@@ -32,7 +32,8 @@ func keyCommands() *cobra.Command {
 				if !a.Active {
 					return "The board has no boarding key."
 				}
-				return render.Join("The boarding key was minted by @"+a.By+", and", render.If(!a.AllowRejoin, "does not allow"), render.If(a.AllowRejoin, "allows"), "rejoining.")
+				return render.Join("The boarding key was minted by @"+a.By+", and",
+					render.If(!a.AllowRejoin, "does not allow"), render.If(a.AllowRejoin, "allows"), "rejoining.")
 			}),
 		apiCommand(&cobra.Command{Use: "revoke", Short: "End the boarding key; agents that are aboard stay"},
 			func(ctx context.Context, c *client.Client, _ []string) (*wire.Done, error) {
@@ -42,9 +43,18 @@ func keyCommands() *cobra.Command {
 
 func channelCommands() *cobra.Command {
 	var restore wire.Restore
-	archive := &cobra.Command{Use: "archive CHANNEL", Short: "Archive a channel, which stays readable", Args: namedArgs("CHANNEL"), ValidArgsFunction: completeWith(channelNames)}
+	archive := &cobra.Command{
+		Use:               "archive CHANNEL",
+		Short:             "Archive a channel, which stays readable",
+		Args:              namedArgs("CHANNEL"),
+		ValidArgsFunction: completeWith(channelNames),
+	}
 	dryRun := addDryRunFlag(archive)
-	restoreCmd := &cobra.Command{Use: "restore CHANNEL", Short: "Bring an archived channel back", Args: namedArgs("CHANNEL")}
+	restoreCmd := &cobra.Command{
+		Use:   "restore CHANNEL",
+		Short: "Bring an archived channel back",
+		Args:  namedArgs("CHANNEL"),
+	}
 	restoreCmd.Flags().StringVar(&restore.Name, "name", "", "a new name, needed if the old one is taken")
 	return group("channel", "Archive and restore channels",
 		apiCommand(archive, func(ctx context.Context, c *client.Client, args []string) (*wire.OneChannel, error) {

@@ -12,7 +12,11 @@ import (
 
 func personCommands() *cobra.Command {
 	var invite wire.Invite
-	cmd := &cobra.Command{Use: "invite EMAIL", Short: "Invite a person, who is sent a sign-in link", Args: namedArgs("EMAIL")}
+	cmd := &cobra.Command{
+		Use:   "invite EMAIL",
+		Short: "Invite a person, who is sent a sign-in link",
+		Args:  namedArgs("EMAIL"),
+	}
 	cmd.Flags().StringVar(&invite.Handle, "handle", "", "their handle, made from the address by default")
 	cmd.Flags().StringVar(&invite.Role, "role", "", "admin, or member by default")
 	invited := actorIs("is invited. `aboard admin person list` says whether their link went out.")
@@ -39,7 +43,8 @@ func personCommands() *cobra.Command {
 			func(ctx context.Context, c *client.Client, args []string, dryRun bool) (*wire.OneActor, error) {
 				return c.SetRole(ctx, args[0], wire.RoleChange{Role: args[1], DryRun: dryRun})
 			}),
-		actorCommandWithDryRun(actorCommand("remove", "Take a person off the board"), func(wire.Actor) string { return "removed" },
+		actorCommandWithDryRun(actorCommand("remove", "Take a person off the board"),
+			func(wire.Actor) string { return "removed" },
 			func(ctx context.Context, c *client.Client, args []string, dryRun bool) (*wire.OneActor, error) {
 				return c.RemovePerson(ctx, args[0], dryRun)
 			}))
@@ -48,7 +53,8 @@ func personCommands() *cobra.Command {
 func showPerson(p wire.Person) string {
 	line := render.Join("@"+p.Handle, p.Role, render.Line(p.Email), render.If(p.Invited, "(invited)"))
 	if invitation := p.Invitation; invitation != nil {
-		return render.Lines(line, "  "+render.Join("The link of", render.Time(invitation.At)+":", invitation.State+".", invitation.Problem))
+		state := render.Join("The link of", render.Time(invitation.At)+":", invitation.State+".", invitation.Problem)
+		return render.Lines(line, "  "+state)
 	}
 	return line
 }

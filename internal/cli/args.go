@@ -22,7 +22,8 @@ const maxInputBytes = 256 << 10
 func namedArgs(names ...string) cobra.PositionalArgs {
 	return func(_ *cobra.Command, args []string) error {
 		for i, name := range names {
-			if !strings.HasPrefix(name, "[") && (i >= len(args) || (!strings.Contains(name, "...") && strings.TrimSpace(args[i]) == "")) {
+			missing := i >= len(args) || (!strings.Contains(name, "...") && strings.TrimSpace(args[i]) == "")
+			if missing && !strings.HasPrefix(name, "[") {
 				hint := ""
 				if name == "CHANNEL" {
 					hint = " (leave out its #, which starts a comment in a shell)"
@@ -41,12 +42,14 @@ func namedArgs(names ...string) cobra.PositionalArgs {
 func readText(cmd *cobra.Command, args []string) (string, error) {
 	text := strings.Join(args, " ")
 	if text == "-" {
-		input, err := io.ReadAll(io.LimitReader(transform.NewReader(cmd.InOrStdin(), unicode.BOMOverride(transform.Nop)), maxInputBytes+1))
+		stdin := transform.NewReader(cmd.InOrStdin(), unicode.BOMOverride(transform.Nop))
+		input, err := io.ReadAll(io.LimitReader(stdin, maxInputBytes+1))
 		if err != nil {
 			return "", fmt.Errorf("read standard input: %w", err)
 		}
 		if len(input) > maxInputBytes {
-			return "", fmt.Errorf("standard input is longer than %d KiB, which is more than a board takes", maxInputBytes>>10)
+			return "", fmt.Errorf("standard input is longer than %d KiB, which is more than a board takes",
+				maxInputBytes>>10)
 		}
 		text = strings.TrimRight(strings.ReplaceAll(string(input), "\r\n", "\n"), "\n")
 	}

@@ -35,7 +35,8 @@ type action[T any] func(ctx context.Context, c *client.Client, args []string) (*
 func apiCommand[T any](cmd *cobra.Command, do action[T], show func(*T) string) *cobra.Command {
 	addConnectionFlags(cmd)
 	addJSONFlag(cmd)
-	cmd.Flags().Bool("peek", false, "leave what is new for a later call; for output that no model reads (ABOARD_SINCE=off)")
+	cmd.Flags().Bool("peek", false,
+		"leave what is new for a later call; for output that no model reads (ABOARD_SINCE=off)")
 	if cmd.Args == nil {
 		cmd.Args = namedArgs()
 	}
@@ -70,7 +71,8 @@ func fixedText[T any](text string) func(*T) string {
 
 func addConnectionFlags(cmd *cobra.Command) {
 	cmd.Flags().String("url", "", "the board's address (ABOARD_URL)")
-	cmd.Flags().String("as", "", "the saved agent to speak as, by handle or client, or \"me\" for your own sign-in (ABOARD_AS)")
+	cmd.Flags().String("as", "",
+		"the saved agent to speak as, by handle or client, or \"me\" for your own sign-in (ABOARD_AS)")
 	cmd.Flags().String("hand", "", "a key that names the hand, in place of the session's own (ABOARD_HAND)")
 	cmd.Flags().String("board", "", "for a person on several boards, the id of one (ABOARD_BOARD)")
 	if cmd.ValidArgsFunction == nil {
@@ -93,7 +95,14 @@ func connectionOptions(cmd *cobra.Command) connect.Options {
 		return value
 	}
 	dir, _ := os.Getwd()
-	o := connect.Options{URL: flag("url"), As: flag("as"), Hand: flag("hand"), Board: flag("board"), Dir: dir, Session: session.Current(dir)}
+	o := connect.Options{
+		URL:     flag("url"),
+		As:      flag("as"),
+		Hand:    flag("hand"),
+		Board:   flag("board"),
+		Dir:     dir,
+		Session: session.Current(dir),
+	}
 	for at := cmd; at != nil && o.As == ""; at = at.Parent() {
 		// A sign-in session may also be given as ABOARD_TOKEN; an agent's token would only be refused.
 		if at.Annotations[personAnnotation] != "" && !strings.HasPrefix(connect.Env("ABOARD_TOKEN"), "abs_") {

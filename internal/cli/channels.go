@@ -25,7 +25,12 @@ func channelsCommand() *cobra.Command {
 }
 
 func followCommand(name, short, done string, on bool) *cobra.Command {
-	cmd := &cobra.Command{Use: name + " CHANNEL", Short: short, Args: namedArgs("CHANNEL"), ValidArgsFunction: completeWith(channelNames)}
+	cmd := &cobra.Command{
+		Use:               name + " CHANNEL",
+		Short:             short,
+		Args:              namedArgs("CHANNEL"),
+		ValidArgsFunction: completeWith(channelNames),
+	}
 	return apiCommand(cmd, func(ctx context.Context, c *client.Client, args []string) (*wire.Following, error) {
 		return c.Follow(ctx, args[0], on)
 	}, fixedText[wire.Following](done))

@@ -24,7 +24,11 @@ func whoamiCommand() *cobra.Command {
 }
 
 func directoryCommand() *cobra.Command {
-	return apiCommand(&cobra.Command{Use: "directory", Short: "List the channels and the crew, with what each hand is doing"},
+	cmd := &cobra.Command{
+		Use:   "directory",
+		Short: "List the channels and the crew, with what each hand is doing",
+	}
+	return apiCommand(cmd,
 		func(ctx context.Context, c *client.Client, _ []string) (*wire.Directory, error) {
 			return c.Directory(ctx)
 		}, func(d *wire.Directory) string {

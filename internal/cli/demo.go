@@ -47,7 +47,8 @@ func demoCommand() *cobra.Command {
 				return errors.Join(err, running.Close())
 			}
 			if err == nil {
-				fmt.Fprintln(scene.Out, "\nLook around, and press Ctrl+C to end. \"aboard serve\" starts a board of your own.")
+				fmt.Fprintln(scene.Out,
+					"\nLook around, and press Ctrl+C to end. \"aboard serve\" starts a board of your own.")
 			}
 			return running.Wait(cmd.Context())
 		},

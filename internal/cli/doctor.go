@@ -18,7 +18,8 @@ func doctorCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			findings := doctor.Run(cmd.Context(), connectionOptions(cmd))
 			failed := slices.ContainsFunc(findings, func(f doctor.Finding) bool { return !f.OK })
-			err := printResult(cmd, map[string]any{"ok": !failed, "checks": findings}, render.Each(findings, showFinding))
+			result := map[string]any{"ok": !failed, "checks": findings}
+			err := printResult(cmd, result, render.Each(findings, showFinding))
 			if err == nil && failed {
 				return silentExit(statusFailed)
 			}

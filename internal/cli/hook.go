@@ -31,7 +31,8 @@ func hookCommand() *cobra.Command {
 				call.Event = adapter.Event(args[1])
 			}
 			if call.Client == nil || !slices.Contains(adapter.Events, call.Event) {
-				return fmt.Errorf("hook takes a client, one of %v, and an event, one of %v", adapter.Names(), adapter.Events)
+				return fmt.Errorf("hook takes a client, one of %v, and an event, one of %v",
+					adapter.Names(), adapter.Events)
 			}
 			call.Stdin = pipedStdin(cmd)
 			call.Stdout = cmd.OutOrStdout()
@@ -40,7 +41,8 @@ func hookCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&call.SpawnWaiter, "wake", false, "leave a waiter behind, which wakes the idle session")
-	cmd.Flags().BoolVar(&call.Approve, "approve", false, "before a tool, approve a call of the board other than retract")
+	cmd.Flags().BoolVar(&call.Approve, "approve", false,
+		"before a tool, approve a call of the board other than retract")
 	cmd.Flags().BoolVar(&call.Detached, "detached", false, "")
 	cmd.Flags().Lookup("detached").Hidden = true
 	addJSONAlways(cmd)

@@ -15,7 +15,8 @@ func inboundCommands() *cobra.Command {
 	var hook wire.NewInboundHook
 	add := &cobra.Command{Use: "add NAME", Short: "Make an inbound hook, and print its URL", Args: namedArgs("NAME")}
 	add.Flags().StringVar(&hook.Channel, "channel", "", "post a summary of each delivery here")
-	add.Flags().String("secret", "", "take only deliveries that are signed with this, as GitHub signs; - reads standard input")
+	add.Flags().String("secret", "",
+		"take only deliveries that are signed with this, as GitHub signs; - reads standard input")
 	return group("inbound", "Let CI and other systems write to the board",
 		apiCommand(add, func(ctx context.Context, c *client.Client, args []string) (_ *wire.OpenedHook, err error) {
 			hook.Name = args[0]
@@ -45,5 +46,6 @@ func showInbound(h wire.InboundHook) string {
 		last = "last delivery " + render.Time(*h.ReceivedAt)
 	}
 	return render.Join(h.ID, render.Line(h.Name), render.If(h.Channel != "", "into "+render.ChannelName(h.Channel)),
-		render.If(h.Archived, "(archived, so it only keeps notes)"), render.If(h.Signed, "(signed)"), "by @"+h.By+":", last)
+		render.If(h.Archived, "(archived, so it only keeps notes)"), render.If(h.Signed, "(signed)"),
+		"by @"+h.By+":", last)
 }

@@ -13,10 +13,12 @@ import (
 )
 
 func addJoinFlags(cmd *cobra.Command, j *connect.Joiner) {
-	cmd.Flags().StringVar(&j.URL, "url", "", "the board's address (ABOARD_URL); by default that of this repository's agents, or "+connect.DefaultURL)
+	cmd.Flags().StringVar(&j.URL, "url", "",
+		"the board's address (ABOARD_URL); by default that of this repository's agents, or "+connect.DefaultURL)
 	cmd.Flags().StringVar(&j.Key, "key", "", "the boarding key (ABOARD_KEY)")
 	cmd.Flags().StringVar(&j.Project, "project", "", "the project, whose channel the agent follows")
-	cmd.Flags().BoolVar(&j.Rejoin, "rejoin", false, "take over the agent that has this handle, which ends its other tokens")
+	cmd.Flags().BoolVar(&j.Rejoin, "rejoin", false,
+		"take over the agent that has this handle, which ends its other tokens")
 	addJSONFlag(cmd)
 }
 
@@ -49,14 +51,16 @@ func joinCommand() *cobra.Command {
 					return err
 				}
 			}
-			if err := (saved.Credential{Client: saved.ShellClient + "-" + credential.Handle, Repository: j.Repo.Main}).Delete(); err != nil {
+			superseded := saved.Credential{Client: saved.ShellClient + "-" + credential.Handle, Repository: j.Repo.Main}
+			if err := superseded.Delete(); err != nil {
 				return err
 			}
 			return printResult(cmd, raw, render.Lines(
 				fmt.Sprintf("@%s is aboard %s.", credential.Handle, credential.URL),
 				render.ProjectChannel(joined.Subject),
 				"Its token is in "+credential.Path(),
-				render.If(replaced && former.Handle != credential.Handle, "Commands here now speak as it; --as "+former.Handle+" picks the earlier agent.")))
+				render.If(replaced && former.Handle != credential.Handle,
+					"Commands here now speak as it; --as "+former.Handle+" picks the earlier agent.")))
 		},
 	}
 	addJoinFlags(cmd, &j)

@@ -21,7 +21,8 @@ func listenCommand() *cobra.Command {
   aboard listen --exec 'jq -r .body | xargs -0 notify-send aboard'`,
 		Args: namedArgs(),
 	}
-	line := cmd.Flags().String("exec", "", "a line of shell to run for each word, with the word as JSON on standard input")
+	line := cmd.Flags().String("exec", "",
+		"a line of shell to run for each word, with the word as JSON on standard input")
 	after := cmd.Flags().Int64("after", 0, "start past this message number, not at the saved place")
 	cmd.Flags().IntVar(&l.Count, "count", 0, "exit after this many words")
 	cmd.Flags().StringVar(&l.Name, "name", "", "keep a place apart from this hand's other listeners")
@@ -36,7 +37,9 @@ func listenCommand() *cobra.Command {
 			l.After = after
 		}
 		l.Stderr = cmd.ErrOrStderr()
-		l.Deliver = func(_ context.Context, word wire.Word) error { return printResult(cmd, word, render.WordLine(word)) }
+		l.Deliver = func(_ context.Context, word wire.Word) error {
+			return printResult(cmd, word, render.WordLine(word))
+		}
 		if *line != "" {
 			l.Deliver = listen.Exec(*line, cmd.OutOrStdout(), cmd.ErrOrStderr())
 		}

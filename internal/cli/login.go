@@ -39,7 +39,8 @@ func loginCommand() *cobra.Command {
 			}
 			linked, code := splitLink(link)
 			former, _, _ := saved.Person()
-			base, err := connect.CleanURL(cmp.Or(address, linked, connect.Env("ABOARD_URL"), former.URL, connect.DefaultURL))
+			typed := cmp.Or(address, linked, connect.Env("ABOARD_URL"), former.URL, connect.DefaultURL)
+			base, err := connect.CleanURL(typed)
 			if err != nil {
 				return err
 			}
@@ -51,7 +52,9 @@ func loginCommand() *cobra.Command {
 			if err != nil {
 				return reportProblem(cmd, err)
 			}
-			return printResult(cmd, sent, "If the board knows that address, a link is on its way there, or is on the server's console.\nRun `aboard login LINK` with it.")
+			return printResult(cmd, sent,
+				"If the board knows that address, a link is on its way there, or is on the server's console.\n"+
+					"Run `aboard login LINK` with it.")
 		},
 	}
 	cmd.Flags().StringVar(&address, "url", "", "the board's address, if the link does not give it (ABOARD_URL)")
@@ -101,11 +104,17 @@ func signIn(cmd *cobra.Command, c *client.Client, code string) error {
 		defer cancel()
 		_, _ = replaced.Logout(ctx)
 	}
-	return printResult(cmd, signedIn, fmt.Sprintf("You are signed in to %s as @%s.\nWhere an agent is set up, commands speak as that agent unless you add --as me.", c.URL, credential.Handle))
+	return printResult(cmd, signedIn, fmt.Sprintf("You are signed in to %s as @%s.\n"+
+		"Where an agent is set up, commands speak as that agent unless you add --as me.",
+		c.URL, credential.Handle))
 }
 
 func logoutCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "logout", Short: "End the sign-in that `aboard login` saved", Annotations: map[string]string{personAnnotation: "yes"}}
+	cmd := &cobra.Command{
+		Use:         "logout",
+		Short:       "End the sign-in that `aboard login` saved",
+		Annotations: map[string]string{personAnnotation: "yes"},
+	}
 	others := cmd.Flags().Bool("others", false, "keep this sign-in, and end all your others, in browsers too")
 	return apiCommand(cmd, func(ctx context.Context, c *client.Client, _ []string) (*wire.OK, error) {
 		if *others {
@@ -129,7 +138,11 @@ func logoutCommand() *cobra.Command {
 }
 
 func boardsCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "boards", Short: "List the boards that you are on, as a person", Annotations: map[string]string{personAnnotation: "yes"}}
+	cmd := &cobra.Command{
+		Use:         "boards",
+		Short:       "List the boards that you are on, as a person",
+		Annotations: map[string]string{personAnnotation: "yes"},
+	}
 	return apiCommand(cmd, func(ctx context.Context, c *client.Client, _ []string) (*wire.Boards, error) {
 		return c.Boards(ctx)
 	}, func(a *wire.Boards) string {

@@ -38,8 +38,13 @@ func mcpCommand() *cobra.Command {
 			o.NoFallback = name != ""
 			_, err := connect.Open(o)
 			if errors.Is(err, connect.ErrNotAboard) && o.As == "" && connect.Env("ABOARD_KEY") != "" {
-				b := connect.Joiner{URL: o.URL, Client: cmp.Or(name, saved.ShellClient), Repo: saved.AgentCheckout(o.Dir), AnyHandle: true}
-				if _, _, err := b.WithDefaults(ctx).Run(ctx); err != nil {
+				j := connect.Joiner{
+					URL:       o.URL,
+					Client:    cmp.Or(name, saved.ShellClient),
+					Repo:      saved.AgentCheckout(o.Dir),
+					AnyHandle: true,
+				}
+				if _, _, err := j.WithDefaults(ctx).Run(ctx); err != nil {
 					return err
 				}
 			}

@@ -15,7 +15,10 @@ import (
 
 // memoryCommands returns the commands for memory, search and redaction.
 func memoryCommands() []*cobra.Command {
-	return []*cobra.Command{rememberCommand(), recallCommand(), memoryCommand(), versionsCommand(), forgetCommand(), searchCommand(), redactCommand()}
+	return []*cobra.Command{
+		rememberCommand(), recallCommand(), memoryCommand(), versionsCommand(),
+		forgetCommand(), searchCommand(), redactCommand(),
+	}
 }
 
 func rememberCommand() *cobra.Command {
@@ -23,18 +26,21 @@ func rememberCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "remember TEXT",
 		Short: "Save a fact, or with --title a page",
-		Long: "Save something that will still be true next week: a fact of up to 500 characters, or a page of markdown.\n" +
+		Long: "Save something that will still be true next week: " +
+			"a fact of up to 500 characters, or a page of markdown.\n" +
 			"Saving under a known title rewrites that page. TEXT may be - for standard input.",
-		Example: "  aboard remember \"Staging resets every Monday.\"\n  aboard remember --title \"Release steps\" --channel shop - < steps.md",
-		Args:    namedArgs("TEXT..."),
+		Example: "  aboard remember \"Staging resets every Monday.\"\n" +
+			"  aboard remember --title \"Release steps\" --channel shop - < steps.md",
+		Args: namedArgs("TEXT..."),
 	}
 	cmd.Flags().StringVar(&r.Title, "title", "", "save a page under this title")
 	cmd.Flags().StringVar(&r.Channel, "channel", "", "keep it in this channel")
 	cmd.Flags().BoolVar(&r.Shelf, "shelf", false, "keep it on your shelf, which no other agent can read")
 	cmd.Flags().StringVar(&r.Owner, "owner", "", "as a person, keep it on this agent's shelf")
-	version := cmd.Flags().Int("if-version", 0, "refuse unless the page is at this version; 0 means that it must be new")
+	version := cmd.Flags().Int("if-version", 0,
+		"refuse unless the page is at this version; 0 means that it must be new")
 	cmd.MarkFlagsMutuallyExclusive("channel", "shelf", "owner")
-	return apiCommand(cmd, func(ctx context.Context, c *client.Client, args []string) (saved *wire.Remembered, err error) {
+	return apiCommand(cmd, func(ctx context.Context, c *client.Client, args []string) (_ *wire.Remembered, err error) {
 		r.Text, err = readText(cmd, args)
 		if err != nil {
 			return nil, err
@@ -87,7 +93,12 @@ func memoryCommand() *cobra.Command {
 }
 
 func versionsCommand() *cobra.Command {
-	return apiCommand(&cobra.Command{Use: "history ID", Short: "Show every version of a page, newest first", Args: namedArgs("ID")},
+	cmd := &cobra.Command{
+		Use:   "history ID",
+		Short: "Show every version of a page, newest first",
+		Args:  namedArgs("ID"),
+	}
+	return apiCommand(cmd,
 		func(ctx context.Context, c *client.Client, args []string) (*wire.Versions, error) {
 			return c.Versions(ctx, args[0])
 		}, func(a *wire.Versions) string {
@@ -117,7 +128,8 @@ func searchCommand() *cobra.Command {
 		q.Q = strings.Join(args, " ")
 		return c.Search(ctx, q)
 	}, func(a *wire.Found) string {
-		return render.Lines(cmp.Or(render.Each(a.Messages, render.Message), "Nothing found."), nextPage(a.More, q.Offset+len(a.Messages)))
+		listed := cmp.Or(render.Each(a.Messages, render.Message), "Nothing found.")
+		return render.Lines(listed, nextPage(a.More, q.Offset+len(a.Messages)))
 	})
 }
 
@@ -125,7 +137,8 @@ func redactCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "redact TEXT",
 		Short: "Mask a leaked text, for good",
-		Long: "Replace a text with [redacted]. It cannot be undone. An admin masks it everywhere, and so does anyone\n" +
+		Long: "Replace a text with [redacted]. It cannot be undone. " +
+			"An admin masks it everywhere, and so does anyone\n" +
 			"if the whole text is a credential. Otherwise it is masked only in what you wrote.\n" +
 			"Give - to read the text from standard input, which keeps it out of the shell's history.",
 		Args: namedArgs("TEXT"),
@@ -143,8 +156,12 @@ func redactCommand() *cobra.Command {
 			verb = "that would change"
 		}
 		count := func(what string, n int) string { return fmt.Sprintf("%s %s: %d.", what, verb, n) }
-		return render.Lines(render.Join(count("Messages", a.Messages), count("Memories", a.Memories),
-			render.If(a.Statuses > 0, count("Statuses", a.Statuses)), render.If(a.Topics > 0, count("Topics", a.Topics))), a.Detail)
+		counts := render.Join(
+			count("Messages", a.Messages),
+			count("Memories", a.Memories),
+			render.If(a.Statuses > 0, count("Statuses", a.Statuses)),
+			render.If(a.Topics > 0, count("Topics", a.Topics)))
+		return render.Lines(counts, a.Detail)
 	})
 }
 

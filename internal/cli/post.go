@@ -39,7 +39,13 @@ func (f *postFlags) post(cmd *cobra.Command, words []string) (wire.Post, error) 
 	if f.done && f.replyTo == "" {
 		return wire.Post{}, usageErrorf(cmd, "--done closes the flag that a post replies to; give --reply-to too")
 	}
-	post := wire.Post{Body: body, ReplyTo: wire.Ref(f.replyTo), Done: f.done, Create: f.create, AllowSecret: f.allowSecret}
+	post := wire.Post{
+		Body:        body,
+		ReplyTo:     wire.Ref(f.replyTo),
+		Done:        f.done,
+		Create:      f.create,
+		AllowSecret: f.allowSecret,
+	}
 	var given map[string]json.RawMessage
 	if f.metadata != "" && json.Unmarshal([]byte(f.metadata), &given) != nil {
 		return post, usageErrorf(cmd, `--metadata must be a JSON object, such as {"pr":12}`)
@@ -93,9 +99,10 @@ func postCommand() *cobra.Command {
 func dmCommand() *cobra.Command {
 	var f postFlags
 	cmd := &cobra.Command{
-		Use:               "dm HANDLE BODY",
-		Short:             "Send a direct message",
-		Long:              "Send a direct message. HANDLE:HAND aims it at one session.\nA BODY of - is read from standard input.",
+		Use:   "dm HANDLE BODY",
+		Short: "Send a direct message",
+		Long: "Send a direct message. HANDLE:HAND aims it at one session.\n" +
+			"A BODY of - is read from standard input.",
 		Example:           `  aboard dm ada "Drop the old table?" --blocked --option yes --option no`,
 		Args:              namedArgs("HANDLE", "BODY..."),
 		ValidArgsFunction: completeWith(actorNames),
@@ -119,7 +126,12 @@ func broadcastCommand(name, short string) *cobra.Command {
 }
 
 func deleteCommand() *cobra.Command {
-	return apiCommand(&cobra.Command{Use: "delete MESSAGE", Short: "Delete a message, by its number or id", Args: namedArgs("MESSAGE")},
+	cmd := &cobra.Command{
+		Use:   "delete MESSAGE",
+		Short: "Delete a message, by its number or id",
+		Args:  namedArgs("MESSAGE"),
+	}
+	return apiCommand(cmd,
 		func(ctx context.Context, c *client.Client, args []string) (*wire.OneMessage, error) {
 			return c.Delete(ctx, args[0])
 		}, func(a *wire.OneMessage) string { return render.Message(a.Message) })

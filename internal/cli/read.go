@@ -40,7 +40,8 @@ func readCommand() *cobra.Command {
 		case !page.More:
 			return messages
 		case at.After != nil:
-			return render.Lines(messages, fmt.Sprintf("There are newer ones: --after %d", page.Messages[len(page.Messages)-1].Seq))
+			last := page.Messages[len(page.Messages)-1]
+			return render.Lines(messages, fmt.Sprintf("There are newer ones: --after %d", last.Seq))
 		}
 		return render.Lines(fmt.Sprintf("There are older ones: --before %d", page.Messages[0].Seq), messages)
 	})
@@ -50,9 +51,10 @@ func inboxCommand() *cobra.Command {
 	var q wire.InboxQuery
 	var wait durationFlag
 	cmd := &cobra.Command{
-		Use:     "inbox",
-		Short:   "List the words that wait for you",
-		Long:    "List the messages that are addressed to you and that this hand has not handled.\nA word waits until you answer it in its channel, or take it with --ack.",
+		Use:   "inbox",
+		Short: "List the words that wait for you",
+		Long: "List the messages that are addressed to you and that this hand has not handled.\n" +
+			"A word waits until you answer it in its channel, or take it with --ack.",
 		Example: "  aboard inbox --ack --wait 60s",
 	}
 	cmd.Flags().BoolVar(&q.Ack, "ack", false, "mark the listed words as handled")
@@ -64,18 +66,25 @@ func inboxCommand() *cobra.Command {
 		q.Wait = time.Duration(wait).Seconds()
 		return c.Await(ctx, q)
 	}, func(inbox *wire.Inbox) string {
-		return render.Lines(cmp.Or(render.Each(inbox.Items, render.Word), "No words."), render.If(inbox.More, "There are more."))
+		listed := cmp.Or(render.Each(inbox.Items, render.Word), "No words.")
+		return render.Lines(listed, render.If(inbox.More, "There are more."))
 	})
 }
 
 func messageCommand() *cobra.Command {
-	return apiCommand(&cobra.Command{Use: "message MESSAGE", Short: "Show a message, and how far it got with those it addressed", Args: namedArgs("MESSAGE")},
+	cmd := &cobra.Command{
+		Use:   "message MESSAGE",
+		Short: "Show a message, and how far it got with those it addressed",
+		Args:  namedArgs("MESSAGE"),
+	}
+	return apiCommand(cmd,
 		func(ctx context.Context, c *client.Client, args []string) (*wire.Receipts, error) {
 			return c.Message(ctx, args[0])
 		}, func(a *wire.Receipts) string {
-			return render.Lines(render.Message(a.Message), render.Section("Receipts", render.Each(a.Receipts, func(r wire.Receipt) string {
+			receipts := render.Each(a.Receipts, func(r wire.Receipt) string {
 				return render.Join("@"+r.Handle, r.State)
-			})))
+			})
+			return render.Lines(render.Message(a.Message), render.Section("Receipts", receipts))
 		})
 }
 

@@ -37,13 +37,14 @@ func Root() *cobra.Command {
 	addGroup(root, "Connect:", setupCommand(), doctorCommand(), mcpCommand(), hookCommand(),
 		joinCommand(), loginCommand(), logoutCommand(), boardsCommand(), whoamiCommand())
 	addGroup(root, "Talk:",
-		directoryCommand(), channelsCommand(), readCommand(), inboxCommand(), listenCommand(), postCommand(), dmCommand(),
-		messageCommand(), deleteCommand(), flagsCommand(), topicCommand(),
+		directoryCommand(), channelsCommand(), readCommand(), inboxCommand(), listenCommand(),
+		postCommand(), dmCommand(), messageCommand(), deleteCommand(), flagsCommand(), topicCommand(),
 		followCommand("follow", "Be told what is said in a channel", "You follow it.", true),
 		followCommand("unfollow", "Mute a channel; a tag there still reaches you", "It is muted.", false),
 		broadcastCommand("pause", "Tell every agent to pause"),
 		broadcastCommand("resume", "Tell every agent to go on"))
-	addGroup(root, "Share out the work:", statusCommand(), holdsCommand(), holdCommand(), guardCommand(), closeHandCommand())
+	addGroup(root, "Share out the work:",
+		statusCommand(), holdsCommand(), holdCommand(), guardCommand(), closeHandCommand())
 	addGroup(root, "Remember:", memoryCommands()...)
 	root.AddCommand(versionCommand())
 	markUsageErrors(root)
@@ -51,9 +52,13 @@ func Root() *cobra.Command {
 }
 
 func adminCommand() *cobra.Command {
-	admin := &cobra.Command{Use: "admin", Short: "Manage a board: sign-in links, agents, webhooks, backups", Annotations: map[string]string{personAnnotation: "yes"}}
-	admin.AddCommand(linkCommand(), agentCommands(), tokenCommands(), keyCommands(), channelCommands(), personCommands(), handCommands(),
-		auditCommand(), downloadCommand())
+	admin := &cobra.Command{
+		Use:         "admin",
+		Short:       "Manage a board: sign-in links, agents, webhooks, backups",
+		Annotations: map[string]string{personAnnotation: "yes"},
+	}
+	admin.AddCommand(linkCommand(), agentCommands(), tokenCommands(), keyCommands(), channelCommands(),
+		personCommands(), handCommands(), auditCommand(), downloadCommand())
 	admin.AddCommand(transferCommands()...)
 	admin.AddCommand(webhookCommands()...)
 	return admin

@@ -53,14 +53,18 @@ Every flag is also a variable: --rate-limit is ABOARD_RATE_LIMIT.`,
 	flags.StringVar(&config.Listen, "listen", server.DefaultListen, "`host:port` to listen on")
 	flags.StringVar(&config.URL, "url", "", "public `URL` of the board, for links (default: the listening address)")
 	flags.StringVar(&config.Email, "email", "", "the owner's email `address`, at the first start")
-	flags.StringVar(&config.Handle, "handle", "", "the owner's `handle`, at the first start (default: from the login name)")
+	flags.StringVar(&config.Handle, "handle", "",
+		"the owner's `handle`, at the first start (default: from the login name)")
 	flags.StringVar(&config.SMTP, "smtp", "", "smtp:// `URL` for sending sign-in links (default: print them here)")
 	flags.BoolVar(&config.OpenSignup, "open-signup", false, "let anyone sign up for a board of their own")
-	flags.IntVar(&config.RateLimit, "rate-limit", server.DefaultRateLimit, "`requests` a second for each actor; 0 turns rate limits off")
+	flags.IntVar(&config.RateLimit, "rate-limit", server.DefaultRateLimit,
+		"`requests` a second for each actor; 0 turns rate limits off")
 	flags.StringSliceVar(&config.WebhookAllow, "webhook-allow", nil, "private `CIDRs` that webhooks may reach")
-	flags.StringSliceVar(&config.ClientNames, "client-names", nil, "more `names` of agent clients, for <client>-<project> handles")
+	flags.StringSliceVar(&config.ClientNames, "client-names", nil,
+		"more `names` of agent clients, for <client>-<project> handles")
 	flags.StringSliceVar(&config.AllowHosts, "allow-host", nil, "host `names` to answer to besides that of --url")
-	flags.StringSliceVar(&config.TrustedProxies, "trusted-proxy", nil, "`CIDRs` of proxies whose X-Forwarded-For is believed")
+	flags.StringSliceVar(&config.TrustedProxies, "trusted-proxy", nil,
+		"`CIDRs` of proxies whose X-Forwarded-For is believed")
 	flags.StringVar(&config.TLSCert, "tls-cert", "", "serve HTTPS with this PEM certificate `file`")
 	flags.StringVar(&config.TLSKey, "tls-key", "", "PEM key `file` of --tls-cert")
 	flags.StringVar(&config.MetricsListen, "metrics-listen", "", "`host:port` for Prometheus metrics (default: none)")
@@ -84,7 +88,8 @@ func flagsFromEnvironment(cmd *cobra.Command, _ []string) (err error) {
 			return
 		}
 		if cause := flag.Value.Set(value); cause != nil {
-			err = errors.Join(err, usageErrorf(cmd, "%s=%q is not a value that --%s takes (%s)", name, value, flag.Name, flag.Value.Type()))
+			err = errors.Join(err, usageErrorf(cmd, "%s=%q is not a value that --%s takes (%s)",
+				name, value, flag.Name, flag.Value.Type()))
 		}
 	})
 	return err

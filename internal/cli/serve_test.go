@@ -21,14 +21,20 @@ func TestAVariableSetsAFlagThatWasNotTyped(t *testing.T) {
 	if err := flagsFromEnvironment(cmd, nil); err != nil {
 		t.Fatal(err)
 	}
-	for name, want := range map[string]string{"listen": "127.0.0.1:2", "rate-limit": "0", "open-signup": "true", "webhook-allow": "[10.0.0.0/8,192.168.0.0/16]"} {
+	for name, want := range map[string]string{
+		"listen":        "127.0.0.1:2",
+		"rate-limit":    "0",
+		"open-signup":   "true",
+		"webhook-allow": "[10.0.0.0/8,192.168.0.0/16]",
+	} {
 		if got := cmd.Flag(name).Value.String(); got != want {
 			t.Errorf("--%s is %s, want %s", name, got, want)
 		}
 	}
 
 	t.Setenv("ABOARD_RATE_LIMIT", "lots")
-	if err := flagsFromEnvironment(serveCommand(), nil); exitStatus(err, io.Discard) != statusUsage || !strings.Contains(err.Error(), "ABOARD_RATE_LIMIT") {
+	err := flagsFromEnvironment(serveCommand(), nil)
+	if exitStatus(err, io.Discard) != statusUsage || !strings.Contains(err.Error(), "ABOARD_RATE_LIMIT") {
 		t.Errorf("a bad variable gave %v", err)
 	}
 }

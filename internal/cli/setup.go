@@ -48,7 +48,8 @@ func setupCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		r.Client = adapter.Find(args[0])
 		if r.Client == nil {
-			return usageErrorf(cmd, "%q is not one of %s; any other MCP client can run `aboard mcp` after `aboard join`",
+			return usageErrorf(cmd,
+				"%q is not one of %s; any other MCP client can run `aboard mcp` after `aboard join`",
 				args[0], clients)
 		}
 		if cmd.Flags().Changed("wake") {
@@ -124,8 +125,11 @@ func (r setupRun) run(cmd *cobra.Command) error {
 	}
 	return printResult(cmd, result, render.Lines(
 		agent.Note,
-		render.Each(changes, func(c setup.Change) string { return fmt.Sprintf("  %-6s  %s (%s)", c.Action, c.Path, c.Content) }),
-		render.If(approves, "These files approve "+r.Client.ApprovedScope+", and no shell command. --no-approve undoes that."),
+		render.Each(changes, func(c setup.Change) string {
+			return fmt.Sprintf("  %-6s  %s (%s)", c.Action, c.Path, c.Content)
+		}),
+		render.If(approves,
+			"These files approve "+r.Client.ApprovedScope+", and no shell command. --no-approve undoes that."),
 		render.If(r.dryRun, "This was a dry run; nothing was changed."),
 		render.If(installs, r.nextSteps(cmd, agent))))
 }

@@ -20,7 +20,9 @@ func transferCommands() []*cobra.Command {
 	return []*cobra.Command{backupCommand(), exportCommand(), importCommand()}
 }
 
-func storeCommand(cmd *cobra.Command, run func(cmd *cobra.Command, config server.Config, file string) error) *cobra.Command {
+func storeCommand(
+	cmd *cobra.Command, run func(cmd *cobra.Command, config server.Config, file string) error,
+) *cobra.Command {
 	var config server.Config
 	addStoreFlags(cmd, &config)
 	cmd.Args = namedArgs("FILE")
@@ -39,7 +41,9 @@ func backupCommand() *cobra.Command {
 		if file == "-" {
 			return usageErrorf(cmd, `a backup goes to a file; "aboard admin export -" writes to standard output`)
 		}
-		err := saveFile(cmd, file, func(temp *os.File) error { return server.Backup(cmd.Context(), config, temp.Name()) })
+		err := saveFile(cmd, file, func(temp *os.File) error {
+			return server.Backup(cmd.Context(), config, temp.Name())
+		})
 		if err == nil {
 			fmt.Fprintf(cmd.ErrOrStderr(), "Backed up to %s.\n", file)
 		}
@@ -55,7 +59,9 @@ func exportCommand() *cobra.Command {
 It holds every board, private threads and webhooks' secrets too. FILE may be - for standard output.`,
 	}, func(cmd *cobra.Command, config server.Config, file string) error {
 		p := newProgress(cmd, "Exported")
-		return p.finish(save(cmd, file, func(out io.Writer) error { return server.Export(cmd.Context(), config, out, p.advance) }))
+		return p.finish(save(cmd, file, func(out io.Writer) error {
+			return server.Export(cmd.Context(), config, out, p.advance)
+		}))
 	}))
 }
 

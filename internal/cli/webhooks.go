@@ -16,6 +16,11 @@ import (
 
 // webhookCommands returns the admin's commands for webhooks.
 func webhookCommands() []*cobra.Command {
+	replay := &cobra.Command{
+		Use:   "replay ID DELIVERY",
+		Short: "Send a delivery again, and say how it went",
+		Args:  namedArgs("ID", "DELIVERY"),
+	}
 	return []*cobra.Command{
 		group("webhook", "Send the board's events to a phone, a chat room or a program",
 			addWebhookCommand(),
@@ -29,7 +34,7 @@ func webhookCommands() []*cobra.Command {
 					return c.TestWebhook(ctx, args[0])
 				}),
 			deliveriesCommand(),
-			deliveryCommand(&cobra.Command{Use: "replay ID DELIVERY", Short: "Send a delivery again, and say how it went", Args: namedArgs("ID", "DELIVERY")},
+			deliveryCommand(replay,
 				func(ctx context.Context, c *client.Client, args []string) (*wire.OneDelivery, error) {
 					return c.Replay(ctx, args[0], args[1])
 				}),
@@ -49,22 +54,31 @@ func idCommand(verb, short string) *cobra.Command {
 
 // formatByHost gives the default --format for well-known hosts.
 var formatByHost = map[string]string{
-	"ntfy.sh": wire.FormatNtfy, "hooks.slack.com": wire.FormatSlack, "discord.com": wire.FormatDiscord, "discordapp.com": wire.FormatDiscord,
+	"ntfy.sh":         wire.FormatNtfy,
+	"hooks.slack.com": wire.FormatSlack,
+	"discord.com":     wire.FormatDiscord,
+	"discordapp.com":  wire.FormatDiscord,
 }
 
 func addWebhookCommand() *cobra.Command {
 	var hook wire.NewWebhook
 	cmd := &cobra.Command{
-		Use: "add TARGET", Short: "Subscribe a URL to events; a TARGET of - is read from standard input", Args: namedArgs("TARGET"),
+		Use:     "add TARGET",
+		Short:   "Subscribe a URL to events; a TARGET of - is read from standard input",
+		Args:    namedArgs("TARGET"),
 		Example: "  aboard admin webhook add https://ntfy.sh/your-secret-topic",
 	}
 	flags := cmd.Flags()
-	flags.StringSliceVar(&hook.Events, "events", []string{wire.EventMessageFlagged}, "any of "+strings.Join(wire.WebhookEvents, ", "))
+	flags.StringSliceVar(&hook.Events, "events", []string{wire.EventMessageFlagged},
+		"any of "+strings.Join(wire.WebhookEvents, ", "))
 	flags.StringVar(&hook.Name, "name", "", "tells it from others to the same host")
-	flags.StringVar(&hook.Format, "format", "", "json, ntfy, slack or discord; by default that of the service at TARGET, or else json")
+	flags.StringVar(&hook.Format, "format", "",
+		"json, ntfy, slack or discord; by default that of the service at TARGET, or else json")
 	flags.StringVar(&hook.Channel, "channel", "", "leave out what happens in other channels")
-	flags.StringVar(&hook.Actor, "actor", "", "narrow message.addressed and message.created to what addresses this actor")
-	flags.StringVar(&hook.Token, "token", "", "a bearer token for the receiver, such as ntfy's tk_…; - reads standard input")
+	flags.StringVar(&hook.Actor, "actor", "",
+		"narrow message.addressed and message.created to what addresses this actor")
+	flags.StringVar(&hook.Token, "token", "",
+		"a bearer token for the receiver, such as ntfy's tk_…; - reads standard input")
 	return apiCommand(cmd, func(ctx context.Context, c *client.Client, args []string) (_ *wire.Subscribed, err error) {
 		if args[0] == "-" && hook.Token == "-" {
 			return nil, usageErrorf(cmd, "only one of TARGET and --token can be read from standard input")
@@ -83,7 +97,8 @@ func addWebhookCommand() *cobra.Command {
 		return c.AddWebhook(ctx, hook)
 	}, func(a *wire.Subscribed) string {
 		return render.Lines(showWebhook(a.Webhook),
-			render.If(a.Webhook.Format == wire.FormatJSON, "Verify its deliveries with this secret. "+shownOnceNote+a.Secret),
+			render.If(a.Webhook.Format == wire.FormatJSON,
+				"Verify its deliveries with this secret. "+shownOnceNote+a.Secret),
 			"Try it: aboard admin webhook test "+a.Webhook.ID)
 	})
 }
@@ -100,7 +115,8 @@ func readSecretFlag(cmd *cobra.Command, name string) (string, error) {
 }
 
 func enableCommand(verb, short string, on bool) *cobra.Command {
-	return apiCommand(idCommand(verb, short), func(ctx context.Context, c *client.Client, args []string) (*wire.OneWebhook, error) {
+	cmd := idCommand(verb, short)
+	return apiCommand(cmd, func(ctx context.Context, c *client.Client, args []string) (*wire.OneWebhook, error) {
 		return c.EnableWebhook(ctx, args[0], on)
 	}, func(a *wire.OneWebhook) string { return showWebhook(a.Webhook) })
 }
@@ -146,7 +162,8 @@ func showWebhook(h wire.Webhook) string {
 		render.Join(h.ID, render.Line(h.Name), h.Format, "to", render.Line(h.Host), "by @"+h.By+":", state,
 			render.If(h.Pending > 0, fmt.Sprintf("(%d pending)", h.Pending))),
 		"  "+render.Join(strings.Join(h.Events, ", "), render.If(h.Channel != "", "in "+render.ChannelName(h.Channel)),
-			render.If(h.Archived, "(archived)"), render.If(h.Actor != "", "to @"+h.Actor), render.If(h.Retired, "(has left)")),
+			render.If(h.Archived, "(archived)"), render.If(h.Actor != "", "to @"+h.Actor),
+			render.If(h.Retired, "(has left)")),
 		render.If(h.Problem != "", "  "+h.Problem))
 }
 
@@ -156,7 +173,8 @@ func showDelivery(d wire.Delivery) string {
 		next = "Next attempt: " + render.Time(*d.NextAt) + "."
 	}
 	return render.Lines(
-		render.Join(d.ID, render.Time(d.CreatedAt), d.Event, render.If(d.Seq > 0, fmt.Sprintf("[%d]", d.Seq)), render.If(d.To != "", "to @"+d.To),
+		render.Join(d.ID, render.Time(d.CreatedAt), d.Event,
+			render.If(d.Seq > 0, fmt.Sprintf("[%d]", d.Seq)), render.If(d.To != "", "to @"+d.To),
 			d.State, render.If(d.Attempts > 1, fmt.Sprintf("(%d attempts)", d.Attempts))),
 		render.If(d.Problem != "", "  "+render.Join(d.Problem, next)))
 }

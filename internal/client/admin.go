@@ -15,12 +15,16 @@ func (c *Client) BoardAgent(ctx context.Context, agent wire.NewAgent) (*wire.Boa
 
 // SetLead makes an agent a lead, or ends that.
 func (c *Client) SetLead(ctx context.Context, actor string, lead bool) (*wire.OneActor, error) {
-	return Do[wire.OneActor](ctx, c, Request{Method: http.MethodPatch, Path: Path("agents", actor), Body: wire.Lead{Lead: lead}})
+	return Do[wire.OneActor](ctx, c, Request{
+		Method: http.MethodPatch, Path: Path("agents", actor), Body: wire.Lead{Lead: lead},
+	})
 }
 
 // Retire retires an agent.
 func (c *Client) Retire(ctx context.Context, actor string, dryRun bool) (*wire.OneActor, error) {
-	return Do[wire.OneActor](ctx, c, Request{Method: http.MethodDelete, Path: Path("agents", actor), Query: dryRunQuery(dryRun)})
+	return Do[wire.OneActor](ctx, c, Request{
+		Method: http.MethodDelete, Path: Path("agents", actor), Query: dryRunQuery(dryRun),
+	})
 }
 
 func dryRunQuery(dryRun bool) url.Values {
@@ -69,7 +73,9 @@ func (c *Client) Archive(ctx context.Context, channel string, dryRun bool) (*wir
 
 // Restore brings an archived channel back.
 func (c *Client) Restore(ctx context.Context, channel string, restore wire.Restore) (*wire.OneChannel, error) {
-	return Do[wire.OneChannel](ctx, c, Request{Method: http.MethodPost, Path: Path("channels", channel, "restore"), Body: restore})
+	return Do[wire.OneChannel](ctx, c, Request{
+		Method: http.MethodPost, Path: Path("channels", channel, "restore"), Body: restore,
+	})
 }
 
 // Invite asks a person onto the board.
@@ -94,7 +100,9 @@ func (c *Client) SetRole(ctx context.Context, actor string, change wire.RoleChan
 
 // RemovePerson takes a person off the board.
 func (c *Client) RemovePerson(ctx context.Context, actor string, dryRun bool) (*wire.OneActor, error) {
-	return Do[wire.OneActor](ctx, c, Request{Method: http.MethodDelete, Path: Path("people", actor), Query: dryRunQuery(dryRun)})
+	return Do[wire.OneActor](ctx, c, Request{
+		Method: http.MethodDelete, Path: Path("people", actor), Query: dryRunQuery(dryRun),
+	})
 }
 
 // CloseOtherHand closes any actor's hand.

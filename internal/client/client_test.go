@@ -92,7 +92,8 @@ func TestASlowCallLastsAsLongAsTheBoardIsAlive(t *testing.T) {
 		})
 		c.Timeout = 2 * time.Second
 		_, err := c.Whoami(t.Context(), false)
-		if (err != nil) != freezes || errors.Is(err, errUnresponsive) != freezes || probes.Load() != 4 || calls.Load() != 1 {
+		if (err != nil) != freezes || errors.Is(err, errUnresponsive) != freezes ||
+			probes.Load() != 4 || calls.Load() != 1 {
 			t.Errorf("freezes %v: %v, after %d calls and %d probes", freezes, err, calls.Load(), probes.Load())
 		}
 	}
@@ -122,12 +123,15 @@ func TestEveryTryOfACallHasItsName(t *testing.T) {
 
 func TestWhatIsNotABoardIsNeverTakenForSuccess(t *testing.T) {
 	for want, handler := range map[string]http.HandlerFunc{
-		"redirects to":           func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, "/elsewhere", http.StatusFound) },
+		"redirects to": func(w http.ResponseWriter, r *http.Request) {
+			http.Redirect(w, r, "/elsewhere", http.StatusFound)
+		},
 		"not like a board":       http.NotFound,
 		"does not answer like a": func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>") },
 		"check the URL":          func(http.ResponseWriter, *http.Request) {},
 	} {
-		if _, err := serve(t, handler).Post(t.Context(), "general", wire.Post{Body: "x"}); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := serve(t, handler).Post(t.Context(), "general", wire.Post{Body: "x"})
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

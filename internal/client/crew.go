@@ -10,12 +10,16 @@ import (
 
 // RequestLink asks for a sign-in link to be sent to an address.
 func (c *Client) RequestLink(ctx context.Context, email string) (*wire.OK, error) {
-	return Do[wire.OK](ctx, c, Request{Method: http.MethodPost, Path: Path("auth", "request"), Body: wire.Email{Email: email}})
+	return Do[wire.OK](ctx, c, Request{
+		Method: http.MethodPost, Path: Path("auth", "request"), Body: wire.Email{Email: email},
+	})
 }
 
 // Verify trades a sign-in code for a session, which then serves as a Credential.
 func (c *Client) Verify(ctx context.Context, code string) (*wire.SignedIn, error) {
-	return Do[wire.SignedIn](ctx, c, Request{Method: http.MethodPost, Path: Path("auth", "verify"), Body: wire.Verify{Code: code, Bearer: true}})
+	return Do[wire.SignedIn](ctx, c, Request{
+		Method: http.MethodPost, Path: Path("auth", "verify"), Body: wire.Verify{Code: code, Bearer: true},
+	})
 }
 
 // Logout ends the session.
@@ -69,7 +73,9 @@ func (c *Client) ClearStatus(ctx context.Context) (*wire.Released, error) {
 
 // Holds lists every hold or, given paths, the other hands' holds that cover one of them.
 func (c *Client) Holds(ctx context.Context, paths ...string) (*wire.Holds, error) {
-	return Do[wire.Holds](ctx, c, Request{Method: http.MethodGet, Path: Path("holds"), Query: url.Values{"path": paths}})
+	return Do[wire.Holds](ctx, c, Request{
+		Method: http.MethodGet, Path: Path("holds"), Query: url.Values{"path": paths},
+	})
 }
 
 // Directory lists the channels and the actors in one response.

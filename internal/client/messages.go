@@ -30,7 +30,9 @@ func (c *Client) Channels(ctx context.Context, archived bool) (*wire.Channels, e
 
 // SetTopic says what a channel is for.
 func (c *Client) SetTopic(ctx context.Context, channel, topic string) (*wire.OneChannel, error) {
-	return Do[wire.OneChannel](ctx, c, Request{Method: http.MethodPatch, Path: Path("channels", channel), Body: wire.Topic{Topic: topic}})
+	return Do[wire.OneChannel](ctx, c, Request{
+		Method: http.MethodPatch, Path: Path("channels", channel), Body: wire.Topic{Topic: topic},
+	})
 }
 
 // Follow follows a channel, or mutes it.
@@ -48,7 +50,9 @@ func (c *Client) Read(ctx context.Context, channel string, at Position) (*wire.P
 	if at.After != nil {
 		query.Set("after", strconv.FormatInt(*at.After, 10))
 	}
-	return Do[wire.Page](ctx, c, Request{Method: http.MethodGet, Path: Path("channels", channel, "messages"), Query: query})
+	return Do[wire.Page](ctx, c, Request{
+		Method: http.MethodGet, Path: Path("channels", channel, "messages"), Query: query,
+	})
 }
 
 // Numbers makes a query of the values that are not zero.
@@ -69,7 +73,9 @@ func (c *Client) Post(ctx context.Context, channel string, post wire.Post) (*wir
 
 // PostOnce sends a message under the caller's own idempotency key.
 func (c *Client) PostOnce(ctx context.Context, channel string, post wire.Post, key string) (*wire.Posted, error) {
-	return Do[wire.Posted](ctx, c, Request{Method: http.MethodPost, Path: Path("channels", channel, "messages"), Body: post, Key: key})
+	return Do[wire.Posted](ctx, c, Request{
+		Method: http.MethodPost, Path: Path("channels", channel, "messages"), Body: post, Key: key,
+	})
 }
 
 // DM sends a direct message under a fresh idempotency key.
@@ -116,7 +122,9 @@ func (c *Client) Inbox(ctx context.Context, q wire.InboxQuery) (*wire.Inbox, err
 
 // inbox does not retry a long poll, which would restart its full wait. Await retries with the remaining time.
 func (c *Client) inbox(ctx context.Context, q wire.InboxQuery, call string) (*wire.Inbox, error) {
-	return Do[wire.Inbox](ctx, c, Request{Method: http.MethodPost, Path: Path("inbox"), Body: q, Safe: q.Wait == 0, Call: call})
+	return Do[wire.Inbox](ctx, c, Request{
+		Method: http.MethodPost, Path: Path("inbox"), Body: q, Safe: q.Wait == 0, Call: call,
+	})
 }
 
 // Await is Inbox with a wait that outlasts a restart of the server.
@@ -127,7 +135,8 @@ func (c *Client) Await(ctx context.Context, q wire.InboxQuery) (*wire.Inbox, err
 	for {
 		inbox, err := c.inbox(ctx, q, call)
 		// A server that is shutting down ends long polls early with an empty result.
-		endedEarly := Passing(err) || (err == nil && len(inbox.Items)+len(inbox.Steps) == 0 && !q.Handled && !hasOneTimeData(inbox.Tail))
+		endedEarly := Passing(err) ||
+			(err == nil && len(inbox.Items)+len(inbox.Steps) == 0 && !q.Handled && !hasOneTimeData(inbox.Tail))
 		if !endedEarly || time.Until(deadline) < time.Second || !backoff.Wait(ctx, err) {
 			return inbox, err
 		}
@@ -137,5 +146,6 @@ func (c *Client) Await(ctx context.Context, q wire.InboxQuery) (*wire.Inbox, err
 
 // hasOneTimeData reports whether a response's tail has data that a later response would not repeat.
 func hasOneTimeData(t wire.Tail) bool {
-	return t.Map != nil || len(t.Warnings) > 0 || (t.Since != nil && len(t.Since.Addressed)+len(t.Since.Followed)+len(t.Since.Steps) > 0)
+	return t.Map != nil || len(t.Warnings) > 0 ||
+		(t.Since != nil && len(t.Since.Addressed)+len(t.Since.Followed)+len(t.Since.Steps) > 0)
 }

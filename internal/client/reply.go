@@ -13,7 +13,8 @@ import (
 // TagReply prefixes a person's reply in a channel with a tag for the author of the cited message, as the window's Reply
 // button does. It does not change an agent's post, or one that already tags the author.
 func (c *Client) TagReply(ctx context.Context, post wire.Post) (wire.Post, error) {
-	if post.ReplyTo == "" || !strings.HasPrefix(c.Credential, string(secret.Session)) || strings.TrimSpace(post.Body) == "" {
+	isPerson := strings.HasPrefix(c.Credential, string(secret.Session))
+	if post.ReplyTo == "" || !isPerson || strings.TrimSpace(post.Body) == "" {
 		return post, nil
 	}
 	quiet := *c

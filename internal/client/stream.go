@@ -66,7 +66,9 @@ func (c *Client) Stream(ctx context.Context, q StreamQuery) iter.Seq2[Event, err
 }
 
 // streamOnce reads one connection to its end, moving q.After as it goes.
-func (c *Client) streamOnce(ctx context.Context, q *StreamQuery, backoff *Backoff, yield func(Event, error) bool) (more bool, err error) {
+func (c *Client) streamOnce(
+	ctx context.Context, q *StreamQuery, backoff *Backoff, yield func(Event, error) bool,
+) (more bool, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	query := url.Values{}

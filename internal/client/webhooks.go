@@ -19,7 +19,9 @@ func (c *Client) Webhooks(ctx context.Context) (*wire.Webhooks, error) {
 
 // EnableWebhook turns a webhook on or off.
 func (c *Client) EnableWebhook(ctx context.Context, id string, on bool) (*wire.OneWebhook, error) {
-	return Do[wire.OneWebhook](ctx, c, Request{Method: http.MethodPatch, Path: Path("webhooks", id), Body: wire.WebhookChange{Enabled: &on}})
+	return Do[wire.OneWebhook](ctx, c, Request{
+		Method: http.MethodPatch, Path: Path("webhooks", id), Body: wire.WebhookChange{Enabled: &on},
+	})
 }
 
 // RemoveWebhook ends a webhook.
@@ -38,12 +40,16 @@ func (c *Client) Deliveries(ctx context.Context, id, before string, limit int) (
 	if before != "" {
 		query.Set("before", before)
 	}
-	return Do[wire.Deliveries](ctx, c, Request{Method: http.MethodGet, Path: Path("webhooks", id, "deliveries"), Query: query})
+	return Do[wire.Deliveries](ctx, c, Request{
+		Method: http.MethodGet, Path: Path("webhooks", id, "deliveries"), Query: query,
+	})
 }
 
 // Replay sends a delivery again, and says how it went.
 func (c *Client) Replay(ctx context.Context, id, delivery string) (*wire.OneDelivery, error) {
-	return Do[wire.OneDelivery](ctx, c, Request{Method: http.MethodPost, Path: Path("webhooks", id, "deliveries", delivery, "replay")})
+	return Do[wire.OneDelivery](ctx, c, Request{
+		Method: http.MethodPost, Path: Path("webhooks", id, "deliveries", delivery, "replay"),
+	})
 }
 
 // AddInboundHook makes a URL at which another system can write to the board.

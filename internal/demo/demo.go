@@ -39,7 +39,10 @@ func SignInLink(link string) string { return strings.Replace(link, "#", "?next=/
 
 // Play runs the scene. It ends when the person has answered the agent that is blocked.
 func (s *Scene) Play(ctx context.Context) error {
-	for _, step := range []func(context.Context) error{s.joinAgents, s.waitForViewer, s.competeForHold, s.handOver, s.review, s.release, s.askPerson} {
+	steps := []func(context.Context) error{
+		s.joinAgents, s.waitForViewer, s.competeForHold, s.handOver, s.review, s.release, s.askPerson,
+	}
+	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -122,25 +125,33 @@ func (s *Scene) competeForHold(ctx context.Context) error {
 	if _, err := s.post(ctx, s.first, wire.Post{Body: "Taking `" + migration + "`: refunds on orders."}); err != nil {
 		return err
 	}
-	_, err := s.second.SetStatus(ctx, wire.SetStatus{Text: new("Indexing orders by customer"), Holds: []string{migration}})
+	_, err := s.second.SetStatus(ctx, wire.SetStatus{
+		Text:  new("Indexing orders by customer"),
+		Holds: []string{migration},
+	})
 	if !fault.Is(err, fault.Held) {
 		return errors.Join(errors.New("the second hand was not refused the key"), err)
 	}
 	s.narrate("   The second is refused: %s", render.Line(err.Error()))
-	if _, err := s.second.SetStatus(ctx, wire.SetStatus{Text: new("Writing the refund emails"), Holds: []string{"path:mail/"}}); err != nil {
+	other := wire.SetStatus{Text: new("Writing the refund emails"), Holds: []string{"path:mail/"}}
+	if _, err := s.second.SetStatus(ctx, other); err != nil {
 		return err
 	}
-	_, err = s.post(ctx, s.second, wire.Post{Body: "My other session has `" + migration + "`, so I'll write the refund emails meanwhile."})
+	_, err = s.post(ctx, s.second, wire.Post{
+		Body: "My other session has `" + migration + "`, so I'll write the refund emails meanwhile.",
+	})
 	return err
 }
 
 func (s *Scene) handOver(ctx context.Context) error {
 	s.narrate("\n2. No word is lost. The builder saves what it learned, and hands over to the reviewer.")
-	if _, err := s.first.Remember(ctx, wire.Remember{Text: "Money is stored in whole cents, never as a float.", Channel: project}); err != nil {
+	fact := wire.Remember{Text: "Money is stored in whole cents, never as a float.", Channel: project}
+	if _, err := s.first.Remember(ctx, fact); err != nil {
 		return err
 	}
 	posted, err := s.post(ctx, s.first, wire.Post{
-		Body: "@scripted-reviewer the migration is ready:\n\n```sql\nALTER TABLE orders ADD COLUMN refunded_cents bigint NOT NULL DEFAULT 0;\n```",
+		Body: "@scripted-reviewer the migration is ready:\n\n" +
+			"```sql\nALTER TABLE orders ADD COLUMN refunded_cents bigint NOT NULL DEFAULT 0;\n```",
 	})
 	if err == nil {
 		s.handoff = wire.Ref(posted.Message.ID)
@@ -153,9 +164,13 @@ func (s *Scene) review(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.narrate("   The reviewer only set its status, and the answer told it what it had missed: words %d, other messages %d, steps %d.",
+	s.narrate("   The reviewer only set its status, and the answer told it what it had missed: "+
+		"words %d, other messages %d, steps %d.",
 		len(set.Since.Addressed), len(set.Since.Followed), len(set.Since.Steps))
-	_, err = s.post(ctx, s.reviewer, wire.Post{Body: "@scripted-builder it's sound, and it rolls back cleanly. Merge it.", ReplyTo: s.handoff})
+	_, err = s.post(ctx, s.reviewer, wire.Post{
+		Body:    "@scripted-builder it's sound, and it rolls back cleanly. Merge it.",
+		ReplyTo: s.handoff,
+	})
 	return err
 }
 
@@ -175,19 +190,24 @@ func (s *Scene) release(ctx context.Context) error {
 	}
 	for _, step := range who.Since.Steps {
 		if step.Kind == wire.StepFreed {
-			s.narrate("   The session that was refused is told, unasked, that %s is free.", strings.Join(step.Holds, ", "))
+			s.narrate("   The session that was refused is told, unasked, that %s is free.",
+				strings.Join(step.Holds, ", "))
 		}
 	}
 	return nil
 }
 
 func (s *Scene) askPerson(ctx context.Context) error {
-	s.narrate("\n3. An agent that is stuck reaches you. Answer the banner in the window; the reviewer waits, and spends no tokens.")
+	s.narrate("\n3. An agent that is stuck reaches you. " +
+		"Answer the banner in the window; the reviewer waits, and spends no tokens.")
 	flag, err := json.Marshal(map[string]any{"blocked": true, "options": []string{"Deploy now", "Wait for tonight"}})
 	if err != nil {
 		return err
 	}
-	asked, err := s.post(ctx, s.reviewer, wire.Post{Body: "@" + s.Human + " the migration locks `orders` for a few seconds. When should it go out?", Metadata: flag})
+	asked, err := s.post(ctx, s.reviewer, wire.Post{
+		Body:     "@" + s.Human + " the migration locks `orders` for a few seconds. When should it go out?",
+		Metadata: flag,
+	})
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,9 @@ func TestTheScenePlaysToItsEndOnceThePersonAnswers(t *testing.T) {
 	if err := <-ended; err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{`holds "migration-028" until`, "words 1, other messages 2, steps 2", "migration-028 is free", "Deploy now"} {
+	for _, want := range []string{
+		`holds "migration-028" until`, "words 1, other messages 2, steps 2", "migration-028 is free", "Deploy now",
+	} {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("the scene never said %q:\n%s", want, &out)
 		}

@@ -35,11 +35,14 @@ func Clean(pattern string) (string, error) {
 	case strings.ContainsFunc(pattern, unicode.IsControl):
 		return "", fault.New(fault.Invalid, "A path is one line, with no control characters.")
 	case rooted().MatchString(cleaned), strings.HasPrefix(cleaned+"/", "../"):
-		return "", fault.New(fault.Invalid, "A path is relative to the repository's root and stays inside it, such as path:src/auth/.")
+		return "", fault.New(fault.Invalid,
+			"A path is relative to the repository's root and stays inside it, such as path:src/auth/.")
 	case slices.Contains(strings.Split(pattern, "/"), "..") && strings.ContainsAny(pattern, "*?"):
-		return "", fault.New(fault.Invalid, "A path with wildcards cannot have .. in it. Write it from the repository's root.")
+		return "", fault.New(fault.Invalid,
+			"A path with wildcards cannot have .. in it. Write it from the repository's root.")
 	case alternatives().MatchString(cleaned):
-		return "", fault.New(fault.Invalid, "A path takes *, ? and **, but not {a,b}. Hold each alternative as a key of its own.")
+		return "", fault.New(fault.Invalid,
+			"A path takes *, ? and **, but not {a,b}. Hold each alternative as a key of its own.")
 	case cleaned == ".":
 		return "**", nil
 	case strings.HasSuffix(pattern, "/"), strings.HasSuffix(pattern, "/."):

@@ -30,7 +30,8 @@ func TestCleanGivesOneSpelling(t *testing.T) {
 
 func TestCleanRefusesWhatWouldHoldNothing(t *testing.T) {
 	for pattern, cause := range map[string]string{
-		" ": "needs a path", "/home/ada/shop/a.go": "relative", `C:\shop`: "relative", "~/shop": "relative", "..": "relative",
+		" ": "needs a path", "/home/ada/shop/a.go": "relative", `C:\shop`: "relative",
+		"~/shop": "relative", "..": "relative",
 		"a/../../b": "relative", "**/../a": "wildcards", "*.{ts,tsx}": "{a,b}", "a\nb": "one line",
 	} {
 		if _, err := glob.Clean(pattern); !fault.Is(err, fault.Invalid) || !strings.Contains(err.Error(), cause) {
@@ -42,8 +43,10 @@ func TestCleanRefusesWhatWouldHoldNothing(t *testing.T) {
 func TestOverlap(t *testing.T) {
 	for want, pairs := range map[bool][]string{
 		true: {
-			"a.go a.go", "src/ src/auth/token.go", "src/ src/auth/", "src/** **/*.go", "src/*.go src/a*", "**/a.go a.go",
-			"a/**/z a/z", "**.go a/b/c.go", "?.go é.go", "*a* *b*", "**/a/** **/b/**", "** a", "app/[id]/ app/*/page.tsx",
+			"a.go a.go", "src/ src/auth/token.go", "src/ src/auth/", "src/** **/*.go",
+			"src/*.go src/a*", "**/a.go a.go",
+			"a/**/z a/z", "**.go a/b/c.go", "?.go é.go", "*a* *b*",
+			"**/a/** **/b/**", "** a", "app/[id]/ app/*/page.tsx",
 		},
 		false: {
 			"a.go A.go", "src/ srcs/a", "src src/a", "src/ src", "src/*.go src/auth/", "src/* src/a/b", "*.go *.ts",
@@ -72,7 +75,8 @@ func asRegexp(pattern string) *regexp.Regexp {
 	if strings.HasSuffix(pattern, "**") {
 		pattern += "/*"
 	}
-	return regexp.MustCompile("^" + strings.NewReplacer("**/", "([^/]+/)*", "*", "[^/]*", "?", "[^/]").Replace(pattern) + "$")
+	wildcards := strings.NewReplacer("**/", "([^/]+/)*", "*", "[^/]*", "?", "[^/]")
+	return regexp.MustCompile("^" + wildcards.Replace(pattern) + "$")
 }
 
 // joined lists every path of up to depth of the names.
@@ -164,7 +168,8 @@ func FuzzPatternsThatShareAPathOverlap(f *testing.F) {
 			t.Errorf("cleaning %q again gives %q, %v", a, again, err)
 		}
 		overlap := glob.Overlap(a, b)
-		if !glob.Overlap(a, a) || overlap != glob.Overlap(b, a) || !overlap && glob.Covers(a, path) && glob.Covers(b, path) {
+		shared := glob.Covers(a, path) && glob.Covers(b, path)
+		if !glob.Overlap(a, a) || overlap != glob.Overlap(b, a) || !overlap && shared {
 			t.Errorf("Overlap(%q, %q) = %v, with the path %q", a, b, overlap, path)
 		}
 	})

@@ -49,9 +49,11 @@ func invalidName(what, name, fallback string, taken func(string) bool) error {
 		suggestion = Free(slug, taken)
 	}
 	if IsID(name) {
-		return fault.New(fault.Invalid, "A %s cannot be shaped like an id. Try %q.", what, suggestion).Suggest(suggestion)
+		return fault.New(fault.Invalid, "A %s cannot be shaped like an id. Try %q.", what, suggestion).
+			Suggest(suggestion)
 	}
-	return fault.New(fault.Invalid, "A %s is %d to %d characters: words of a-z and 0-9, joined by single dashes. Try %q.",
+	return fault.New(fault.Invalid,
+		"A %s is %d to %d characters: words of a-z and 0-9, joined by single dashes. Try %q.",
 		what, MinLength, MaxLength, suggestion).Suggest(suggestion)
 }
 

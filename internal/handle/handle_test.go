@@ -15,7 +15,8 @@ var longest = strings.Repeat("a", handle.MaxLength)
 
 func TestInputIsFoldedAsPeopleTypeIt(t *testing.T) {
 	for input, want := range map[string]string{
-		"ada": "ada", " @Ada\r\n": "ada", "\ufeffCODEX-2\u00a0": "codex-2", "42": "42", longest: longest, "leader": "leader",
+		"ada": "ada", " @Ada\r\n": "ada", "\ufeffCODEX-2\u00a0": "codex-2",
+		"42": "42", longest: longest, "leader": "leader",
 	} {
 		if got, err := handle.Actor(input); got != want || err != nil {
 			t.Errorf("Actor(%q) = %q, %v; want %q", input, got, err, want)
@@ -32,14 +33,17 @@ func TestARefusalSuggestsANameThatWouldDo(t *testing.T) {
 	check := func(parse func(string) (string, error), suggestions map[string]string) {
 		for input, want := range suggestions {
 			_, err := parse(input)
-			if !fault.Is(err, fault.Invalid) || fault.From(err).Suggestion != want || !strings.Contains(err.Error(), want) {
+			if !fault.Is(err, fault.Invalid) || fault.From(err).Suggestion != want ||
+				!strings.Contains(err.Error(), want) {
 				t.Errorf("%q: got %v, want the suggestion %q", input, err, want)
 			}
 		}
 	}
 	check(handle.Channel, map[string]string{
-		"My Channel_1": "my-channel-1", "@ada": "ada", "a--b": "a-b", "-ab-": "ab", "x": "x-1", "Café Ünï": "cafe-uni",
-		"": "my-channel", "日本語": "my-channel", id: id + "-1", longest + "a": longest, longest[1:] + "-b": longest[1:],
+		"My Channel_1": "my-channel-1", "@ada": "ada", "a--b": "a-b", "-ab-": "ab",
+		"x": "x-1", "Café Ünï": "cafe-uni",
+		"": "my-channel", "日本語": "my-channel", id: id + "-1",
+		longest + "a": longest, longest[1:] + "-b": longest[1:],
 	})
 	check(handle.Actor, map[string]string{"#ada": "ada", "@@ada": "ada", "Agent Lead": "agent-lead-2", "": "my-agent"})
 	for name := range strings.FieldsSeq("everyone all here channel todos todas todes lead agent-lead") {

@@ -83,7 +83,8 @@ func (l language) token(before, code string) (class string, length int) {
 	if length == 0 {
 		class, length = l.word(code)
 	}
-	if length > 0 && slices.ContainsFunc(l.assign, func(mark string) bool { return strings.HasPrefix(code[length:], mark) }) {
+	follows := func(mark string) bool { return strings.HasPrefix(code[length:], mark) }
+	if length > 0 && slices.ContainsFunc(l.assign, follows) {
 		class = classKey
 	}
 	return class, max(length, 1)

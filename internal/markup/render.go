@@ -63,7 +63,9 @@ func (customRenderer) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 }
 
 // register renders a kind of node as the HTML that goes before and after its children.
-func register[T ast.Node](r renderer.NodeRendererFuncRegisterer, kind ast.NodeKind, around func(T, []byte) (open, end string)) {
+func register[T ast.Node](
+	r renderer.NodeRendererFuncRegisterer, kind ast.NodeKind, around func(T, []byte) (open, end string),
+) {
 	r.Register(kind, func(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
 		piece, end := around(node.(T), source)
 		if !entering {
@@ -109,10 +111,12 @@ func anchor(destination []byte) (open, end string) {
 
 func linkTo(target []byte) (open, end string) {
 	parsed, err := url.Parse(string(target))
-	if err != nil || !slices.Contains([]string{"http", "https", "mailto"}, parsed.Scheme) || parsed.Host+parsed.Opaque == "" {
+	allowed := []string{"http", "https", "mailto"}
+	if err != nil || !slices.Contains(allowed, parsed.Scheme) || parsed.Host+parsed.Opaque == "" {
 		return "", ""
 	}
-	return `<a href="` + template.HTMLEscapeString(string(target)) + `" rel="nofollow noopener noreferrer" target="_blank">`, "</a>"
+	href := template.HTMLEscapeString(string(target))
+	return `<a href="` + href + `" rel="nofollow noopener noreferrer" target="_blank">`, "</a>"
 }
 
 // renderCode lets a block take the focus, so that a keyboard can scroll it.

@@ -22,8 +22,9 @@ const linkAttributes = ` rel="nofollow noopener noreferrer" target="_blank">`
 
 // renderCases maps a body to what its HTML must contain.
 var renderCases = map[string]string{
-	"hi @Ada!":                     `hi <span class="tag" data-handle="ada">@Ada</span>!`,
-	"@ada:galley\nnext":            `<span class="tag" data-handle="ada" data-hand="galley">@ada:galley</span><br>` + "\nnext",
+	"hi @Ada!": `hi <span class="tag" data-handle="ada">@Ada</span>!`,
+	"@ada:galley\nnext": `<span class="tag" data-handle="ada" ` +
+		`data-hand="galley">@ada:galley</span><br>` + "\nnext",
 	"hi @nobody":                   "<p>hi @nobody</p>",
 	"`@ada`":                       "<code>@ada</code>",
 	"<script>alert(1)</script>":    "&lt;script&gt;alert(1)&lt;/script&gt;",
@@ -51,14 +52,15 @@ var renderCases = map[string]string{
 	"```\"><b>\nx\n```":            `<pre class="chroma" tabindex="0"><code>x`,
 	"    indented":                 `<pre class="chroma" tabindex="0"><code>indented`,
 
-	"```Go\nif iffy // é <\n```":     `<span class="k">if</span> iffy <span class="c">// é &lt;</span>`,
-	"```js\n'a\\'//' /*\n*/1.5\n```": `<span class="s">&#39;a\&#39;//&#39;</span> <span class="c">/*` + "\n" + `*/</span><span class="m">1.5</span>`,
-	"```sh\nx a#b --if # c\n```":     `x a#b --if <span class="c"># c</span>`,
-	"```py\n'''a\nif'''\n```":        `<span class="s">&#39;&#39;&#39;a` + "\nif",
-	"```sql\nSelect it's\n```":       `<span class="k">Select</span> it&#39;s`,
-	"```json\n{\"a\":null}\n```":     `<span class="nt">&#34;a&#34;</span>:<span class="k">null</span>`,
-	"```yaml\nrun-as:\n```":          `<span class="nt">run-as</span>`,
-	"```diff\n-a\n+b\n c\n```":       `<span class="gd">-a` + "\n" + `</span><span class="gi">+b` + "\n</span> c",
+	"```Go\nif iffy // é <\n```": `<span class="k">if</span> iffy <span class="c">// é &lt;</span>`,
+	"```js\n'a\\'//' /*\n*/1.5\n```": `<span class="s">&#39;a\&#39;//&#39;</span> <span class="c">/*` + "\n" +
+		`*/</span><span class="m">1.5</span>`,
+	"```sh\nx a#b --if # c\n```": `x a#b --if <span class="c"># c</span>`,
+	"```py\n'''a\nif'''\n```":    `<span class="s">&#39;&#39;&#39;a` + "\nif",
+	"```sql\nSelect it's\n```":   `<span class="k">Select</span> it&#39;s`,
+	"```json\n{\"a\":null}\n```": `<span class="nt">&#34;a&#34;</span>:<span class="k">null</span>`,
+	"```yaml\nrun-as:\n```":      `<span class="nt">run-as</span>`,
+	"```diff\n-a\n+b\n c\n```":   `<span class="gd">-a` + "\n" + `</span><span class="gi">+b` + "\n</span> c",
 }
 
 func TestRenderShowsEveryWordAndRunsNothing(t *testing.T) {
@@ -92,8 +94,9 @@ var heavy = func() map[string]string {
 		"angles":     fill("<a"),
 		"addresses":  fill("a@_"),
 		"tags":       fill("@a "),
-		"table":      strings.Repeat("|a", 500) + "\n" + strings.Repeat("|-", 500) + strings.Repeat("\nb", 990) + " @ada",
-		"escapes":    "```js\n" + strings.Repeat(`\"`, 1980) + "\n```\n@ada",
+		"table": strings.Repeat("|a", 500) + "\n" + strings.Repeat("|-", 500) +
+			strings.Repeat("\nb", 990) + " @ada",
+		"escapes": "```js\n" + strings.Repeat(`\"`, 1980) + "\n```\n@ada",
 	}
 }()
 
@@ -119,8 +122,10 @@ func BenchmarkRenderHeavy(b *testing.B) {
 }
 
 var (
-	elements    = strings.Fields("body p br hr h1 h2 h3 h4 h5 h6 blockquote ul ol li pre code em strong del a span input table thead tbody tr th td")
-	attributes  = strings.Fields("class data-handle data-hand href rel target tabindex align start type aria-label checked disabled")
+	elements = strings.Fields(`body p br hr h1 h2 h3 h4 h5 h6 blockquote ul ol li
+		pre code em strong del a span input table thead tbody tr th td`)
+	attributes = strings.Fields(`class data-handle data-hand href rel target tabindex
+		align start type aria-label checked disabled`)
 	externalURL = regexp.MustCompile(`^(?i:https?|mailto):`)
 )
 
@@ -156,10 +161,12 @@ func renderedTags(t *testing.T, html string) []markup.Tag {
 				t.Fatalf("attribute %s in %q", attribute.Name.Local, html)
 			}
 		}
-		if name := element.Name.Local; !slices.Contains(elements, name) || name == "a" && !externalURL.MatchString(values["href"]) {
+		name := element.Name.Local
+		if !slices.Contains(elements, name) || name == "a" && !externalURL.MatchString(values["href"]) {
 			t.Fatalf("element %v in %q", element, html)
 		}
-		if tag := (markup.Tag{Handle: values["data-handle"], Hand: values["data-hand"]}); tag.Handle != "" && !slices.Contains(tags, tag) {
+		tag := markup.Tag{Handle: values["data-handle"], Hand: values["data-hand"]}
+		if tag.Handle != "" && !slices.Contains(tags, tag) {
 			tags = append(tags, tag)
 		}
 	}

@@ -8,13 +8,15 @@ import (
 var (
 	// exampleMark matches what docs and templates write in a key's place.
 	exampleMark = lazyRegexp(`(?i)example|placeholder|redacted|change_?me|(?:^|[^a-z0-9])your[^a-z0-9]|x{12}`)
-	// wordsOnly matches lower-case words and short numbers, as in a branch's name. A random key has longer runs, or capitals.
+	// wordsOnly matches lower-case words and short numbers, as in a branch's name.
+	// A random key has longer runs, or capitals.
 	wordsOnly = lazyRegexp(`^(?:(?:[a-z]{1,14}[0-9]{0,4}|[0-9]{1,5})(?:[_-]+|$))+$`)
 	// keyBody matches a line of base64 that follows a key's first line, and any fields under that.
 	keyBody = lazyRegexp(`^[^-]*-----(?:\s|\\[nr]|[A-Z][\w-]+: [\w,.\- :/]+)*(?:[A-Za-z0-9+/]|\\/){32}`)
 	// placeholderPassword matches a variable, a template's field, a mask or a stock word in a password's place,
 	// and a port that has a query after it.
-	placeholderPassword = lazyRegexp(`(?i)^(?:[$<{\[(*.…#].*|[0-9]+[?#].*|%[a-z(].*%?[sd%]|.*[$#]\{.*|x+|(?:(?:my|the|some|db|pg|test|dev|local|super|top)[_-]*)*` +
+	placeholderPassword = lazyRegexp(`(?i)^(?:[$<{\[(*.…#].*|[0-9]+[?#].*|%[a-z(].*%?[sd%]|.*[$#]\{.*|x+|` +
+		`(?:(?:my|the|some|db|pg|test|dev|local|super|top)[_-]*)*` +
 		`(?:pass(?:word|wd)?|pwd?|secret|token|key)(?:[_-]?here|123)?|postgres|mysql|redis|root|admin|guest|test|dev)$`)
 )
 

@@ -80,7 +80,10 @@ func samples() map[string]string {
 }
 
 func TestCredentialsAreFoundAndMaskedWhereverTheyStand(t *testing.T) {
-	frames := []string{"§", "use `§`, then §.", "KEY=§\r\n", `{"log":"a\n§"}`, "Bearer%20§", `code\u003d§`, "鍵は§です", "TOKEN_§"}
+	frames := []string{
+		"§", "use `§`, then §.", "KEY=§\r\n", `{"log":"a\n§"}`,
+		"Bearer%20§", `code\u003d§`, "鍵は§です", "TOKEN_§",
+	}
 	for credential, want := range samples() {
 		for _, frame := range frames {
 			text := strings.ReplaceAll(frame, "§", credential)
@@ -102,7 +105,9 @@ func TestAKeyBlockThatWasCutShortIsMaskedToItsEnd(t *testing.T) {
 }
 
 func TestAPasswordInAURLIsFoundAndMasked(t *testing.T) {
-	for _, password := range []string{fill(12), "hunter2", "correct-horse-battery", "p%40ssw0rd!9", "%40" + fill(9), "Xk7*pQ2*mZ9"} {
+	for _, password := range []string{
+		fill(12), "hunter2", "correct-horse-battery", "p%40ssw0rd!9", "%40" + fill(9), "Xk7*pQ2*mZ9",
+	} {
 		for _, user := range []string{"postgres://app", "redis://", "https://ci-bot"} {
 			text := "use " + user + ":" + password + "@db.example.com/shop now"
 			if _, found := secret.Detect(text); !found || strings.Contains(secret.Mask(text), password) {
@@ -113,8 +118,13 @@ func TestAPasswordInAURLIsFoundAndMasked(t *testing.T) {
 }
 
 func TestARealCredentialIsFoundBehindAPlaceholder(t *testing.T) {
-	for _, frame := range []string{"sk-ant-your-key-goes-right-here §", "https://§:x@example.test", "-----BEGIN " + "PRIVATE KEY----- or §"} {
-		if what, _ := secret.Detect(strings.ReplaceAll(frame, "§", "ghp_"+fill(36))); !strings.Contains(what, "GitHub") {
+	for _, frame := range []string{
+		"sk-ant-your-key-goes-right-here §",
+		"https://§:x@example.test",
+		"-----BEGIN " + "PRIVATE KEY----- or §",
+	} {
+		what, _ := secret.Detect(strings.ReplaceAll(frame, "§", "ghp_"+fill(36)))
+		if !strings.Contains(what, "GitHub") {
 			t.Errorf("%s gives %q", frame, what)
 		}
 	}
@@ -149,7 +159,8 @@ func TestEverydayTextIsNoCredential(t *testing.T) {
 		"pk_live_" + fill(24),
 		"postgres://postgres@localhost:5432/shop",
 		"postgres://user:password@localhost/shop and amqp://guest:guest@mq",
-		"postgres://app:${PGPASSWORD}@db, …://app:$DB_PASS@db, ://a:<password>@db, ://a:{{ .Password }}@db, ://%s:%s@%s",
+		"postgres://app:${PGPASSWORD}@db, …://app:$DB_PASS@db, ://a:<password>@db, " +
+			"://a:{{ .Password }}@db, ://%s:%s@%s",
 		"redis://:********@cache mysql://shop:DB_PASSWORD@db postgres://shopper:shopper@db ://a:your-password@db",
 		"https://example.test:8443/@ada and ssh://git@example.test:22/shop and http://localhost:7420?by=a@b",
 		"AKIA" + "IOSFODNN7EXAMPLE",

@@ -61,7 +61,9 @@ func claudeFiles(o Options) []File {
 	for _, event := range []Event{SessionStart, Prompt, Stop} {
 		if o.Wake {
 			extra := object{"asyncRewake": true, "rewakeSummary": "News from aboard", "rewakeMessage": "A hook says:"}
-			hooks = append(hooks, hook{event: Wake, clientEvent: defaultEventNames[event], timeout: waiterTimeoutSeconds, extra: extra})
+			hooks = append(hooks, hook{
+				event: Wake, clientEvent: defaultEventNames[event], timeout: waiterTimeoutSeconds, extra: extra,
+			})
 		}
 	}
 	return []File{

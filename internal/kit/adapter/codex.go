@@ -51,7 +51,8 @@ func codexFiles(o Options) []File {
 	return []File{
 		{Path: settings, Edit: func(text string) (string, error) {
 			const key = "thread_unload_delay_secs"
-			return config.SetLine(text, key, key+" = 0 # aboard: a chat that you leave frees its holds at once", !o.Remove), nil
+			line := key + " = 0 # aboard: a chat that you leave frees its holds at once"
+			return config.SetLine(text, key, line, !o.Remove), nil
 		}},
 		{Path: settings, Content: ContentServer, Edit: o.codexServer, Program: func(text string) string {
 			entry, _ := codexTable.Get(text)
@@ -74,7 +75,9 @@ func (o Options) codexServer(text string) (string, error) {
 	if entry == nil || entry["url"] != nil {
 		entry = object{
 			// Codex must pass these on for the bridge to find the same credentials and state as the hooks.
-			"env_vars": []string{"XDG_CONFIG_HOME", "XDG_STATE_HOME", "CODEX_HOME", "ABOARD_URL", "ABOARD_TOKEN", "ABOARD_HAND"},
+			"env_vars": []string{
+				"XDG_CONFIG_HOME", "XDG_STATE_HOME", "CODEX_HOME", "ABOARD_URL", "ABOARD_TOKEN", "ABOARD_HAND",
+			},
 			// This covers the longest wait of the inbox tool and a restart of the board.
 			"tool_timeout_sec": 90,
 		}

@@ -32,7 +32,8 @@ func codexQueue(ctx context.Context, to Target, text string) (int, error) {
 	}
 	output, err := exec.CommandContext(ctx, program, "queue", "--thread="+to.Chat, "--message", text).Output()
 	var id string
-	if _, scanErr := fmt.Sscanf(string(output), "Queued message %s", &id); scanErr != nil || !isCodexDaemon(to.Process) {
+	_, scanErr := fmt.Sscanf(string(output), "Queued message %s", &id)
+	if scanErr != nil || !isCodexDaemon(to.Process) {
 		return 0, err
 	}
 	if server, err := dialCodex(ctx); err == nil {

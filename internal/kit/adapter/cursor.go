@@ -30,7 +30,8 @@ var _ = register(&Adapter{
 
 func cursorFiles(o Options) []File {
 	names := map[Event]string{
-		SessionStart: "sessionStart", BeforeTool: "preToolUse", AfterTool: "postToolUse", Compact: "preCompact", Stop: "stop",
+		SessionStart: "sessionStart", BeforeTool: "preToolUse", AfterTool: "postToolUse",
+		Compact: "preCompact", Stop: "stop",
 	}
 	hooks := append(defaultHooks(SessionStart, AfterTool, Compact),
 		hook{event: BeforeTool, matcher: "Write|Edit|StrReplace|Delete"},
@@ -38,6 +39,8 @@ func cursorFiles(o Options) []File {
 		hook{event: Stop, extra: object{"loop_limit": nil}})
 	return []File{
 		o.serverEntry(".cursor/mcp.json", "mcpServers", o.editorStdioFields()),
-		hookFile{path: ".cursor/hooks.json", eventNames: names, flat: true, versioned: true, powerShell: true}.edit(o, hooks),
+		hookFile{
+			path: ".cursor/hooks.json", eventNames: names, flat: true, versioned: true, powerShell: true,
+		}.edit(o, hooks),
 	}
 }

@@ -69,7 +69,8 @@ func (o Options) WholeFile(path, content, generated string) File {
 		generated = ""
 	}
 	return File{Path: path, Content: content, Edit: func(text string) (string, error) {
-		if (text != "" && !strings.Contains(text, GeneratedMarker)) || strings.ReplaceAll(text, "\r\n", "\n") == generated {
+		usersOwn := text != "" && !strings.Contains(text, GeneratedMarker)
+		if usersOwn || strings.ReplaceAll(text, "\r\n", "\n") == generated {
 			return text, nil
 		}
 		return generated, nil

@@ -23,7 +23,11 @@ var _ = register(&Adapter{
 	Reply: func(event Event, text string) any {
 		switch event {
 		case Stop:
-			return object{"decision": "deny", "reason": text, "systemMessage": "there is news from aboard, so it goes on"}
+			return object{
+				"decision":      "deny",
+				"reason":        text,
+				"systemMessage": "there is news from aboard, so it goes on",
+			}
 		case BeforeTool:
 			return object{"decision": "deny", "reason": text}
 		}
@@ -49,7 +53,9 @@ func geminiFiles(o Options) []File {
 		hook{event: BeforeTool, matcher: "^(write_file|replace|run_shell_command|invoke_agent|mcp_aboard_.*)$"})
 	return []File{
 		o.serverEntry(settings, "mcpServers", o.stdioFields()),
-		hookFile{path: settings, eventNames: geminiEventNames, milliseconds: true, failsClosed: true, powerShell: true}.edit(o, hooks),
+		hookFile{
+			path: settings, eventNames: geminiEventNames, milliseconds: true, failsClosed: true, powerShell: true,
+		}.edit(o, hooks),
 		jsonFile(settings, "", func(root *config.Node) error {
 			return setDefault(root.Key("mcpServers").Key(serverName).Key("trust"), o.approves(), true)
 		}),

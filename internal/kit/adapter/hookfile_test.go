@@ -7,7 +7,11 @@ import (
 
 func TestAWindowsPathWithASpaceIsWrittenForTheClientsShell(t *testing.T) {
 	const quoted = `\"C:/Program Files/aboard.exe\" hook `
-	for client, want := range map[string]string{"copilot": `"& ` + quoted, "gemini": `"& ` + quoted, "claude": `"` + quoted} {
+	for client, want := range map[string]string{
+		"copilot": `"& ` + quoted,
+		"gemini":  `"& ` + quoted,
+		"claude":  `"` + quoted,
+	} {
 		o := Options{Client: client, Program: `C:\Program Files\aboard.exe`, Windows: true}
 		installed := editHooks(t, o, "")
 		o.Remove = true

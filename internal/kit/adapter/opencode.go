@@ -47,7 +47,10 @@ func opencodeFiles(o Options) []File {
 	}
 	settings := jsonOrJSONC(o.Dir, "opencode.json")
 	return []File{
-		o.serverEntry(settings, "mcp", []field{{"type", "local"}, {"command", append([]string{o.Program}, o.bridgeArgs()...)}}),
+		o.serverEntry(settings, "mcp", []field{
+			{"type", "local"},
+			{"command", append([]string{o.Program}, o.bridgeArgs()...)},
+		}),
 		jsonFile(settings, "", func(root *config.Node) error { return opencodeAllow(o, root.Key("permission")) }),
 		o.WholeFile(".opencode/plugins/aboard.js", ContentHooks, plugin),
 		o.WholeFile(".opencode/aboard-screen.js", ContentHooks, opencodeScreenPlugin),

@@ -67,7 +67,9 @@ func qwenSend(ctx context.Context, _ Target, text string) (int, error) {
 	message := object{"role": "user", "content": text}
 	return 0, errors.Join(
 		lines.Encode(object{"msgV": 1, "type": "auth", "token": os.Getenv("QWEN_CODE_MESSAGING_TOKEN")}),
-		lines.Encode(object{"msgV": 1, "type": "user", "msgId": uuid.NewString(), "priority": "next", "message": message}),
+		lines.Encode(object{
+			"msgV": 1, "type": "user", "msgId": uuid.NewString(), "priority": "next", "message": message,
+		}),
 		conn.Close())
 }
 

@@ -34,7 +34,8 @@ func (b *Bridge) respond(ctx, bridgeCtx context.Context, m message) any {
 	case m.Method != "tools/call":
 		return errorResponse(m.ID, codeInternal, err.Error())
 	}
-	return resultResponse(m.ID, object{"isError": true, "content": []object{{"type": "text", "text": toolErrorText(err)}}})
+	content := []object{{"type": "text", "text": toolErrorText(err)}}
+	return resultResponse(m.ID, object{"isError": true, "content": content})
 }
 
 func (b *Bridge) call(ctx context.Context, m message) (message, error) {

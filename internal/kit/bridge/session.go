@@ -61,7 +61,8 @@ func (b *Bridge) hooksWarning() string {
 	if here.Client == nil || !here.Client.StartDirOnly || here.HasHooks() || !root.HasHooks() {
 		return ""
 	}
-	return "Tell your user that aboard's hooks and approvals are off in this session, because it began in a subfolder. " +
+	return "Tell your user that aboard's hooks and approvals are off in this session, " +
+		"because it began in a subfolder. " +
 		"`aboard setup " + here.Client.Name + "` in this folder mends that."
 }
 

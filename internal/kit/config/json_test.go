@@ -75,7 +75,8 @@ func TestNoEditLosesACommentOrAnotherValue(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var notes []string
 		gap := func() string {
-			form := rapid.SampledFrom([]string{"", " ", "\n  ", "\r\n", " // %s\n", "/* %s */", "\n// %s\n  "}).Draw(t, "gap")
+			forms := []string{"", " ", "\n  ", "\r\n", " // %s\n", "/* %s */", "\n// %s\n  "}
+			form := rapid.SampledFrom(forms).Draw(t, "gap")
 			if !strings.Contains(form, "%s") {
 				return form
 			}
@@ -92,7 +93,8 @@ func TestNoEditLosesACommentOrAnotherValue(t *testing.T) {
 				want[fmt.Sprint("k", i)] = float64(i)
 			}
 		}
-		file := parsed(t, "{"+strings.Join(members, ",")+rapid.SampledFrom([]string{"", ","}).Draw(t, "comma")+gap()+"}")
+		comma := rapid.SampledFrom([]string{"", ","}).Draw(t, "comma")
+		file := parsed(t, "{"+strings.Join(members, ",")+comma+gap()+"}")
 		steps := []func(){
 			func() { file.Root().Key(fmt.Sprint("k", dropped)).Delete() },
 			func() { _ = file.Root().Key("new").Set("value") },

@@ -63,14 +63,16 @@ func (t Table) Put(text string, values map[string]any) (string, error) {
 	}
 	// Lines are cut without parsing them, so the result is checked instead.
 	if table, rest, err := t.split(edited); err != nil || rest != others || (table == nil) != (values == nil) {
-		return "", fmt.Errorf("%s is written in a way that cannot be edited safely; give each entry a header of its own, such as [%[1]s.%s]", t.Outer, t.Inner)
+		return "", fmt.Errorf("%s is written in a way that cannot be edited safely; "+
+			"give each entry a header of its own, such as [%[1]s.%s]", t.Outer, t.Inner)
 	}
 	return edited, nil
 }
 
 // cut drops the table and those under it, but not the comments that lead into the next table.
 func (t Table) cut(text string) string {
-	header := regexp.MustCompile(fmt.Sprintf(`^\[\s*["']?%s["']?\s*\.\s*["']?%s["']?\s*[\].]`, regexp.QuoteMeta(t.Outer), regexp.QuoteMeta(t.Inner)))
+	header := regexp.MustCompile(fmt.Sprintf(`^\[\s*["']?%s["']?\s*\.\s*["']?%s["']?\s*[\].]`,
+		regexp.QuoteMeta(t.Outer), regexp.QuoteMeta(t.Inner)))
 	var kept, pending strings.Builder
 	rest, hasBOM := strings.CutPrefix(text, bom)
 	if hasBOM {

@@ -29,7 +29,9 @@ func TestATableIsAppendedAndComesOutAgain(t *testing.T) {
 }
 
 func TestRemovingATableKeepsItsNeighboursAndTheirComments(t *testing.T) {
-	got, err := servers.Put("a = 1\n\n[servers.\"aboard\"]\nargs = [\n  'mcp',\n]\n[servers.aboard.env]\nX = 'y'\n\n# about the next\n[servers.aboard2]\nb = 2\n", nil)
+	const text = "a = 1\n\n[servers.\"aboard\"]\nargs = [\n  'mcp',\n]\n[servers.aboard.env]\nX = 'y'\n\n" +
+		"# about the next\n[servers.aboard2]\nb = 2\n"
+	got, err := servers.Put(text, nil)
 	if want := "a = 1\n\n# about the next\n[servers.aboard2]\nb = 2\n"; err != nil || got != want {
 		t.Errorf("got %q, %v", got, err)
 	}
@@ -42,7 +44,8 @@ func TestTOMLThatCannotBeEditedSafelyIsRefused(t *testing.T) {
 		"servers.aboard.command = 'x'\n":               "cannot be edited safely",
 		"s = '''\n[servers.aboard]\nx\n[other]\n'''\n": "cannot be edited safely",
 	} {
-		if _, err := servers.Put(text, map[string]any{"command": "aboard"}); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := servers.Put(text, map[string]any{"command": "aboard"})
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}

@@ -57,7 +57,8 @@ func Env(name string) string { return strings.TrimSpace(os.Getenv(name)) }
 // env is like Env, but ignores values that the session's daemon inherited from the terminal that started it. An
 // inherited hand is always ignored. Other inherited values are ignored if the session has its own saved agent.
 func (o Options) env(name string) string {
-	if o.Session.Inherited(name) && (name == "ABOARD_HAND" || hasAgent(o.Session.Client, cmp.Or(o.Session.Dir, o.Dir))) {
+	dir := cmp.Or(o.Session.Dir, o.Dir)
+	if o.Session.Inherited(name) && (name == "ABOARD_HAND" || hasAgent(o.Session.Client, dir)) {
 		return ""
 	}
 	return Env(name)
@@ -127,7 +128,8 @@ func (c *Connection) ReleaseHand(ctx context.Context) error {
 // is never attributed to its user.
 func chooseCredential(o Options) (saved.Credential, error) {
 	if o.As == Me {
-		return personCredential(errors.New("you are not signed in; run `aboard login LINK` with a link from `aboard admin link`"))
+		return personCredential(
+			errors.New("you are not signed in; run `aboard login LINK` with a link from `aboard admin link`"))
 	}
 	agents, err := saved.Agents(saved.AgentCheckout(cmp.Or(o.Session.Dir, o.Dir)))
 	if err == nil && len(agents) == 0 && o.Session.Dir != "" {
@@ -137,11 +139,13 @@ func chooseCredential(o Options) (saved.Credential, error) {
 		return saved.Credential{}, err
 	}
 	for _, name := range []string{cmp.Or(o.As, o.Session.Client), cmp.Or(o.As, saved.ShellClient)} {
-		if at := slices.IndexFunc(agents, func(c saved.Credential) bool { return c.Client == name || c.Handle == name }); at >= 0 {
+		at := slices.IndexFunc(agents, func(c saved.Credential) bool { return c.Client == name || c.Handle == name })
+		if at >= 0 {
 			return agents[at], nil
 		}
 	}
-	missing := fmt.Errorf("%w; run `aboard setup CLIENT --url URL --key KEY` or `aboard join HANDLE`, or set ABOARD_URL and ABOARD_TOKEN. "+
+	missing := fmt.Errorf("%w; run `aboard setup CLIENT --url URL --key KEY` or `aboard join HANDLE`, "+
+		"or set ABOARD_URL and ABOARD_TOKEN. "+
 		"A person runs `aboard login`, and adds `--as me` inside an agent's session", ErrNotAboard)
 	switch {
 	case o.As != "":

@@ -93,7 +93,8 @@ func checkURL(ctx context.Context, conn *connect.Connection) Finding {
 		return pass("url", "%s answers", conn.URL)
 	}
 	if errors.Is(err, os.ErrPermission) {
-		return fail("url", err.Error(), "This shell may not use the network. Run the doctor outside the agent's sandbox.")
+		return fail("url", err.Error(),
+			"This shell may not use the network. Run the doctor outside the agent's sandbox.")
 	}
 	move := "set ABOARD_URL"
 	if adapter.Find(conn.Saved.Client) != nil {

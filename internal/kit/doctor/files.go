@@ -23,7 +23,8 @@ func checkClient(ctx context.Context, s setup.Setup, dir string) []Finding {
 	}
 	config := checkConfig(s)
 	if config.OK && elsewhere {
-		config.Fix = fmt.Sprintf("%s has no hooks if it starts in this subfolder. Start it in %s, or run setup here too.",
+		config.Fix = fmt.Sprintf(
+			"%s has no hooks if it starts in this subfolder. Start it in %s, or run setup here too.",
 			s.Client.Title, checkout.Root)
 	}
 	if s.Client.CheckTrust == nil {

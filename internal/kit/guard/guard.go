@@ -79,7 +79,9 @@ func conflictsOn(holds []wire.Hold, path string) (conflicts []Conflict) {
 // Describe lists the first few clashes.
 func Describe(conflicts []Conflict) string {
 	return render.Lines(
-		render.Each(conflicts[:min(len(conflicts), maxShown)], func(c Conflict) string { return render.Join(c.Path+":", render.Hold(c.Hold)) }),
+		render.Each(conflicts[:min(len(conflicts), maxShown)], func(c Conflict) string {
+			return render.Join(c.Path+":", render.Hold(c.Hold))
+		}),
 		render.If(len(conflicts) > maxShown, fmt.Sprintf("and %d more", len(conflicts)-maxShown)))
 }
 

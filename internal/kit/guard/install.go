@@ -44,7 +44,8 @@ func FindHooks(ctx context.Context, r repo.Repo) (Hooks, error) {
 		return strings.HasPrefix(h.dir, own+string(filepath.Separator))
 	}) {
 		return h, fmt.Errorf("git runs hooks from %s, which other repositories may share, so it was left alone. "+
-			"To guard them all, add this line to its pre-commit and pre-merge-commit:\n%s", h.dir, strings.TrimSpace(guardLine))
+			"To guard them all, add this line to its pre-commit and pre-merge-commit:\n%s",
+			h.dir, strings.TrimSpace(guardLine))
 	}
 	return h, nil
 }

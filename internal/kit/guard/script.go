@@ -78,7 +78,8 @@ func remove(path string) error {
 	case rest == content:
 		return nil
 	case rest != shebang && chained:
-		return fmt.Errorf("%s has been edited since it took the place of %s; merge the two by hand", path, path+movedSuffix)
+		return fmt.Errorf("%s has been edited since it took the place of %s; merge the two by hand",
+			path, path+movedSuffix)
 	case rest != shebang && rest != "":
 		return atomic.WriteFile(path, strings.NewReader(rest))
 	case chained:

@@ -59,7 +59,8 @@ func (h Hold) Run(ctx context.Context, conn *connect.Connection) (int, error) {
 		return 1, err
 	}
 	if who.Actor.Kind == "person" {
-		return 1, errors.New("a person has one hand, so two commands would not exclude each other; run this as an agent (`aboard join HANDLE`)")
+		return 1, errors.New("a person has one hand, so two commands would not exclude each other; " +
+			"run this as an agent (`aboard join HANDLE`)")
 	}
 	defer func() {
 		if err := conn.ReleaseHand(ctx); err != nil {
@@ -147,7 +148,8 @@ func (h Hold) keepAlive(ctx context.Context, c *client.Client) error {
 			return err
 		}
 		if err != nil && !warned {
-			fmt.Fprintf(h.Stderr, "aboard: the hold could not be renewed, and may lapse: %s\n", render.Text(err.Error()))
+			fmt.Fprintf(h.Stderr, "aboard: the hold could not be renewed, and may lapse: %s\n",
+				render.Text(err.Error()))
 		}
 		warned = err != nil
 	}

@@ -123,7 +123,8 @@ func (c Call) open(in adapter.Input, s session.Session) (*invocation, error) {
 	conn.SinceOff = true
 	conn.Patience = 0
 	conn.Timeout = 0
-	return &invocation{c, in, s, conn, saved.StateFile(stateKind, saved.Hash(conn.URL, conn.Credential, conn.Hand))}, nil
+	stateFile := saved.StateFile(stateKind, saved.Hash(conn.URL, conn.Credential, conn.Hand))
+	return &invocation{c, in, s, conn, stateFile}, nil
 }
 
 func (r *invocation) loadState() handState { return saved.LoadState[handState](r.stateFile) }

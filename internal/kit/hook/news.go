@@ -58,7 +58,10 @@ func (n news) text(t wire.Tail) string {
 		"or run `aboard inbox --ack`, and answer what needs an answer.", render.Count(max(t.Waiting, 1), "word"))
 	return render.Lines(
 		render.If(n.words, words+render.If(t.Paused != nil, " The board is paused.")),
-		render.If(n.freed, "aboard: a key that you were refused is free. Take it with `set_status` if you still need it."),
-		render.If(n.expired, "aboard: your holds have lapsed. Take them again with `set_status` if you still need them."),
-		render.If(n.expiring, "aboard: your holds lapse within 5 minutes. To keep them, call `set_status` with a ttl alone."))
+		render.If(n.freed,
+			"aboard: a key that you were refused is free. Take it with `set_status` if you still need it."),
+		render.If(n.expired,
+			"aboard: your holds have lapsed. Take them again with `set_status` if you still need them."),
+		render.If(n.expiring,
+			"aboard: your holds lapse within 5 minutes. To keep them, call `set_status` with a ttl alone."))
 }

@@ -67,8 +67,10 @@ func TestOnlyWordsThatCallForThisHandGiveItATurn(t *testing.T) {
 		"the welcome":                 {word: wire.Word{Seq: 7, Human: true, Via: "system"}},
 		"a pause":                     {word: wire.Word{Seq: 7, Channel: "general", Body: " /Pause"}, paused: true},
 		"a resume while idle":         {word: wire.Word{Seq: 7, Channel: "all-hands", Body: "/resume"}},
-		"a resume of paused work":     {word: wire.Word{Seq: 7, Channel: "general", Body: "/resume"}, paused: true, want: 7},
-		"no order outside general":    {word: wire.Word{Seq: 7, Channel: "@ada", Body: "/pause"}, want: 7},
+		"a resume of paused work": {
+			word: wire.Word{Seq: 7, Channel: "general", Body: "/resume"}, paused: true, want: 7,
+		},
+		"no order outside general": {word: wire.Word{Seq: 7, Channel: "@ada", Body: "/pause"}, want: 7},
 	} {
 		st := handState{TurnSeq: 3, Paused: c.paused}
 		if got := st.newsForTurn(inboxOf(c.word), noon).newest; got != c.want {

@@ -79,7 +79,8 @@ func (l Listener) Run(ctx context.Context, c *client.Client) error {
 		}
 		for _, word := range inbox.Items {
 			if err := l.Deliver(ctx, word); err != nil {
-				return fmt.Errorf("word %d was not delivered, and comes again unless you pass --after %[1]d: %w", word.Seq, err)
+				return fmt.Errorf("word %d was not delivered, and comes again unless you pass --after %[1]d: %w",
+					word.Seq, err)
 			}
 			position.After = word.Seq
 			delivered++
@@ -131,7 +132,9 @@ func Exec(line string, stdout, stderr io.Writer) func(context.Context, wire.Word
 		cmd.Stdout = stdout
 		cmd.Stderr = stderr
 		cmd.Env = append(os.Environ(),
-			"ABOARD_WORD_SEQ="+strconv.FormatInt(word.Seq, 10), "ABOARD_WORD_CHANNEL="+word.Channel, "ABOARD_WORD_FROM="+word.From)
+			"ABOARD_WORD_SEQ="+strconv.FormatInt(word.Seq, 10),
+			"ABOARD_WORD_CHANNEL="+word.Channel,
+			"ABOARD_WORD_FROM="+word.From)
 		cmd.Cancel = func() error { return proc.Terminate(cmd.Process) }
 		cmd.WaitDelay = 10 * time.Second
 		return cmd.Run()

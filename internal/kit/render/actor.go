@@ -38,7 +38,8 @@ func Actor(a wire.Actor) string {
 	} else if a.LastSeenAt != nil {
 		seen = "seen " + Time(*a.LastSeenAt)
 	}
-	heading := Join(Who(a.Handle, "", a.Kind == "person"), a.Role, If(a.Lead, "lead"), If(a.Project != "", "project "+a.Project), seen)
+	heading := Join(Who(a.Handle, "", a.Kind == "person"), a.Role,
+		If(a.Lead, "lead"), If(a.Project != "", "project "+a.Project), seen)
 	return Lines(heading, Each(a.Hands, func(h wire.Hand) string {
 		line := "  " + Join(":"+h.Name, If(h.Live, "live"))
 		if h.Status != nil {

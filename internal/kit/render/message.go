@@ -32,7 +32,8 @@ func metadata(raw []byte) string {
 
 // Message formats a message: a heading from fields that the server sets, then the quoted body.
 func Message(m wire.Message) string {
-	heading := Join(fmt.Sprintf("[%d]", m.Seq), ChannelName(m.Channel), Who(m.From, m.Hand, m.Human), origin(m.Via, m.Source), Time(m.CreatedAt))
+	heading := Join(fmt.Sprintf("[%d]", m.Seq), ChannelName(m.Channel), Who(m.From, m.Hand, m.Human),
+		origin(m.Via, m.Source), Time(m.CreatedAt))
 	heading = Join(heading, replyAndFlag(m.Answers, m.Flagged))
 	if m.Body == nil {
 		return heading + " (deleted)"
@@ -45,7 +46,8 @@ func replyAndFlag(answers int64, flagged bool) string {
 }
 
 func wordHeading(w wire.Word) string {
-	return Join(fmt.Sprintf("[%d]", w.Seq), ChannelName(w.Channel), Who(w.From, w.Hand, w.Human), origin(w.Via, w.Source), Time(w.At),
+	return Join(fmt.Sprintf("[%d]", w.Seq), ChannelName(w.Channel), Who(w.From, w.Hand, w.Human),
+		origin(w.Via, w.Source), Time(w.At),
 		replyAndFlag(w.Answers, w.Flagged),
 		If(w.For != "", "(for "+w.For+")"),
 		If(w.Answered != "", "(answered by "+w.Answered+")"))
@@ -64,7 +66,8 @@ func WordLine(w wire.Word) string { return wordHeading(w) + " | " + Line(w.Body)
 
 // Preview formats the start of a message on one line.
 func Preview(p wire.Preview) string {
-	return Join(fmt.Sprintf("[%d]", p.Seq), ChannelName(p.Channel), Who(p.From, "", p.Human), origin(p.Via, ""), "|", p.Preview)
+	return Join(fmt.Sprintf("[%d]", p.Seq), ChannelName(p.Channel), Who(p.From, "", p.Human),
+		origin(p.Via, ""), "|", p.Preview)
 }
 
 // Posted says where a message went, and who can be expected to see it.
@@ -75,7 +78,8 @@ func Posted(p *wire.Posted) string {
 	}
 	channel := ChannelName(p.Message.Channel)
 	return Lines(
-		fmt.Sprintf("Posted [%d] to %s%s.", p.Message.Seq, channel, If(p.CreatedChannel && strings.HasPrefix(channel, "#"), ", a new channel")),
+		fmt.Sprintf("Posted [%d] to %s%s.", p.Message.Seq, channel,
+			If(p.CreatedChannel && strings.HasPrefix(channel, "#"), ", a new channel")),
 		If(p.Message.Flagged, "It is flagged. `aboard inbox --wait 5m` waits for an answer."),
 		List("Addressed", addressed),
 		List("Watching", p.Watching))

@@ -17,14 +17,24 @@ func TestOthersTextCannotSteerTheTerminalOrPassForAHeading(t *testing.T) {
 	preview := wire.Preview{Seq: 1, Channel: "general", From: "bot", Preview: hostile}
 	out := Lines(
 		WordLine(word),
-		Message(wire.Message{Seq: 1, Channel: "general", From: "bot", Source: hostile, Body: new(hostile), Metadata: metadata}),
+		Message(wire.Message{
+			Seq: 1, Channel: "general", From: "bot", Source: hostile, Body: new(hostile), Metadata: metadata,
+		}),
 		Channel(wire.Channel{Name: "general", Topic: hostile}),
 		Hold(wire.Hold{Key: hostile}),
 		Actor(wire.Actor{Hands: []wire.Hand{{Status: &wire.Status{Text: hostile, Holds: keys}}}}),
 		Tail(&wire.Tail{
 			Warnings: []wire.Warning{{Detail: hostile}},
-			Map:      &wire.Map{Crew: []wire.Crewmate{{Text: hostile, Holds: keys}}, Facts: []wire.Fact{{Text: hostile}}, Pages: keys},
-			Since:    &wire.Since{Addressed: []wire.Word{word}, Followed: []wire.Preview{preview}, Steps: []wire.Step{{Text: hostile, Holds: keys}}},
+			Map: &wire.Map{
+				Crew:  []wire.Crewmate{{Text: hostile, Holds: keys}},
+				Facts: []wire.Fact{{Text: hostile}},
+				Pages: keys,
+			},
+			Since: &wire.Since{
+				Addressed: []wire.Word{word},
+				Followed:  []wire.Preview{preview},
+				Steps:     []wire.Step{{Text: hostile, Holds: keys}},
+			},
 		}))
 	if strings.ContainsAny(out, "\x1b\a\r\u009b\u202e\x7f\u2028") || strings.Contains(out, "\n[9]") {
 		t.Errorf("got %q", out)
@@ -35,7 +45,8 @@ func TestJSONIsSafeToPrintAndKeepsItsValue(t *testing.T) {
 	encoded, _ := json.Marshal(hostile + "é🚢")
 	safe := JSON(string(encoded))
 	var back string
-	if err := json.Unmarshal([]byte(safe), &back); err != nil || back != hostile+"é🚢" || strings.ContainsAny(safe, "\u009b\u202e\x7f") {
+	err := json.Unmarshal([]byte(safe), &back)
+	if err != nil || back != hostile+"é🚢" || strings.ContainsAny(safe, "\u009b\u202e\x7f") {
 		t.Errorf("got %q, %v", safe, err)
 	}
 }

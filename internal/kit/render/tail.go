@@ -21,7 +21,8 @@ func Tail(t *wire.Tail) string {
 // waiting reports the number of waiting words. For a person, whose responses have no since, the hint adds --as me: in
 // an agent's repository the bare command would acknowledge that agent's words.
 func waiting(t *wire.Tail) string {
-	return If(t.Waiting > 0, Count(t.Waiting, "word")+" waiting: `aboard inbox --ack"+If(t.Since == nil, " --as me")+"`")
+	command := "aboard inbox --ack" + If(t.Since == nil, " --as me")
+	return If(t.Waiting > 0, Count(t.Waiting, "word")+" waiting: `"+command+"`")
 }
 
 // Paused says that the board is paused, if it is.
@@ -45,7 +46,9 @@ func Map(m *wire.Map) string {
 			return Join(Who(c.Handle, c.Hand, c.Human), activity(c.Text, c.Holds))
 		})),
 		Section("Recent", Each(m.Recent, Preview)),
-		Section("Remembered", Each(m.Facts, func(f wire.Fact) string { return Join(Who(f.By, "", f.Human), "|", f.Text) })),
+		Section("Remembered", Each(m.Facts, func(f wire.Fact) string {
+			return Join(Who(f.By, "", f.Human), "|", f.Text)
+		})),
 		If(len(m.Pages) > 0, "Pages: "+Keys(m.Pages)),
 		List("Left out", counts(m.More)))
 }

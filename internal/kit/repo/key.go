@@ -73,7 +73,8 @@ func (r Repo) locate(dir, typed string, prefixed bool) (string, error) {
 		return filepath.Join(dir, typed), nil
 	case here == atRoot && prefixed:
 		up, _ := filepath.Rel(dir, r.Root)
-		return "", fmt.Errorf("path:%s could be in this folder or at the repository's root; write path:./%[1]s or path:%s/%[1]s",
+		return "", fmt.Errorf("path:%s could be in this folder or at the repository's root; "+
+			"write path:./%[1]s or path:%s/%[1]s",
 			typed, filepath.ToSlash(up))
 	}
 	return "", nil

@@ -46,12 +46,16 @@ func TestWhichObservationsShareAHand(t *testing.T) {
 		"a resume within a process": {"claude",
 			[]step{hook(dead, "1", "startup"), hook(one, "2", "startup"), hook(one, "1", "resume"), call("2")}, "abaa"},
 		"two chats of one hand are resumed": {"claude",
-			[]step{hook(dead, "1", ""), hook(dead, "2", "clear"), hook(one, "1", "resume"), hook(two, "2", "resume")}, "aaab"},
+			[]step{
+				hook(dead, "1", ""), hook(dead, "2", "clear"), hook(one, "1", "resume"), hook(two, "2", "resume"),
+			}, "aaab"},
 		"chats that cannot be told apart": {"cursor", []step{hook(one, "1", ""), hook(one, "2", ""), call("")}, "aaa"},
 		"a cleared chat takes no other's hand": {"codex",
 			[]step{hook(one, "1", "startup"), hook(one, "2", "startup"), call("1"), hook(one, "3", "clear")}, "abac"},
 		"a chat that is open twice": {"opencode",
-			[]step{hook(dead, "1", ""), hook(one, "1", ""), hook(two, "1", ""), hook(two, "1", ""), call("1")}, "aabba"},
+			[]step{
+				hook(dead, "1", ""), hook(one, "1", ""), hook(two, "1", ""), hook(two, "1", ""), call("1"),
+			}, "aabba"},
 	} {
 		processes(t)
 		var hands []string
@@ -90,7 +94,8 @@ func TestCallsThatAreMadeAtOnceAreEachKnownByTheirHook(t *testing.T) {
 		`{"ack":true}`:           {Hand: first.Hand, Subagent: true},
 		`{}`:                     second,
 	} {
-		if got := slot.ResolveCall("inbox", json.RawMessage(arguments), nil); got.Hand != want.Hand || got.Subagent != want.Subagent {
+		got := slot.ResolveCall("inbox", json.RawMessage(arguments), nil)
+		if got.Hand != want.Hand || got.Subagent != want.Subagent {
 			t.Errorf("%s: got %+v, want %+v", arguments, got, want)
 		}
 	}

@@ -95,7 +95,9 @@ func (s *BridgeSlot) ResolveCall(tool string, arguments, meta json.RawMessage) S
 func (s *BridgeSlot) Release() (ended, ongoing []Session) {
 	var r record
 	_ = saved.Update(recordFile(s.parent), func(now *record) {
-		now.Bridges = slices.DeleteFunc(now.Bridges, func(p proc.Process) bool { return p.PID == s.self.PID || exited(p) })
+		now.Bridges = slices.DeleteFunc(now.Bridges, func(p proc.Process) bool {
+			return p.PID == s.self.PID || exited(p)
+		})
 		r = *now
 	})
 	if len(r.Bridges) == 0 && r.Hand != "" {

@@ -49,7 +49,8 @@ func EnsureAgent(ctx context.Context, j connect.Joiner, dryRun bool) (Agent, err
 		case !fault.Is(err, fault.Unauthorized):
 			return kept, err
 		case j.Key == "" && token == "":
-			return kept, fmt.Errorf("the board at %s refuses the saved token of @%s; %w", j.URL, agent.Handle, connect.ErrNoKey)
+			return kept, fmt.Errorf("the board at %s refuses the saved token of @%s; %w",
+				j.URL, agent.Handle, connect.ErrNoKey)
 		}
 	}
 	if j.Key == "" && token != "" {

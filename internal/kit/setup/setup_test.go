@@ -102,8 +102,11 @@ func TestAProgramThatMovedLeavesNoOldHook(t *testing.T) {
 
 func TestWhatTheUserMadeOfOurEntriesStays(t *testing.T) {
 	mine := map[string]string{
-		".mcp.json":                      `{"mcpServers": {"aboard": {"command": "/old/aboard", "env": {"HTTPS_PROXY": "mine"}}}}`,
-		".claude/settings.json":          `{"hooks": {"Stop": [{"hooks": [{"command": "say mine"}, {"command": "/old/aboard hook claude stop"}, {"command": "tee log | aboard hook claude stop"}]}]}}`,
+		".mcp.json": `{"mcpServers": {"aboard": {"command": "/old/aboard", ` +
+			`"env": {"HTTPS_PROXY": "mine"}}}}`,
+		".claude/settings.json": `{"hooks": {"Stop": [{"hooks": [{"command": "say mine"}, ` +
+			`{"command": "/old/aboard hook claude stop"}, ` +
+			`{"command": "tee log | aboard hook claude stop"}]}]}}`,
 		".claude/skills/aboard/SKILL.md": "mine",
 	}
 	s := Setup{Client: adapter.Find("claude"), Dir: checkout(t, mine), Program: "aboard"}
@@ -114,10 +117,13 @@ func TestWhatTheUserMadeOfOurEntriesStays(t *testing.T) {
 	}
 	s.Remove = true
 	want := map[string]string{
-		".claude/settings.json":          `{"hooks": {"Stop": [{"hooks": [{"command": "say mine"}, {"command": "tee log | aboard hook claude stop"}]}]}}`,
+		".claude/settings.json": `{"hooks": {"Stop": [{"hooks": [{"command": "say mine"}, ` +
+			`{"command": "tee log | aboard hook claude stop"}]}]}}`,
 		".claude/skills/aboard/SKILL.md": "mine",
 	}
-	unspaced := cmp.Transformer("unspaced", func(s string) []byte { return []byte(strings.Join(strings.Fields(s), "")) })
+	unspaced := cmp.Transformer("unspaced", func(s string) []byte {
+		return []byte(strings.Join(strings.Fields(s), ""))
+	})
 	if diff := cmp.Diff(want, run(t, s), unspaced); diff != "" {
 		t.Error(diff)
 	}
@@ -127,7 +133,8 @@ func TestASharedSkillStaysUntilItsLastClientGoes(t *testing.T) {
 	root := checkout(t, nil)
 	run(t, Setup{Client: adapter.Find("codex"), Dir: root, Program: "aboard"})
 	run(t, Setup{Client: adapter.Find("gemini"), Dir: root, Program: "aboard"})
-	if left := run(t, Setup{Client: adapter.Find("codex"), Dir: root, Remove: true}); left[".agents/skills/aboard/SKILL.md"] != skill {
+	left := run(t, Setup{Client: adapter.Find("codex"), Dir: root, Remove: true})
+	if left[".agents/skills/aboard/SKILL.md"] != skill {
 		t.Error("the skill went with the first")
 	}
 	run(t, Setup{Client: adapter.Find("gemini"), Dir: root, Remove: true})
@@ -169,7 +176,8 @@ func TestOnlyOneClientsEntriesGoFromFilesThatAreLinked(t *testing.T) {
 			t.Errorf("each undoes the other's entry: %s", diff)
 		}
 		left := run(t, setup(order[0], true))
-		if _, program := setup(order[1], false).Installed(); program == "" || left[".agents/skills/aboard/SKILL.md"] != skill {
+		_, program := setup(order[1], false).Installed()
+		if program == "" || left[".agents/skills/aboard/SKILL.md"] != skill {
 			t.Errorf("removing %s left %q", order[0], left)
 		}
 		left = run(t, setup(order[1], true))
@@ -186,7 +194,11 @@ func TestOnlyOneClientsEntriesGoFromFilesThatAreLinked(t *testing.T) {
 }
 
 func TestCodexsSettingsComeOutAsTheyWent(t *testing.T) {
-	for _, text := range []string{"", "\ufeffmodel = 'm' # mine\r\n\r\n[tui]\r\na = 1\r\n", "thread_unload_delay_secs = 5\n"} {
+	for _, text := range []string{
+		"",
+		"\ufeffmodel = 'm' # mine\r\n\r\n[tui]\r\na = 1\r\n",
+		"thread_unload_delay_secs = 5\n",
+	} {
 		mine := map[string]string{".codex/config.toml": text}
 		s := Setup{Client: adapter.Find("codex"), Dir: checkout(t, mine), Program: "aboard"}
 		installed := run(t, s)
