@@ -83,14 +83,15 @@ func (e *Edge) Wrap(next http.Handler) http.Handler {
 
 var noSniff = []string{"nosniff"}
 
-func panicked(cause any) error { return fmt.Errorf("panic: %v\n%s", cause, debug.Stack()) }
+// PanicError turns a recovered value into an error that carries the stack. Call it from the deferred function.
+func PanicError(cause any) error { return fmt.Errorf("panic: %v\n%s", cause, debug.Stack()) }
 
 // finish logs the route and never the URL, which may hold a ticket or a hook's secret.
 func (v *visit) finish(r *http.Request, start time.Time) {
 	if cause := recover(); cause == http.ErrAbortHandler { //nolint:errorlint // A panic's value is not wrapped.
 		panic(cause)
 	} else if cause != nil {
-		WriteProblem(v, r, panicked(cause))
+		WriteProblem(v, r, PanicError(cause))
 	}
 	took := time.Since(start)
 	if v.edge.Observe != nil {

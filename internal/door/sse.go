@@ -62,7 +62,7 @@ func ServeSSE(w http.ResponseWriter, r *http.Request, pump func(context.Context,
 		defer conn.Close()
 		defer func() {
 			if cause := recover(); cause != nil {
-				_ = Problem(ctx, panicked(cause))
+				_ = Problem(ctx, PanicError(cause))
 			}
 		}()
 		pump(ctx, events)

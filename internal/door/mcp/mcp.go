@@ -22,14 +22,9 @@ import (
 	"aboard/internal/wire"
 )
 
-const (
-	headerSession = "Mcp-Session-Id"
-	headerVersion = "Mcp-Protocol-Version"
+const headerSession = "Mcp-Session-Id"
 
-	// sessionless is the first version of the protocol that has no session id.
-	sessionless = "2026-07-28"
-)
-
+// sessionVersions are the protocol versions that have a session id. 2026-07-28 is the first without one.
 var sessionVersions = []string{"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"}
 
 type handler struct {
@@ -106,13 +101,9 @@ type exchangeKey struct{}
 
 // message is what this door reads of a JSON-RPC message.
 type message struct {
-	JSONRPC string          `json:"jsonrpc"`
-	ID      json.RawMessage `json:"id"`
-	Method  string          `json:"method"`
-	Params  struct {
-		Name      string          `json:"name"`
-		Arguments json.RawMessage `json:"arguments"`
-		Meta      json.RawMessage `json:"_meta"`
+	ID     json.RawMessage `json:"id"`
+	Method string          `json:"method"`
+	Params struct {
 		RequestID json.RawMessage `json:"requestId"`
 	} `json:"params"`
 }
@@ -169,21 +160,23 @@ func (h *handler) receive(w http.ResponseWriter, x *exchange) error {
 		w.Header().Set(headerSession, rand.Text())
 	case "notifications/cancelled":
 		h.core.Cancel(x.r.Context(), x.pending(x.message.Params.RequestID))
-	case "tools/call":
-		if h.callDirectly(w, x) {
-			return nil
-		}
 	}
 	r := x.r.WithContext(context.WithValue(x.r.Context(), exchangeKey{}, x))
 	r.Body = io.NopCloser(bytes.NewReader(body))
-	// The SDK refuses a client that does not accept both kinds of answer.
-	protocol, accepts := h.plain, strings.Join(r.Header.Values("Accept"), ",")
-	if strings.Contains(accepts, "text/event-stream") || strings.Contains(accepts, "*/*") {
+	protocol := h.plain
+	// A tool sends nothing before its result, so its answer needs no event stream.
+	if x.message.Method != "tools/call" && acceptsEvents(r) {
 		protocol = h.streamed
 	}
+	// The SDK refuses a client that does not accept both kinds of answer.
 	r.Header.Set("Accept", "application/json, text/event-stream")
 	protocol.ServeHTTP(w, r)
 	return nil
+}
+
+func acceptsEvents(r *http.Request) bool {
+	accepts := strings.Join(r.Header.Values("Accept"), ",")
+	return strings.Contains(accepts, "text/event-stream") || strings.Contains(accepts, "*/*")
 }
 
 // call runs a tool as the hand that the request names, and gives its result's text.
@@ -202,9 +195,15 @@ func (h *handler) call(x *exchange, t tool, arguments, meta json.RawMessage) (te
 }
 
 func (h *handler) run(x *exchange, t tool, arguments, meta json.RawMessage) (result any, err error) {
+	// The SDK runs a tool on a goroutine of its own, where a panic would end the process.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = door.PanicError(cause)
+		}
+	}()
 	// The tool runs under the HTTP request's context, which unlike the SDK's ends when the client hangs up.
 	c := &call{Caller: x.caller, ctx: x.r.Context(), exchange: x}
-	if len(meta) > 0 && x.r.Header.Get(wire.HeaderHand) == "" {
+	if x.r.Header.Get(wire.HeaderHand) == "" {
 		if hand := wire.ConversationHand(meta); hand != "" {
 			if c.Caller, err = c.WithHand(hand); err != nil {
 				return nil, err

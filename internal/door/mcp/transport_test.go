@@ -2,9 +2,7 @@ package mcp_test
 
 import (
 	"context"
-	"encoding/json"
 	"net/http"
-	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -183,29 +181,30 @@ func TestARepeatedCallPostsOnce(t *testing.T) {
 	}
 }
 
-// An id written as 1.0 is not plain, so that call goes the long way, through the SDK.
-func TestADirectAnswerIsWhatTheSDKWouldGive(t *testing.T) {
+func TestAToolCallIsAnsweredInPlainJSONInBothProtocolEras(t *testing.T) {
 	t.Parallel()
 	scout := raw(boardtest.Start(t).Agent("scout")).Hand("desk")
-	scout.Whoami()
-	modern := scout.With("Mcp-Protocol-Version", "2026-07-28").With("Mcp-Method", "tools/call").With("Mcp-Name", "follow")
-	for caller, meta := range map[*boardtest.Caller]M{
-		scout:  {},
-		modern: {sdk.MetaKeyProtocolVersion: "2026-07-28", sdk.MetaKeyClientCapabilities: M{}},
-	} {
-		for _, channel := range []string{"general", "all-hands"} {
-			var answers [2]any
-			var types [2]string
-			for i, id := range []json.Number{"1", "1.0"} {
-				params := M{"name": "follow", "arguments": M{"channel": channel}, "_meta": meta}
-				answer := caller.Do("POST /mcp", M{"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params})
-				types[i] = answer.Header.Get("Content-Type")
-				if err := json.Unmarshal([]byte(payload(answer)), &answers[i]); err != nil {
-					t.Fatal(err)
+	modern := scout.With("Mcp-Protocol-Version", "2026-07-28").
+		With("Mcp-Method", "tools/call").With("Mcp-Name", "follow")
+	modernMeta := M{sdk.MetaKeyProtocolVersion: "2026-07-28", sdk.MetaKeyClientCapabilities: M{}}
+	for _, c := range []struct {
+		caller     *boardtest.Caller
+		meta       M
+		resultType string
+	}{{scout, M{}, ""}, {modern, modernMeta, "complete"}} {
+		for channel, refused := range map[string]bool{"general": false, "all-hands": true} {
+			params := M{"name": "follow", "arguments": M{"channel": channel}, "_meta": c.meta}
+			answer := c.caller.Do("POST /mcp", M{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
+			result := boardtest.As[struct {
+				Result struct {
+					Content    []M
+					IsError    bool
+					ResultType string
 				}
-			}
-			if types[0] == types[1] || !reflect.DeepEqual(answers[0], answers[1]) {
-				t.Errorf("as %s: %v\nas %s: %v", types[0], answers[0], types[1], answers[1])
+			}](answer).Result
+			if answer.Header.Get("Content-Type") != "application/json" ||
+				len(result.Content) != 1 || result.IsError != refused || result.ResultType != c.resultType {
+				t.Errorf("following %s with %v gave %s", channel, c.meta, answer)
 			}
 		}
 	}
