@@ -38,7 +38,7 @@ func readArguments(raw json.RawMessage, parameters []parameter, into any) error 
 			continue
 		}
 		if at < 0 {
-			return door.Unknown("argument", name, slices.Sorted(maps.Keys(schemaOf(parameters).Properties)))
+			return door.Unknown("argument", name, listedNames(parameters))
 		}
 		p := parameters[at]
 		value, err := p.read(given[name])
@@ -60,18 +60,25 @@ func readArguments(raw json.RawMessage, parameters []parameter, into any) error 
 	return door.Decode(encode(clean), into)
 }
 
+func listedNames(parameters []parameter) []string {
+	var names []string
+	for _, p := range parameters {
+		if p.listed {
+			names = append(names, p.name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
 func fold(name string) string {
 	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", ""))
 }
 
 func (p parameter) answersTo(name string) bool {
 	name = fold(name)
-	for other := range strings.SplitSeq(p.name+","+p.tag.Get("also"), ",") {
-		if other != "" && strings.EqualFold(other, name) {
-			return true
-		}
-	}
-	return false
+	same := func(other string) bool { return strings.EqualFold(other, name) }
+	return same(p.name) || slices.ContainsFunc(p.aliases, same)
 }
 
 // read gives a value in the parameter's own type, or nil if it is not set.
@@ -131,8 +138,10 @@ func (p parameter) readList(value, inner json.RawMessage) (json.RawMessage, erro
 		}
 		items = append(items, value)
 	}
-	for i, item := range items {
-		items[i] = asString(item)
+	if p.schema.Items.Type == "string" {
+		for i, item := range items {
+			items[i] = asString(item)
+		}
 	}
 	return encode(items), nil
 }

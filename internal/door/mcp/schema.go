@@ -1,75 +1,113 @@
 package mcp
 
 import (
+	"fmt"
+	"iter"
 	"reflect"
+	"slices"
 	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
 
 	"aboard/internal/wire"
 )
 
-// schema is the flat part of JSON Schema that every client takes: one type a property, and no references.
-type schema struct {
-	Type        string            `json:"type"`
-	Description string            `json:"description,omitempty"`
-	Enum        []string          `json:"enum,omitempty"`
-	Items       *schema           `json:"items,omitempty"`
-	Properties  map[string]schema `json:"properties,omitzero"`
-	Required    []string          `json:"required,omitempty"`
-}
-
 // parameter is one argument of a tool.
 type parameter struct {
-	name     string
-	schema   schema
+	name string
+	// aliases are the other names under which the argument is accepted.
+	aliases  []string
+	schema   *jsonschema.Schema
 	required bool
-	tag      reflect.StructTag
+	// listed is whether the published schema names the argument.
+	listed bool
+	tag    reflect.StructTag
 }
 
-func parametersOf(args reflect.Type) (all []parameter) {
-	for _, field := range reflect.VisibleFields(args) {
-		name, _, optional := strings.Cut(field.Tag.Get("json"), ",")
-		if name == "" {
-			continue
-		}
-		p := parameter{name: name, schema: propertyOf(field.Type), required: !optional, tag: field.Tag}
-		p.schema.Description = field.Tag.Get("doc")
-		if enum := field.Tag.Get("enum"); enum != "" {
-			p.schema.Enum = strings.Split(enum, ",")
-		}
-		all = append(all, p)
+// inferSchema returns the schema of a tool's argument struct, unlisted arguments included.
+// It panics if the type has none, which is a programming error.
+func inferSchema(args reflect.Type) *jsonschema.Schema {
+	options := &jsonschema.Schema{
+		Type: "array", Description: "Buttons for a human", Items: &jsonschema.Schema{Type: "string"},
 	}
-	return all
+	schema, err := jsonschema.ForType(args, &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+		reflect.TypeFor[wire.Ref](): {Type: "integer"},
+		reflect.TypeFor[metadata](): {Type: "object", Properties: map[string]*jsonschema.Schema{"options": options}},
+	}})
+	if err != nil {
+		panic(fmt.Errorf("mcp: %w", err))
+	}
+	adaptSchema(schema, args)
+	return schema
 }
 
-func schemaOf(parameters []parameter) schema {
-	object := schema{Type: "object", Properties: map[string]schema{}}
-	for _, p := range parameters {
-		if p.tag.Get("unlisted") == "" {
-			object.Properties[p.name] = p.schema
+// adaptSchema applies the doc and enum tags of t to its inferred schema, at every depth, and reduces
+// the schema to what every client accepts: a single type for each value, and properties on each struct.
+func adaptSchema(schema *jsonschema.Schema, t reflect.Type) {
+	if len(schema.Types) > 0 { // A pointer or a slice is inferred as ["null", type].
+		schema.Type = schema.Types[len(schema.Types)-1]
+		schema.Types = nil
+	}
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	switch {
+	case schema.Items != nil:
+		adaptSchema(schema.Items, t.Elem())
+	case t.Kind() == reflect.Map:
+		adaptSchema(schema.AdditionalProperties, t.Elem())
+	case t.Kind() == reflect.Struct && schema.Type == "object":
+		// A client that validates must not refuse aliases and unlisted arguments.
+		schema.AdditionalProperties = nil
+		if schema.Properties == nil {
+			schema.Properties = map[string]*jsonschema.Schema{}
 		}
-		if p.required {
-			object.Required = append(object.Required, p.name)
+		for name, field := range jsonFields(t) {
+			property := schema.Properties[name]
+			property.Description = field.Tag.Get("doc")
+			for _, value := range tagList(field.Tag, "enum") {
+				property.Enum = append(property.Enum, value)
+			}
+			adaptSchema(property, field.Type)
 		}
 	}
-	return object
 }
 
-func propertyOf(t reflect.Type) schema {
-	switch kind := t.Kind(); {
-	case kind == reflect.Pointer:
-		return propertyOf(t.Elem())
-	case t == reflect.TypeFor[metadata]():
-		options := schema{Type: "array", Description: "Buttons for a human", Items: &schema{Type: "string"}}
-		return schema{Type: "object", Properties: map[string]schema{"options": options}}
-	case kind == reflect.Slice:
-		return schema{Type: "array", Items: new(propertyOf(t.Elem()))}
-	case kind == reflect.Bool:
-		return schema{Type: "boolean"}
-	case kind == reflect.Float64:
-		return schema{Type: "number"}
-	case kind == reflect.String && t != reflect.TypeFor[wire.Ref]():
-		return schema{Type: "string"}
-	default:
-		return schema{Type: "integer"}
+// describeArguments returns the schema to publish for a tool's argument struct, and the parameters to decode by.
+func describeArguments(args reflect.Type) (*jsonschema.Schema, []parameter) {
+	schema := inferSchema(args)
+	var parameters []parameter
+	for name, field := range jsonFields(args) {
+		p := parameter{
+			name:     name,
+			aliases:  tagList(field.Tag, "also"),
+			schema:   schema.Properties[name],
+			required: slices.Contains(schema.Required, name),
+			listed:   field.Tag.Get("unlisted") == "",
+			tag:      field.Tag,
+		}
+		if !p.listed {
+			delete(schema.Properties, name)
+		}
+		parameters = append(parameters, p)
 	}
+	schema.PropertyOrder = nil // Properties are published in alphabetical order.
+	return schema, parameters
+}
+
+// jsonFields yields the fields of a struct that have a name in their json tag, promoted ones included.
+func jsonFields(t reflect.Type) iter.Seq2[string, reflect.StructField] {
+	return func(yield func(string, reflect.StructField) bool) {
+		for _, field := range reflect.VisibleFields(t) {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			if name != "" && name != "-" && !yield(name, field) {
+				return
+			}
+		}
+	}
+}
+
+// tagList splits a comma-separated tag. A missing tag is an empty list.
+func tagList(tag reflect.StructTag, key string) []string {
+	return strings.FieldsFunc(tag.Get(key), func(r rune) bool { return r == ',' })
 }

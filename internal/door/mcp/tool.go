@@ -51,10 +51,10 @@ type call struct {
 // omitzero is required. Its tags doc and enum describe it, and unlisted leaves it out of the schema.
 // See readArguments for the tags that say how it is read.
 func newTool[Args any](name, description string, run func(*call, Args) (any, error)) tool {
-	parameters := parametersOf(reflect.TypeFor[Args]())
+	schema, parameters := describeArguments(reflect.TypeFor[Args]())
 	return tool{
 		Tool: &sdk.Tool{
-			Name: name, Description: description, InputSchema: schemaOf(parameters),
+			Name: name, Description: description, InputSchema: schema,
 			// The protocol takes a tool with no hints to be destructive, and to reach the open world.
 			Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false), OpenWorldHint: new(false)},
 		},
