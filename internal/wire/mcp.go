@@ -7,6 +7,9 @@ import (
 	"strings"
 )
 
+// HoldsArgumentNames are the names under which the set_status tool accepts its holds argument.
+var HoldsArgumentNames = []string{"holds", "hold", "keys"}
+
 // ConversationHand is the hand key for the conversation that an MCP request's
 // _meta names, or "". An id that could not travel in HeaderHand is hashed.
 func ConversationHand(meta json.RawMessage) string {

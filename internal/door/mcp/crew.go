@@ -12,7 +12,8 @@ func crewTools(core *board.Core) []tool {
 		newTool("whoami", "Your handle, hand (this session) and scopes.", t.whoami).reading(),
 		newTool("directory", "Channels, and who is doing and holding what.", t.directory).reading(),
 		newTool("set_status", "Say what you are doing, and claim work. Refused if another hand holds a key. "+
-			"holds left out are kept; [] releases; ttl alone renews.", t.setStatus),
+			"holds left out are kept; [] releases; ttl alone renews.", t.setStatus).
+			withAliases("holds", wire.HoldsArgumentNames),
 	}
 }
 
@@ -51,7 +52,7 @@ func (t crew) directory(c *call, _ struct{}) (any, error) {
 
 type statusArgs struct {
 	Text  *string  `json:"text,omitempty" also:"status,message,body,content"`
-	Holds []string `json:"holds,omitempty" doc:"Keys such as migration-028 or path:src/auth" also:"hold,keys"`
+	Holds []string `json:"holds,omitempty" doc:"Keys such as migration-028 or path:src/auth"`
 	TTL   *int     `json:"ttl,omitempty" doc:"Seconds; default 3600" unit:"seconds"`
 	Clear bool     `json:"clear,omitempty" doc:"Also ends the holds"`
 }

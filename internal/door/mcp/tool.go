@@ -37,7 +37,9 @@ func tools(core *board.Core) []tool {
 
 type tool struct {
 	*sdk.Tool
-	run func(c *call, arguments json.RawMessage) (any, error)
+	// parameters is the slice that run decodes by.
+	parameters []parameter
+	run        func(c *call, arguments json.RawMessage) (any, error)
 }
 
 // call is one use of a tool.
@@ -58,6 +60,7 @@ func newTool[Args any](name, description string, run func(*call, Args) (any, err
 			// The protocol takes a tool with no hints to be destructive, and to reach the open world.
 			Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false), OpenWorldHint: new(false)},
 		},
+		parameters: parameters,
 		run: func(c *call, arguments json.RawMessage) (any, error) {
 			var args Args
 			if err := readArguments(arguments, parameters, &args); err != nil {
@@ -66,6 +69,13 @@ func newTool[Args any](name, description string, run func(*call, Args) (any, err
 			return run(c, args)
 		},
 	}
+}
+
+// withAliases is the also tag for a list of names that another package shares.
+func (t tool) withAliases(argument string, names []string) tool {
+	at := slices.IndexFunc(t.parameters, func(p parameter) bool { return p.name == argument })
+	t.parameters[at].aliases = names
+	return t
 }
 
 // reading marks a tool that changes nothing which anyone else can see.
