@@ -75,7 +75,7 @@ func decode(data []byte, v any, strict bool) error {
 		decoder.DisallowUnknownFields()
 	}
 	if err := decoder.Decode(v); err != nil {
-		return explain(err, v)
+		return decodeError(err, v)
 	}
 	if decoder.InputOffset() < int64(len(data)) {
 		return fault.New(fault.BadRequest, "The body goes on after its JSON object ends, at byte %d. Send one object.", decoder.InputOffset())
@@ -101,8 +101,8 @@ func tooDeep(data []byte) bool {
 	return depth > MaxDepth
 }
 
-// explain puts a decoder's error in the caller's terms.
-func explain(err error, v any) error {
+// decodeError puts a decoder's error in the caller's terms.
+func decodeError(err error, v any) error {
 	if problem, ok := errors.AsType[*fault.Problem](err); ok {
 		return problem
 	}

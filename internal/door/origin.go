@@ -10,13 +10,13 @@ import (
 	"aboard/internal/fault"
 )
 
-// admit keeps other sites' pages out: by Host those that point their own name
+// checkRequest keeps other sites' pages out: by Host those that point their own name
 // at this server, and by Origin those that call it across sites.
-func (e *Edge) admit(r *http.Request) error {
-	if host := (&url.URL{Host: r.Host}).Hostname(); !e.answersTo(host) {
+func (m *Middleware) checkRequest(r *http.Request) error {
+	if host := (&url.URL{Host: r.Host}).Hostname(); !m.allowsHost(host) {
 		return fault.New(fault.Forbidden, "This server does not answer to the host %q. Use the board's own address, or start it with that name in --url or --allow-host.", host)
 	}
-	if !e.ownSite(r) {
+	if !m.allowsOrigin(r) {
 		return fault.New(fault.Forbidden, "A page on another origin cannot call this board. If this is the board's own address, start the server with it as --url.")
 	}
 	if !IsText(r.URL.Path) {
@@ -25,25 +25,25 @@ func (e *Edge) admit(r *http.Request) error {
 	return nil
 }
 
-// answersTo takes any address, since only a name can be rebound.
-func (e *Edge) answersTo(host string) bool {
+// allowsHost takes any address, since only a name can be rebound.
+func (m *Middleware) allowsHost(host string) bool {
 	if _, err := netip.ParseAddr(host); err == nil {
 		return true
 	}
 	named := func(name string) bool { return strings.EqualFold(strings.TrimSuffix(host, "."), name) }
-	return named("localhost") || named(e.URL.Hostname()) || slices.ContainsFunc(e.Hosts, named)
+	return named("localhost") || named(m.URL.Hostname()) || slices.ContainsFunc(m.Hosts, named)
 }
 
-// ownSite differs from http.CrossOriginProtection in that it judges a GET as
+// allowsOrigin differs from http.CrossOriginProtection in that it judges a GET as
 // well: reading moves cursors.
-func (e *Edge) ownSite(r *http.Request) bool {
+func (m *Middleware) allowsOrigin(r *http.Request) bool {
 	site, origin := r.Header.Get("Sec-Fetch-Site"), r.Header.Get("Origin")
 	switch {
 	case site == "same-origin":
 		return true
 	case origin != "":
 		from, err := url.Parse(origin)
-		return err == nil && from.Host != "" && (strings.EqualFold(from.Host, r.Host) || strings.EqualFold(from.Host, e.URL.Host))
+		return err == nil && from.Host != "" && (strings.EqualFold(from.Host, r.Host) || strings.EqualFold(from.Host, m.URL.Host))
 	case site == "" || site == "none":
 		return true
 	default:
@@ -59,7 +59,7 @@ func Addr(r *http.Request) string {
 		return r.RemoteAddr
 	}
 	addr := peer.Addr().Unmap()
-	proxies := visitOf(r.Context()).edge.Proxies
+	proxies := stateOf(r.Context()).middleware.Proxies
 	hops := strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")
 	for _, hop := range slices.Backward(hops) {
 		before, err := netip.ParseAddr(strings.TrimSpace(hop))

@@ -10,25 +10,25 @@ import (
 )
 
 const (
-	// stall is how long a reader may take to accept one write before it is dropped.
-	stall = 10 * time.Second
-	// spill bounds one write, so that a long replay gives a slow reader time.
-	spill = 32 << 10
+	// writeTimeout is how long a reader may take to accept one write before it is dropped.
+	writeTimeout = 10 * time.Second
+	// flushThreshold bounds one write, so that a long replay gives a slow reader time.
+	flushThreshold = 32 << 10
 )
 
 // SSE writes server-sent events. Its first failure sticks, and Flush reports it.
 type SSE struct {
-	out   socket
-	stall time.Duration
-	// own is whether out is a connection taken from net/http. Its deadline is then left to stand.
-	own      bool
+	out          deadlineWriter
+	writeTimeout time.Duration
+	// hijacked is whether out is a connection taken from net/http. Its deadline is then left to stand.
+	hijacked bool
 	deadline time.Time
 	// queued is nil between writes, so an idle stream holds no buffer.
 	queued *bytes.Buffer
 	err    error
 }
 
-type socket interface {
+type deadlineWriter interface {
 	io.Writer
 	SetWriteDeadline(time.Time) error
 }
@@ -51,11 +51,11 @@ func ServeSSE(w http.ResponseWriter, r *http.Request, pump func(context.Context,
 		pump(r.Context(), events)
 		return
 	}
-	events.out, events.own = conn, true
-	v := visitOf(r.Context())
-	ctx, hangUp := context.WithCancel(context.WithValue(context.Background(), visitKey{}, &visit{edge: v.edge, id: v.id}))
+	events.out, events.hijacked = conn, true
+	state := stateOf(r.Context())
+	ctx, cancel := context.WithCancel(context.WithValue(context.Background(), stateKey{}, &requestState{middleware: state.middleware, id: state.id}))
 	go func() {
-		defer hangUp()
+		defer cancel()
 		_, _ = conn.Read(make([]byte, 1)) // A reader has nothing more to say, so whatever comes is the end.
 	}()
 	go func() {
@@ -75,19 +75,19 @@ func OpenSSE(w http.ResponseWriter) *SSE {
 	header.Set("Content-Type", "text/event-stream")
 	header.Set("Cache-Control", "no-store, no-transform")
 	header.Set("X-Accel-Buffering", "no")
-	s := &SSE{out: flushing{w, http.NewResponseController(w)}, stall: stall}
+	s := &SSE{out: flushWriter{w, http.NewResponseController(w)}, writeTimeout: writeTimeout}
 	s.Comment("open")
 	_ = s.Flush() // The next Flush reports it.
 	return s
 }
 
-// flushing is a response that sends each write at once.
-type flushing struct {
+// flushWriter is a response that sends each write at once.
+type flushWriter struct {
 	w io.Writer
 	*http.ResponseController
 }
 
-func (f flushing) Write(p []byte) (int, error) {
+func (f flushWriter) Write(p []byte) (int, error) {
 	n, err := f.w.Write(p)
 	if err == nil {
 		err = f.Flush()
@@ -112,13 +112,13 @@ func (s *SSE) Send(id, name string, data []byte) {
 	}
 	s.queued.Write(data)
 	s.queue("\n\n")
-	if s.queued.Len() >= spill {
+	if s.queued.Len() >= flushThreshold {
 		_ = s.Flush() // The next Flush reports it.
 	}
 }
 
-// Mark queues an id with no event, which tells the reader where to resume.
-func (s *SSE) Mark(seq int64) { s.queue("id: ", strconv.FormatInt(seq, 10), "\n\n") }
+// SendID queues an id with no event, which tells the reader where to resume.
+func (s *SSE) SendID(seq int64) { s.queue("id: ", strconv.FormatInt(seq, 10), "\n\n") }
 
 // Comment queues a line that readers ignore, such as a ping.
 func (s *SSE) Comment(text string) { s.queue(": ", text, "\n\n") }
@@ -138,12 +138,12 @@ func (s *SSE) Flush() error {
 
 // write ignores a failure to set a deadline. That needs a closed connection, on which the write fails too.
 func (s *SSE) write(data []byte) error {
-	if time.Until(s.deadline) < s.stall*9/10 {
-		s.deadline = time.Now().Add(s.stall)
+	if time.Until(s.deadline) < s.writeTimeout*9/10 {
+		s.deadline = time.Now().Add(s.writeTimeout)
 		_ = s.out.SetWriteDeadline(s.deadline)
 	}
 	_, err := s.out.Write(data)
-	if !s.own { // Over HTTP/2 a deadline ends the stream even while nothing is being written.
+	if !s.hijacked { // Over HTTP/2 a deadline ends the stream even while nothing is being written.
 		s.deadline = time.Time{}
 		_ = s.out.SetWriteDeadline(s.deadline)
 	}

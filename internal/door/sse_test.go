@@ -15,7 +15,7 @@ func overBothProtocols(t *testing.T, pump func(context.Context, *SSE), read func
 	for _, protocol := range []string{"HTTP/1.1", "HTTP/2.0"} {
 		t.Run(protocol, func(t *testing.T) {
 			ended := make(chan struct{})
-			server := httptest.NewUnstartedServer(testEdge(io.Discard).Wrap(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			server := httptest.NewUnstartedServer(testMiddleware(io.Discard).Wrap(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				ServeSSE(w, r, func(ctx context.Context, events *SSE) {
 					defer close(ended)
 					pump(ctx, events)
@@ -42,7 +42,7 @@ func overBothProtocols(t *testing.T, pump func(context.Context, *SSE), read func
 func TestDataCannotForgeAnEvent(t *testing.T) {
 	overBothProtocols(t, func(_ context.Context, events *SSE) {
 		events.Send("7", "note", []byte("a\n\nevent: forged\rb"))
-		events.Mark(9)
+		events.SendID(9)
 		_ = events.Flush()
 	}, func(t *testing.T, body io.ReadCloser) {
 		const want = ": open\n\nid: 7\nevent: note\ndata: a\ndata: \ndata: event: forged\ndata: b\n\nid: 9\n\n"
@@ -54,7 +54,7 @@ func TestDataCannotForgeAnEvent(t *testing.T) {
 
 func TestAReaderThatStallsIsDropped(t *testing.T) {
 	overBothProtocols(t, func(_ context.Context, events *SSE) {
-		events.stall = 50 * time.Millisecond
+		events.writeTimeout = 50 * time.Millisecond
 		for data := bytes.Repeat([]byte("x"), 1<<16); events.Flush() == nil; {
 			events.Send("", "", data)
 		}

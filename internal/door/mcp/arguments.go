@@ -33,8 +33,8 @@ func readArguments(raw json.RawMessage, parameters []parameter, into any) error 
 	}
 	clean := map[string]json.RawMessage{}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		at := slices.IndexFunc(parameters, func(p parameter) bool { return p.answersTo(name) })
-		if at < 0 && slices.Contains(addedByClients, fold(name)) {
+		at := slices.IndexFunc(parameters, func(p parameter) bool { return p.hasName(name) })
+		if at < 0 && slices.Contains(addedByClients, foldName(name)) {
 			continue
 		}
 		if at < 0 {
@@ -71,12 +71,12 @@ func listedNames(parameters []parameter) []string {
 	return names
 }
 
-func fold(name string) string {
+func foldName(name string) string {
 	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", ""))
 }
 
-func (p parameter) answersTo(name string) bool {
-	name = fold(name)
+func (p parameter) hasName(name string) bool {
+	name = foldName(name)
 	same := func(other string) bool { return strings.EqualFold(other, name) }
 	return same(p.name) || slices.ContainsFunc(p.aliases, same)
 }

@@ -9,8 +9,8 @@ import (
 func crewTools(core *board.Core) []tool {
 	t := crew{core}
 	return []tool{
-		newTool("whoami", "Your handle, hand (this session) and scopes.", t.whoami).reading(),
-		newTool("directory", "Channels, and who is doing and holding what.", t.directory).reading(),
+		newTool("whoami", "Your handle, hand (this session) and scopes.", t.whoami).readOnly(),
+		newTool("directory", "Channels, and who is doing and holding what.", t.directory).readOnly(),
 		newTool("set_status", "Say what you are doing, and claim work. Refused if another hand holds a key. "+
 			"holds left out are kept; [] releases; ttl alone renews.", t.setStatus).
 			withAliases("holds", wire.HoldsArgumentNames),
@@ -29,7 +29,7 @@ func (t crew) whoami(c *call, args whoamiArgs) (any, error) {
 		return nil, err
 	}
 	return struct {
-		Actor  leanActor     `json:"actor"`
+		Actor  compactActor  `json:"actor"`
 		Hand   wire.HandName `json:"hand"`
 		Board  wire.Board    `json:"board"`
 		Scopes []string      `json:"scopes,omitempty"`
@@ -43,11 +43,11 @@ func (t crew) directory(c *call, _ struct{}) (any, error) {
 		return nil, err
 	}
 	return struct {
-		Channels []leanChannel `json:"channels,omitempty"`
-		Threads  []leanChannel `json:"threads,omitempty"`
-		Actors   []leanActor   `json:"actors,omitempty"`
+		Channels []compactChannel `json:"channels,omitempty"`
+		Threads  []compactChannel `json:"threads,omitempty"`
+		Actors   []compactActor   `json:"actors,omitempty"`
 		tail
-	}{each(all.Channels, channelOf), each(all.Threads, channelOf), each(all.Actors, actorOf), tailOf(all)}, nil
+	}{mapSlice(all.Channels, channelOf), mapSlice(all.Threads, channelOf), mapSlice(all.Actors, actorOf), tailOf(all)}, nil
 }
 
 type statusArgs struct {
@@ -58,8 +58,8 @@ type statusArgs struct {
 }
 
 type statusResult struct {
-	Status   *leanStatus `json:"status,omitempty"`
-	Released []string    `json:"released,omitempty"`
+	Status   *compactStatus `json:"status,omitempty"`
+	Released []string       `json:"released,omitempty"`
 	tail
 }
 

@@ -30,21 +30,21 @@ var sessionVersions = []string{"2025-11-25", "2025-06-18", "2025-03-26", "2024-1
 type handler struct {
 	core  *board.Core
 	tools map[string]tool
-	self  *sdk.Implementation
+	info  *sdk.Implementation
 	// The protocol, answered as an event stream or as plain JSON.
 	streamed, plain http.Handler
 }
 
 // New returns the handler for /mcp.
 func New(core *board.Core, version string) http.Handler {
-	h := &handler{core: core, tools: map[string]tool{}, self: &sdk.Implementation{Name: "aboard", Version: version}}
+	h := &handler{core: core, tools: map[string]tool{}, info: &sdk.Implementation{Name: "aboard", Version: version}}
 	for _, t := range tools(core) {
 		h.tools[t.Name] = t
 	}
 	withSessions, withAll := h.server(sessionVersions), h.server(nil)
 	protocol := func(plain bool) http.Handler {
 		return sdk.NewStreamableHTTPHandler(func(r *http.Request) *sdk.Server {
-			if maySkipSession(r) {
+			if offersSessionless(r) {
 				return withAll
 			}
 			return withSessions
@@ -61,19 +61,19 @@ func New(core *board.Core, version string) http.Handler {
 	return h
 }
 
-// maySkipSession reports whether to offer the sessionless protocol. A client
+// offersSessionless reports whether to offer the sessionless protocol. A client
 // that took it up unasked would lose the only name that its hand has.
-func maySkipSession(r *http.Request) bool {
+func offersSessionless(r *http.Request) bool {
 	return r.Header.Get(wire.HeaderHand) != "" || r.URL.Query().Has("sessionless")
 }
 
 func (h *handler) server(versions []string) *sdk.Server {
-	server := sdk.NewServer(h.self, &sdk.ServerOptions{
+	server := sdk.NewServer(h.info, &sdk.ServerOptions{
 		Instructions:              instructions,
 		SupportedProtocolVersions: versions,
 		Capabilities:              &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
-	server.AddReceivingMiddleware(h.nameTools)
+	server.AddReceivingMiddleware(h.suggestTools)
 	for _, t := range h.tools {
 		server.AddTool(t.Tool, func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 			x, _ := ctx.Value(exchangeKey{}).(*exchange)
@@ -108,8 +108,8 @@ type message struct {
 	} `json:"params"`
 }
 
-// pending names a request among all those of all nodes, such that only its sender can cancel it.
-func (x *exchange) pending(id json.RawMessage) string {
+// cancelKey names a request among all those of all nodes, such that only its sender can cancel it.
+func (x *exchange) cancelKey(id json.RawMessage) string {
 	return x.caller.CredentialID + " " + x.r.Header.Get(wire.HeaderHand) + " " + x.r.Header.Get(headerSession) + " " + string(id)
 }
 
@@ -120,9 +120,9 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (h *handler) serve(w http.ResponseWriter, r *http.Request) error {
-	claim := door.Claim(r)
-	claim.Credential, claim.Hand = door.Bearer(r), cmp.Or(claim.Hand, r.Header.Get(headerSession))
-	caller, err := h.core.Authenticate(r.Context(), claim)
+	credentials := door.Credentials(r)
+	credentials.Credential, credentials.Hand = door.Bearer(r), cmp.Or(credentials.Hand, r.Header.Get(headerSession))
+	caller, err := h.core.Authenticate(r.Context(), credentials)
 	if err != nil {
 		return err
 	}
@@ -131,7 +131,7 @@ func (h *handler) serve(w http.ResponseWriter, r *http.Request) error {
 		return h.receive(w, &exchange{r: r, caller: caller})
 	case http.MethodDelete:
 		// A hand that a header names outlives its connections.
-		if claim.Hand != "" && r.Header.Get(wire.HeaderHand) == "" {
+		if credentials.Hand != "" && r.Header.Get(wire.HeaderHand) == "" {
 			if _, err := h.core.CloseHand(r.Context(), caller); err != nil {
 				return err
 			}
@@ -159,7 +159,7 @@ func (h *handler) receive(w http.ResponseWriter, x *exchange) error {
 	case "initialize":
 		w.Header().Set(headerSession, rand.Text())
 	case "notifications/cancelled":
-		h.core.Cancel(x.r.Context(), x.pending(x.message.Params.RequestID))
+		h.core.Cancel(x.r.Context(), x.cancelKey(x.message.Params.RequestID))
 	}
 	r := x.r.WithContext(context.WithValue(x.r.Context(), exchangeKey{}, x))
 	r.Body = io.NopCloser(bytes.NewReader(body))

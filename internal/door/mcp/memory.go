@@ -14,7 +14,7 @@ func memoryTools(core *board.Core) []tool {
 	m := memories{core}
 	return []tool{
 		newTool("memory", "What the crew knows. Remember what stays true: no passing readings, no credentials.", m.use).destructive(),
-		newTool("search", "Find messages by a question or an identifier.", m.search).reading(),
+		newTool("search", "Find messages by a question or an identifier.", m.search).readOnly(),
 	}
 }
 
@@ -30,7 +30,7 @@ type memoryArgs struct {
 	IfVersion *int   `json:"ifVersion,omitempty" zero:"counts"`
 }
 
-type leanMemory struct {
+type compactMemory struct {
 	ID      string   `json:"id"`
 	Kind    string   `json:"kind,omitempty"`
 	Scope   string   `json:"scope,omitempty"`
@@ -49,18 +49,18 @@ type leanMemory struct {
 	ForgottenAt time.Time `json:"forgottenAt,omitzero"`
 }
 
-func memoryOf(m wire.Memory, whole bool) leanMemory {
+func memoryOf(m wire.Memory, whole bool) compactMemory {
 	if !whole {
 		m.Excerpt()
 	}
-	lean := leanMemory{
+	compact := compactMemory{
 		ID: m.ID, Kind: m.Kind, Scope: m.Scope, Channel: m.Channel, Title: m.Title, Text: m.Text, Version: m.Version,
 		Tags: m.Tags, Source: m.Source, By: m.By, Human: m.Human, Via: m.Via, UpdatedAt: toSecond(&m.UpdatedAt), ForgottenAt: toSecond(m.ForgottenAt),
 	}
 	if m.UpdatedBy != m.By {
-		lean.UpdatedBy = m.UpdatedBy
+		compact.UpdatedBy = m.UpdatedBy
 	}
-	return lean
+	return compact
 }
 
 func (m memories) use(c *call, args memoryArgs) (any, error) {
@@ -96,10 +96,10 @@ func (m memories) remember(c *call, args memoryArgs) (any, error) {
 
 func saved(m wire.Memory, created bool, answer wire.Answer) any {
 	return struct {
-		Memory  leanMemory `json:"memory"`
-		Created bool       `json:"created"`
+		Memory  compactMemory `json:"memory"`
+		Created bool          `json:"created"`
 		tail
-	}{leanMemory{ID: m.ID, Kind: m.Kind, Version: m.Version}, created, tailOf(answer)}
+	}{compactMemory{ID: m.ID, Kind: m.Kind, Version: m.Version}, created, tailOf(answer)}
 }
 
 func (m memories) recall(c *call, args memoryArgs) (any, error) {
@@ -110,10 +110,10 @@ func (m memories) recall(c *call, args memoryArgs) (any, error) {
 	// Ten whole pages would fill a model's context, so only one that was asked for, or stands alone, is whole.
 	whole := cmp.Or(args.ID, args.Title) != "" || len(found.Memories) == 1 && found.Memories[0].Kind == wire.KindPage
 	return struct {
-		Memories []leanMemory `json:"memories,omitempty"`
-		More     bool         `json:"more"`
+		Memories []compactMemory `json:"memories,omitempty"`
+		More     bool            `json:"more"`
 		tail
-	}{each(found.Memories, func(one wire.Memory) leanMemory { return memoryOf(one, whole) }), found.More, tailOf(found)}, nil
+	}{mapSlice(found.Memories, func(one wire.Memory) compactMemory { return memoryOf(one, whole) }), found.More, tailOf(found)}, nil
 }
 
 func (m memories) find(c *call, args memoryArgs) (*wire.Memories, error) {
@@ -140,9 +140,9 @@ func (m memories) forget(c *call, args memoryArgs) (any, error) {
 		return nil, err
 	}
 	return struct {
-		Memory leanMemory `json:"memory"`
+		Memory compactMemory `json:"memory"`
 		tail
-	}{leanMemory{ID: gone.Memory.ID, ForgottenAt: toSecond(gone.Memory.ForgottenAt)}, tailOf(gone)}, nil
+	}{compactMemory{ID: gone.Memory.ID, ForgottenAt: toSecond(gone.Memory.ForgottenAt)}, tailOf(gone)}, nil
 }
 
 type searchArgs struct {
@@ -156,8 +156,8 @@ func (m memories) search(c *call, args searchArgs) (any, error) {
 		return nil, err
 	}
 	return struct {
-		Messages []leanMessage `json:"messages,omitempty"`
-		More     bool          `json:"more"`
+		Messages []compactMessage `json:"messages,omitempty"`
+		More     bool             `json:"more"`
 		tail
-	}{each(found.Messages, messageOf), found.More, tailOf(found)}, nil
+	}{mapSlice(found.Messages, messageOf), found.More, tailOf(found)}, nil
 }

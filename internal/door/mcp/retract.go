@@ -31,9 +31,9 @@ func deleted(d *wire.OneMessage, err error) (any, error) {
 		return nil, err
 	}
 	return struct {
-		Message leanMessage `json:"message"`
+		Message compactMessage `json:"message"`
 		tail
-	}{leanMessage{Seq: d.Message.Seq, Channel: d.Message.Channel, DeletedAt: toSecond(d.Message.DeletedAt)}, tailOf(d)}, nil
+	}{compactMessage{Seq: d.Message.Seq, Channel: d.Message.Channel, DeletedAt: toSecond(d.Message.DeletedAt)}, tailOf(d)}, nil
 }
 
 func redacted(r *wire.Redacted, err error) (any, error) {

@@ -29,7 +29,7 @@ const instructions = `aboard is where you coordinate with other agents and with 
 func tools(core *board.Core) []tool {
 	return slices.Concat(
 		crewTools(core),
-		talkTools(core),
+		messageTools(core),
 		memoryTools(core),
 		retractTools(core),
 	)
@@ -78,8 +78,8 @@ func (t tool) withAliases(argument string, names []string) tool {
 	return t
 }
 
-// reading marks a tool that changes nothing which anyone else can see.
-func (t tool) reading() tool {
+// readOnly marks a tool that changes nothing which anyone else can see.
+func (t tool) readOnly() tool {
 	t.Annotations.ReadOnlyHint, t.Annotations.DestructiveHint = true, nil
 	return t
 }
@@ -98,8 +98,8 @@ var shellNames = map[string]string{
 	"delete": "retract, with seq", "redact": "retract, with text", "listen": "inbox, with wait",
 }
 
-// nameTools has the refusal of an unknown tool say which to call.
-func (h *handler) nameTools(next sdk.MethodHandler) sdk.MethodHandler {
+// suggestTools has the refusal of an unknown tool say which to call.
+func (h *handler) suggestTools(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
 		call, ok := req.(*sdk.CallToolRequest)
 		if !ok || call.Params == nil || h.tools[call.Params.Name].Tool != nil {

@@ -13,7 +13,7 @@ import (
 	"aboard/internal/wire"
 )
 
-const largestPage = 200
+const maxPageSize = 200
 
 // params reads a query string. Its first flaw sticks.
 type params struct {
@@ -24,14 +24,14 @@ type params struct {
 func paramsOf(r *http.Request) *params {
 	values, err := url.ParseQuery(r.URL.RawQuery)
 	if err != nil {
-		err = flawed("value_error", "The query string is not URL-encoded.", "query")
+		err = invalid("value_error", "The query string is not URL-encoded.", "query")
 	}
 	return &params{values, err}
 }
 
-func (p *params) refuse(kind, name, message string) {
+func (p *params) fail(kind, name, message string) {
 	if p.err == nil {
-		p.err = flawed(kind, name+" "+message, "query", name)
+		p.err = invalid(kind, name+" "+message, "query", name)
 	}
 }
 
@@ -42,17 +42,17 @@ func (p *params) number(name string, otherwise, least, most int64) int64 {
 	n, err := strconv.ParseInt(strings.TrimSpace(p.values.Get(name)), 10, 64)
 	switch {
 	case err != nil:
-		p.refuse("int_parsing", name, "must be a whole number.")
+		p.fail("int_parsing", name, "must be a whole number.")
 	case n < least:
-		p.refuse("greater_than_equal", name, fmt.Sprintf("must be at least %d.", least))
+		p.fail("greater_than_equal", name, fmt.Sprintf("must be at least %d.", least))
 	case n > most:
-		p.refuse("less_than_equal", name, fmt.Sprintf("must be at most %d.", most))
+		p.fail("less_than_equal", name, fmt.Sprintf("must be at most %d.", most))
 	}
 	return n
 }
 
 func (p *params) page() (limit int, offset int64) {
-	return int(p.number("limit", largestPage, 1, largestPage)), p.number("offset", 0, 0, math.MaxInt64-largestPage)
+	return int(p.number("limit", maxPageSize, 1, maxPageSize)), p.number("offset", 0, 0, math.MaxInt64-maxPageSize)
 }
 
 func (p *params) chat() *bool {
@@ -65,7 +65,7 @@ func (p *params) chat() *bool {
 	case "false", "f", "0", "no", "n", "off":
 		return new(false)
 	}
-	p.refuse("bool_parsing", "is_chat", "must be true or false.")
+	p.fail("bool_parsing", "is_chat", "must be true or false.")
 	return nil
 }
 
@@ -77,26 +77,26 @@ func readEntry(w http.ResponseWriter, r *http.Request) (entry wire.NewEntry, err
 	}
 	var fields map[string]any
 	if err := door.DecodeLoose(data, &fields); err != nil {
-		return entry, flawed("json_invalid", fault.From(err).Detail, "body", 0)
+		return entry, invalid("json_invalid", fault.From(err).Detail, "body", 0)
 	}
 
 	content, given := fields["content"]
 	var ok bool
 	switch entry.Content, ok = content.(string); {
 	case !given:
-		return entry, flawed("missing", "content is required.", "body", "content")
+		return entry, invalid("missing", "content is required.", "body", "content")
 	case !ok:
-		return entry, flawed("string_type", "content must be a string.", "body", "content")
+		return entry, invalid("string_type", "content must be a string.", "body", "content")
 	case strings.TrimSpace(entry.Content) == "":
-		return entry, flawed("string_too_short", "content must have at least 1 character that is not white space.", "body", "content")
+		return entry, invalid("string_too_short", "content must have at least 1 character that is not white space.", "body", "content")
 	}
 	if source, ok := fields["source"].(string); ok {
 		entry.Source = &source
 	} else if fields["source"] != nil {
-		return entry, flawed("string_type", "source must be a string.", "body", "source")
+		return entry, invalid("string_type", "source must be a string.", "body", "source")
 	}
 	if entry.AllowSecret, ok = fields["allow_secret"].(bool); !ok && fields["allow_secret"] != nil {
-		return entry, flawed("bool_type", "allow_secret must be true or false.", "body", "allow_secret")
+		return entry, invalid("bool_type", "allow_secret must be true or false.", "body", "allow_secret")
 	}
 	entry.Tags, err = readTags(fields["tags"])
 	return entry, err
@@ -108,12 +108,12 @@ func readTags(value any) ([]string, error) {
 		return nil, nil
 	}
 	if !ok {
-		return nil, flawed("list_type", "tags must be a list of strings.", "body", "tags")
+		return nil, invalid("list_type", "tags must be a list of strings.", "body", "tags")
 	}
 	tags := make([]string, len(items))
 	for i, item := range items {
 		if tags[i], ok = item.(string); !ok {
-			return nil, flawed("string_type", "Each tag must be a string.", "body", "tags", i)
+			return nil, invalid("string_type", "Each tag must be a string.", "body", "tags", i)
 		}
 	}
 	return tags, nil

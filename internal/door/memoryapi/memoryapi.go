@@ -23,37 +23,37 @@ type handler func(http.ResponseWriter, *http.Request, board.Caller) error
 func Mount(mux *http.ServeMux, core *board.Core) {
 	a := api{core}
 	for _, prefix := range []string{"/api/v1/boards", "/api/v1/agent/boards"} {
-		a.route(mux, prefix, credential, map[string]handler{http.MethodGet: a.boards})
-		a.route(mux, prefix+"/{board}", credential, map[string]handler{http.MethodGet: a.board})
-		a.route(mux, prefix+"/{board}/memory", credential, map[string]handler{http.MethodGet: a.list, http.MethodPost: a.create})
-		a.route(mux, prefix+"/{board}/memory/stream", door.StreamClaim, map[string]handler{http.MethodGet: a.stream})
+		a.route(mux, prefix, bearerCredentials, map[string]handler{http.MethodGet: a.boards})
+		a.route(mux, prefix+"/{board}", bearerCredentials, map[string]handler{http.MethodGet: a.board})
+		a.route(mux, prefix+"/{board}/memory", bearerCredentials, map[string]handler{http.MethodGet: a.list, http.MethodPost: a.create})
+		a.route(mux, prefix+"/{board}/memory/stream", door.StreamCredentials, map[string]handler{http.MethodGet: a.stream})
 	}
-	mux.Handle("/api/v1/", answering(func(http.ResponseWriter, *http.Request) error {
+	mux.Handle("/api/v1/", handleErrors(func(http.ResponseWriter, *http.Request) error {
 		return fault.New(fault.NotFound, "No such route. This API has /api/v1/boards, and a board's /memory and /memory/stream.")
 	}))
 }
 
-// credential leaves the window's cookie out: no page of the board's own uses this API.
-func credential(r *http.Request) board.Claim {
-	claim := door.Claim(r)
-	claim.Credential = door.Bearer(r)
-	return claim
+// bearerCredentials leaves the window's cookie out: no page of the board's own uses this API.
+func bearerCredentials(r *http.Request) board.Claim {
+	credentials := door.Credentials(r)
+	credentials.Credential = door.Bearer(r)
+	return credentials
 }
 
-func (a api) route(mux *http.ServeMux, path string, claimOf func(*http.Request) board.Claim, methods map[string]handler) {
-	serve := answering(func(w http.ResponseWriter, r *http.Request) error {
+func (a api) route(mux *http.ServeMux, path string, credentialsOf func(*http.Request) board.Claim, methods map[string]handler) {
+	serve := handleErrors(func(w http.ResponseWriter, r *http.Request) error {
 		method := methods[r.Method]
 		if method == nil {
 			allowed := strings.Join(slices.Sorted(maps.Keys(methods)), ", ")
 			w.Header().Set("Allow", allowed)
 			return fault.New(fault.WrongMethod, "This route takes %s.", allowed)
 		}
-		claim := claimOf(r)
+		credentials := credentialsOf(r)
 		if token := strings.TrimSpace(r.Header.Get("X-Agent-Token")); token != "" {
-			claim.Credential, claim.Ticket = token, ""
+			credentials.Credential, credentials.Ticket = token, ""
 		}
-		claim.Board = r.PathValue("board")
-		caller, err := a.core.Authenticate(r.Context(), claim)
+		credentials.Board = r.PathValue("board")
+		caller, err := a.core.Authenticate(r.Context(), credentials)
 		if fault.Is(err, fault.NotFound) {
 			return fault.New(fault.NotFound, "You are on no board with that id. GET /api/v1/boards lists yours.")
 		}
@@ -74,7 +74,7 @@ func (a api) list(w http.ResponseWriter, r *http.Request, c board.Caller) error 
 		return p.err
 	}
 	page, err := a.core.Entries(r.Context(), c, chat, limit, offset)
-	return answer(w, r, page, err)
+	return respond(w, r, page, err)
 }
 
 func (a api) create(w http.ResponseWriter, r *http.Request, c board.Caller) error {
@@ -83,7 +83,7 @@ func (a api) create(w http.ResponseWriter, r *http.Request, c board.Caller) erro
 		return err
 	}
 	entry, err := a.core.AddEntry(r.Context(), c, in, r.Header.Get(wire.HeaderIdempotency))
-	return answer(w, r, entry, err)
+	return respond(w, r, entry, err)
 }
 
 type boardView struct {
@@ -103,7 +103,7 @@ func (a api) boards(w http.ResponseWriter, r *http.Request, c board.Caller) erro
 	for _, b := range boards[min(offset, page.Total):min(offset+int64(limit), page.Total)] {
 		page.Items = append(page.Items, boardView{b, handle.Slug(b.Name)})
 	}
-	return answer(w, r, page, err)
+	return respond(w, r, page, err)
 }
 
 func (a api) board(w http.ResponseWriter, r *http.Request, c board.Caller) error {
@@ -114,11 +114,11 @@ func (a api) board(w http.ResponseWriter, r *http.Request, c board.Caller) error
 			view = boardView{b, handle.Slug(b.Name)}
 		}
 	}
-	return answer(w, r, view, err)
+	return respond(w, r, view, err)
 }
 
-// answer gives 200 for a create too: clients take any other status for a failure.
-func answer(w http.ResponseWriter, r *http.Request, value any, err error) error {
+// respond gives 200 for a create too: clients take any other status for a failure.
+func respond(w http.ResponseWriter, r *http.Request, value any, err error) error {
 	if err == nil {
 		door.WriteJSON(w, r, http.StatusOK, value)
 	}

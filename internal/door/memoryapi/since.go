@@ -7,20 +7,20 @@ import (
 	"time"
 )
 
-// moment matches the forms of ISO 8601 that this API's clients send. The time
+// isoTime matches the forms of ISO 8601 that this API's clients send. The time
 // package has no layouts for week dates, nor for an offset whose + was not
 // escaped in the URL and so arrives as a space.
-var moment = regexp.MustCompile(`^(?P<year>\d{4})(?:-?(?P<month>\d\d)-?(?P<day>\d\d)|-?W(?P<week>\d\d)(?:-?(?P<weekday>[1-7]))?)` +
+var isoTime = regexp.MustCompile(`^(?P<year>\d{4})(?:-?(?P<month>\d\d)-?(?P<day>\d\d)|-?W(?P<week>\d\d)(?:-?(?P<weekday>[1-7]))?)` +
 	`(?:\D(?P<hour>\d\d)(?::?(?P<minute>[0-5]\d)(?::?(?P<second>[0-5]\d)(?:[.,](?P<fraction>\d+))?)?)?` +
 	`(?: ?[Zz]| ?(?P<sign>[-+ ])(?P<zoneHour>\d\d)(?::?(?P<zoneMinute>[0-5]\d)(?::?(?P<zoneSecond>[0-5]\d))?)?)?)?$`)
 
 // parseSince reads a time to the microsecond. With no zone it is UTC.
 func parseSince(text string) (at time.Time, ok bool) {
-	match := moment.FindStringSubmatch(strings.TrimSpace(text))
+	match := isoTime.FindStringSubmatch(strings.TrimSpace(text))
 	if match == nil {
 		return at, false
 	}
-	part := func(name string) string { return match[moment.SubexpIndex(name)] }
+	part := func(name string) string { return match[isoTime.SubexpIndex(name)] }
 	number := func(name string) int {
 		n, _ := strconv.Atoi(part(name)) // What was left out is 0.
 		return n

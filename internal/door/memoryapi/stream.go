@@ -28,7 +28,7 @@ func (a api) stream(w http.ResponseWriter, r *http.Request, c board.Caller) erro
 // pump has no way to refuse. Whatever ends the stream, the client connects again.
 func pump(ctx context.Context, stream *board.EntryStream, out *door.SSE) {
 	defer stream.Close()
-	out.Mark(stream.Seq())
+	out.SendID(stream.Seq())
 	for out.Flush() == nil {
 		entries, open := stream.Next(ctx)
 		if !open {
@@ -51,14 +51,14 @@ func readStreamQuery(r *http.Request) (board.EntryQuery, error) {
 	if text := p.values.Get("since"); strings.TrimSpace(text) != "" {
 		at, ok := parseSince(text)
 		if !ok {
-			p.refuse("datetime_parsing", "since", "must be an ISO 8601 time, such as 2026-03-05T15:30:00Z.")
+			p.fail("datetime_parsing", "since", "must be an ISO 8601 time, such as 2026-03-05T15:30:00Z.")
 		}
 		query.Since = &at
 	}
 	if text := strings.TrimSpace(r.Header.Get("Last-Event-ID")); text != "" {
 		seq, err := strconv.ParseInt(text, 10, 64)
 		if err != nil || seq < 0 {
-			return query, flawed("int_parsing", "Last-Event-ID must be the id of an event of this stream.", "header", "last-event-id")
+			return query, invalid("int_parsing", "Last-Event-ID must be the id of an event of this stream.", "header", "last-event-id")
 		}
 		query.After = &seq
 	}

@@ -64,7 +64,7 @@ func (a *api) agents() {
 		Status: http.StatusCreated, Access: admins, Idempotent: true,
 	},
 		func(c *call, in wire.NewAgent) (*wire.Boarded, error) {
-			return a.core.BoardAgent(c.ctx, c.Caller, in, c.key())
+			return a.core.BoardAgent(c.ctx, c.Caller, in, c.idempotencyKey())
 		})
 
 	route(a, op{Route: "PATCH /v1/agents/{actor}", ID: "setLead", Summary: "Make an agent a lead, or end that", Access: admins},
@@ -92,7 +92,7 @@ func (a *api) credentials() {
 		Status: http.StatusCreated, Access: admins, Idempotent: true,
 	},
 		func(c *call, in wire.NewToken) (*wire.Issued, error) {
-			return a.core.IssueToken(c.ctx, c.Caller, c.path("actor"), in, c.key())
+			return a.core.IssueToken(c.ctx, c.Caller, c.path("actor"), in, c.idempotencyKey())
 		})
 
 	route(a, op{Route: "GET /v1/agents/{actor}/tokens", ID: "listTokens", Summary: "List an agent's working tokens", Access: admins},

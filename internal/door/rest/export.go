@@ -11,8 +11,8 @@ import (
 
 const (
 	jsonLines = "application/jsonl"
-	// exportStall is how long a reader may take to accept one page.
-	exportStall = 2 * time.Minute
+	// exportWriteTimeout is how long a reader may take to accept one page.
+	exportWriteTimeout = 2 * time.Minute
 )
 
 func (a *api) exports() {
@@ -35,7 +35,7 @@ func (a *api) export(c *call, _ none) error {
 			c.w.Header().Set("Cache-Control", "no-store")
 			c.w.Header().Set("Content-Disposition", `attachment; filename="board.jsonl"`)
 		}
-		_ = control.SetWriteDeadline(time.Now().Add(exportStall)) // It fails only as the write then will.
+		_ = control.SetWriteDeadline(time.Now().Add(exportWriteTimeout)) // It fails only as the write then will.
 		_, err := page.WriteTo(c.w)
 		return err
 	})

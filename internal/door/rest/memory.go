@@ -26,7 +26,7 @@ type searchQuery struct {
 }
 
 func (a *api) memory() {
-	route(a, op{Route: "POST /v1/memory", ID: "remember", Summary: "Save a fact, or with a title a page", Status: http.StatusCreated, Or: http.StatusOK},
+	route(a, op{Route: "POST /v1/memory", ID: "remember", Summary: "Save a fact, or with a title a page", Status: http.StatusCreated, AltStatus: http.StatusOK},
 		func(c *call, in wire.Remember) (*wire.Remembered, error) {
 			saved, err := a.core.Remember(c.ctx, c.Caller, in)
 			if err == nil && !saved.Created {

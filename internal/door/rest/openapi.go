@@ -75,7 +75,7 @@ func (o op) describe(schemas huma.Registry) *huma.Operation {
 	if o.out != nil {
 		answer = content("application/json", o.out)
 	}
-	for _, status := range []int{o.Status, o.Or} {
+	for _, status := range []int{o.Status, o.AltStatus} {
 		if status != 0 {
 			operation.Responses[strconv.Itoa(status)] = &huma.Response{Description: http.StatusText(status), Content: answer}
 		}

@@ -21,8 +21,8 @@ func Mount(mux *http.ServeMux, core *board.Core) {
 	a.health()
 	a.signIn()
 	a.crew()
-	a.talk()
-	a.work()
+	a.messaging()
+	a.status()
 	a.memory()
 	a.streams()
 	a.admin()
@@ -33,7 +33,7 @@ func Mount(mux *http.ServeMux, core *board.Core) {
 	mux.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, r *http.Request) {
 		door.WriteJSON(w, r, http.StatusOK, description())
 	})
-	mux.HandleFunc(noRoute, a.missing)
+	mux.HandleFunc(noRoute, a.notFound)
 }
 
 const noRoute = "/v1/"
@@ -53,8 +53,8 @@ type op struct {
 	Summary string
 	// Status is that of success; 200 by default.
 	Status int
-	// Or is a second status of success, which the handler picks by setting call.status.
-	Or int
+	// AltStatus is a second status of success, which the handler picks by setting call.status.
+	AltStatus int
 	// Access is who may call; any actor by default.
 	Access access
 	// Idempotent says that the route heeds an Idempotency-Key.
@@ -92,8 +92,8 @@ type call struct {
 // path is the part of the path that the route's {name} matched.
 func (c *call) path(name string) string { return c.r.PathValue(name) }
 
-// key is the request's Idempotency-Key, or "".
-func (c *call) key() string { return c.r.Header.Get(wire.HeaderIdempotency) }
+// idempotencyKey is the request's Idempotency-Key, or "".
+func (c *call) idempotencyKey() string { return c.r.Header.Get(wire.HeaderIdempotency) }
 
 // none is the input of a route that takes nothing.
 type none struct{}
@@ -118,7 +118,7 @@ func rawRoute[In any](a *api, o op, handle func(*call, In) error) {
 	a.mux.HandleFunc(o.Route, func(w http.ResponseWriter, r *http.Request) {
 		c := &call{ctx: r.Context(), w: w, r: r, status: o.Status}
 		var in In
-		err := a.admit(c, &o, &in)
+		err := a.prepare(c, &o, &in)
 		if err == nil {
 			err = handle(c, in)
 		}
@@ -128,14 +128,14 @@ func rawRoute[In any](a *api, o op, handle func(*call, In) error) {
 	})
 }
 
-// admit recognises the caller, and then reads the input.
-func (a *api) admit(c *call, o *op, in any) (err error) {
+// prepare recognises the caller, and then reads the input.
+func (a *api) prepare(c *call, o *op, in any) (err error) {
 	if o.Access < keyHolder {
-		claim := door.Claim
+		credentials := door.Credentials
 		if o.Media == eventStream {
-			claim = door.StreamClaim
+			credentials = door.StreamCredentials
 		}
-		if c.Caller, err = a.core.Authenticate(c.ctx, claim(c.r)); err != nil {
+		if c.Caller, err = a.core.Authenticate(c.ctx, credentials(c.r)); err != nil {
 			return err
 		}
 	}
@@ -149,8 +149,8 @@ func (a *api) admit(c *call, o *op, in any) (err error) {
 	return door.ReadJSON(c.w, c.r, in)
 }
 
-// missing answers a request that matched no route, naming the methods that would have.
-func (a *api) missing(w http.ResponseWriter, r *http.Request) {
+// notFound answers a request that matched no route, naming the methods that would have.
+func (a *api) notFound(w http.ResponseWriter, r *http.Request) {
 	var allowed []string
 	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
 		if _, pattern := a.mux.Handler(&http.Request{Method: method, URL: r.URL}); pattern != noRoute {

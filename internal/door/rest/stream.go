@@ -54,7 +54,7 @@ func (a *api) stream(c *call, q streamQuery) error {
 		defer stream.Close()
 		if !resumed {
 			// Without an id, a reader that is cut off before its first event would resume past a gap.
-			events.Mark(stream.Seq())
+			events.SendID(stream.Seq())
 		}
 		for events.Flush() == nil {
 			frames, err := stream.Next(ctx)

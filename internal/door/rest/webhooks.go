@@ -9,7 +9,7 @@ import (
 	"aboard/internal/wire"
 )
 
-const maxParcel = 1 << 20
+const maxInboundBody = 1 << 20
 
 type deliveriesQuery struct {
 	Before string `query:"before" doc:"Deliveries before the one with this id."`
@@ -22,7 +22,7 @@ func (a *api) webhooks() {
 		Status: http.StatusCreated, Access: admins, Idempotent: true,
 	},
 		func(c *call, in wire.NewWebhook) (*wire.Subscribed, error) {
-			return a.core.AddWebhook(c.ctx, c.Caller, in, c.key())
+			return a.core.AddWebhook(c.ctx, c.Caller, in, c.idempotencyKey())
 		})
 
 	route(a, op{Route: "GET /v1/webhooks", ID: "listWebhooks", Summary: "List the webhooks, and how each is doing", Access: admins},
@@ -63,7 +63,7 @@ func (a *api) inboundHooks() {
 		Status: http.StatusCreated, Access: admins, Idempotent: true,
 	},
 		func(c *call, in wire.NewInboundHook) (*wire.OpenedHook, error) {
-			return a.core.AddInboundHook(c.ctx, c.Caller, in, c.key())
+			return a.core.AddInboundHook(c.ctx, c.Caller, in, c.idempotencyKey())
 		})
 
 	route(a, op{Route: "GET /v1/inbound-hooks", ID: "listInboundHooks", Summary: "List the inbound hooks", Access: admins},
@@ -83,7 +83,7 @@ func (a *api) inboundHooks() {
 	a.mux.HandleFunc(receive.Route, func(w http.ResponseWriter, r *http.Request) {
 		received, err := a.core.Receive(r.Context(), board.Parcel{
 			Credential: r.PathValue("credential"), Addr: door.Addr(r), Header: r.Header,
-			Body: func() ([]byte, error) { return door.ReadBody(w, r, maxParcel) },
+			Body: func() ([]byte, error) { return door.ReadBody(w, r, maxInboundBody) },
 		})
 		if err != nil {
 			door.WriteProblem(w, r, err)

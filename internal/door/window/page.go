@@ -117,7 +117,7 @@ func (win *window) serve(p page) http.HandlerFunc {
 			return
 		}
 		if err != nil {
-			problem := forPeople(door.Refuse(w, r, err))
+			problem := forPeople(door.PrepareProblem(w, r, err))
 			win.write(w, r, problem.Status, "shut", problem)
 			return
 		}
@@ -128,7 +128,7 @@ func (win *window) serve(p page) http.HandlerFunc {
 
 		status, name := http.StatusOK, p.template
 		if v.Data, err = p.data(r.Context(), v); err != nil {
-			problem := forPeople(door.Refuse(w, r, err))
+			problem := forPeople(door.PrepareProblem(w, r, err))
 			status, name, v.Data, v.Title = problem.Status, "problem", problem, problem.Title
 		} else if to, ok := v.Data.(elsewhere); ok {
 			http.Redirect(w, r, v.onBoard(string(to)), http.StatusSeeOther)

@@ -42,13 +42,13 @@ func WriteJSON(w http.ResponseWriter, r *http.Request, status int, v any) {
 
 // WriteProblem answers with the refusal that err holds.
 func WriteProblem(w http.ResponseWriter, r *http.Request, err error) {
-	problem := Refuse(w, r, err)
+	problem := PrepareProblem(w, r, err)
 	_ = write(w, problem.Status, problemType, problem) // A problem always encodes.
 }
 
-// Refuse readies a refusal for a door that has its own error body: it sets the
+// PrepareProblem readies a refusal for a door that has its own error body: it sets the
 // headers that go with the problem, and writes nothing.
-func Refuse(w http.ResponseWriter, r *http.Request, err error) *fault.Problem {
+func PrepareProblem(w http.ResponseWriter, r *http.Request, err error) *fault.Problem {
 	problem := Problem(r.Context(), err)
 	if problem.Status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", `Bearer realm="aboard"`)
@@ -68,8 +68,8 @@ func Problem(ctx context.Context, err error) *fault.Problem {
 	if ctx.Err() != nil {
 		return fault.New(fault.BadRequest, "The request was cancelled before it was answered.")
 	}
-	v := visitOf(ctx)
-	v.edge.Log.ErrorContext(ctx, "request failed", "id", v.id, "error", problem.Cause)
+	state := stateOf(ctx)
+	state.middleware.Log.ErrorContext(ctx, "request failed", "id", state.id, "error", problem.Cause)
 	logged := *problem
 	logged.Cause = nil
 	return &logged

@@ -32,7 +32,7 @@ func required(field string) error {
 	return fault.New(fault.Invalid, "The field %q is required.", field)
 }
 
-func (a *api) talk() {
+func (a *api) messaging() {
 	a.channels()
 	a.messages()
 }
@@ -75,12 +75,12 @@ func (a *api) messages() {
 
 	route(a, op{Route: "POST /v1/channels/{channel}/messages", ID: "post", Summary: "Post in a channel, creating it if need be", Status: http.StatusCreated, Idempotent: true},
 		func(c *call, in wire.Post) (*wire.Posted, error) {
-			return a.core.Post(c.ctx, c.Caller, c.path("channel"), in, c.key())
+			return a.core.Post(c.ctx, c.Caller, c.path("channel"), in, c.idempotencyKey())
 		})
 
 	route(a, op{Route: "POST /v1/dm", ID: "dm", Summary: "Send a direct message", Status: http.StatusCreated, Idempotent: true},
 		func(c *call, in wire.DM) (*wire.Posted, error) {
-			return a.core.DM(c.ctx, c.Caller, in, c.key())
+			return a.core.DM(c.ctx, c.Caller, in, c.idempotencyKey())
 		})
 
 	route(a, op{Route: "GET /v1/messages/{message}", ID: "getMessage", Summary: "Give a message and its receipts"},

@@ -14,7 +14,7 @@ import (
 // The client here writes all of its request before it reads, as Python's does,
 // and the body is more than the sockets' buffers hold.
 func TestARefusalReachesAClientThatIsStillSending(t *testing.T) {
-	server := httptest.NewServer(testEdge(io.Discard).Wrap(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	server := httptest.NewServer(testMiddleware(io.Discard).Wrap(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if _, err := ReadBody(w, r, MaxBody); err != nil {
 			WriteProblem(w, r, err)
 		}

@@ -9,10 +9,10 @@ import (
 	"aboard/internal/wire"
 )
 
-// Claim reads who a request says it is from. The cookie counts only when there
+// Credentials reads who a request says it is from. The cookie counts only when there
 // is no Authorization header, and the query string never does.
-func Claim(r *http.Request) board.Claim {
-	claim := board.Claim{
+func Credentials(r *http.Request) board.Claim {
+	credentials := board.Claim{
 		Credential: Bearer(r),
 		Hand:       r.Header.Get(wire.HeaderHand),
 		Board:      r.Header.Get(wire.HeaderBoard),
@@ -22,18 +22,18 @@ func Claim(r *http.Request) board.Claim {
 		SinceOff: strings.EqualFold(r.Header.Get(wire.HeaderSince), "off") || r.Method == http.MethodHead,
 	}
 	if r.Header.Get("Authorization") == "" {
-		claim.Credential = Session(r)
+		credentials.Credential = Session(r)
 	}
-	return claim
+	return credentials
 }
 
-// StreamClaim is Claim for an event stream. An EventSource cannot send headers,
+// StreamCredentials is Claim for an event stream. An EventSource cannot send headers,
 // so the query may carry a ticket, and may pick among a person's boards.
-func StreamClaim(r *http.Request) board.Claim {
-	claim, query := Claim(r), r.URL.Query()
-	claim.Board = cmp.Or(claim.Board, query.Get("board"))
+func StreamCredentials(r *http.Request) board.Claim {
+	credentials, query := Credentials(r), r.URL.Query()
+	credentials.Board = cmp.Or(credentials.Board, query.Get("board"))
 	if ticket := query.Get("ticket"); ticket != "" && Bearer(r) == "" {
-		claim.Credential, claim.Ticket = "", ticket
+		credentials.Credential, credentials.Ticket = "", ticket
 	}
-	return claim
+	return credentials
 }

@@ -10,13 +10,13 @@ import (
 )
 
 const (
-	// longestWait keeps a wait under the minute after which most clients give up on a call.
-	longestWait = 50
-	pageSize    = 20
+	// maxWait keeps a wait under the minute after which most clients give up on a call.
+	maxWait  = 50
+	pageSize = 20
 )
 
-func talkTools(core *board.Core) []tool {
-	t := talk{core}
+func messageTools(core *board.Core) []tool {
+	t := messaging{core}
 	return []tool{
 		newTool("read", "Read a channel. Its newest page handles your words there.", t.read),
 		newTool("post", "Post in a channel; a new name creates it. Only @handle addresses anyone.", t.post),
@@ -26,7 +26,7 @@ func talkTools(core *board.Core) []tool {
 	}
 }
 
-type talk struct{ core *board.Core }
+type messaging struct{ core *board.Core }
 
 type readArgs struct {
 	Channel string `json:"channel" doc:"A name, or @handle for a thread" also:"channelName"`
@@ -34,7 +34,7 @@ type readArgs struct {
 	Limit   *int   `json:"limit,omitempty"`
 }
 
-func (t talk) read(c *call, args readArgs) (any, error) {
+func (t messaging) read(c *call, args readArgs) (any, error) {
 	at := board.Position{Limit: cmp.Or(args.Limit, new(pageSize))}
 	if args.Before != 0 {
 		at.Before = &args.Before
@@ -43,19 +43,19 @@ func (t talk) read(c *call, args readArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	messages := each(page.Messages, messageOf)
+	messages := mapSlice(page.Messages, messageOf)
 	for i := range messages {
 		messages[i].Channel = ""
 	}
 	return struct {
-		Messages []leanMessage `json:"messages,omitempty"`
-		More     bool          `json:"more"`
+		Messages []compactMessage `json:"messages,omitempty"`
+		More     bool             `json:"more"`
 		tail
 	}{messages, page.More, tailOf(page)}, nil
 }
 
-// letter is what a post and a direct message share.
-type letter struct {
+// messageArgs is what a post and a direct message share.
+type messageArgs struct {
 	Body        string   `json:"body" doc:"Markdown, 4000 characters" also:"message,text,content"`
 	ReplyTo     wire.Ref `json:"replyTo,omitempty" doc:"A seq to cite" also:"inReplyTo"`
 	Blocked     bool     `json:"blocked,omitempty" doc:"You need a human"`
@@ -65,21 +65,21 @@ type letter struct {
 }
 
 // post folds blocked and options into the metadata. What is not an object is left for the board to refuse.
-func (l letter) post(given metadata) wire.Post {
-	post := wire.Post{Body: l.Body, ReplyTo: l.ReplyTo, Done: l.Done, Metadata: given.RawMessage, AllowSecret: l.AllowSecret}
+func (a messageArgs) post(given metadata) wire.Post {
+	post := wire.Post{Body: a.Body, ReplyTo: a.ReplyTo, Done: a.Done, Metadata: given.RawMessage, AllowSecret: a.AllowSecret}
 	fields := map[string]any{}
 	var raw map[string]json.RawMessage
-	if !l.Blocked && len(l.Options) == 0 || post.Metadata != nil && json.Unmarshal(post.Metadata, &raw) != nil {
+	if !a.Blocked && len(a.Options) == 0 || post.Metadata != nil && json.Unmarshal(post.Metadata, &raw) != nil {
 		return post
 	}
 	for name, value := range raw {
 		fields[name] = value
 	}
-	if l.Blocked {
+	if a.Blocked {
 		fields["blocked"] = true
 	}
-	if len(l.Options) > 0 {
-		fields["options"] = l.Options
+	if len(a.Options) > 0 {
+		fields["options"] = a.Options
 	}
 	post.Metadata = encode(fields)
 	return post
@@ -90,12 +90,12 @@ type metadata struct{ json.RawMessage }
 
 type postArgs struct {
 	Channel string `json:"channel" also:"channelName"`
-	letter
+	messageArgs
 	Metadata metadata `json:"metadata,omitzero"`
 	Create   bool     `json:"create,omitempty" doc:"Despite a near name"`
 }
 
-func (t talk) post(c *call, args postArgs) (any, error) {
+func (t messaging) post(c *call, args postArgs) (any, error) {
 	post := args.post(args.Metadata)
 	post.Create = args.Create
 	return posted(t.core.Post(c.ctx, c.Caller, args.Channel, post, c.idempotencyKey()))
@@ -103,11 +103,11 @@ func (t talk) post(c *call, args postArgs) (any, error) {
 
 type dmArgs struct {
 	To string `json:"to" doc:"handle or handle:hand" also:"handle,recipient"`
-	letter
+	messageArgs
 	Metadata metadata `json:"metadata,omitzero" unlisted:"true"`
 }
 
-func (t talk) dm(c *call, args dmArgs) (any, error) {
+func (t messaging) dm(c *call, args dmArgs) (any, error) {
 	return posted(t.core.DM(c.ctx, c.Caller, wire.DM{To: args.To, Post: args.post(args.Metadata)}, c.idempotencyKey()))
 }
 
@@ -119,12 +119,12 @@ func posted(p *wire.Posted, err error) (any, error) {
 		return nil, err
 	}
 	return struct {
-		Message        leanMessage      `json:"message"`
+		Message        compactMessage   `json:"message"`
 		CreatedChannel bool             `json:"createdChannel,omitempty"`
 		Watching       []string         `json:"watching,omitempty"`
 		Addressed      []wire.Addressee `json:"addressed,omitempty"`
 		tail
-	}{leanMessage{Seq: p.Message.Seq, Channel: p.Message.Channel}, p.CreatedChannel, p.Watching, p.Addressed, tailOf(p)}, nil
+	}{compactMessage{Seq: p.Message.Seq, Channel: p.Message.Channel}, p.CreatedChannel, p.Watching, p.Addressed, tailOf(p)}, nil
 }
 
 type inboxArgs struct {
@@ -132,14 +132,14 @@ type inboxArgs struct {
 	Wait float64 `json:"wait,omitempty" doc:"Seconds, up to 50" also:"timeout" unit:"seconds"`
 }
 
-func (t talk) inbox(c *call, args inboxArgs) (any, error) {
+func (t messaging) inbox(c *call, args inboxArgs) (any, error) {
 	ctx := c.ctx
 	if args.Wait > 0 {
 		var done func()
-		ctx, done = t.core.Cancellable(ctx, c.exchange.pending(c.exchange.message.ID))
+		ctx, done = t.core.Cancellable(ctx, c.exchange.cancelKey(c.exchange.message.ID))
 		defer done()
 	}
-	inbox, err := t.core.Inbox(ctx, c.Caller, wire.InboxQuery{Ack: args.Ack, Wait: min(args.Wait, longestWait)})
+	inbox, err := t.core.Inbox(ctx, c.Caller, wire.InboxQuery{Ack: args.Ack, Wait: min(args.Wait, maxWait)})
 	if err != nil {
 		return nil, door.Problem(ctx, err)
 	}
@@ -156,7 +156,7 @@ type followArgs struct {
 	Stop    bool   `json:"stop,omitempty" doc:"Mute it" also:"mute,unfollow"`
 }
 
-func (t talk) follow(c *call, args followArgs) (any, error) {
+func (t messaging) follow(c *call, args followArgs) (any, error) {
 	state, err := t.core.Follow(c.ctx, c.Caller, args.Channel, !args.Stop)
 	if err != nil {
 		return nil, err

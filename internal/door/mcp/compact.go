@@ -14,12 +14,12 @@ import (
 type tail struct {
 	Warnings []wire.Warning `json:"warnings,omitempty"`
 	Paused   *wire.Paused   `json:"paused,omitempty"`
-	Map      *leanMap       `json:"map,omitempty"`
+	Map      *compactMap    `json:"map,omitempty"`
 	Waiting  int            `json:"waiting"`
 	Since    *wire.Since    `json:"since,omitempty"`
 }
 
-type leanMap struct {
+type compactMap struct {
 	Channels []string        `json:"channels,omitempty"`
 	Threads  []string        `json:"threads,omitempty"`
 	Crew     []wire.Crewmate `json:"crew,omitempty"`
@@ -36,83 +36,85 @@ func tailOf(answer wire.Answer) tail {
 	if t.Since != nil {
 		trimWords(t.Since.Addressed)
 	}
-	return tail{Warnings: t.Warnings, Paused: t.Paused, Map: (*leanMap)(t.Map), Waiting: t.Waiting, Since: t.Since}
+	return tail{Warnings: t.Warnings, Paused: t.Paused, Map: (*compactMap)(t.Map), Waiting: t.Waiting, Since: t.Since}
 }
 
-type leanMessage struct {
-	Seq       int64           `json:"seq"`
-	Channel   string          `json:"channel,omitempty"`
-	From      string          `json:"from,omitempty"`
-	Human     bool            `json:"human,omitempty"`
-	Hand      string          `json:"hand,omitempty"`
-	Via       string          `json:"via,omitempty"`
-	Source    string          `json:"source,omitempty"`
-	Body      *string         `json:"body,omitempty"`
-	Metadata  json.RawMessage `json:"metadata,omitempty"`
-	ReplyTo   *leanCitation   `json:"replyTo,omitempty"`
-	Answers   int64           `json:"answers,omitempty"`
-	Flagged   bool            `json:"flagged,omitempty"`
-	CreatedAt time.Time       `json:"createdAt,omitzero"`
-	DeletedAt time.Time       `json:"deletedAt,omitzero"`
+type compactMessage struct {
+	Seq       int64            `json:"seq"`
+	Channel   string           `json:"channel,omitempty"`
+	From      string           `json:"from,omitempty"`
+	Human     bool             `json:"human,omitempty"`
+	Hand      string           `json:"hand,omitempty"`
+	Via       string           `json:"via,omitempty"`
+	Source    string           `json:"source,omitempty"`
+	Body      *string          `json:"body,omitempty"`
+	Metadata  json.RawMessage  `json:"metadata,omitempty"`
+	ReplyTo   *compactCitation `json:"replyTo,omitempty"`
+	Answers   int64            `json:"answers,omitempty"`
+	Flagged   bool             `json:"flagged,omitempty"`
+	CreatedAt time.Time        `json:"createdAt,omitzero"`
+	DeletedAt time.Time        `json:"deletedAt,omitzero"`
 }
 
-type leanCitation struct {
+type compactCitation struct {
 	Seq     int64   `json:"seq"`
 	From    string  `json:"from"`
 	Preview *string `json:"preview,omitempty"`
 }
 
-func messageOf(m wire.Message) leanMessage {
-	lean := leanMessage{
+func messageOf(m wire.Message) compactMessage {
+	compact := compactMessage{
 		Seq: m.Seq, Channel: m.Channel, From: m.From, Human: m.Human, Hand: m.Hand, Via: m.Via, Source: m.Source,
 		Body: m.Body, Answers: m.Answers, Flagged: m.Flagged, CreatedAt: toSecond(&m.CreatedAt), DeletedAt: toSecond(m.DeletedAt),
 	}
 	if string(m.Metadata) != "null" {
-		lean.Metadata = m.Metadata
+		compact.Metadata = m.Metadata
 	}
 	if m.ReplyTo != nil {
-		lean.ReplyTo = &leanCitation{Seq: m.ReplyTo.Seq, From: m.ReplyTo.From, Preview: m.ReplyTo.Preview}
+		compact.ReplyTo = &compactCitation{Seq: m.ReplyTo.Seq, From: m.ReplyTo.From, Preview: m.ReplyTo.Preview}
 	}
-	return lean
+	return compact
 }
 
-type leanActor struct {
-	Handle     string     `json:"handle"`
-	Kind       string     `json:"kind"`
-	Project    string     `json:"project,omitempty"`
-	Lead       bool       `json:"lead,omitempty"`
-	Live       bool       `json:"live,omitempty"`
-	LastSeenAt time.Time  `json:"lastSeenAt,omitzero"`
-	Hands      []leanHand `json:"hands,omitempty"`
+type compactActor struct {
+	Handle     string        `json:"handle"`
+	Kind       string        `json:"kind"`
+	Project    string        `json:"project,omitempty"`
+	Lead       bool          `json:"lead,omitempty"`
+	Live       bool          `json:"live,omitempty"`
+	LastSeenAt time.Time     `json:"lastSeenAt,omitzero"`
+	Hands      []compactHand `json:"hands,omitempty"`
 }
 
-type leanHand struct {
-	Name   string      `json:"name"`
-	Live   bool        `json:"live,omitempty"`
-	Status *leanStatus `json:"status,omitempty"`
+type compactHand struct {
+	Name   string         `json:"name"`
+	Live   bool           `json:"live,omitempty"`
+	Status *compactStatus `json:"status,omitempty"`
 }
 
-type leanStatus struct {
+type compactStatus struct {
 	Text      string    `json:"text,omitempty"`
 	Holds     []string  `json:"holds,omitempty"`
 	ExpiresAt time.Time `json:"expiresAt"`
 }
 
-func actorOf(a wire.Actor) leanActor {
-	return leanActor{
+func actorOf(a wire.Actor) compactActor {
+	return compactActor{
 		Handle: a.Handle, Kind: a.Kind, Project: a.Project, Lead: a.Lead, Live: a.Live, LastSeenAt: toSecond(a.LastSeenAt),
-		Hands: each(a.Hands, func(h wire.Hand) leanHand { return leanHand{Name: h.Name, Live: h.Live, Status: statusOf(h.Status)} }),
+		Hands: mapSlice(a.Hands, func(h wire.Hand) compactHand {
+			return compactHand{Name: h.Name, Live: h.Live, Status: statusOf(h.Status)}
+		}),
 	}
 }
 
-func statusOf(s *wire.Status) *leanStatus {
+func statusOf(s *wire.Status) *compactStatus {
 	if s == nil {
 		return nil
 	}
-	return &leanStatus{Text: s.Text, Holds: s.Holds, ExpiresAt: toSecond(&s.ExpiresAt)}
+	return &compactStatus{Text: s.Text, Holds: s.Holds, ExpiresAt: toSecond(&s.ExpiresAt)}
 }
 
-type leanChannel struct {
+type compactChannel struct {
 	Name      string `json:"name"`
 	Topic     string `json:"topic,omitempty"`
 	Following bool   `json:"following,omitempty"`
@@ -121,8 +123,8 @@ type leanChannel struct {
 	Waiting   int    `json:"waiting,omitempty"`
 }
 
-func channelOf(c wire.Channel) leanChannel {
-	return leanChannel{Name: c.Name, Topic: c.Topic, Following: c.Following, Muted: c.Muted, Unread: c.Unread, Waiting: c.Waiting}
+func channelOf(c wire.Channel) compactChannel {
+	return compactChannel{Name: c.Name, Topic: c.Topic, Following: c.Following, Muted: c.Muted, Unread: c.Unread, Waiting: c.Waiting}
 }
 
 func trimWords(words []wire.Word) {
@@ -145,7 +147,7 @@ func toSecond(t *time.Time) time.Time {
 	return t.Truncate(time.Second)
 }
 
-func each[From, To any](list []From, convert func(From) To) []To {
+func mapSlice[From, To any](list []From, convert func(From) To) []To {
 	converted := make([]To, len(list))
 	for i, item := range list {
 		converted[i] = convert(item)

@@ -13,8 +13,8 @@ import (
 	"testing"
 )
 
-func testEdge(log io.Writer) *Edge {
-	return &Edge{
+func testMiddleware(log io.Writer) *Middleware {
+	return &Middleware{
 		URL:     &url.URL{Scheme: "https", Host: "board.example"},
 		Hosts:   []string{"node-1"},
 		Proxies: []netip.Prefix{netip.MustParsePrefix("10.0.0.0/8")},
@@ -47,7 +47,7 @@ func TestOnlyOwnHostsAndOriginsAreAdmitted(t *testing.T) {
 		r := httptest.NewRequest(c.method, "/", nil)
 		r.Host, r.Header = c.host, http.Header{"Origin": {c.origin}, "Sec-Fetch-Site": {c.site}, "Sec-Fetch-Mode": {c.mode}}
 		reached, w := false, httptest.NewRecorder()
-		testEdge(io.Discard).Wrap(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { reached = true })).ServeHTTP(w, r)
+		testMiddleware(io.Discard).Wrap(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { reached = true })).ServeHTTP(w, r)
 		if reached != c.admitted || !reached && w.Code != http.StatusForbidden {
 			t.Errorf("%+v: reached=%t, status %d", c, reached, w.Code)
 		}
@@ -67,7 +67,7 @@ func TestForwardedAddressesAreBelievedOnlyFromTrustedProxies(t *testing.T) {
 		r.RemoteAddr = c.peer
 		r.Header.Set("X-Forwarded-For", c.forwarded)
 		got := ""
-		testEdge(io.Discard).Wrap(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { got = Addr(r) })).ServeHTTP(httptest.NewRecorder(), r)
+		testMiddleware(io.Discard).Wrap(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { got = Addr(r) })).ServeHTTP(httptest.NewRecorder(), r)
 		if got != c.want {
 			t.Errorf("%+v: got %s", c, got)
 		}
@@ -83,7 +83,7 @@ func TestAFailureIsLoggedUnderItsRequestIDAndKeptFromTheCaller(t *testing.T) {
 	} {
 		var log bytes.Buffer
 		w := httptest.NewRecorder()
-		testEdge(&log).Wrap(handler).ServeHTTP(w, httptest.NewRequest(http.MethodGet, "http://localhost/hooks/hush?ticket=hush", nil))
+		testMiddleware(&log).Wrap(handler).ServeHTTP(w, httptest.NewRequest(http.MethodGet, "http://localhost/hooks/hush?ticket=hush", nil))
 		if w.Code != http.StatusInternalServerError || strings.Contains(w.Body.String(), "fire") {
 			t.Errorf("%s: answered %d %s", name, w.Code, w.Body)
 		}
@@ -96,9 +96,9 @@ func TestAFailureIsLoggedUnderItsRequestIDAndKeptFromTheCaller(t *testing.T) {
 
 func TestTheCookieIsSecureWhenThePublicAddressIs(t *testing.T) {
 	for scheme, want := range map[string]bool{"http": false, "https": true} {
-		edge, w := testEdge(io.Discard), httptest.NewRecorder()
-		edge.URL.Scheme = scheme
-		edge.Wrap(http.HandlerFunc(ClearSession)).ServeHTTP(w, httptest.NewRequest(http.MethodGet, "http://localhost/", nil))
+		middleware, w := testMiddleware(io.Discard), httptest.NewRecorder()
+		middleware.URL.Scheme = scheme
+		middleware.Wrap(http.HandlerFunc(ClearSession)).ServeHTTP(w, httptest.NewRequest(http.MethodGet, "http://localhost/", nil))
 		if cookie := w.Header().Get("Set-Cookie"); strings.Contains(cookie, "Secure") != want {
 			t.Errorf("%s: %s", scheme, cookie)
 		}

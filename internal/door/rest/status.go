@@ -6,7 +6,7 @@ type holdsQuery struct {
 	Paths []string `query:"path" doc:"Give only the holds that a hold on one of these paths would conflict with."`
 }
 
-func (a *api) work() {
+func (a *api) status() {
 	route(a, op{Route: "PUT /v1/status", ID: "setStatus", Summary: "Set this hand's status, and claim keys"},
 		func(c *call, in wire.SetStatus) (*wire.StatusSet, error) {
 			return a.core.SetStatus(c.ctx, c.Caller, in)

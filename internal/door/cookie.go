@@ -21,23 +21,23 @@ func Bearer(r *http.Request) string {
 
 // Session is the credential in the cookie, or "".
 func Session(r *http.Request) string {
-	cookie, err := r.Cookie(sessionName(r))
+	cookie, err := r.Cookie(sessionCookieName(r))
 	if err != nil {
 		return ""
 	}
 	return cookie.Value
 }
 
-// portCookie is the cookie's other name. A browser shares cookies among the ports of
+// portCookieName is the cookie's other name. A browser shares cookies among the ports of
 // a host, so a board takes this one if the usual one may be another board's.
-func portCookie(r *http.Request) string {
+func portCookieName(r *http.Request) string {
 	return SessionCookie + "_" + (&url.URL{Host: r.Host}).Port()
 }
 
-// sessionName is the name under which a request has this board's cookie, if it has it.
-func sessionName(r *http.Request) string {
-	if len(r.CookiesNamed(portCookie(r))) > 0 {
-		return portCookie(r)
+// sessionCookieName is the name under which a request has this board's cookie, if it has it.
+func sessionCookieName(r *http.Request) string {
+	if len(r.CookiesNamed(portCookieName(r))) > 0 {
+		return portCookieName(r)
 	}
 	return SessionCookie
 }
@@ -46,7 +46,7 @@ func sessionName(r *http.Request) string {
 func SetSession(w http.ResponseWriter, r *http.Request, session string, life time.Duration) {
 	name := SessionCookie
 	if Session(r) != "" {
-		name = portCookie(r)
+		name = portCookieName(r)
 	}
 	setCookie(w, r, name, session, life)
 }
@@ -65,10 +65,10 @@ func setCookie(w http.ResponseWriter, r *http.Request, name, value string, life 
 
 // ClearSession has a browser forget its session.
 func ClearSession(w http.ResponseWriter, r *http.Request) {
-	setCookie(w, r, sessionName(r), "", -time.Second)
+	setCookie(w, r, sessionCookieName(r), "", -time.Second)
 }
 
 // Secure reports whether people reach the server over TLS, its own or a proxy's.
 func Secure(r *http.Request) bool {
-	return r.TLS != nil || visitOf(r.Context()).edge.URL.Scheme == "https"
+	return r.TLS != nil || stateOf(r.Context()).middleware.URL.Scheme == "https"
 }

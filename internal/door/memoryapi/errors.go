@@ -11,10 +11,10 @@ import (
 	"aboard/internal/fault"
 )
 
-const longestRequestID = 200
+const maxRequestIDLength = 200
 
-// flaw is one thing wrong with a request's input, as this API's clients expect it.
-type flaw struct {
+// validationError is one thing wrong with a request's input, as this API's clients expect it.
+type validationError struct {
 	Type string `json:"type"`
 	Loc  []any  `json:"loc"`
 	Msg  string `json:"msg"`
@@ -22,14 +22,14 @@ type flaw struct {
 	Input any `json:"input"`
 }
 
-func (f *flaw) Error() string { return f.Msg }
+func (e *validationError) Error() string { return e.Msg }
 
-func flawed(kind, message string, loc ...any) error {
-	return &flaw{Type: kind, Loc: loc, Msg: message}
+func invalid(kind, message string, loc ...any) error {
+	return &validationError{Type: kind, Loc: loc, Msg: message}
 }
 
-// answering gives a request its id, and answers an error in this API's own shape.
-func answering(serve func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
+// handleErrors gives a request its id, and answers an error in this API's own shape.
+func handleErrors(serve func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		logged, id := w.Header().Get(door.HeaderRequestID), requestID(r)
 		w.Header().Set(door.HeaderRequestID, id)
@@ -39,14 +39,14 @@ func answering(serve func(http.ResponseWriter, *http.Request) error) http.Handle
 		}
 		status, code := http.StatusUnprocessableEntity, fault.Invalid
 		var detail any
-		if f, ok := errors.AsType[*flaw](err); ok {
-			detail = []*flaw{f}
+		if f, ok := errors.AsType[*validationError](err); ok {
+			detail = []*validationError{f}
 		} else {
-			problem := door.Refuse(w, r, err)
+			problem := door.PrepareProblem(w, r, err)
 			code = problem.Code
 			switch problem.Status {
 			case http.StatusBadRequest, http.StatusUnprocessableEntity:
-				detail = []*flaw{{Type: "value_error", Loc: []any{"body"}, Msg: problem.Detail}}
+				detail = []*validationError{{Type: "value_error", Loc: []any{"body"}, Msg: problem.Detail}}
 			case http.StatusInternalServerError:
 				status, detail = problem.Status, problem.Detail+" The log calls this request "+logged+"."
 			default:
@@ -58,7 +58,7 @@ func answering(serve func(http.ResponseWriter, *http.Request) error) http.Handle
 }
 
 func requestID(r *http.Request) string {
-	if given := strings.TrimSpace(r.Header.Get(door.HeaderRequestID)); given != "" && len(given) <= longestRequestID {
+	if given := strings.TrimSpace(r.Header.Get(door.HeaderRequestID)); given != "" && len(given) <= maxRequestIDLength {
 		return given
 	}
 	var random [16]byte
