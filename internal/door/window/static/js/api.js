@@ -26,7 +26,7 @@ export const self = {
 };
 
 /** A call that did not succeed. Status is 0 if no answer came. */
-export class Refusal extends Error {
+export class ApiError extends Error {
   /**
    * @param {number} status
    * @param {Problem} problem
@@ -38,7 +38,7 @@ export class Refusal extends Error {
   }
 
   /** Whether the same call may yet succeed. */
-  get passing() {
+  get transient() {
     return this.status === 0 || this.status === 429 || this.status >= 500;
   }
 }
@@ -47,9 +47,9 @@ export class Refusal extends Error {
  * Whatever a call threw, as a refusal.
  * @param {unknown} error
  */
-export function refusal(error) {
-  if (error instanceof Refusal) return error;
-  return new Refusal(0, { code: "unreachable", detail: "The board cannot be reached." });
+export function toApiError(error) {
+  if (error instanceof ApiError) return error;
+  return new ApiError(0, { code: "unreachable", detail: "The board cannot be reached." });
 }
 
 /**
@@ -58,8 +58,8 @@ export function refusal(error) {
  * @param {RequestInit & {headers?: Record<string, string>}} init
  */
 export function request(url, init = {}) {
-  const claim = { "X-Aboard-Board": self.board, "X-Aboard-Actor": self.actor, "X-Aboard-Since": "off" };
-  const headers = self.board ? { ...claim, ...init.headers } : init.headers;
+  const identity = { "X-Aboard-Board": self.board, "X-Aboard-Actor": self.actor, "X-Aboard-Since": "off" };
+  const headers = self.board ? { ...identity, ...init.headers } : init.headers;
   return fetch(url, { cache: "no-store", signal: AbortSignal.timeout(30_000), ...init, headers });
 }
 
@@ -77,7 +77,7 @@ export async function call(route, body, key) {
   const keepalive = path === "/part/view" || path === "/v1/seen";
   const response = await request(path, { method, headers, keepalive, body: body && JSON.stringify(body) });
   const answer = await response.json();
-  if (!response.ok) throw new Refusal(response.status, answer);
+  if (!response.ok) throw new ApiError(response.status, answer);
   return answer;
 }
 
@@ -90,23 +90,23 @@ export async function parse(response) {
 }
 
 /** @type {Directory} */
-let known = { actors: [], channels: [] };
-let knownAt = 0;
+let cached = { actors: [], channels: [] };
+let cachedAt = 0;
 
 /**
  * Gives the directory as last seen, and calls back once a fresher one has come.
- * @param {() => void} renewed
+ * @param {() => void} onUpdate
  */
-export function directory(renewed) {
-  if (Date.now() - knownAt > 2000) {
-    knownAt = Date.now();
+export function directory(onUpdate) {
+  if (Date.now() - cachedAt > 2000) {
+    cachedAt = Date.now();
     call("GET /v1/directory").then(
       (answer) => {
-        known = answer;
-        renewed();
+        cached = answer;
+        onUpdate();
       },
       () => {},
     );
   }
-  return known;
+  return cached;
 }

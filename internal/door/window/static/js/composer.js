@@ -3,21 +3,21 @@
 
 import { directory } from "./api.js";
 import { complete } from "./complete.js";
-import { button, hasKeyboard, hit, must } from "./dom.js";
-import { draftOf, openDraft, spendDraft, writeDraft } from "./drafts.js";
+import { button, closestTarget, hasKeyboard, must } from "./dom.js";
+import { draftOf, endDraft, openDraft, writeDraft } from "./drafts.js";
 import { composing, Listbox } from "./listbox.js";
 import { listen } from "./live.js";
 import { discard, entries, send } from "./outbox.js";
+import { describeProblem } from "./problems.js";
 import { chipFor, tagFor, untagged } from "./reply.js";
 import { Transcript } from "./transcript.js";
 import { forComposer, listUnsent } from "./unsent.js";
 import { go } from "./view.js";
-import { worded } from "./wording.js";
 
-const longest = 4000;
+const maxLength = 4000;
 
 export class Composer extends HTMLElement {
-  #life = new AbortController();
+  #lifetime = new AbortController();
   #field = must(this, "textarea", HTMLTextAreaElement);
   #chip = must(this, ".replying span", HTMLElement);
   #note = must(this, ".problem", HTMLElement);
@@ -25,7 +25,7 @@ export class Composer extends HTMLElement {
     this.#insert(choice.value),
   );
   /** Where its draft is kept. */
-  #place = "";
+  #draftKey = "";
   /** @type {import("./reply.js").Reply | undefined} */
   #reply;
   /** The tag that was just picked from the list. */
@@ -34,14 +34,14 @@ export class Composer extends HTMLElement {
   #typed = "";
   /** The key of the last post from here. */
   #sent = "";
-  #chipsAsked = 0;
+  #chipRequests = 0;
 
   connectedCallback() {
-    this.#life = new AbortController();
-    const { signal } = this.#life;
+    this.#lifetime = new AbortController();
+    const { signal } = this.#lifetime;
     const { drafts = "", name = "" } = this.#room;
     // What was typed before a channel was made is kept under its name.
-    this.#place = openDraft(drafts) || !openDraft(name) ? drafts : name;
+    this.#draftKey = openDraft(drafts) || !openDraft(name) ? drafts : name;
     this.#showDraft();
     this.#moveDraft();
     this.#replyAsAsked();
@@ -49,7 +49,7 @@ export class Composer extends HTMLElement {
     this.#field.addEventListener("input", (event) => this.#input(event), { signal });
     this.#field.addEventListener("keydown", (event) => this.#key(event), { signal });
     this.#field.addEventListener("blur", () => this.#choices.show([]), { signal });
-    this.#field.addEventListener("click", () => this.#offer(), { signal });
+    this.#field.addEventListener("click", () => this.#suggest(), { signal });
     document.addEventListener("view", () => this.#moveDraft(), { signal });
     document.addEventListener("draft", () => this.#showDraft(), { signal });
     document.addEventListener("outbox", () => this.#showOutbox(), { signal });
@@ -59,7 +59,7 @@ export class Composer extends HTMLElement {
   }
 
   disconnectedCallback() {
-    this.#life.abort();
+    this.#lifetime.abort();
   }
 
   get #room() {
@@ -67,7 +67,7 @@ export class Composer extends HTMLElement {
   }
 
   #showDraft() {
-    const { body = "", reply } = draftOf(this.#place)?.value ?? {};
+    const { body = "", reply } = draftOf(this.#draftKey)?.value ?? {};
     const other = reply?.seq !== this.#reply?.seq;
     if (this.#field.value !== body) this.#field.value = body;
     this.#reply = reply;
@@ -78,9 +78,9 @@ export class Composer extends HTMLElement {
   }
 
   #moveDraft() {
-    const [from, to = ""] = [this.#place, this.#room.drafts];
+    const [from, to = ""] = [this.#draftKey, this.#room.drafts];
     if (from === to) return;
-    this.#place = to;
+    this.#draftKey = to;
     this.#changed();
     writeDraft(from, null);
   }
@@ -92,13 +92,13 @@ export class Composer extends HTMLElement {
     url.searchParams.delete("reply");
     history.replaceState(history.state, "", url);
     const asked = document.querySelector(".message.target [data-reply]");
-    if (asked instanceof HTMLElement) this.#answer(asked);
+    if (asked instanceof HTMLElement) this.#startReply(asked);
   }
 
   async #fetchChip() {
-    const turn = ++this.#chipsAsked;
+    const request = ++this.#chipRequests;
     const words = this.#reply && (await chipFor(this.#reply));
-    if (turn !== this.#chipsAsked || !this.isConnected) return;
+    if (request !== this.#chipRequests || !this.isConnected) return;
     if (words === null) this.#set(this.#field.value);
     else this.#chip.textContent = words ?? "";
   }
@@ -112,22 +112,22 @@ export class Composer extends HTMLElement {
     this.#field.value = text;
     this.#reply = reply;
     this.#chip.textContent = chip;
-    this.#chipsAsked++;
+    this.#chipRequests++;
     this.#changed();
   }
 
   #changed() {
     const body = this.#field.value;
-    writeDraft(this.#place, body || this.#reply ? { body, reply: this.#reply } : null);
+    writeDraft(this.#draftKey, body || this.#reply ? { body, reply: this.#reply } : null);
     this.#draw();
   }
 
   #draw() {
     const body = this.#field.value;
     must(this, ".replying", HTMLElement).hidden = !this.#reply;
-    const left = longest - [...body].length;
+    const left = maxLength - [...body].length;
     const count = must(this, ".length", HTMLElement);
-    count.textContent = left < 0 ? `${-left} over the limit of ${longest}` : left < 400 ? `${left} left` : "";
+    count.textContent = left < 0 ? `${-left} over the limit of ${maxLength}` : left < 400 ? `${left} left` : "";
     count.classList.toggle("over", left < 0);
     this.#field.style.height = "auto";
     this.#field.style.height = `${this.#field.scrollHeight}px`;
@@ -143,13 +143,13 @@ export class Composer extends HTMLElement {
     }
     this.#note.replaceChildren();
     this.#changed();
-    this.#offer();
+    this.#suggest();
   }
 
-  #offer() {
+  #suggest() {
     if (document.activeElement !== this.#field) return;
     const before = this.#field.value.slice(0, this.#field.selectionStart);
-    const { typed, choices } = complete(before, () => directory(() => this.#offer()));
+    const { typed, choices } = complete(before, () => directory(() => this.#suggest()));
     this.#typed = typed;
     this.#choices.show(choices);
   }
@@ -168,7 +168,7 @@ export class Composer extends HTMLElement {
     if (composing(event)) return;
     // A name that is already whole needs no Enter of its own.
     const whole = event.key === "Enter" && this.#choices.current?.value === `${this.#typed} `;
-    if (!whole && this.#choices.steer(event)) return;
+    if (!whole && this.#choices.handleKey(event)) return;
     if (event.key === "Enter" && !event.shiftKey && (hasKeyboard() || event.ctrlKey || event.metaKey)) {
       event.preventDefault();
       this.#send();
@@ -183,16 +183,16 @@ export class Composer extends HTMLElement {
 
   /** @param {MouseEvent} event */
   #clicked(event) {
-    const asked = hit(event, "[data-reply]");
-    if (asked) this.#answer(asked);
-    else if (hit(event, "[data-send]")) this.#send();
-    else if (hit(event, "[data-unreply]")) this.#stopReplying();
+    const asked = closestTarget(event, "[data-reply]");
+    if (asked) this.#startReply(asked);
+    else if (closestTarget(event, "[data-send]")) this.#send();
+    else if (closestTarget(event, "[data-unreply]")) this.#stopReplying();
     else return;
     this.#field.focus();
   }
 
   /** @param {HTMLElement} source */
-  #answer({ dataset: { reply, aim = "", label } }) {
+  #startReply({ dataset: { reply, aim = "", label } }) {
     const text = untagged(this.#field.value, this.#reply);
     const tag = tagFor(text, aim);
     this.#set(tag + text, { seq: Number(reply), tag }, label);
@@ -209,13 +209,13 @@ export class Composer extends HTMLElement {
   #send(leave, instead) {
     const body = this.#field.value;
     if (!body.trim()) return;
-    if ([...body].length > longest) {
+    if ([...body].length > maxLength) {
       return this.#note.replaceChildren("Not sent: it is too long. Split it, or save it as a page in Memory.");
     }
     const { to = "", label = "" } = this.#room;
     const where = instead ? { channel: instead, label: labelOf(instead) } : { channel: to, label };
     this.#sent = send({ ...where, body, reply: this.#reply, leave });
-    spendDraft(this.#place, (origin) => body.includes(origin.body.trim()));
+    endDraft(this.#draftKey, (origin) => body.includes(origin.body.trim()));
     this.#set("");
     this.#choices.show([]);
     this.#note.replaceChildren();
@@ -227,14 +227,14 @@ export class Composer extends HTMLElement {
     const waiting = entries().filter(forComposer);
     // A refusal that comes at once is put back for mending. It never joins other text, or lands in another tab.
     const refused = waiting.find((entry) => entry.problem && entry.key === this.#sent);
-    if (refused && !this.#field.value && !this.#reply) return this.#takeBack(refused);
+    if (refused && !this.#field.value && !this.#reply) return this.#restore(refused);
     listUnsent(must(this, ".outbox", HTMLElement), waiting, (entry) => ({
-      actions: entry.problem ? [button("Edit", () => this.#takeBack(entry))] : [],
+      actions: entry.problem ? [button("Edit", () => this.#restore(entry))] : [],
     }));
   }
 
   /** @param {import("./outbox.js").Entry} entry */
-  #takeBack(entry) {
+  #restore(entry) {
     const { body, reply, problem, leave } = entry;
     this.#set([body, untagged(this.#field.value, this.#reply)].filter(Boolean).join("\n"), reply);
     this.#fetchChip();
@@ -246,7 +246,7 @@ export class Composer extends HTMLElement {
         button(`Create ${label}`, () => this.#send({ ...leave, create: true })),
       );
     } else if (problem) {
-      this.#note.replaceChildren(`Not sent. ${worded(problem)}`);
+      this.#note.replaceChildren(`Not sent. ${describeProblem(problem)}`);
       if (problem.code === "looks_like_secret")
         this.#note.append(button("Send anyway", () => this.#send({ ...leave, allowSecret: true })));
     }

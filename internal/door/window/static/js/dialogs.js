@@ -1,6 +1,6 @@
 // Passing notes, questions, and secrets that are shown once.
 
-import { all, hit, make, must } from "./dom.js";
+import { all, closestTarget, make, must } from "./dom.js";
 
 /** @param {string} text */
 export function toast(text) {
@@ -73,13 +73,13 @@ export async function copy(text, shown) {
 
 export function startDialogs() {
   document.addEventListener("click", (event) => {
-    const opener = hit(event, "[data-open]");
+    const opener = closestTarget(event, "[data-open]");
     if (opener) must(document, `#${opener.dataset.open}`, HTMLDialogElement).showModal();
-    hit(event, "[data-close]")?.closest("dialog")?.close();
+    closestTarget(event, "[data-close]")?.closest("dialog")?.close();
     if (event.target instanceof HTMLDialogElement && event.target.hasAttribute("data-light")) event.target.close();
 
-    const shown = hit(event, "[data-copy]")?.previousElementSibling;
+    const shown = closestTarget(event, "[data-copy]")?.previousElementSibling;
     if (shown) copy(shown.textContent ?? "", shown);
-    if (hit(event, "[data-drawer]")) document.body.classList.toggle("drawer");
+    if (closestTarget(event, "[data-drawer]")) document.body.classList.toggle("drawer");
   });
 }

@@ -28,7 +28,7 @@ export function all(root, selector) {
  * @param {Event} event
  * @param {string} selector
  */
-export function hit(event, selector) {
+export function closestTarget(event, selector) {
   const found = event.target instanceof Element ? event.target.closest(selector) : null;
   return found instanceof HTMLElement ? found : null;
 }
@@ -69,10 +69,10 @@ export function sleep(ms) {
 /**
  * Runs work at once, but never twice at a time, nor again within the gap.
  * Calls that come meanwhile are served by one further run.
- * @param {number} gap in milliseconds
+ * @param {number} interval in milliseconds
  * @param {() => Promise<unknown>} work
  */
-export function paced(gap, work) {
+export function throttle(interval, work) {
   let running = false;
   let wanted = false;
   return async () => {
@@ -83,7 +83,7 @@ export function paced(gap, work) {
       while (wanted) {
         wanted = false;
         await work();
-        await sleep(gap);
+        await sleep(interval);
       }
     } finally {
       running = false;

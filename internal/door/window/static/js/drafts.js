@@ -10,7 +10,7 @@ import { randomKey } from "./dom.js";
 import { shared, signedOutAt, thisTab } from "./store.js";
 
 /**
- * @typedef {object} Held
+ * @typedef {object} Draft
  * @property {string} id the name of the shared copy
  * @property {any} value
  * @property {number} at
@@ -19,49 +19,49 @@ import { shared, signedOutAt, thisTab } from "./store.js";
  * @property {boolean} [secret] it is not shared
  */
 
-const start = "draft:";
+const prefix = "draft:";
 /** How many sent drafts are remembered, for the tabs that are asleep. */
-const mostSpent = 200;
+const maxEnded = 200;
 
 /** @param {string} name */
-const placeOf = (name) => name.slice(start.length).split("|")[0] ?? "";
+const keyOf = (name) => name.slice(prefix.length).split("|")[0] ?? "";
 
-/** @type {Map<string, Held>} */
-const held = new Map(thisTab.names(start).map((name) => [placeOf(name), thisTab.load(name)]));
+/** @type {Map<string, Draft>} */
+const drafts = new Map(thisTab.names(prefix).map((name) => [keyOf(name), thisTab.load(name)]));
 
 /** @returns {string[]} */
-const spent = () => shared.load("spent") ?? [];
+const endedIds = () => shared.load("spent") ?? [];
 
-/** @param {string} place */
-const announce = (place) => document.dispatchEvent(new CustomEvent("draft", { detail: place }));
+/** @param {string} key */
+const announce = (key) => document.dispatchEvent(new CustomEvent("draft", { detail: key }));
 
 /**
  * @param {string} id
- * @returns {Held}
+ * @returns {Draft}
  */
 function copyOf(id) {
   const { at = 0, ...value } = shared.load(id) ?? {};
   return { id, value, at, typed: false };
 }
 
-/** @param {string} place */
-const newestCopy = (place) =>
+/** @param {string} key */
+const newestCopy = (key) =>
   shared
-    .names(start)
-    .filter((id) => placeOf(id) === place && !spent().includes(id))
+    .names(prefix)
+    .filter((id) => keyOf(id) === key && !endedIds().includes(id))
     .map(copyOf)
     .sort((a, b) => a.at - b.at)
     .at(-1);
 
 /**
- * @param {string} place
- * @param {Held} [draft] none forgets it
+ * @param {string} key
+ * @param {Draft} [draft] none forgets it
  */
-function hold(place, draft) {
-  if (draft) held.set(place, draft);
-  else held.delete(place);
+function setDraft(key, draft) {
+  if (draft) drafts.set(key, draft);
+  else drafts.delete(key);
   try {
-    thisTab.save(start + place, draft?.typed ? draft : null);
+    thisTab.save(prefix + key, draft?.typed ? draft : null);
     if (draft?.typed && !draft.secret) shared.save(draft.id, { ...draft.value, at: draft.at });
   } catch {
     // Storage is full. The draft still lasts as long as the page.
@@ -70,78 +70,78 @@ function hold(place, draft) {
 
 /**
  * The draft that this tab has for a place.
- * @param {string} place
+ * @param {string} key
  */
-export const draftOf = (place) => held.get(place);
+export const draftOf = (key) => drafts.get(key);
 
 /**
  * Gives this tab's draft, or else takes up the newest that another tab has left.
- * @param {string} place
+ * @param {string} key
  */
-export function openDraft(place) {
-  if (!held.has(place)) hold(place, newestCopy(place));
-  return held.get(place);
+export function openDraft(key) {
+  if (!drafts.has(key)) setDraft(key, newestCopy(key));
+  return drafts.get(key);
 }
 
 /**
- * @param {string} place
+ * @param {string} key
  * @param {object | null} value null if there is nothing left to keep
  * @param {boolean} [secret]
  */
-export function writeDraft(place, value, secret) {
-  const before = held.get(place);
+export function writeDraft(key, value, secret) {
+  const before = drafts.get(key);
   if (JSON.stringify(value) === JSON.stringify(before?.value ?? null)) return;
   const origin = before?.typed ? before.origin : before?.id;
-  const id = `${start}${place}|${randomKey()}`;
-  hold(place, value ? { id, value, at: Date.now(), typed: true, origin, secret } : undefined);
+  const id = `${prefix}${key}|${randomKey()}`;
+  setDraft(key, value ? { id, value, at: Date.now(), typed: true, origin, secret } : undefined);
   if (before) shared.save(before.id, null);
 }
 
 /**
  * Ends a draft in every tab, because it has been sent or thrown away.
- * @param {string} place
+ * @param {string} key
  * @param {(origin: any) => boolean} [covers] whether it still held all of the draft that it grew from
  */
-export function spendDraft(place, covers) {
-  const draft = held.get(place);
+export function endDraft(key, covers) {
+  const draft = drafts.get(key);
   if (!draft) return;
   const origin = draft.origin && shared.load(draft.origin);
   const ids = draft.origin && origin && covers?.(origin) ? [draft.id, draft.origin] : [draft.id];
-  shared.save("spent", [...spent(), ...ids].slice(-mostSpent));
+  shared.save("spent", [...endedIds(), ...ids].slice(-maxEnded));
   for (const id of ids) shared.save(id, null);
-  hold(place);
+  setDraft(key);
 }
 
 /** Every place that has a draft, in any tab. */
-export const draftPlaces = () => [...new Set([...held.keys(), ...shared.names(start).map(placeOf)])];
+export const draftKeys = () => [...new Set([...drafts.keys(), ...shared.names(prefix).map(keyOf)])];
 
 /**
  * Changes every copy of a place's drafts where it is.
- * @param {string} place
+ * @param {string} key
  * @param {(value: any) => object} change
  */
-export function amendDrafts(place, change) {
-  /** @param {Held} draft */
+export function amendDrafts(key, change) {
+  /** @param {Draft} draft */
   const changes = ({ value }) => JSON.stringify(change(value)) !== JSON.stringify(value);
-  const copies = shared.names(start).filter((id) => placeOf(id) === place);
+  const copies = shared.names(prefix).filter((id) => keyOf(id) === key);
   for (const { id, value, at } of copies.map(copyOf).filter(changes)) shared.save(id, { ...change(value), at });
-  const draft = held.get(place);
+  const draft = drafts.get(key);
   if (!draft || !changes(draft)) return;
-  hold(place, { ...draft, value: change(draft.value) });
-  announce(place);
+  setDraft(key, { ...draft, value: change(draft.value) });
+  announce(key);
 }
 
 /** Takes in what other tabs have done. */
-function settle() {
-  const gone = spent();
-  for (const [place, draft] of [...held]) {
+function syncFromStorage() {
+  const gone = endedIds();
+  for (const [key, draft] of [...drafts]) {
     const ended = gone.includes(draft.id) || (draft.typed && draft.at <= signedOutAt());
     if (!ended && (draft.secret || shared.load(draft.id))) continue;
     // Another tab has edited the copy. What was typed here stands, and what was only offered follows.
-    hold(place, ended ? undefined : draft.typed ? draft : newestCopy(place));
-    if (held.get(place) !== draft) announce(place);
+    setDraft(key, ended ? undefined : draft.typed ? draft : newestCopy(key));
+    if (drafts.get(key) !== draft) announce(key);
   }
 }
 
-settle();
-addEventListener("storage", settle);
+syncFromStorage();
+addEventListener("storage", syncFromStorage);

@@ -15,15 +15,15 @@
 // object whose members are sent. A button with data-download saves what a GET of
 // that path gives, as the file data-name.
 
-import { call, Refusal, refusal, request } from "./api.js";
+import { ApiError, call, request, toApiError } from "./api.js";
+import { stoppedByConflict } from "./conflict.js";
 import { confirmed, fill, reveal, toast } from "./dialogs.js";
-import { all, button, hit, make, randomKey } from "./dom.js";
+import { all, button, closestTarget, make, randomKey } from "./dom.js";
+import { draftId, dropFormDraft } from "./formdrafts.js";
 import { entries } from "./outbox.js";
-import { stoppedByRival } from "./rival.js";
+import { describeProblem, fieldAtFault } from "./problems.js";
 import { forgetAll } from "./store.js";
-import { draftId, dropTyped } from "./typed.js";
 import { go, refresh, withoutRefresh } from "./view.js";
-import { fieldAtFault, worded } from "./wording.js";
 
 /** @type {WeakSet<Element>} */
 const busy = new WeakSet();
@@ -53,11 +53,11 @@ function fields(form) {
  * @param {HTMLElement} source
  * @param {import("./api.js").Problem} problem
  */
-function explain(source, problem) {
+function showProblem(source, problem) {
   const form = source instanceof HTMLFormElement ? source : null;
   if (source.dataset.option && problem.code === "conflict") return toast("That question has been answered already.");
-  if (!form?.isConnected) return toast(`${form ? "Not saved. " : ""}${worded(problem, form)}`);
-  const note = make("p", { class: "problem", role: "alert", "data-local": "" }, worded(problem, form));
+  if (!form?.isConnected) return toast(`${form ? "Not saved. " : ""}${describeProblem(problem, form)}`);
+  const note = make("p", { class: "problem", role: "alert", "data-local": "" }, describeProblem(problem, form));
   const field = fieldAtFault(problem, form) ?? form.querySelector("[name=handle], [name=name]");
   for (const name of [problem.suggestion ?? [], problem.suggestions ?? []].flat()) {
     if (!(field instanceof HTMLInputElement) || name.startsWith("@")) continue;
@@ -90,7 +90,7 @@ const callWith = (route, body, key) => call(route, route.startsWith("DELETE") ? 
  * @param {HTMLElement} source
  * @returns {Promise<boolean>} whether the person wants to go on
  */
-async function agreed(source) {
+async function confirmAction(source) {
   const { api = "", confirm, ends } = source.dataset;
   if (!confirm) return true;
   const verb = (source.querySelector("button:not([type=button])") ?? source).textContent?.trim();
@@ -100,7 +100,7 @@ async function agreed(source) {
 }
 
 /** @param {HTMLElement} source */
-async function act(source) {
+async function submit(source) {
   // The view can change, or be left, at any await. What the person pressed is read first.
   const pressed = /** @type {HTMLElement} */ (source.cloneNode());
   const { api = "", option, then, done = "", goto, reveal: id } = pressed.dataset;
@@ -108,7 +108,7 @@ async function act(source) {
   const from = location.href;
   const form = source instanceof HTMLFormElement ? source : null;
   form?.querySelector(".problem:not(.rival)")?.remove();
-  if ((form && (await stoppedByRival(form))) || !(await agreed(source))) return;
+  if ((form && (await stoppedByConflict(form))) || !(await confirmAction(source))) return;
 
   const body = bodyOf(form ?? pressed);
   const draft = form ? draftId(form) : "";
@@ -120,10 +120,13 @@ async function act(source) {
     if (then) await call(fill(then, answer));
     keys.delete(intent);
 
-    if (form) dropTyped(form, draft);
+    if (form) dropFormDraft(form, draft);
     form?.closest("details")?.removeAttribute("open");
     if (template instanceof HTMLTemplateElement) reveal(template, answer);
-    const notes = [fill(done, answer), ...(answer.warnings ?? []).map((/** @type {any} */ warning) => worded(warning))];
+    const notes = [
+      fill(done, answer),
+      ...(answer.warnings ?? []).map((/** @type {any} */ warning) => describeProblem(warning)),
+    ];
     if (notes.join("")) toast(notes.join(" ").trim());
     await (goto && location.href === from ? go(fill(goto, answer)) : refresh("all"));
   }
@@ -146,7 +149,7 @@ async function signOut() {
 async function download({ dataset: { download: path = "", name = "" } }) {
   toast("Preparing the file…");
   const response = await request(path, { signal: null });
-  if (!response.ok) throw new Refusal(response.status, await response.json());
+  if (!response.ok) throw new ApiError(response.status, await response.json());
   const href = URL.createObjectURL(await response.blob());
   make("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
@@ -166,21 +169,21 @@ async function once(source, work) {
     await work(source);
   } catch (error) {
     for (const sibling of siblings()) sibling.removeAttribute("disabled");
-    explain(source, refusal(error).problem);
+    showProblem(source, toApiError(error).problem);
   }
   busy.delete(source);
 }
 
 export function startForms() {
   document.addEventListener("submit", (event) => {
-    const form = hit(event, "form[data-api]");
+    const form = closestTarget(event, "form[data-api]");
     if (!form) return;
     event.preventDefault();
-    once(form, act);
+    once(form, submit);
   });
   document.addEventListener("click", (event) => {
-    const source = hit(event, "button:is([data-api], [data-download], [data-sign-out])");
+    const source = closestTarget(event, "button:is([data-api], [data-download], [data-sign-out])");
     if (!source || event.detail > 1) return;
-    once(source, source.dataset.api ? act : source.dataset.download ? download : signOut);
+    once(source, source.dataset.api ? submit : source.dataset.download ? download : signOut);
   });
 }

@@ -1,12 +1,12 @@
 // The keyboard. The help dialog lists these keys.
 
-import { all, hit, must } from "./dom.js";
+import { all, closestTarget, must } from "./dom.js";
 import { composing } from "./listbox.js";
 import { Transcript } from "./transcript.js";
 import { go } from "./view.js";
 
 /** @type {Record<string, string>} Where each key goes after g. */
-const places = { n: "/needs", c: "/crew", m: "/memory", b: "/channels", a: "/admin", s: "/settings" };
+const destinations = { n: "/needs", c: "/crew", m: "/memory", b: "/channels", a: "/admin", s: "/settings" };
 
 /** @param {string} selector */
 const press = (selector) => all(document, selector)[0]?.click();
@@ -15,8 +15,8 @@ const press = (selector) => all(document, selector)[0]?.click();
 function stepMessage(by) {
   const rows = all(document, ".message");
   const at = rows.findIndex((row) => row.contains(document.activeElement));
-  const inSight = rows.filter((row) => row.getBoundingClientRect().top < innerHeight - 100);
-  const next = at >= 0 ? rows[at + by] : document.querySelector("ab-transcript") ? inSight.at(-1) : rows[0];
+  const visible = rows.filter((row) => row.getBoundingClientRect().top < innerHeight - 100);
+  const next = at >= 0 ? rows[at + by] : document.querySelector("ab-transcript") ? visible.at(-1) : rows[0];
   next?.focus({ preventScroll: true });
   next?.scrollIntoView({ block: "nearest" });
 }
@@ -49,14 +49,14 @@ const plain = {
 };
 
 export function startKeys() {
-  let going = false;
+  let afterG = false;
   document.addEventListener("keydown", (event) => {
     if (event.defaultPrevented || composing(event) || document.querySelector("dialog[open]")) return;
     const { key } = event;
-    const place = going && places[key];
-    const typing = hit(event, "input, textarea, select");
+    const destination = afterG && destinations[key];
+    const typing = closestTarget(event, "input, textarea, select");
     const command = event.ctrlKey || event.metaKey;
-    going = false;
+    afterG = false;
 
     if (command && key === "k") press("[data-switcher]");
     else if (command && key === "Enter" && typing) typing.closest("form")?.requestSubmit();
@@ -66,8 +66,8 @@ export function startKeys() {
       document.body.classList.remove("drawer");
       if (typing) all(document, "ab-transcript, #main").at(-1)?.focus({ preventScroll: true });
     } else if (typing || command || event.altKey) return;
-    else if (place) go(place);
-    else if (key === "g") going = true;
+    else if (destination) go(destination);
+    else if (key === "g") afterG = true;
     else if (plain[key]) plain[key]();
     else return;
     event.preventDefault();

@@ -1,6 +1,6 @@
 // A list of choices that is steered from a text field.
 
-import { hit, make } from "./dom.js";
+import { closestTarget, make } from "./dom.js";
 
 /** @typedef {{value: string, label: string, note?: string, count?: string, live?: boolean}} Choice */
 
@@ -20,7 +20,7 @@ export class Listbox {
     this.pick = pick;
     list.addEventListener("mousedown", (event) => event.preventDefault());
     list.addEventListener("click", (event) => {
-      const choice = this.#choices[Number(hit(event, "[role=option]")?.dataset.at)];
+      const choice = this.#choices[Number(closestTarget(event, "[role=option]")?.dataset.at)];
       if (choice) pick(choice);
     });
   }
@@ -68,7 +68,7 @@ export class Listbox {
    * @param {KeyboardEvent} event
    * @returns {boolean} whether the key was for the list
    */
-  steer(event) {
+  handleKey(event) {
     const { current } = this;
     const { length } = this.#choices;
     if (!current || event.shiftKey || event.altKey) return false;

@@ -6,33 +6,33 @@ import { request, self } from "./api.js";
 import { sleep } from "./dom.js";
 
 /**
- * @typedef {{id: string, name: string, readSeq?: number}} Standing
+ * @typedef {{id: string, name: string, readSeq?: number}} ChannelState
  *
- * @typedef {object} News
+ * @typedef {object} StreamEvent
  * @property {string} name an event of the stream, or resync, offline, signed-out, beat or hello
  * @property {string} [id]
- * @property {{message?: import("./api.js").Message, addressed?: boolean, channel?: Standing}} [data]
+ * @property {{message?: import("./api.js").Message, addressed?: boolean, channel?: ChannelState}} [data]
  */
 
 /** The server pings every 15 seconds; a stream silent for longer than this is dead. */
-const silence = 40_000;
+const idleTimeout = 40_000;
 
-/** @type {Set<(news: News, first: boolean) => void>} */
+/** @type {Set<(event: StreamEvent, first: boolean) => void>} */
 const listeners = new Set();
 const name = `aboard:stream:${self.actor}`;
 const tabs = new BroadcastChannel(name);
 
 let lastId = "";
-let heardAt = Date.now();
+let lastEventAt = Date.now();
 let online = false;
 let retractedAt = 0;
 /** @type {AbortController | undefined} The connection, in the tab that holds it. */
 let connection;
 /** @type {AbortController | undefined} This tab's hold on the stream, or its place in the queue. */
-let claim;
+let leadership;
 
 /**
- * @param {(news: News, first: boolean) => void} listener first is true in the one tab that read the event
+ * @param {(event: StreamEvent, first: boolean) => void} listener first is true in the one tab that read the event
  * @param {AbortSignal} [until]
  */
 export function listen(listener, until) {
@@ -41,37 +41,37 @@ export function listen(listener, until) {
 }
 
 /**
- * @param {News} news
+ * @param {StreamEvent} event
  * @param {boolean} first
  */
-function hear(news, first) {
-  if (news.name === "hello") {
+function dispatch(event, first) {
+  if (event.name === "hello") {
     if (connection) tabs.postMessage({ name: online ? "beat" : "offline" });
     return;
   }
-  heardAt = Date.now();
-  lastId = news.id ?? lastId;
-  if (news.name === "redacted" || news.name === "message.deleted") retractedAt = heardAt;
+  lastEventAt = Date.now();
+  lastId = event.id ?? lastId;
+  if (event.name === "redacted" || event.name === "message.deleted") retractedAt = lastEventAt;
   const wasOnline = online;
-  online = news.name !== "offline";
+  online = event.name !== "offline";
   for (const listener of listeners) {
     if (online && !wasOnline) listener({ name: "resync" }, false);
-    if (news.name !== "beat") listener(news, first);
+    if (event.name !== "beat") listener(event, first);
   }
 }
 
 /** Whether a page that has only now arrived may show text that has since been taken back. */
 export const justRetracted = () => Date.now() - retractedAt < 30_000;
 
-/** @param {News} news */
-function tell(news) {
-  tabs.postMessage(news);
-  hear(news, true);
+/** @param {StreamEvent} event */
+function broadcast(event) {
+  tabs.postMessage(event);
+  dispatch(event, true);
 }
 
 /**
  * @param {string} frame
- * @returns {News}
+ * @returns {StreamEvent}
  */
 function decode(frame) {
   /** @param {string} field */
@@ -92,31 +92,31 @@ function decode(frame) {
 async function read(signal) {
   // It is each tab that says what it has in sight.
   const response = await request(`/v1/stream?background=true${lastId && `&after=${lastId}`}`, { signal });
-  if (response.status === 401 || response.status === 404) return tell({ name: "signed-out" });
+  if (response.status === 401 || response.status === 404) return broadcast({ name: "signed-out" });
   if (!response.ok || !response.body) {
     if (response.status < 500) lastId = "";
     return;
   }
-  tell({ name: "resync" });
+  broadcast({ name: "resync" });
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
     const frames = (rest + chunk.value).split("\n\n");
     rest = frames.pop() ?? "";
-    for (const frame of frames) tell(decode(frame));
+    for (const frame of frames) broadcast(decode(frame));
   }
 }
 
 /** @param {AbortSignal} until */
-async function hold(until) {
+async function keepConnected(until) {
   for (let failures = 0; !until.aborted; failures++) {
     const began = Date.now();
-    heardAt = began;
+    lastEventAt = began;
     const mine = new AbortController();
     connection = mine;
     await read(AbortSignal.any([until, mine.signal])).catch(() => {});
     if (!until.aborted) {
-      tell({ name: "offline" });
+      broadcast({ name: "offline" });
       if (Date.now() - began > 5000) failures = 0;
       await sleep(Math.min(250 * 2 ** failures, 4000) * (0.75 + Math.random() / 2));
     }
@@ -125,43 +125,43 @@ async function hold(until) {
 }
 
 /** @param {boolean} steal from a tab that has gone quiet, as one frozen on a phone does */
-function queue(steal) {
-  claim?.abort();
+function requestLock(steal) {
+  leadership?.abort();
   const mine = new AbortController();
-  claim = mine;
+  leadership = mine;
   navigator.locks
-    .request(name, steal ? { steal } : { signal: mine.signal }, () => hold(mine.signal))
-    .catch(() => claim === mine && queue(false));
+    .request(name, steal ? { steal } : { signal: mine.signal }, () => keepConnected(mine.signal))
+    .catch(() => leadership === mine && requestLock(false));
 }
 
 /** Pages on plain HTTP have no locks. There a tab takes the stream when it is looked at, and others yield. */
-function seize() {
-  if (document.hidden || (claim && !claim.signal.aborted)) return;
+function takeOver() {
+  if (document.hidden || (leadership && !leadership.signal.aborted)) return;
   tabs.postMessage({ name: "seized" });
-  claim = new AbortController();
-  hold(claim.signal);
+  leadership = new AbortController();
+  keepConnected(leadership.signal);
 }
 
-function check() {
-  if (Date.now() - heardAt < silence) return;
-  heardAt = Date.now();
+function checkIdle() {
+  if (Date.now() - lastEventAt < idleTimeout) return;
+  lastEventAt = Date.now();
   if (connection) connection.abort();
-  else if (!navigator.locks) seize();
-  else if (!document.hidden) queue(true);
+  else if (!navigator.locks) takeOver();
+  else if (!document.hidden) requestLock(true);
 }
 
 export function connect() {
-  tabs.onmessage = ({ data }) => (data.name === "seized" ? claim?.abort() : hear(data, false));
+  tabs.onmessage = ({ data }) => (data.name === "seized" ? leadership?.abort() : dispatch(data, false));
   if (navigator.locks) {
-    queue(false);
+    requestLock(false);
     tabs.postMessage({ name: "hello" });
   } else {
-    seize();
-    addEventListener("focus", seize);
-    document.addEventListener("visibilitychange", seize);
+    takeOver();
+    addEventListener("focus", takeOver);
+    document.addEventListener("visibilitychange", takeOver);
   }
-  setInterval(check, 5000);
-  document.addEventListener("visibilitychange", check);
+  setInterval(checkIdle, 5000);
+  document.addEventListener("visibilitychange", checkIdle);
   addEventListener("online", () => connection?.abort());
   addEventListener("pageshow", (event) => event.persisted && location.reload());
 }

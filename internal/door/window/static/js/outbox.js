@@ -1,12 +1,12 @@
 // Posts on their way. Each is stored with its idempotency key before it is
 // sent, so it outlasts a lost connection or a closed tab, and lands only once.
 
-import { call, refusal } from "./api.js";
+import { call, toApiError } from "./api.js";
 import { toast } from "./dialogs.js";
-import { paced, randomKey } from "./dom.js";
+import { randomKey, throttle } from "./dom.js";
 import { listen } from "./live.js";
+import { describeProblem } from "./problems.js";
 import { shared } from "./store.js";
-import { worded } from "./wording.js";
 
 /**
  * @typedef {object} Post
@@ -26,7 +26,7 @@ import { worded } from "./wording.js";
  */
 
 /** The server forgets a key after a day; past this, a retry could post twice. */
-const keyLife = 23 * 3600_000;
+const keyLifetime = 23 * 3600_000;
 
 /**
  * How a post has fared is stored apart from it. Every tab tries it, and one
@@ -78,7 +78,7 @@ export function send(post) {
  * @param {Entry} entry
  * @param {Partial<Progress>} progress
  */
-const note = ({ key }, progress) => load(key) && save(`fared:${key}`, progress);
+const saveProgress = ({ key }, progress) => load(key) && save(`fared:${key}`, progress);
 
 /** @param {Entry} entry */
 async function deliver(entry) {
@@ -90,25 +90,25 @@ async function deliver(entry) {
     key,
   );
   discard(entry);
-  if (warnings) toast(warnings.map((warning) => worded(warning)).join(" "));
+  if (warnings) toast(warnings.map((warning) => describeProblem(warning)).join(" "));
 }
 
 /** Sends in order, and stops at the first that cannot get through. */
-export const flush = paced(0, async () => {
+export const flush = throttle(0, async () => {
   for (const { key } of entries()) {
     const entry = load(key);
     if (!entry || entry.problem) continue;
-    if (Date.now() - entry.at > keyLife) {
+    if (Date.now() - entry.at > keyLifetime) {
       const detail = "The board never said whether it arrived. Check the channel before sending it again.";
-      note(entry, { problem: { code: "expired", detail } });
+      saveProgress(entry, { problem: { code: "expired", detail } });
       continue;
     }
     try {
       await deliver(entry);
     } catch (error) {
-      const { passing, status, problem } = refusal(error);
-      if (passing || status === 401) return note(entry, { delay: worded(problem) });
-      note(entry, { problem });
+      const { transient, status, problem } = toApiError(error);
+      if (transient || status === 401) return saveProgress(entry, { delay: describeProblem(problem) });
+      saveProgress(entry, { problem });
     }
   }
 });

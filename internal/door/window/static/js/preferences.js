@@ -1,7 +1,7 @@
 // The settings that belong to a browser rather than to a person.
 
 import { must } from "./dom.js";
-import { canKnock, knocking, setKnocking } from "./knock.js";
+import { canNotify, notificationsOn, setNotifications } from "./notifications.js";
 
 export class Preferences extends HTMLElement {
   connectedCallback() {
@@ -12,17 +12,17 @@ export class Preferences extends HTMLElement {
       document.documentElement.dataset.theme = theme.value;
     };
 
-    const knock = must(this, "input", HTMLInputElement);
+    const checkbox = must(this, "input", HTMLInputElement);
     const note = must(this, "output", HTMLElement);
-    knock.checked = knocking();
-    knock.disabled = !canKnock();
-    if (!canKnock()) note.textContent = "This browser offers none here. They need a desktop, and https or localhost.";
-    knock.onchange = async () => {
-      const wanted = knock.checked;
-      await setKnocking(wanted);
-      knock.checked = knocking();
+    checkbox.checked = notificationsOn();
+    checkbox.disabled = !canNotify();
+    if (!canNotify()) note.textContent = "This browser offers none here. They need a desktop, and https or localhost.";
+    checkbox.onchange = async () => {
+      const wanted = checkbox.checked;
+      await setNotifications(wanted);
+      checkbox.checked = notificationsOn();
       note.textContent =
-        wanted && !knock.checked ? "The browser refused. Allow notifications in its settings for this site." : "";
+        wanted && !checkbox.checked ? "The browser refused. Allow notifications in its settings for this site." : "";
     };
   }
 }

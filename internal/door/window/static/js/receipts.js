@@ -1,32 +1,32 @@
 // How far a message got with each actor that it addressed.
 
 import { call } from "./api.js";
-import { hit, make, paced, sleep } from "./dom.js";
+import { closestTarget, make, sleep, throttle } from "./dom.js";
 import { listen } from "./live.js";
 
 /** @type {Record<string, string>} */
-const wording = { stored: "not seen yet", shown: "seen", read: "read", answered: "answered" };
+const labels = { stored: "not seen yet", shown: "seen", read: "read", answered: "answered" };
 
 export class Receipts extends HTMLElement {
-  #life = new AbortController();
+  #lifetime = new AbortController();
 
   /** Being shown a word makes no event, so this asks: often at first, then seldom. */
   async connectedCallback() {
-    const life = new AbortController();
-    this.#life = life;
-    const ask = paced(500, async () => {
-      if (life.signal.aborted || document.hidden) return;
-      if (await this.#show().catch(() => false)) life.abort();
+    const lifetime = new AbortController();
+    this.#lifetime = lifetime;
+    const poll = throttle(500, async () => {
+      if (lifetime.signal.aborted || document.hidden) return;
+      if (await this.#show().catch(() => false)) lifetime.abort();
     });
-    listen(({ name }) => name === "message.created" && ask(), life.signal);
-    for (let wait = 1000; !life.signal.aborted; wait = Math.min(wait * 1.2, 15_000)) {
-      ask();
+    listen(({ name }) => name === "message.created" && poll(), lifetime.signal);
+    for (let wait = 1000; !lifetime.signal.aborted; wait = Math.min(wait * 1.2, 15_000)) {
+      poll();
       await sleep(wait);
     }
   }
 
   disconnectedCallback() {
-    this.#life.abort();
+    this.#lifetime.abort();
   }
 
   /** @returns {Promise<boolean>} whether nothing more can change */
@@ -34,7 +34,7 @@ export class Receipts extends HTMLElement {
     const seq = this.closest(".message")?.getAttribute("data-seq");
     /** @type {{receipts: {handle: string, state: string}[]}} */
     const { receipts } = await call(`GET /v1/messages/${seq}`);
-    const notes = Object.entries(wording).flatMap(([state, words]) => {
+    const notes = Object.entries(labels).flatMap(([state, words]) => {
       const names = receipts.filter((receipt) => receipt.state === state).map((receipt) => receipt.handle);
       const who = names.length > 4 ? `${names.slice(0, 3).join(", ")} and ${names.length - 3} more` : names.join(", ");
       return names.length ? [make("span", { class: state, title: names.join(", ") }, `${who}: ${words}`)] : [];
@@ -47,7 +47,7 @@ export class Receipts extends HTMLElement {
 
 export function startReceipts() {
   document.addEventListener("click", (event) => {
-    const row = hit(event, "[data-receipts]")?.closest(".message");
+    const row = closestTarget(event, "[data-receipts]")?.closest(".message");
     row?.querySelector("ab-receipts")?.remove();
     row?.append(make("ab-receipts", {}));
   });

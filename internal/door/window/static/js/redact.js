@@ -1,11 +1,11 @@
 // The redaction dialog. It counts the copies before anything is masked.
 
-import { call, refusal } from "./api.js";
+import { call, toApiError } from "./api.js";
 import { toast } from "./dialogs.js";
-import { hit, must } from "./dom.js";
-import { maskEverywhere } from "./scrub.js";
+import { closestTarget, must } from "./dom.js";
+import { maskEverywhere } from "./mask.js";
+import { describeProblem } from "./problems.js";
 import { sourceOf } from "./source.js";
-import { worded } from "./wording.js";
 
 /** @typedef {{messages: number, memories: number, statuses: number, topics: number, remaining: number, detail: string}} Counts */
 
@@ -70,7 +70,7 @@ export function startRedaction() {
       if (!dryRun) maskEverywhere(text.trim());
       return dryRun && text !== field.value ? undefined : counts;
     } catch (error) {
-      const why = worded(refusal(error).problem);
+      const why = describeProblem(toApiError(error).problem);
       if (dialog.open) problem.textContent = why;
       else if (!dryRun) toast(`Not redacted. ${why}`);
     }
@@ -99,7 +99,7 @@ export function startRedaction() {
     show();
   });
   document.addEventListener("click", async (event) => {
-    if (!hit(event, "[data-redact]")) return;
+    if (!closestTarget(event, "[data-redact]")) return;
     field.value = await selected();
     show();
     dialog.showModal();

@@ -1,6 +1,6 @@
 // What a draft replies to: the tag that reaches its author, and the chip over the text field.
 
-import { call, refusal } from "./api.js";
+import { call, toApiError } from "./api.js";
 
 /**
  * A stored reply holds none of the other's words, so that a deletion has nothing to chase.
@@ -40,6 +40,6 @@ export async function chipFor({ seq }) {
     const { message } = await call(`GET /v1/messages/${seq}`);
     return `${message.from}: ${message.body?.slice(0, 200) ?? "deleted message"}`;
   } catch (error) {
-    return refusal(error).status === 404 ? null : "an earlier message";
+    return toApiError(error).status === 404 ? null : "an earlier message";
   }
 }

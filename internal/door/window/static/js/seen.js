@@ -1,27 +1,27 @@
 // Tells the board which messages have been on screen in a visible tab. Nothing else counts as reading.
 
-import { call, refusal } from "./api.js";
-import { paced } from "./dom.js";
+import { call, toApiError } from "./api.js";
+import { throttle } from "./dom.js";
 
 /** The most messages that one call takes. */
-const most = 200;
+const maxBatch = 200;
 
 /** @type {{seqs: number[], upTo: number, channel: string}[]} What the board has not been told yet. */
-const untold = [];
+const pending = [];
 
-async function tellAll() {
-  for (const batch of untold.splice(0)) {
+async function sendPending() {
+  for (const batch of pending.splice(0)) {
     const { seqs, upTo } = batch;
     await call("POST /v1/seen", { seqs, upTo }).catch((error) => {
-      if (!refusal(error).passing) return;
-      untold.push(batch);
-      setTimeout(tell, 5000);
+      if (!toApiError(error).transient) return;
+      pending.push(batch);
+      setTimeout(flush, 5000);
     });
   }
 }
 
-const tell = paced(250, tellAll);
-addEventListener("pagehide", tellAll);
+const flush = throttle(250, sendPending);
+addEventListener("pagehide", sendPending);
 
 /**
  * @param {string} channel
@@ -29,17 +29,17 @@ addEventListener("pagehide", tellAll);
  * @param {number} upTo one of them, or 0 to leave the read mark
  */
 function report(channel, seqs, upTo) {
-  const batch = untold.find((other) => other.channel === channel && other.seqs.length + seqs.length <= most);
+  const batch = pending.find((other) => other.channel === channel && other.seqs.length + seqs.length <= maxBatch);
   if (batch) Object.assign(batch, { seqs: [...batch.seqs, ...seqs], upTo: Math.max(batch.upTo, upTo) });
-  else untold.push({ channel, seqs, upTo });
-  tell();
+  else pending.push({ channel, seqs, upTo });
+  flush();
 }
 
 /** @param {HTMLElement | undefined} row */
 export const seq = (row) => Number(row?.dataset.seq ?? 0);
 
 /** One person's progress through a transcript. */
-export class Reading {
+export class ReadTracker {
   /**
    * Whether the read mark follows the screen. It does once the reader has been at the first unread
    * message or has chosen to skip it, and not when a link or their own post has carried them past it.
@@ -48,7 +48,7 @@ export class Reading {
   #transcript;
   #mark;
   /** @type {Set<number>} */
-  #told = new Set();
+  #reported = new Set();
   #due = false;
 
   /** @param {import("./transcript.js").Transcript} transcript */
@@ -60,20 +60,20 @@ export class Reading {
   /** @param {number} mark where another tab or device has read to */
   advance(mark) {
     this.#mark = Math.max(this.#mark, mark);
-    this.look();
+    this.check();
   }
 
   /** Notes what is on screen, once it has been laid out. */
-  look() {
+  check() {
     if (this.#due || Number.isNaN(this.#mark)) return;
     this.#due = true;
     requestAnimationFrame(() => {
       this.#due = false;
-      if (this.#transcript.isConnected && !document.hidden && !document.body.matches(".drawer")) this.#note();
+      if (this.#transcript.isConnected && !document.hidden && !document.body.matches(".drawer")) this.#measure();
     });
   }
 
-  #note() {
+  #measure() {
     const { rows, dataset } = this.#transcript;
     const view = this.#transcript.getBoundingClientRect();
     const seen = rows.filter((row) => {
@@ -87,8 +87,8 @@ export class Reading {
     const last = seq(seen.at(-1));
     const upTo = this.anchored && last > this.#mark ? last : 0;
     this.#mark = Math.max(this.#mark, upTo);
-    const fresh = seen.map(seq).filter((one) => one === upTo || !this.#told.has(one));
-    for (const one of fresh) this.#told.add(one);
+    const fresh = seen.map(seq).filter((one) => one === upTo || !this.#reported.has(one));
+    for (const one of fresh) this.#reported.add(one);
     if (fresh.length) report(dataset.channel ?? "", fresh, upTo);
   }
 

@@ -1,7 +1,7 @@
 // The sign-in page. A link's code is in its fragment, which no request carries,
 // and is spent only by a click: a mail scanner that opens the link does no harm.
 
-import { call, refusal } from "./api.js";
+import { call, toApiError } from "./api.js";
 import { all, must } from "./dom.js";
 
 const problem = must(document, ".problem", HTMLElement);
@@ -36,14 +36,14 @@ must(document, "#ask form", HTMLFormElement).onsubmit = async (event) => {
     problem.textContent = "";
     show("sent");
   } catch (error) {
-    problem.textContent = refusal(error).message;
+    problem.textContent = toApiError(error).message;
   }
 };
 
 must(document, "#sent button", HTMLElement).onclick = () => show("ask");
 
 /** @param {HTMLButtonElement} button */
-async function spend(button) {
+async function redeem(button) {
   button.disabled = true;
   try {
     const { email } = await call("POST /v1/auth/verify", { code });
@@ -52,7 +52,7 @@ async function spend(button) {
     problem.textContent = "";
     show("confirmed");
   } catch (error) {
-    const { status, message } = refusal(error);
+    const { status, message } = toApiError(error);
     problem.textContent = status === 401 ? "That link has been used or has expired. Ask for a new one." : message;
     if (status === 401) show("ask");
     button.disabled = false;
@@ -61,7 +61,7 @@ async function spend(button) {
 
 for (const step of ["enter", "confirm-address"]) {
   const button = must(document, `#${step} button`, HTMLButtonElement);
-  button.onclick = () => spend(button);
+  button.onclick = () => redeem(button);
 }
 
 const next = new URLSearchParams(location.search).get("next");

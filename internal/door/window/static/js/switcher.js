@@ -1,7 +1,7 @@
 // The quick switcher: any channel, thread, crewmate or page by a few letters.
 
 import { directory, self } from "./api.js";
-import { all, hit, must } from "./dom.js";
+import { all, closestTarget, must } from "./dom.js";
 import { composing, Listbox, matching } from "./listbox.js";
 import { go } from "./view.js";
 
@@ -30,14 +30,14 @@ export function startSwitcher() {
     dialog.close();
     go(value);
   });
-  const offer = () => list.show(destinations(field.value.trim(), directory(offer)));
+  const suggest = () => list.show(destinations(field.value.trim(), directory(suggest)));
   const open = () => {
     field.value = "";
     list.show([]);
     dialog.showModal();
-    offer();
+    suggest();
   };
-  field.addEventListener("input", offer);
-  field.addEventListener("keydown", (event) => composing(event) || list.steer(event));
-  document.addEventListener("click", (event) => hit(event, "[data-switcher]") && open());
+  field.addEventListener("input", suggest);
+  field.addEventListener("keydown", (event) => composing(event) || list.handleKey(event));
+  document.addEventListener("click", (event) => closestTarget(event, "[data-switcher]") && open());
 }

@@ -3,23 +3,23 @@
 
 import { parse, request } from "./api.js";
 import { copy } from "./dialogs.js";
-import { all, hit, make, must, paced } from "./dom.js";
+import { all, closestTarget, make, must, throttle } from "./dom.js";
 import { justRetracted, listen } from "./live.js";
 import { group } from "./rows.js";
-import { Reading, seq } from "./seen.js";
+import { ReadTracker, seq } from "./seen.js";
 import { localise } from "./time.js";
 
 /** The most messages in the page. It is also the most that one read returns. */
-const most = 200;
-const step = 50;
+const maxRows = 200;
+const pageSize = 50;
 /** How near an end, in pixels, the next page is fetched. */
-const reach = 600;
+const prefetchMargin = 600;
 
 /** Events after which a question may stand differently, or its author be gone. */
-const settling = ["flag.dismissed", "actor.retired", "channel.archived"];
+const questionEvents = ["flag.dismissed", "actor.retired", "channel.archived"];
 
 export class Transcript extends HTMLElement {
-  #life = new AbortController();
+  #lifetime = new AbortController();
   #list = make("div", {});
   /** Whether the reader is at the newest message. */
   #following = false;
@@ -29,11 +29,11 @@ export class Transcript extends HTMLElement {
   #due = { arrivals: true, changes: justRetracted(), newest: false };
   /** Whether the next arrivals came while the reader was away. */
   #away = false;
-  #reading = new Reading(this);
+  #tracker = new ReadTracker(this);
 
   connectedCallback() {
-    this.#life = new AbortController();
-    const { signal } = this.#life;
+    this.#lifetime = new AbortController();
+    const { signal } = this.#lifetime;
     this.#list = must(this, ".messages", HTMLElement);
     localise(this);
     group(this.#list);
@@ -41,22 +41,22 @@ export class Transcript extends HTMLElement {
 
     const sizes = new ResizeObserver(() => {
       if (this.#following) this.scrollTo(0, this.scrollHeight);
-      this.#reading.look();
+      this.#tracker.check();
     });
     sizes.observe(this);
     sizes.observe(this.#list);
     signal.addEventListener("abort", () => sizes.disconnect());
     this.addEventListener("scroll", () => this.#scrolled(), { signal, passive: true });
     this.addEventListener("click", (event) => this.#clicked(event), { signal });
-    document.addEventListener("visibilitychange", () => this.#work(), { signal });
+    document.addEventListener("visibilitychange", () => this.#sync(), { signal });
     // A click may have closed the drawer that covered it.
-    document.addEventListener("click", () => this.#reading.look(), { signal });
-    listen((news) => this.#heard(news), signal);
-    this.#work();
+    document.addEventListener("click", () => this.#tracker.check(), { signal });
+    listen((event) => this.#onEvent(event), signal);
+    this.#sync();
   }
 
   disconnectedCallback() {
-    this.#life.abort();
+    this.#lifetime.abort();
   }
 
   get rows() {
@@ -65,13 +65,13 @@ export class Transcript extends HTMLElement {
 
   /** Skips to the newest message, however far away it is. */
   toNewest() {
-    this.#reading.anchored = true;
+    this.#tracker.anchored = true;
     this.#jump();
   }
 
   /** Goes to where a post will appear. What lies between stays unread. */
   toOwnPost() {
-    this.#reading.anchored &&= this.#following;
+    this.#tracker.anchored &&= this.#following;
     this.#jump();
   }
 
@@ -80,7 +80,7 @@ export class Transcript extends HTMLElement {
     this.#due.newest = this.hasAttribute("data-newer");
     this.#due.arrivals = true;
     this.scrollTo(0, this.scrollHeight);
-    this.#work();
+    this.#sync();
   }
 
   #open() {
@@ -103,22 +103,22 @@ export class Transcript extends HTMLElement {
     this.#following = (stayed || this.#below < 60) && !this.hasAttribute("data-newer");
     this.toggleAttribute("data-behind", !this.#following);
     if (this.#following) this.removeAttribute("data-news");
-    if (this.#wanted()) this.#work();
-    this.#reading.look();
+    if (this.#wanted()) this.#sync();
+    this.#tracker.check();
   }
 
   #wanted() {
-    if (this.hasAttribute("data-older") && this.scrollTop < reach) return "older";
-    return this.hasAttribute("data-newer") && this.#below < reach ? "newer" : "";
+    if (this.hasAttribute("data-older") && this.scrollTop < prefetchMargin) return "older";
+    return this.hasAttribute("data-newer") && this.#below < prefetchMargin ? "newer" : "";
   }
 
-  /** @param {import("./live.js").News} news */
-  #heard({ name, data }) {
+  /** @param {import("./live.js").StreamEvent} event */
+  #onEvent({ name, data }) {
     const { message, channel } = data ?? {};
     const here = (message?.channelId ?? channel?.id) === this.dataset.channel;
     const posted = name === "message.created" && here;
-    const answers = settling.includes(name) || (posted && (message?.human || message?.answers));
-    if (name === "read" && here) this.#reading.advance(channel?.readSeq ?? 0);
+    const answers = questionEvents.includes(name) || (posted && (message?.human || message?.answers));
+    if (name === "read" && here) this.#tracker.advance(channel?.readSeq ?? 0);
     this.#due.arrivals ||= posted || name === "resync";
     this.#due.changes ||=
       name === "redacted" ||
@@ -126,11 +126,11 @@ export class Transcript extends HTMLElement {
       (name === "message.deleted" && here) ||
       Boolean(answers && this.querySelector("[data-asks]"));
     this.#away ||= name === "offline" || (document.hidden && this.#due.arrivals);
-    if (name !== "offline" && (this.#due.arrivals || this.#due.changes)) this.#work();
+    if (name !== "offline" && (this.#due.arrivals || this.#due.changes)) this.#sync();
   }
 
   /** All fetching goes through here, one step at a time. What fails stays due. */
-  #work = paced(60, async () => {
+  #sync = throttle(60, async () => {
     if (!this.isConnected || !this.dataset.channel) return;
     // A hidden tab only gives up what has been taken back.
     const { hidden } = document;
@@ -143,12 +143,12 @@ export class Transcript extends HTMLElement {
       if (due.arrivals) await this.#arrivals();
       const end = this.#wanted();
       if (end) await this.#page(end);
-      this.#reading.look();
+      this.#tracker.check();
     } catch {
       this.#due.arrivals = true;
       this.#due.changes ||= due.changes;
       this.#due.newest ||= due.newest;
-      setTimeout(this.#work, 5000);
+      setTimeout(this.#sync, 5000);
     }
   });
 
@@ -162,7 +162,7 @@ export class Transcript extends HTMLElement {
   }
 
   async #newest() {
-    const { rows, more } = await this.#fetch(`limit=${step}`);
+    const { rows, more } = await this.#fetch(`limit=${pageSize}`);
     this.#list.replaceChildren(...rows);
     this.toggleAttribute("data-older", more);
     this.removeAttribute("data-newer");
@@ -173,12 +173,12 @@ export class Transcript extends HTMLElement {
 
   /** Fetches the run on screen again, for what was deleted, redacted or answered. */
   async #changes() {
-    const held = new Map(this.rows.map((row) => [seq(row), row]));
-    if (!held.size) return;
-    const { rows } = await this.#fetch(`after=${seq(this.rows[0]) - 1}&limit=${held.size}`);
-    this.#steadily(() => {
+    const shown = new Map(this.rows.map((row) => [seq(row), row]));
+    if (!shown.size) return;
+    const { rows } = await this.#fetch(`after=${seq(this.rows[0]) - 1}&limit=${shown.size}`);
+    this.#keepingScroll(() => {
       for (const row of rows) {
-        const old = held.get(seq(row));
+        const old = shown.get(seq(row));
         if (old?.dataset.print !== row.dataset.print) old?.replaceWith(row);
       }
     });
@@ -186,19 +186,19 @@ export class Transcript extends HTMLElement {
 
   async #arrivals() {
     if (this.hasAttribute("data-newer")) return;
-    const { rows, more } = await this.#fetch(`after=${seq(this.rows.at(-1))}&limit=${2 * step}`);
+    const { rows, more } = await this.#fetch(`after=${seq(this.rows.at(-1))}&limit=${2 * pageSize}`);
     const away = this.#away;
     this.#away = false;
     if (!rows.length) return;
     const following = this.#following;
-    this.#steadily(() => {
+    this.#keepingScroll(() => {
       this.#list.append(...rows);
       this.toggleAttribute("data-newer", more);
       this.setAttribute("data-news", "");
     });
     // Following never carries a message past the screen unseen, unless the reader has just posted after it.
     const passed = following && (more || this.#above(rows[0])) && rows.length > 1;
-    if (passed && !away && rows.at(-1)?.matches(".mine.person")) this.#reading.anchored = false;
+    if (passed && !away && rows.at(-1)?.matches(".mine.person")) this.#tracker.anchored = false;
     else if (passed || away) this.#divide(rows[0], following);
     this.#scrolled();
   }
@@ -216,7 +216,7 @@ export class Transcript extends HTMLElement {
    */
   #divide(first, show) {
     const divider = make("div", { class: "unread" }, "New");
-    this.#steadily(() => {
+    this.#keepingScroll(() => {
       this.querySelector(".unread")?.remove();
       first?.before(divider);
     });
@@ -228,8 +228,8 @@ export class Transcript extends HTMLElement {
   /** @param {"older" | "newer"} end */
   async #page(end) {
     const position = end === "older" ? `before=${seq(this.rows[0])}` : `after=${seq(this.rows.at(-1))}`;
-    const { rows, more } = await this.#fetch(`${position}&limit=${step}`);
-    this.#steadily(() => {
+    const { rows, more } = await this.#fetch(`${position}&limit=${pageSize}`);
+    this.#keepingScroll(() => {
       this.#list[end === "older" ? "prepend" : "append"](...rows);
       this.toggleAttribute(`data-${end}`, more);
     });
@@ -240,7 +240,7 @@ export class Transcript extends HTMLElement {
    * Changes the list without moving what the reader is looking at.
    * @param {() => void} change
    */
-  #steadily(change) {
+  #keepingScroll(change) {
     const { top } = this.getBoundingClientRect();
     const anchor = this.rows.find((row) => row.getBoundingClientRect().top >= top) ?? this.rows.at(-1);
     /** @returns {number} */
@@ -258,25 +258,25 @@ export class Transcript extends HTMLElement {
    */
   #trim(reading) {
     const { rows } = this;
-    if (rows.length <= most) return;
+    if (rows.length <= maxRows) return;
     const early = reading < seq(rows[rows.length >> 1]);
-    for (const row of early ? rows.slice(most) : rows.slice(0, -most)) row.remove();
+    for (const row of early ? rows.slice(maxRows) : rows.slice(0, -maxRows)) row.remove();
     this.setAttribute(early ? "data-newer" : "data-older", "");
     for (const divider of all(this.#list, ".unread:first-child, .unread:last-child")) divider.remove();
   }
 
   /** @param {MouseEvent} event */
   #clicked(event) {
-    if (hit(event, "[data-newest]")) this.toNewest();
-    const link = hit(event, "[data-permalink]");
+    if (closestTarget(event, "[data-newest]")) this.toNewest();
+    const link = closestTarget(event, "[data-permalink]");
     if (link) copy(new URL(link.dataset.permalink ?? "", location.href).href);
 
-    const cited = this.querySelector(`#m${hit(event, "a[data-cites]")?.dataset.cites}`);
+    const cited = this.querySelector(`#m${closestTarget(event, "a[data-cites]")?.dataset.cites}`);
     if (cited instanceof HTMLElement && !event.metaKey && !event.ctrlKey) {
       event.preventDefault();
       this.querySelector(".target")?.classList.remove("target");
       cited.classList.add("target");
-      this.#reading.anchored = false;
+      this.#tracker.anchored = false;
       cited.scrollIntoView({ block: "center" });
       cited.focus({ preventScroll: true });
     }

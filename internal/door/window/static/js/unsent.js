@@ -3,9 +3,9 @@
 
 import { copy } from "./dialogs.js";
 import { button, make, must } from "./dom.js";
-import { openDraft, spendDraft } from "./drafts.js";
+import { endDraft, openDraft } from "./drafts.js";
 import { discard, entries, flush, keep } from "./outbox.js";
-import { worded } from "./wording.js";
+import { describeProblem } from "./problems.js";
 
 /** @typedef {import("./outbox.js").Entry} Entry */
 
@@ -23,11 +23,11 @@ const delay = () => entries().find((entry) => entry.delay && !entry.problem)?.de
 
 /**
  * @param {Entry} entry
- * @param {string} held
+ * @param {string} delayed
  */
-function reason({ problem }, held) {
-  if (problem) return `Not sent. ${worded(problem)}`;
-  return held ? `Not sent yet. ${held} Retrying…` : "Sending…";
+function reason({ problem }, delayed) {
+  if (problem) return `Not sent. ${describeProblem(problem)}`;
+  return delayed ? `Not sent yet. ${delayed} Retrying…` : "Sending…";
 }
 
 /** @type {WeakMap<Element, string>} What each list shows. Drawing it again would take a button from under the pointer. */
@@ -39,15 +39,15 @@ const drawn = new WeakMap();
  * @param {(entry: Entry, text: HTMLElement) => {before?: Node[], actions: Node[]}} extras
  */
 export function listUnsent(list, shown, extras) {
-  const held = delay() ?? "";
-  const print = JSON.stringify([shown, held]);
-  if (drawn.get(list) === print) return;
-  drawn.set(list, print);
+  const delayed = delay() ?? "";
+  const fingerprint = JSON.stringify([shown, delayed]);
+  if (drawn.get(list) === fingerprint) return;
+  drawn.set(list, fingerprint);
   list.replaceChildren(
     ...shown.map((entry) => {
       const text = make("q", { tabindex: "0" }, entry.body);
-      const why = make("span", {}, reason(entry, held));
-      if (!entry.problem && !held) return make("li", {}, text, why);
+      const why = make("span", {}, reason(entry, delayed));
+      if (!entry.problem && !delayed) return make("li", {}, text, why);
       const { before = [], actions } = extras(entry, text);
       const retry = entry.problem ? [] : [button("Retry now", flush)];
       const drop = button("Discard", () => discard(entry));
@@ -66,7 +66,7 @@ function rescueDraft() {
     const detail = label.startsWith("#") ? `${label} is archived.` : `${label} has left the board.`;
     keep({ ...draft.value, channel, label, key: draft.id, at: draft.at, problem: { code: "closed", detail } });
   }
-  spendDraft(drafts);
+  endDraft(drafts);
 }
 
 function showElsewhere() {

@@ -3,7 +3,7 @@
 
 import { parse, request, self } from "./api.js";
 import { toast } from "./dialogs.js";
-import { all, hasKeyboard, hit, must, paced } from "./dom.js";
+import { all, closestTarget, hasKeyboard, must, throttle } from "./dom.js";
 import { listen } from "./live.js";
 import { morph } from "./morph.js";
 import { localise } from "./time.js";
@@ -12,18 +12,18 @@ import { localise } from "./time.js";
 const frame = ["#sidebar", "#notices"];
 const retryAfter = 5000;
 /** Events that change no view but those marked data-live. */
-const talk = ["message.created", "status", "presence", "read"];
+const frequentEvents = ["message.created", "status", "presence", "read"];
 
 /** Counts visits, so that an answer for a view that was left is dropped. */
-let visit = 0;
-let moving = false;
+let navigation = 0;
+let navigating = false;
 /** The address of the view on screen, or on its way there. */
 let showing = "";
 /** The address of the view on screen, or "" if none could be fetched. */
 let onScreen = "";
 /** Counts fetches of this view, so that a slow answer cannot undo a later one. */
-let asked = 0;
-let shown = 0;
+let lastFetched = 0;
+let lastShown = 0;
 /** @type {Set<Promise<unknown>>} Refreshes that the server has not answered yet. */
 const refreshing = new Set();
 /** Whether what this view shows is being deleted. */
@@ -102,12 +102,12 @@ function unreachable() {
  * @param {boolean} [inPlace] patches the view, so that focus stays where it is
  */
 export async function go(href, how = "push", inPlace = false) {
-  const mine = ++visit;
-  moving = true;
+  const mine = ++navigation;
+  navigating = true;
   if (how === "replace") showing = address();
   const view = await fetchView(href, "all").catch(() => null);
-  if (mine !== visit) return;
-  moving = false;
+  if (mine !== navigation) return;
+  navigating = false;
   if (!view) return unreachable();
   const url = onBoard(view.url);
   if (view.page.body.dataset.assets !== document.body.dataset.assets) return location.assign(url);
@@ -150,18 +150,18 @@ const main = (root) => must(root, "#main", HTMLElement).dataset;
  */
 export async function refresh(part) {
   if (deleting) {
-    outdate("live");
+    invalidate("live");
     return true;
   }
-  const mine = visit;
-  const turn = ++asked;
+  const mine = navigation;
+  const fetchId = ++lastFetched;
   const fetching = fetchView(location.href, part).catch(() => null);
   refreshing.add(fetching);
   const view = await fetching;
   refreshing.delete(fetching);
   if (!view || view.failed) return false;
-  if (mine !== visit || moving || !onScreen || (turn < shown && part !== "all")) return true;
-  shown = turn;
+  if (mine !== navigation || navigating || !onScreen || (fetchId < lastShown && part !== "all")) return true;
+  lastShown = fetchId;
   const { page } = view;
   const { key } = main(document);
   if (part !== "frame" && main(page).key !== key && page.querySelector(".room")) {
@@ -180,17 +180,17 @@ export async function refresh(part) {
 let due = "";
 
 /** @param {"frame" | "live"} part */
-function outdate(part) {
+function invalidate(part) {
   if (due !== "live") due = "live" in main(document) ? "live" : part;
 }
 
-const catchUp = paced(300, async () => {
-  if (moving) return;
+const catchUp = throttle(300, async () => {
+  if (navigating) return;
   if (!onScreen) return go(location.href, "replace");
   const part = due || "live";
   due = "";
   if (await refresh(part)) return;
-  outdate(part);
+  invalidate(part);
   setTimeout(() => due && catchUp(), retryAfter);
 });
 
@@ -211,7 +211,7 @@ export async function withoutRefresh(work) {
 
 /** @param {MouseEvent} event */
 function follow(event) {
-  const link = hit(event, "a[href]");
+  const link = closestTarget(event, "a[href]");
   if (!(link instanceof HTMLAnchorElement) || event.defaultPrevented) return;
   if (event.button || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
   const board = new URL(link.href).searchParams.get("board") ?? self.board;
@@ -240,7 +240,7 @@ export function startViews() {
   document.addEventListener("click", follow);
   document.addEventListener("submit", search);
   document.addEventListener("change", (event) =>
-    hit(event, "form[method=get] select")?.closest("form")?.requestSubmit(),
+    closestTarget(event, "form[method=get] select")?.closest("form")?.requestSubmit(),
   );
   addEventListener("popstate", () => address() === showing || go(location.href, "replace"));
   addEventListener("focus", () => onBoard(location.href));
@@ -257,7 +257,7 @@ export function startViews() {
     document.body.dataset.link = name === "offline" ? "down" : "up";
     if (name === "offline") return;
     if (name === "loop.detected") toast(`Agents seem to be going round in circles in ${data?.channel?.name}.`);
-    outdate(talk.includes(name) ? "frame" : "live");
+    invalidate(frequentEvents.includes(name) ? "frame" : "live");
     // A hidden tab shows only its title, which chatter and statuses do not change.
     const idle =
       name === "status" ||

@@ -1,14 +1,14 @@
 // Takes out of drafts and unsent posts what has been taken off the board.
 
 import { call, self } from "./api.js";
-import { paced } from "./dom.js";
-import { amendDrafts, draftPlaces } from "./drafts.js";
+import { throttle } from "./dom.js";
+import { amendDrafts, draftKeys } from "./drafts.js";
 import { listen } from "./live.js";
 import { entries, keep } from "./outbox.js";
 
 const mask = "[redacted]";
 /** The shortest text that can be redacted. */
-const shortest = 8;
+const minLength = 8;
 
 const tabs = new BroadcastChannel(`aboard:redacted:${self.actor}`);
 
@@ -18,7 +18,7 @@ const tabs = new BroadcastChannel(`aboard:redacted:${self.actor}`);
  * @param {string[]} texts
  * @returns {T}
  */
-function masking(value, texts) {
+function masked(value, texts) {
   return JSON.parse(JSON.stringify(value), (_, part) =>
     typeof part === "string" ? texts.reduce((left, text) => left.replaceAll(text, mask), part) : part,
   );
@@ -26,8 +26,8 @@ function masking(value, texts) {
 
 /** @param {string} text */
 function maskHere(text) {
-  for (const place of draftPlaces()) amendDrafts(place, (value) => masking(value, [text]));
-  for (const entry of entries()) if (entry.body.includes(text)) keep({ ...entry, body: masking(entry.body, [text]) });
+  for (const key of draftKeys()) amendDrafts(key, (value) => masked(value, [text]));
+  for (const entry of entries()) if (entry.body.includes(text)) keep({ ...entry, body: masked(entry.body, [text]) });
 }
 
 /**
@@ -50,8 +50,8 @@ function maskedPieces(before, after) {
   const pieces = [];
   let at = first.length;
   for (const [i, part] of rest.entries()) {
-    const end = i === rest.length - 1 ? before.length - part.length : before.indexOf(part, at + shortest);
-    if (end < at + shortest) return [];
+    const end = i === rest.length - 1 ? before.length - part.length : before.indexOf(part, at + minLength);
+    if (end < at + minLength) return [];
     pieces.push(before.slice(at, end));
     at = end + part.length;
   }
@@ -60,42 +60,42 @@ function maskedPieces(before, after) {
 
 /**
  * The board never says what was redacted, but an edit knows the text that it began from.
- * @param {import("./typed.js").Edit} edit
+ * @param {import("./formdrafts.js").Edit} edit
  * @param {string} now the board's text
  */
-function unredacted(edit, now) {
+function applyRedactions(edit, now) {
   const lines = now.split("\n").filter((line) => line.includes(mask) && line.trim() !== mask);
   const inLines = lines.flatMap((line) => edit.base.split("\n").flatMap((old) => maskedPieces(old, line)));
-  return masking(edit, [...maskedPieces(edit.base, now), ...inLines]);
+  return masked(edit, [...maskedPieces(edit.base, now), ...inLines]);
 }
 
 /**
  * Leaves the lines that the person wrote.
- * @param {import("./typed.js").Edit} edit
+ * @param {import("./formdrafts.js").Edit} edit
  */
-function unforgotten({ text, base }) {
+function ownLines({ text, base }) {
   const theirs = new Set(base.split("\n").filter(Boolean));
   const own = text.split("\n").filter((line) => !theirs.has(line));
   return { text: own.join("\n").trim(), base: "" };
 }
 
 /** An edit is kept under its route, whose path also gives what it edits. */
-const checkEdits = paced(500, async () => {
-  for (const place of draftPlaces().filter((name) => name.startsWith("PATCH /v1/") && name !== "PATCH /v1/me")) {
-    const answer = await call(place.replace("PATCH", "GET")).catch(() => ({}));
+const checkEdits = throttle(500, async () => {
+  for (const key of draftKeys().filter((name) => name.startsWith("PATCH /v1/") && name !== "PATCH /v1/me")) {
+    const answer = await call(key.replace("PATCH", "GET")).catch(() => ({}));
     const now = answer.memory ?? answer.channel;
     if (!now) continue;
-    amendDrafts(place, (/** @type {import("./typed.js").Typed} */ typed) => {
-      const edits = Object.entries(typed.edits).map(([name, edit]) => [
+    amendDrafts(key, (/** @type {import("./formdrafts.js").FormDraft} */ draft) => {
+      const edits = Object.entries(draft.edits).map(([name, edit]) => [
         name,
-        now.forgottenAt && edit.base ? unforgotten(edit) : unredacted(edit, now[name] ?? ""),
+        now.forgottenAt && edit.base ? ownLines(edit) : applyRedactions(edit, now[name] ?? ""),
       ]);
-      return { ...typed, edits: Object.fromEntries(edits) };
+      return { ...draft, edits: Object.fromEntries(edits) };
     });
   }
 });
 
-export function startScrubbing() {
+export function startMasking() {
   tabs.onmessage = ({ data }) => maskHere(data);
   listen(({ name }) => ["changed", "channel.updated", "resync"].includes(name) && checkEdits());
 }

@@ -1,18 +1,18 @@
 // Keeps what is typed in the forms of a view as drafts. A form's data-draft names
 // the place for that, in place of its route, and data-secret keeps it to this tab.
 
-import { all, hit } from "./dom.js";
-import { draftOf, openDraft, spendDraft, writeDraft } from "./drafts.js";
+import { all, closestTarget } from "./dom.js";
+import { draftOf, endDraft, openDraft, writeDraft } from "./drafts.js";
 
 /**
  * @typedef {{text: string, base: string}} Edit the base is what the field held when typing began
- * @typedef {{edits: Record<string, Edit>, choices: Record<string, string | boolean>}} Typed
+ * @typedef {{edits: Record<string, Edit>, choices: Record<string, string | boolean>}} FormDraft
  */
 
 const forms = "#main form[data-api]";
 
 /** @param {HTMLFormElement} form */
-const placeOf = ({ dataset, id }) => dataset.draft ?? `${dataset.api} ${id}`.trim();
+const keyOf = ({ dataset, id }) => dataset.draft ?? `${dataset.api} ${id}`.trim();
 
 /** @param {HTMLFormElement} form */
 export const textFields = (form) =>
@@ -30,24 +30,24 @@ const choiceFields = (form) =>
  * @param {HTMLFormElement} form
  * @returns {Record<string, Edit>} by the name of each field that has been changed
  */
-export const editsOf = (form) => draftOf(placeOf(form))?.value.edits ?? {};
+export const editsOf = (form) => draftOf(keyOf(form))?.value.edits ?? {};
 
 /**
  * @param {HTMLFormElement} form
  * @param {boolean} [rebase] takes the board's present text as seen
  */
-export function keepTyped(form, rebase) {
+export function saveFormDraft(form, rebase) {
   const before = editsOf(form);
-  /** @type {Typed} */
-  const typed = { edits: {}, choices: {} };
+  /** @type {FormDraft} */
+  const draft = { edits: {}, choices: {} };
   for (const { name, value: text, defaultValue } of textFields(form)) {
     const base = (rebase ? undefined : before[name]?.base) ?? defaultValue;
-    if (text !== base) typed.edits[name] = { text, base };
+    if (text !== base) draft.edits[name] = { text, base };
   }
   for (const { field, key } of choiceFields(form)) {
-    typed.choices[key] = field instanceof HTMLInputElement ? field.checked : field.value;
+    draft.choices[key] = field instanceof HTMLInputElement ? field.checked : field.value;
   }
-  writeDraft(placeOf(form), Object.keys(typed.edits).length ? typed : null, "secret" in form.dataset);
+  writeDraft(keyOf(form), Object.keys(draft.edits).length ? draft : null, "secret" in form.dataset);
 }
 
 /**
@@ -55,15 +55,15 @@ export function keepTyped(form, rebase) {
  * @param {HTMLFormElement} form
  * @param {string} [id]
  */
-export function dropTyped(form, id = draftId(form)) {
+export function dropFormDraft(form, id = draftId(form)) {
   if (id !== draftId(form)) return;
   form.reset();
-  spendDraft(placeOf(form));
+  endDraft(keyOf(form));
   showAll();
 }
 
 /** @param {HTMLFormElement} form */
-export const draftId = (form) => draftOf(placeOf(form))?.id ?? "";
+export const draftId = (form) => draftOf(keyOf(form))?.id ?? "";
 
 /** @type {WeakSet<Element>} */
 const opened = new WeakSet();
@@ -71,12 +71,12 @@ const opened = new WeakSet();
 /** @param {HTMLFormElement} form */
 function open(form) {
   opened.add(form);
-  /** @type {Typed | undefined} */
-  const typed = openDraft(placeOf(form))?.value;
-  if (!typed) return;
+  /** @type {FormDraft | undefined} */
+  const draft = openDraft(keyOf(form))?.value;
+  if (!draft) return;
   form.closest("details")?.setAttribute("open", "");
   for (const { field, key } of choiceFields(form)) {
-    const chosen = typed.choices[key];
+    const chosen = draft.choices[key];
     if (field instanceof HTMLInputElement) field.checked = Boolean(chosen);
     else if ([...field.options].some((option) => option.value === chosen)) field.value = String(chosen);
   }
@@ -95,17 +95,17 @@ function showAll() {
   }
 }
 
-export function startTyped() {
+export function startFormDrafts() {
   document.addEventListener("view", showAll);
   document.addEventListener("draft", showAll);
   document.addEventListener("input", (event) => {
-    const form = hit(event, forms);
-    if (form instanceof HTMLFormElement) keepTyped(form);
+    const form = closestTarget(event, forms);
+    if (form instanceof HTMLFormElement) saveFormDraft(form);
   });
   document.addEventListener("click", (event) => {
-    const form = hit(event, "[data-cancel]")?.closest("form");
+    const form = closestTarget(event, "[data-cancel]")?.closest("form");
     if (!form) return;
-    dropTyped(form);
+    dropFormDraft(form);
     form.querySelector(".problem")?.remove();
     form.closest("details")?.removeAttribute("open");
   });

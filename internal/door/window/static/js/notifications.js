@@ -8,18 +8,18 @@ import { go } from "./view.js";
 const setting = "aboard:knock";
 const watching = `aboard:watching:${self.actor}`;
 
-export const canKnock = () => "Notification" in window && isSecureContext && hasKeyboard();
-export const knocking = () =>
-  canKnock() && Notification.permission === "granted" && localStorage.getItem(setting) === "on";
+export const canNotify = () => "Notification" in window && isSecureContext && hasKeyboard();
+export const notificationsOn = () =>
+  canNotify() && Notification.permission === "granted" && localStorage.getItem(setting) === "on";
 
 /** @param {boolean} on */
-export async function setKnocking(on) {
+export async function setNotifications(on) {
   if (on) await Notification.requestPermission();
   localStorage.setItem(setting, on ? "on" : "off");
 }
 
 /** @param {import("./api.js").Message} message */
-async function knock({ seq, from, channel, body, metadata }) {
+async function notify({ seq, from, channel, body, metadata }) {
   const { held = [] } = await navigator.locks.query();
   if (held.some((lock) => lock.name === watching)) return;
   const where = channel.startsWith("@") ? "" : ` in #${channel}`;
@@ -32,8 +32,8 @@ async function knock({ seq, from, channel, body, metadata }) {
   };
 }
 
-export function startKnocks() {
-  if (!canKnock()) return;
+export function startNotifications() {
+  if (!canNotify()) return;
   // Each tab in sight shares a lock, by which the tab with the stream knows to keep quiet.
   let hiding = Promise.withResolvers();
   const watch = () => {
@@ -47,7 +47,7 @@ export function startKnocks() {
 
   listen(({ name, data }, first) => {
     const message = data?.message;
-    if (!first || name !== "message.created" || !message || !knocking()) return;
-    if (data.addressed || (message.metadata?.blocked === true && message.from !== self.handle)) knock(message);
+    if (!first || name !== "message.created" || !message || !notificationsOn()) return;
+    if (data.addressed || (message.metadata?.blocked === true && message.from !== self.handle)) notify(message);
   });
 }

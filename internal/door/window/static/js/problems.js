@@ -24,7 +24,7 @@ export function fieldAtFault({ field, detail }, form) {
  * @param {import("./api.js").Problem} problem a refusal or a warning
  * @param {HTMLFormElement | null} [form] its fields are called by their labels, and data-problem rewords a fault in one
  */
-export function worded(problem, form) {
+export function describeProblem(problem, form) {
   const field = fieldAtFault(problem, form);
   const detail = field?.dataset.problem ?? byCode[problem.code] ?? problem.detail.replace(advice, "");
   const label = field?.closest("label")?.firstChild?.textContent?.replace(/\(optional\)|,.*/, "");

@@ -5,23 +5,23 @@
 
 import { call } from "./api.js";
 import { all, button, make } from "./dom.js";
-import { dropTyped, editsOf, keepTyped, textFields } from "./typed.js";
+import { dropFormDraft, editsOf, saveFormDraft, textFields } from "./formdrafts.js";
 import { go, refresh } from "./view.js";
 
 /**
- * @typedef {object} Rival
- * @property {string} news
+ * @typedef {object} Conflict
+ * @property {string} summary
  * @property {{theirs: string, yours: string}[]} texts
- * @property {() => void} overrule lets the next save go over it
+ * @property {() => void} allowOverwrite lets the next save go over it
  * @property {string} [path] where it can be read, if not here
  */
 
 /**
  * A patch of the view keeps each field's default the same as the board's text.
  * @param {HTMLFormElement} form
- * @returns {Rival | null}
+ * @returns {Conflict | null}
  */
-function rivalEdit(form) {
+function editConflict(form) {
   const edits = editsOf(form);
   const texts = textFields(form)
     .filter(
@@ -30,17 +30,17 @@ function rivalEdit(form) {
     .map((field) => ({ theirs: field.defaultValue, yours: field.value }));
   if (!texts.length) return null;
   return {
-    news: `${form.dataset.edits} changed this while you were editing.`,
+    summary: `${form.dataset.edits} changed this while you were editing.`,
     texts,
-    overrule: () => keepTyped(form, true),
+    allowOverwrite: () => saveFormDraft(form, true),
   };
 }
 
 /**
  * @param {HTMLFormElement} form
- * @returns {Promise<Rival | null>}
+ * @returns {Promise<Conflict | null>}
  */
-async function rivalPage(form) {
+async function titleConflict(form) {
   const data = new FormData(form);
   const [title, yours] = [String(data.get("title")), String(data.get("text"))];
   const { channel, owner } = JSON.parse(String(data.get("place")));
@@ -49,19 +49,19 @@ async function rivalPage(form) {
   const [page] = title.trim() ? memories : [];
   const seen = page && `${page.id} ${page.version}`;
   // The same text is this very save, whose answer was lost.
-  const free = !page || overruled.get(form) === seen || page.text === yours.trim();
+  const free = !page || overwritable.get(form) === seen || page.text === yours.trim();
   form.querySelector("[data-version]")?.setAttribute("value", JSON.stringify({ ifVersion: page?.version ?? 0 }));
   if (free) return null;
   return {
-    news: `${page.updatedBy ?? page.by} has a page of that title there already.`,
+    summary: `${page.updatedBy ?? page.by} has a page of that title there already.`,
     texts: [{ theirs: page.text, yours }],
-    overrule: () => overruled.set(form, seen),
+    allowOverwrite: () => overwritable.set(form, seen),
     path: `/memory/${page.id}`,
   };
 }
 
 /** @type {WeakMap<Element, string>} The page and version that each form may save over. */
-const overruled = new WeakMap();
+const overwritable = new WeakMap();
 
 /**
  * @param {string} caption
@@ -75,26 +75,26 @@ const figure = (caption, text) =>
  * @returns {Promise<boolean>} whether there is a rival
  */
 async function show(form) {
-  const rival = "titled" in form.dataset ? await rivalPage(form) : rivalEdit(form);
+  const conflict = "titled" in form.dataset ? await titleConflict(form) : editConflict(form);
   const old = form.querySelector(".rival");
-  if (!rival) old?.remove();
-  if (!rival) return false;
+  if (!conflict) old?.remove();
+  if (!conflict) return false;
   const note = make(
     "div",
     { class: "problem rival", role: "alert", "data-local": "" },
-    make("p", {}, `Not saved. ${rival.news}`),
-    ...rival.texts.flatMap(({ theirs, yours }) => [figure("Theirs", theirs), figure("Yours", yours)]),
+    make("p", {}, `Not saved. ${conflict.summary}`),
+    ...conflict.texts.flatMap(({ theirs, yours }) => [figure("Theirs", theirs), figure("Yours", yours)]),
     make(
       "p",
       { class: "answers" },
       button("Save over it", () => {
-        rival.overrule();
+        conflict.allowOverwrite();
         form.requestSubmit();
       }),
       button("Keep theirs", () => {
-        dropTyped(form);
+        dropFormDraft(form);
         note.remove();
-        if (rival.path) go(rival.path);
+        if (conflict.path) go(conflict.path);
       }),
     ),
   );
@@ -108,13 +108,13 @@ async function show(form) {
  * @param {HTMLFormElement} form
  * @returns {Promise<boolean>} whether its save must wait for the person's choice
  */
-export async function stoppedByRival(form) {
+export async function stoppedByConflict(form) {
   if (!form.matches("[data-edits], [data-titled]")) return false;
   if (form.matches("[data-edits]") && !(await refresh("all"))) throw new Error("The board cannot be reached.");
   return show(form);
 }
 
-export function startRivals() {
+export function startConflicts() {
   // Either text may have been changed again, or redacted.
   for (const name of ["view", "draft"]) {
     document.addEventListener(name, () => {
