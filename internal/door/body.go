@@ -40,7 +40,7 @@ func tooLarge(limit int64) error {
 }
 
 // ReadJSON decodes a request's body into v, as Decode does. The content type is
-// ignored, except with a cookie: a form on another site cannot claim to be JSON.
+// ignored, except with a cookie. There it guards against CSRF, since a form cannot send application/json.
 func ReadJSON(w http.ResponseWriter, r *http.Request, v any) error {
 	data, err := ReadBody(w, r, MaxBody)
 	if err != nil {
@@ -52,7 +52,7 @@ func ReadJSON(w http.ResponseWriter, r *http.Request, v any) error {
 	return Decode(data, v)
 }
 
-// Decode reads one JSON object into v, and refuses by name a field that v lacks. No data is an empty object.
+// Decode reads one JSON object into v, and refuses by name a field that v lacks. Empty data counts as {}.
 func Decode(data []byte, v any) error { return decode(data, v, true) }
 
 // DecodeLoose is Decode for a protocol in which unknown fields are ignored.
@@ -101,7 +101,7 @@ func tooDeep(data []byte) bool {
 	return depth > MaxDepth
 }
 
-// decodeError puts a decoder's error in the caller's terms.
+// decodeError converts an error of encoding/json to a problem that tells the caller what to fix.
 func decodeError(err error, v any) error {
 	if problem, ok := errors.AsType[*fault.Problem](err); ok {
 		return problem
@@ -119,7 +119,7 @@ func decodeError(err error, v any) error {
 	return fault.New(fault.BadRequest, "The body is not valid JSON: %v.", err)
 }
 
-// Unknown refuses a field or a parameter by name, and lists those that would be taken.
+// Unknown returns the problem for an unknown field or parameter, which lists the known ones.
 func Unknown(what, name string, known []string) error {
 	if len(known) == 0 {
 		return fault.New(fault.Invalid, "Unknown %s %.64q. This call takes none.", what, name)

@@ -28,8 +28,8 @@ func Session(r *http.Request) string {
 	return cookie.Value
 }
 
-// portCookieName is the cookie's other name. A browser shares cookies among the ports of
-// a host, so a board takes this one if the usual one may be another board's.
+// portCookieName is the session cookie's name with the port appended. A browser shares cookies among
+// the ports of a host, so this name is used when the usual cookie may belong to another board.
 func portCookieName(r *http.Request) string {
 	return SessionCookie + "_" + (&url.URL{Host: r.Host}).Port()
 }
@@ -42,7 +42,7 @@ func sessionCookieName(r *http.Request) string {
 	return SessionCookie
 }
 
-// SetSession signs a browser in for as long as life.
+// SetSession signs a browser in by setting the session cookie, which expires after life.
 func SetSession(w http.ResponseWriter, r *http.Request, session string, life time.Duration) {
 	name := SessionCookie
 	if Session(r) != "" {
@@ -63,7 +63,7 @@ func setCookie(w http.ResponseWriter, r *http.Request, name, value string, life 
 	})
 }
 
-// ClearSession has a browser forget its session.
+// ClearSession deletes the session cookie.
 func ClearSession(w http.ResponseWriter, r *http.Request) {
 	setCookie(w, r, sessionCookieName(r), "", -time.Second)
 }

@@ -9,8 +9,8 @@ import (
 	"aboard/internal/wire"
 )
 
-// Credentials reads who a request says it is from. The cookie counts only when there
-// is no Authorization header, and the query string never does.
+// Credentials reads a request's credential and its X-Aboard headers, and verifies nothing.
+// The cookie is used only when there is no Authorization header. The query string is never used.
 func Credentials(r *http.Request) board.Claim {
 	credentials := board.Claim{
 		Credential: Bearer(r),
@@ -18,7 +18,7 @@ func Credentials(r *http.Request) board.Claim {
 		Board:      r.Header.Get(wire.HeaderBoard),
 		Actor:      r.Header.Get(wire.HeaderActor),
 		Call:       r.Header.Get(wire.HeaderCall),
-		// Nobody reads the answer to a HEAD.
+		// A HEAD response has no body, so it must move no cursor.
 		SinceOff: strings.EqualFold(r.Header.Get(wire.HeaderSince), "off") || r.Method == http.MethodHead,
 	}
 	if r.Header.Get("Authorization") == "" {
@@ -27,7 +27,7 @@ func Credentials(r *http.Request) board.Claim {
 	return credentials
 }
 
-// StreamCredentials is Claim for an event stream. An EventSource cannot send headers,
+// StreamCredentials is Credentials for an event stream. An EventSource cannot send headers,
 // so the query may carry a ticket, and may pick among a person's boards.
 func StreamCredentials(r *http.Request) board.Claim {
 	credentials, query := Credentials(r), r.URL.Query()

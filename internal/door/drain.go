@@ -12,15 +12,15 @@ const (
 	drainTimeout  = 5 * time.Second
 )
 
-// drainBody sends a refusal at once, and then lets the client finish sending its body.
-// Closing a connection with data unread resets it, and the client would see
-// that reset instead of the reason. HTTP/2 has a way to say stop.
+// drainBody flushes an error response, and then discards the rest of the request's body.
+// Closing a connection with unread data resets it, and the client would see the reset
+// instead of the response. HTTP/2 needs none of this, since it can cancel a single stream.
 func (s *requestState) drainBody(r *http.Request) {
 	if s.status < http.StatusBadRequest || r.ContentLength == 0 || r.ProtoMajor != 1 {
 		return
 	}
 	control := http.NewResponseController(s.ResponseWriter)
 	if control.Flush() == nil && control.SetReadDeadline(time.Now().Add(drainTimeout)) == nil {
-		_, _ = io.CopyN(io.Discard, r.Body, maxDrainBytes) // However it ends, the answer has gone.
+		_, _ = io.CopyN(io.Discard, r.Body, maxDrainBytes) // The response is already sent.
 	}
 }

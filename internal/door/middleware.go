@@ -1,5 +1,10 @@
-// Package door holds what every door shares: the checks at the edge, reading
-// credentials and JSON, and writing answers, problems and event streams.
+// Package door holds the HTTP code that the doors (rest, mcp, memoryapi and window) share.
+//
+// Wrap the server's mux in a [Middleware]. A handler then reads its request with [Credentials] and
+// [ReadJSON], and responds with [WriteJSON], [WriteProblem] or [ServeSSE].
+//
+// Behind the middleware every request has an id and an allowed Host and Origin, and a panic becomes a 500.
+// The cause of an internal error is logged once under the request's id, and is never sent to the client.
 package door
 
 import (
@@ -16,26 +21,26 @@ import (
 	"time"
 )
 
-// HeaderRequestID names a request, in its answer and in the log.
+// HeaderRequestID is the response header that carries the id under which a request is logged.
 const HeaderRequestID = "X-Request-Id"
 
-// Middleware stands before every door.
+// Middleware holds the settings of the checks and the logging that every request passes through.
 type Middleware struct {
 	// URL is the address at which people reach the server.
 	URL *url.URL
 	// Hosts are further names that the server answers to.
 	Hosts []string
-	// Proxies are the peers whose X-Forwarded-For is believed.
+	// Proxies are the peers whose X-Forwarded-For is trusted.
 	Proxies []netip.Prefix
 	Log     *slog.Logger
-	// Observe, if set, is told of every finished request. Route is the pattern that matched.
+	// Observe, if set, is called after every request. Route is the pattern that matched.
 	Observe func(route string, status int, took time.Duration)
 }
 
 // Edge is the former name of Middleware, which package server still uses.
 type Edge = Middleware
 
-// requestState is one request as the edge sees it.
+// requestState wraps a ResponseWriter to record the status. It is also stored in the request's context.
 type requestState struct {
 	http.ResponseWriter
 	middleware *Middleware
@@ -45,6 +50,7 @@ type requestState struct {
 
 type stateKey struct{}
 
+// stateOf returns the request's state, or defaults if the request did not pass through a Middleware.
 func stateOf(ctx context.Context) *requestState {
 	if s, ok := ctx.Value(stateKey{}).(*requestState); ok {
 		return s
@@ -61,7 +67,7 @@ func (s *requestState) WriteString(text string) (int, error) {
 	return io.WriteString(s.ResponseWriter, text)
 }
 
-// Flush serves code that looks for an http.Flusher.
+// Flush implements http.Flusher.
 func (s *requestState) Flush() { _ = s.FlushError() }
 
 func (s *requestState) FlushError() error {
@@ -93,11 +99,14 @@ var noSniff = []string{"nosniff"}
 // PanicError turns a recovered value into an error that carries the stack. Call it from the deferred function.
 func PanicError(cause any) error { return fmt.Errorf("panic: %v\n%s", cause, debug.Stack()) }
 
-// finish logs the route and never the URL, which may hold a ticket or a hook's secret.
+// finish recovers a panic, and then reports the request to Observe and the log. It must be deferred.
+// It logs the route and never the URL, which may contain a ticket or a hook's secret.
 func (s *requestState) finish(r *http.Request, start time.Time) {
-	if cause := recover(); cause == http.ErrAbortHandler { //nolint:errorlint // A panic's value is not wrapped.
+	cause := recover()
+	if cause == http.ErrAbortHandler { //nolint:errorlint // A panic's value is not wrapped.
 		panic(cause)
-	} else if cause != nil {
+	}
+	if cause != nil {
 		WriteProblem(s, r, PanicError(cause))
 	}
 	took := time.Since(start)

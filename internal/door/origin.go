@@ -10,8 +10,8 @@ import (
 	"aboard/internal/fault"
 )
 
-// checkRequest keeps other sites' pages out: by Host those that point their own name
-// at this server, and by Origin those that call it across sites.
+// checkRequest refuses an unknown Host (DNS rebinding), a foreign Origin (cross-site requests),
+// and a path that is not text.
 func (m *Middleware) checkRequest(r *http.Request) error {
 	if host := (&url.URL{Host: r.Host}).Hostname(); !m.allowsHost(host) {
 		return fault.New(fault.Forbidden, "This server does not answer to the host %q. Use the board's own address, or start it with that name in --url or --allow-host.", host)
@@ -25,7 +25,8 @@ func (m *Middleware) checkRequest(r *http.Request) error {
 	return nil
 }
 
-// allowsHost takes any address, since only a name can be rebound.
+// allowsHost reports whether host is one of the server's names. Any IP address is allowed,
+// since DNS rebinding needs a name.
 func (m *Middleware) allowsHost(host string) bool {
 	if _, err := netip.ParseAddr(host); err == nil {
 		return true
@@ -34,8 +35,8 @@ func (m *Middleware) allowsHost(host string) bool {
 	return named("localhost") || named(m.URL.Hostname()) || slices.ContainsFunc(m.Hosts, named)
 }
 
-// allowsOrigin differs from http.CrossOriginProtection in that it judges a GET as
-// well: reading moves cursors.
+// allowsOrigin reports whether a request is same-origin, or not from a web page at all.
+// Unlike http.CrossOriginProtection it checks a GET as well, because reading moves cursors.
 func (m *Middleware) allowsOrigin(r *http.Request) bool {
 	site, origin := r.Header.Get("Sec-Fetch-Site"), r.Header.Get("Origin")
 	switch {

@@ -69,7 +69,7 @@ func breaks(before, after any) []string {
 }
 
 type comparison struct {
-	// inputs holds the places of the schemas that request bodies refer to.
+	// inputs holds the JSON pointers of the schemas that request bodies refer to.
 	inputs map[string]bool
 	found  []string
 }

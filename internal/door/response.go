@@ -33,21 +33,21 @@ func Encode(buf *bytes.Buffer, v any) error {
 	return encoder.Encode(v)
 }
 
-// WriteJSON answers with v.
+// WriteJSON responds with v as JSON.
 func WriteJSON(w http.ResponseWriter, r *http.Request, status int, v any) {
 	if err := write(w, status, jsonType, v); err != nil {
 		WriteProblem(w, r, err)
 	}
 }
 
-// WriteProblem answers with the refusal that err holds.
+// WriteProblem responds with err as application/problem+json.
 func WriteProblem(w http.ResponseWriter, r *http.Request, err error) {
 	problem := PrepareProblem(w, r, err)
 	_ = write(w, problem.Status, problemType, problem) // A problem always encodes.
 }
 
-// PrepareProblem readies a refusal for a door that has its own error body: it sets the
-// headers that go with the problem, and writes nothing.
+// PrepareProblem converts err as Problem does and sets the headers that go with it, but writes nothing.
+// It is for a door that has its own error body.
 func PrepareProblem(w http.ResponseWriter, r *http.Request, err error) *fault.Problem {
 	problem := Problem(r.Context(), err)
 	if problem.Status == http.StatusUnauthorized {
@@ -59,7 +59,8 @@ func PrepareProblem(w http.ResponseWriter, r *http.Request, err error) *fault.Pr
 	return problem
 }
 
-// Problem gives the refusal in err. A failure of the server's own is logged once, under the request's id.
+// Problem converts err to the problem to send. An internal error is logged under the request's id,
+// and its cause is removed so that a second call does not log it again.
 func Problem(ctx context.Context, err error) *fault.Problem {
 	problem := fault.From(err)
 	if problem.Status < http.StatusInternalServerError || problem.Cause == nil {
@@ -87,6 +88,6 @@ func write(w http.ResponseWriter, status int, contentType []string, v any) error
 	header["Cache-Control"] = noStore
 	header["Content-Length"] = []string{strconv.Itoa(buf.Len())}
 	w.WriteHeader(status)
-	_, _ = w.Write(buf.Bytes()) // The caller has gone, and nobody is left to tell.
+	_, _ = w.Write(buf.Bytes()) // It fails only if the client has disconnected.
 	return nil
 }

@@ -12,15 +12,16 @@ import (
 const (
 	// writeTimeout is how long a reader may take to accept one write before it is dropped.
 	writeTimeout = 10 * time.Second
-	// flushThreshold bounds one write, so that a long replay gives a slow reader time.
+	// flushThreshold bounds the size of one write, so that writeTimeout does not apply to a whole long replay.
 	flushThreshold = 32 << 10
 )
 
-// SSE writes server-sent events. Its first failure sticks, and Flush reports it.
+// SSE writes server-sent events. After a write fails nothing more is written, and Flush returns that error.
+// It is not safe for concurrent use.
 type SSE struct {
 	out          deadlineWriter
 	writeTimeout time.Duration
-	// hijacked is whether out is a connection taken from net/http. Its deadline is then left to stand.
+	// hijacked is whether out is a connection taken from net/http. Its deadline is then not reset after a write.
 	hijacked bool
 	deadline time.Time
 	// queued is nil between writes, so an idle stream holds no buffer.
@@ -33,10 +34,10 @@ type deadlineWriter interface {
 	SetWriteDeadline(time.Time) error
 }
 
-// ServeSSE answers with the events that pump writes, under a context that ends
-// when the reader hangs up. It may return before pump does: over HTTP/1 it takes
-// the connection from net/http, whose buffers and deep stack are most of what an
-// idle stream would cost. So pump must keep neither w nor r.
+// ServeSSE responds with the events that pump writes. Pump's context ends when the client disconnects.
+//
+// Over HTTP/1 it hijacks the connection and returns before pump does, so pump must use neither w nor r.
+// That frees net/http's buffers and goroutine stack, which are most of the memory of an idle stream.
 func ServeSSE(w http.ResponseWriter, r *http.Request, pump func(context.Context, *SSE)) {
 	if r.ProtoMajor == 1 {
 		// The body is not chunked, and ends with the connection.
@@ -56,7 +57,7 @@ func ServeSSE(w http.ResponseWriter, r *http.Request, pump func(context.Context,
 	ctx, cancel := context.WithCancel(context.WithValue(context.Background(), stateKey{}, &requestState{middleware: state.middleware, id: state.id}))
 	go func() {
 		defer cancel()
-		_, _ = conn.Read(make([]byte, 1)) // A reader has nothing more to say, so whatever comes is the end.
+		_, _ = conn.Read(make([]byte, 1)) // The client sends nothing more, so any result means that it is done.
 	}()
 	go func() {
 		defer conn.Close()
@@ -136,7 +137,7 @@ func (s *SSE) Flush() error {
 	return s.err
 }
 
-// write ignores a failure to set a deadline. That needs a closed connection, on which the write fails too.
+// write sends data under a deadline. Setting one fails only on a closed connection, where Write fails too.
 func (s *SSE) write(data []byte) error {
 	if time.Until(s.deadline) < s.writeTimeout*9/10 {
 		s.deadline = time.Now().Add(s.writeTimeout)

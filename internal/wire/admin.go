@@ -12,7 +12,7 @@ type NewToken struct {
 	Scopes []string `json:"scopes,omitzero" doc:"Any of read, post, dm and admin; the first three by default."`
 }
 
-// Issued is a new token, shown here and never again.
+// Issued is a new token. No later response contains it.
 type Issued struct {
 	ID     string   `json:"id"`
 	Token  string   `json:"token"`
@@ -20,7 +20,7 @@ type Issued struct {
 	Tail
 }
 
-// Token describes a token without giving it.
+// Token describes a token, without its secret.
 type Token struct {
 	ID        string    `json:"id"`
 	Scopes    []string  `json:"scopes"`
@@ -40,7 +40,7 @@ type NewKey struct {
 	AllowRejoin *bool `json:"allowRejoin,omitempty" doc:"By default as the key that it replaces, or true if there is none."`
 }
 
-// Minted is a new boarding key, shown here and never again.
+// Minted is a new boarding key. No later response contains it.
 type Minted struct {
 	Key string `json:"key"`
 	Tail
@@ -60,14 +60,14 @@ type Restore struct {
 	Name string `json:"name,omitempty" doc:"A new name, needed if the old one is taken."`
 }
 
-// Invite asks a person onto the board.
+// Invite invites a person to the board.
 type Invite struct {
 	Email  string `json:"email"`
 	Handle string `json:"handle,omitempty" doc:"Made from the address by default."`
 	Role   string `json:"role,omitempty" doc:"admin, or member by default."`
 }
 
-// The states of an invitation's letter.
+// The states of an invitation's email.
 const (
 	LetterSending = "sending"
 	LetterSent    = "sent"
@@ -75,7 +75,7 @@ const (
 	LetterFailed  = "failed"
 )
 
-// Invitation is the latest letter to a person who has not yet signed in.
+// Invitation is the latest invitation email to a person who has not yet signed in.
 type Invitation struct {
 	State   string    `json:"state" enum:"sending,sent,printed,failed" doc:"sent means that the mail server took it."`
 	Problem string    `json:"problem,omitempty"`
@@ -95,7 +95,7 @@ type People struct {
 	Tail
 }
 
-// DryRun asks what a call would end.
+// DryRun asks for the list of what a call would end, instead of making the change.
 type DryRun struct {
 	DryRun bool `json:"dryRun,omitempty" query:"dryRun" doc:"Give ends, and change nothing."`
 }

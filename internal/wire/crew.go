@@ -1,6 +1,6 @@
 package wire
 
-// Done answers a call that has nothing to give.
+// Done answers a call that has no result.
 type Done struct {
 	Tail
 }
@@ -10,7 +10,7 @@ type OK struct {
 	OK bool `json:"ok"`
 }
 
-// Email carries an address.
+// Email carries an email address.
 type Email struct {
 	Email string `json:"email"`
 }
@@ -43,7 +43,7 @@ type NewAgent struct {
 	Scopes  []string `json:"scopes,omitzero" doc:"Any of read, post, dm and admin; the first three by default."`
 }
 
-// Joined answers a join. The token is shown here and never again.
+// Joined answers a join. No later response contains the token.
 type Joined struct {
 	Actor   Actor   `json:"actor"`
 	Token   string  `json:"token"`
@@ -56,7 +56,7 @@ type Boarded struct {
 	Tail
 }
 
-// Subject says what boarding found for the agent's project.
+// Subject is the project's channel that a join found or created, and the channels with similar names.
 type Subject struct {
 	Channel string   `json:"channel,omitempty"`
 	Created bool     `json:"created"`

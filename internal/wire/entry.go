@@ -29,7 +29,7 @@ type NewEntry struct {
 	AllowSecret bool
 }
 
-// Listing is a page of that API's.
+// Listing is a page of results in the board-memory API.
 type Listing[T any] struct {
 	Items  []T   `json:"items"`
 	Total  int64 `json:"total"`

@@ -14,11 +14,11 @@ const (
 	EventActorRetired    = "actor.retired"
 	EventBoardPaused     = "board.paused"
 	EventBoardResumed    = "board.resumed"
-	// EventReset says that the board was put back to an earlier state, so what a reader has from before may be gone.
+	// EventReset says that the board was restored to an earlier state, so a reader's cached data may be invalid.
 	EventReset = "reset"
 )
 
-// Passing events. They reach the streams that are open, and are never replayed.
+// Transient events. They reach the streams that are open, and are never replayed.
 const (
 	EventStatus   = "status"
 	EventPresence = "presence"

@@ -1,6 +1,6 @@
 package wire
 
-// excerptLength lets any fact through whole.
+// excerptLength is in characters. It equals the longest fact.
 const excerptLength = 500
 
 // Excerpt cuts the text of a page or a note down to its start, for a list that
@@ -8,7 +8,8 @@ const excerptLength = 500
 func (m *Memory) Excerpt() bool {
 	count := 0
 	for at := range m.Text {
-		if count++; count > excerptLength && m.Kind != KindFact {
+		count++
+		if count > excerptLength && m.Kind != KindFact {
 			m.Text = m.Text[:at] + "…"
 			return true
 		}

@@ -10,7 +10,7 @@ const (
 	LineMessage = "message"
 	LineMemory  = "memory"
 	LineAudit   = "audit"
-	// LineEnd closes an export that is whole.
+	// LineEnd is the last line of a complete export.
 	LineEnd = "end"
 )
 

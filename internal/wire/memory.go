@@ -9,7 +9,7 @@ const (
 	KindNote = "note"
 )
 
-// Places that hold memory.
+// Scopes of memory.
 const (
 	ScopeBoard   = "board"
 	ScopeChannel = "channel"
@@ -39,7 +39,7 @@ type Memory struct {
 	ForgottenBy string     `json:"forgottenBy,omitempty"`
 }
 
-// Remember saves a fact or, with a title, a page. With no place it belongs to the board.
+// Remember saves a fact or, with a title, a page. With no channel or shelf its scope is the board.
 type Remember struct {
 	Text      string `json:"text" doc:"A fact of at most 500 characters, or a page of at most 8,192 bytes of markdown."`
 	Title     string `json:"title,omitempty" doc:"Makes a page, or rewrites the one with this title. At most 120 characters."`
@@ -49,7 +49,7 @@ type Remember struct {
 	IfVersion *int   `json:"ifVersion,omitempty" doc:"Refuse unless the page is at this version. 0 means that it must be new."`
 }
 
-// Revise rewrites a fact or a page where it is.
+// Revise rewrites a fact or a page in place.
 type Revise struct {
 	Text      string `json:"text"`
 	Title     string `json:"title,omitempty" doc:"Renames a page."`
@@ -63,13 +63,13 @@ type Remembered struct {
 	Tail
 }
 
-// RecallQuery picks memories. With no place it covers all that the caller can read.
+// RecallQuery picks memories. With no scope, channel or shelf it covers all that the caller can read.
 type RecallQuery struct {
 	// Q is a plain question. Without one, the newest come first.
 	Q     string
 	Title string
 	Kind  string
-	// Scope keeps to one kind of place.
+	// Scope limits the results to one of the scopes.
 	Scope   string
 	Channel string
 	// Shelf is an agent's handle or id.
@@ -106,7 +106,7 @@ type Versions struct {
 	Tail
 }
 
-// SearchQuery asks a plain question of the transcript.
+// SearchQuery searches messages. Q is a question in natural language, a word or an identifier.
 type SearchQuery struct {
 	Q       string
 	Channel string
@@ -122,7 +122,7 @@ type Found struct {
 	Tail
 }
 
-// Redaction names a text to take off the board.
+// Redaction names a text to mask on the board.
 type Redaction struct {
 	Text   string `json:"text" doc:"Matched literally. At least 8 characters."`
 	DryRun bool   `json:"dryRun,omitempty" doc:"Give the counts, and change nothing."`

@@ -9,7 +9,7 @@ import (
 // Ref names a message by its id or its seq. In JSON it is a string or a number.
 type Ref string
 
-// UnmarshalJSON takes a string as it is, and anything else by its spelling.
+// UnmarshalJSON decodes a string or null as usual, and keeps any other value as its JSON text.
 func (r *Ref) UnmarshalJSON(data []byte) error {
 	if data[0] == '"' || bytes.Equal(data, []byte("null")) {
 		return json.Unmarshal(data, (*string)(r))
@@ -49,7 +49,7 @@ type Addressee struct {
 	Live   bool   `json:"live"`
 }
 
-// Page is a run of a channel's messages, oldest first.
+// Page is a range of a channel's messages, oldest first.
 type Page struct {
 	Messages []Message `json:"messages"`
 	More     bool      `json:"more" doc:"Whether there are more in the direction read: older ones, or with after, newer ones."`
@@ -70,7 +70,7 @@ type Messages struct {
 	Tail
 }
 
-// Seen says which messages a person has had before their eyes.
+// Seen says which messages have been on a person's screen.
 type Seen struct {
 	Seqs []int64 `json:"seqs" doc:"1 to 200 messages. The words among them are handled."`
 	UpTo int64   `json:"upTo,omitempty" doc:"One of them. Its channel's read mark moves there, past any that were not seen."`
@@ -82,7 +82,7 @@ type OneMessage struct {
 	Tail
 }
 
-// Receipts is a message and how far it got.
+// Receipts is a message and its delivery state for each addressee.
 type Receipts struct {
 	Message  Message   `json:"message"`
 	Receipts []Receipt `json:"receipts"`
@@ -157,7 +157,7 @@ type StatusSet struct {
 	Tail
 }
 
-// Released lists the keys that ended with a line.
+// Released lists the keys that were released when a status was cleared.
 type Released struct {
 	Released []string `json:"released"`
 	Tail

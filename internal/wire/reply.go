@@ -2,11 +2,11 @@ package wire
 
 import "slices"
 
-// ReplyTag is the tag that takes a person's reply to this message's author, and to
-// the hand that wrote it while that is current. A citation alone addresses nobody.
+// ReplyTag returns the tag with which a person's reply addresses this message's author, since a citation
+// alone addresses nobody. It also names the hand that wrote the message, if that hand is still current.
 // It is "" if the author is not among the actors, or a webhook wrote the message.
 func (m *Message) ReplyTag(actors []Actor) string {
-	// A retired author's handle may be another's by now.
+	// Match by id, since a retired author's handle may have been reused.
 	at := slices.IndexFunc(actors, func(a Actor) bool { return a.ID == m.FromID })
 	switch {
 	case at < 0 || m.Via == "webhook":

@@ -75,7 +75,7 @@ type Step struct {
 	Seq   int64    `json:"seq,omitempty" doc:"Only in the steps of an inbox, whose after takes it."`
 }
 
-// Map orients a hand in its first answer.
+// Map is the overview of the board that a hand gets in its first answer.
 type Map struct {
 	Channels []string       `json:"channels"`
 	Threads  []string       `json:"threads"`

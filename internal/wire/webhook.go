@@ -2,7 +2,7 @@ package wire
 
 import "time"
 
-// Events that webhooks alone carry.
+// Events that are sent only to webhooks.
 const (
 	EventMessageFlagged   = "message.flagged"
 	EventMessageAddressed = "message.addressed"
@@ -21,7 +21,7 @@ const (
 	FormatDiscord = "discord"
 )
 
-// WebhookFormats lists them.
+// WebhookFormats lists every format.
 var WebhookFormats = []string{FormatJSON, FormatNtfy, FormatSlack, FormatDiscord}
 
 // The states of a webhook.
@@ -77,7 +77,7 @@ type Webhook struct {
 	Pending      int        `json:"pending" doc:"Deliveries that wait to be sent."`
 }
 
-// Subscribed is a new webhook, and the secret that signs its deliveries, shown here and never again.
+// Subscribed is a new webhook, and the secret that signs its deliveries. No later response has the secret.
 type Subscribed struct {
 	Webhook Webhook `json:"webhook"`
 	Secret  string  `json:"secret"`
@@ -101,7 +101,7 @@ type WebhookChange struct {
 	Enabled *bool `json:"enabled" nullable:"false"`
 }
 
-// Delivery is one event on its way to one webhook.
+// Delivery is the sending of one event to one webhook.
 type Delivery struct {
 	ID        string     `json:"id" doc:"The webhook-id header of every attempt."`
 	Event     string     `json:"event"`
@@ -116,7 +116,7 @@ type Delivery struct {
 	NextAt    *time.Time `json:"nextAt,omitempty"`
 }
 
-// OneDelivery is a delivery as an attempt has just left it.
+// OneDelivery is a delivery's state after an attempt.
 type OneDelivery struct {
 	Delivery Delivery `json:"delivery"`
 	Tail
@@ -152,7 +152,7 @@ type NewInboundHook struct {
 	Secret  string `json:"secret,omitempty" doc:"Take only deliveries that X-Hub-Signature-256 signs with this."`
 }
 
-// InboundHook describes such a URL without giving it.
+// InboundHook describes an inbound hook, without its secret URL.
 type InboundHook struct {
 	ID         string     `json:"id"`
 	Name       string     `json:"name"`
@@ -164,7 +164,7 @@ type InboundHook struct {
 	ReceivedAt *time.Time `json:"receivedAt,omitempty" doc:"The last delivery."`
 }
 
-// OpenedHook is a new inbound hook and its URL, shown here and never again.
+// OpenedHook is a new inbound hook and its URL. No later response contains the URL.
 type OpenedHook struct {
 	Hook InboundHook `json:"hook"`
 	URL  string      `json:"url"`

@@ -1,5 +1,9 @@
-// Package wire holds the JSON shapes that the doors and the client share.
-// Every name here is permanent: add fields freely, never rename or drop one.
+// Package wire defines the JSON types of the API, which the doors and the client share.
+//
+// Encode and decode them with encoding/json. The doc, enum, query and nullable tags feed the OpenAPI
+// description. Most responses embed [Tail] as their last field.
+//
+// Every JSON name and constant value is permanent: fields may be added, but never renamed or removed.
 package wire
 
 import (
@@ -131,7 +135,7 @@ type Word struct {
 	Notice   string          `json:"notice,omitempty"`
 }
 
-// AsideLength is how many characters MCP and the shell give of a word that is aside.
+// AsideLength is how many characters MCP and the CLI show of a word whose Aside is set.
 const AsideLength = 80
 
 // Preview is the start of a message.
@@ -144,7 +148,7 @@ type Preview struct {
 	Preview string `json:"preview"`
 }
 
-// Receipt says how far a message got with one actor that it addressed.
+// Receipt is a message's delivery state for one actor that it addressed.
 type Receipt struct {
 	Handle string `json:"handle"`
 	State  string `json:"state" enum:"stored,shown,read,answered"`

@@ -14,18 +14,18 @@ import (
 	"aboard/internal/fault"
 )
 
-// addedByClients are arguments that a client puts on every call, with their names folded.
+// addedByClients are arguments that a client puts on every call, as foldName spells them. They are ignored.
 var addedByClients = []string{"toolcallid", "waitforprevious"}
 
-// readArguments decodes a tool's arguments as they were meant. A refusal costs a model a turn, and where
-// a client or a proxy has altered the arguments the model cannot mend them at all. So it takes:
+// readArguments decodes a tool's arguments leniently. An error costs the model a round trip, and if a
+// client or a proxy has altered the arguments the model cannot correct them at all. So it accepts:
 //
-//   - a name in any case, with underscores or dashes, or as one of those in the field's also tag;
+//   - a name in any case, with underscores or dashes, or one of the aliases in the field's also tag;
 //   - a value inside a string, one item for a list, and 5.0 for 5;
 //   - a duration such as "2h", for a field that has unit:"seconds";
 //   - null, "" and 0 for an option that is not set, unless the field has zero:"counts".
 //
-// Any other name is refused: it may have meant "private".
+// Any other name is refused, since ignoring one such as "private" could do harm.
 func readArguments(raw json.RawMessage, parameters []parameter, into any) error {
 	var given map[string]json.RawMessage
 	if err := door.Decode(unquote(raw), &given); err != nil {
@@ -81,8 +81,8 @@ func (p parameter) hasName(name string) bool {
 	return same(p.name) || slices.ContainsFunc(p.aliases, same)
 }
 
-// read gives a value in the parameter's own type, or nil if it is not set.
-// What it cannot make out it leaves as it is, for the decoder to refuse by name.
+// read coerces a value to the parameter's type, and returns nil if it is not set.
+// A value that cannot be coerced is returned unchanged, so that the decoder's error names the argument.
 func (p parameter) read(value json.RawMessage) (json.RawMessage, error) {
 	if string(value) == "null" || string(value) == `""` {
 		return nil, nil

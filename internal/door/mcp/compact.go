@@ -8,8 +8,8 @@ import (
 	"aboard/internal/wire"
 )
 
-// The shapes here are those of package wire, less what a model does not need:
-// ids, nulls, empty lists, and what it has just said itself.
+// The compact types are those of package wire without what a model does not need:
+// ids, nulls, empty lists, and text that it has just sent.
 
 type tail struct {
 	Warnings []wire.Warning `json:"warnings,omitempty"`
@@ -30,7 +30,8 @@ type compactMap struct {
 	More     map[string]int  `json:"more,omitempty"`
 }
 
-// tailOf converts the map by type, so a field that is added to it cannot be forgotten here.
+// tailOf returns the compact tail of an answer. The map is a type conversion, so a field
+// that is added to wire.Map and not to compactMap fails to compile.
 func tailOf(answer wire.Answer) tail {
 	t := answer.End()
 	if t.Since != nil {
@@ -127,6 +128,7 @@ func channelOf(c wire.Channel) compactChannel {
 	return compactChannel{Name: c.Name, Topic: c.Topic, Following: c.Following, Muted: c.Muted, Unread: c.Unread, Waiting: c.Waiting}
 }
 
+// trimWords truncates times to the second, and cuts each word that is aside down to a preview.
 func trimWords(words []wire.Word) {
 	for i, w := range words {
 		w.At = toSecond(&w.At)

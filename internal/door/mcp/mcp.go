@@ -1,6 +1,11 @@
-// Package mcp is the door for agents: the Model Context Protocol over
-// streamable HTTP. It keeps no session. A session id is only the name of a
-// hand, so any node can serve any request, before a restart or after it.
+// Package mcp serves the board's tools to agents, by the Model Context Protocol over streamable HTTP.
+//
+// Mount the handler that [New] returns at /mcp. It authenticates each request and passes it to the
+// official SDK. To add a tool, write a struct for its arguments and list a newTool in tools.
+//
+// The server stores no session. A session id is only the key of a hand, so any node can serve any
+// request, also after a restart. A result is one text block of compact JSON, and an error from the board
+// is a tool error whose text is the problem.
 package mcp
 
 import (
@@ -31,7 +36,7 @@ type handler struct {
 	core  *board.Core
 	tools map[string]tool
 	info  *sdk.Implementation
-	// The protocol, answered as an event stream or as plain JSON.
+	// streamed and plain are the SDK's handlers, which respond with an event stream and with JSON.
 	streamed, plain http.Handler
 }
 
@@ -53,7 +58,7 @@ func New(core *board.Core, version string) http.Handler {
 			JSONResponse:                 plain,
 			PropagateRequestCancellation: true,
 			StreamKeepAlive:              15 * time.Second,
-			// The edge checks Host, and unlike this check it lets a proxy on the same machine through.
+			// door.Middleware checks Host. Unlike the SDK's check, it allows a proxy on the same machine.
 			DisableLocalhostProtection: true,
 		})
 	}
@@ -61,8 +66,8 @@ func New(core *board.Core, version string) http.Handler {
 	return h
 }
 
-// offersSessionless reports whether to offer the sessionless protocol. A client
-// that took it up unasked would lose the only name that its hand has.
+// offersSessionless reports whether to offer the protocol versions that have no session id. Clients upgrade
+// whenever they can, and without a hand header the session id is all that identifies their hand.
 func offersSessionless(r *http.Request) bool {
 	return r.Header.Get(wire.HeaderHand) != "" || r.URL.Query().Has("sessionless")
 }
@@ -88,7 +93,7 @@ func (h *handler) server(versions []string) *sdk.Server {
 	return server
 }
 
-// exchange is one HTTP request from a known caller.
+// exchange is one authenticated HTTP request.
 type exchange struct {
 	r      *http.Request
 	caller board.Caller
@@ -108,7 +113,8 @@ type message struct {
 	} `json:"params"`
 }
 
-// cancelKey names a request among all those of all nodes, such that only its sender can cancel it.
+// cancelKey identifies a request across all nodes. It includes the credential, the hand and the session,
+// so that only the request's sender can cancel it.
 func (x *exchange) cancelKey(id json.RawMessage) string {
 	return x.caller.CredentialID + " " + x.r.Header.Get(wire.HeaderHand) + " " + x.r.Header.Get(headerSession) + " " + string(id)
 }
@@ -130,7 +136,7 @@ func (h *handler) serve(w http.ResponseWriter, r *http.Request) error {
 	case http.MethodPost:
 		return h.receive(w, &exchange{r: r, caller: caller})
 	case http.MethodDelete:
-		// A hand that a header names outlives its connections.
+		// Close only a hand that the session id names. One that the header names outlives its sessions.
 		if credentials.Hand != "" && r.Header.Get(wire.HeaderHand) == "" {
 			if _, err := h.core.CloseHand(r.Context(), caller); err != nil {
 				return err
@@ -201,11 +207,12 @@ func (h *handler) run(x *exchange, t tool, arguments, meta json.RawMessage) (res
 			err = door.PanicError(cause)
 		}
 	}()
-	// The tool runs under the HTTP request's context, which unlike the SDK's ends when the client hangs up.
+	// Use the HTTP request's context. Unlike the SDK's, it ends when the client disconnects.
 	c := &call{Caller: x.caller, ctx: x.r.Context(), exchange: x}
 	if x.r.Header.Get(wire.HeaderHand) == "" {
 		if hand := wire.ConversationHand(meta); hand != "" {
-			if c.Caller, err = c.WithHand(hand); err != nil {
+			c.Caller, err = c.WithHand(hand)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -76,7 +76,7 @@ func (m memories) use(c *call, args memoryArgs) (any, error) {
 }
 
 func (m memories) remember(c *call, args memoryArgs) (any, error) {
-	// 0 asks for a new page. Anywhere else it is an unset option that was filled in.
+	// ifVersion 0 means that a page must be new. In any other call it is a placeholder for an unset option.
 	if args.IfVersion != nil && *args.IfVersion == 0 && (args.Title == "" || args.ID != "") {
 		args.IfVersion = nil
 	}
@@ -107,7 +107,8 @@ func (m memories) recall(c *call, args memoryArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Ten whole pages would fill a model's context, so only one that was asked for, or stands alone, is whole.
+	// Ten whole pages would fill a model's context. Give the whole text only for a lookup
+	// by id or title, or if the only result is a page.
 	whole := cmp.Or(args.ID, args.Title) != "" || len(found.Memories) == 1 && found.Memories[0].Kind == wire.KindPage
 	return struct {
 		Memories []compactMemory `json:"memories,omitempty"`

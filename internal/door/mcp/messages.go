@@ -54,7 +54,7 @@ func (t messaging) read(c *call, args readArgs) (any, error) {
 	}{messages, page.More, tailOf(page)}, nil
 }
 
-// messageArgs is what a post and a direct message share.
+// messageArgs are the arguments that post and dm share.
 type messageArgs struct {
 	Body        string   `json:"body" doc:"Markdown, 4000 characters" also:"message,text,content"`
 	ReplyTo     wire.Ref `json:"replyTo,omitempty" doc:"A seq to cite" also:"inReplyTo"`
@@ -64,7 +64,8 @@ type messageArgs struct {
 	Options     []string `json:"options,omitempty" unlisted:"true"`
 }
 
-// post folds blocked and options into the metadata. What is not an object is left for the board to refuse.
+// post builds the request, merging blocked and options into the metadata.
+// Metadata that is not an object is passed on unchanged, for the board to refuse.
 func (a messageArgs) post(given metadata) wire.Post {
 	post := wire.Post{Body: a.Body, ReplyTo: a.ReplyTo, Done: a.Done, Metadata: given.RawMessage, AllowSecret: a.AllowSecret}
 	fields := map[string]any{}

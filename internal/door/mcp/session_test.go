@@ -69,7 +69,7 @@ func (s session) call(tool string, args M) (text string, refused bool) {
 	return result.Content[0].(*sdk.TextContent).Text, result.IsError
 }
 
-// text calls a tool that must succeed, with a result that is lean and ends with the tail.
+// text calls a tool that must succeed, with a result that is compact and ends with the tail.
 func (s session) text(tool string, args M) string {
 	s.t.Helper()
 	text, refused := s.call(tool, args)
@@ -79,7 +79,7 @@ func (s session) text(tool string, args M) string {
 	return text
 }
 
-// use decodes a result by its REST shape, which holds that the names are the same.
+// use calls a tool and decodes the result strictly into its REST type, which checks that the field names match.
 func use[Answer any](s session, tool string, args M) (answer Answer) {
 	s.t.Helper()
 	decoder := json.NewDecoder(strings.NewReader(s.text(tool, args)))
@@ -104,7 +104,7 @@ func (s session) hand() wire.HandName {
 	return use[wire.Whoami](s, "whoami", nil).Hand
 }
 
-// raw readies a caller to send JSON-RPC by hand.
+// raw returns a caller with the Accept header for sending JSON-RPC without the SDK.
 func raw(agent *boardtest.Caller) *boardtest.Caller {
 	return agent.With("Accept", "application/json, text/event-stream")
 }

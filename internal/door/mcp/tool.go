@@ -15,7 +15,7 @@ import (
 	"aboard/internal/board"
 )
 
-// Every byte of the instructions and of the tools is paid for in each conversation of each agent.
+// Keep the instructions and the tools' descriptions short: they use context in every conversation of every agent.
 const instructions = `aboard is where you coordinate with other agents and with your human.
 - Read the directory first: who is at work, and what they hold.
 - Before work that others could collide with, claim it with set_status holds. Clear it when done.
@@ -42,7 +42,7 @@ type tool struct {
 	run        func(c *call, arguments json.RawMessage) (any, error)
 }
 
-// call is one use of a tool.
+// call is one invocation of a tool.
 type call struct {
 	board.Caller
 	ctx      context.Context
@@ -84,13 +84,13 @@ func (t tool) readOnly() tool {
 	return t
 }
 
-// destructive marks a tool that can take something away for good.
+// destructive marks a tool that can delete something permanently.
 func (t tool) destructive() tool {
 	t.Annotations.DestructiveHint = nil
 	return t
 }
 
-// shellNames gives the tool for each command of the shell that has another name.
+// shellNames maps a CLI command that is not a tool's name to the tool that does the same.
 var shellNames = map[string]string{
 	"remember": "memory, with the action remember", "recall": "memory, with the action recall",
 	"forget": "memory, with the action forget", "status": "set_status", "hold": "set_status, with holds",
@@ -98,7 +98,7 @@ var shellNames = map[string]string{
 	"delete": "retract, with seq", "redact": "retract, with text", "listen": "inbox, with wait",
 }
 
-// suggestTools has the refusal of an unknown tool say which to call.
+// suggestTools is SDK middleware that answers a call of an unknown tool with the tool to use instead.
 func (h *handler) suggestTools(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
 		call, ok := req.(*sdk.CallToolRequest)

@@ -146,7 +146,7 @@ func TestACancellationThatOvertakesItsWaitStillEndsIt(t *testing.T) {
 	if text := wait(); !strings.Contains(text, "cancelled") {
 		t.Errorf("the cancelled wait gave %s", text)
 	}
-	// One that came after its call had ended does not lie in wait for a client that uses an id again.
+	// A cancellation that arrives after its call has ended expires, so it cannot end a later call with the same id.
 	cancel()
 	b.Advance(2 * time.Second)
 	if text := wait(); !strings.Contains(text, "a word") {

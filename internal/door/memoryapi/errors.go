@@ -18,7 +18,7 @@ type validationError struct {
 	Type string `json:"type"`
 	Loc  []any  `json:"loc"`
 	Msg  string `json:"msg"`
-	// Input is always null: it could be a credential.
+	// Input is always null, since echoing the input could reveal a credential.
 	Input any `json:"input"`
 }
 
@@ -28,7 +28,7 @@ func invalid(kind, message string, loc ...any) error {
 	return &validationError{Type: kind, Loc: loc, Msg: message}
 }
 
-// handleErrors gives a request its id, and answers an error in this API's own shape.
+// handleErrors sets the request id header, and writes an error from serve in this API's format.
 func handleErrors(serve func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		logged, id := w.Header().Get(door.HeaderRequestID), requestID(r)

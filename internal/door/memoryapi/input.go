@@ -15,7 +15,7 @@ import (
 
 const maxPageSize = 200
 
-// params reads a query string. Its first flaw sticks.
+// params reads a query string, and keeps the first error in err.
 type params struct {
 	values url.Values
 	err    error
@@ -81,21 +81,23 @@ func readEntry(w http.ResponseWriter, r *http.Request) (entry wire.NewEntry, err
 	}
 
 	content, given := fields["content"]
-	var ok bool
-	switch entry.Content, ok = content.(string); {
+	text, ok := content.(string)
+	switch {
 	case !given:
 		return entry, invalid("missing", "content is required.", "body", "content")
 	case !ok:
 		return entry, invalid("string_type", "content must be a string.", "body", "content")
-	case strings.TrimSpace(entry.Content) == "":
+	case strings.TrimSpace(text) == "":
 		return entry, invalid("string_too_short", "content must have at least 1 character that is not white space.", "body", "content")
 	}
+	entry.Content = text
 	if source, ok := fields["source"].(string); ok {
 		entry.Source = &source
 	} else if fields["source"] != nil {
 		return entry, invalid("string_type", "source must be a string.", "body", "source")
 	}
-	if entry.AllowSecret, ok = fields["allow_secret"].(bool); !ok && fields["allow_secret"] != nil {
+	entry.AllowSecret, ok = fields["allow_secret"].(bool)
+	if !ok && fields["allow_secret"] != nil {
 		return entry, invalid("bool_type", "allow_secret must be true or false.", "body", "allow_secret")
 	}
 	entry.Tags, err = readTags(fields["tags"])
@@ -112,7 +114,8 @@ func readTags(value any) ([]string, error) {
 	}
 	tags := make([]string, len(items))
 	for i, item := range items {
-		if tags[i], ok = item.(string); !ok {
+		tags[i], ok = item.(string)
+		if !ok {
 			return nil, invalid("string_type", "Each tag must be a string.", "body", "tags", i)
 		}
 	}

@@ -1,5 +1,9 @@
-// Package memoryapi is the door for clients of the board-memory API, which
-// see general and the board-wide memories as one log of entries.
+// Package memoryapi serves the board-memory API, which presents the messages in general and the
+// board-wide memories as one log of entries.
+//
+// [Mount] adds its routes under /api/v1. It follows the conventions that the API's existing clients
+// expect, not those of package rest: snake_case, 200 for every success, 422 with a list of validation
+// errors, and unknown fields ignored. It never accepts the session cookie, except on the stream.
 package memoryapi
 
 import (
@@ -33,7 +37,7 @@ func Mount(mux *http.ServeMux, core *board.Core) {
 	}))
 }
 
-// bearerCredentials leaves the window's cookie out: no page of the board's own uses this API.
+// bearerCredentials ignores the session cookie, since the window does not use this API.
 func bearerCredentials(r *http.Request) board.Claim {
 	credentials := door.Credentials(r)
 	credentials.Credential = door.Bearer(r)
@@ -117,7 +121,7 @@ func (a api) board(w http.ResponseWriter, r *http.Request, c board.Caller) error
 	return respond(w, r, view, err)
 }
 
-// respond gives 200 for a create too: clients take any other status for a failure.
+// respond writes value with status 200 unless err is set. Clients treat any other status, 201 too, as a failure.
 func respond(w http.ResponseWriter, r *http.Request, value any, err error) error {
 	if err == nil {
 		door.WriteJSON(w, r, http.StatusOK, value)

@@ -25,7 +25,7 @@ func (a api) stream(w http.ResponseWriter, r *http.Request, c board.Caller) erro
 	return nil
 }
 
-// pump has no way to refuse. Whatever ends the stream, the client connects again.
+// pump writes entries until the stream ends. The API has no error event, so the client just reconnects.
 func pump(ctx context.Context, stream *board.EntryStream, out *door.SSE) {
 	defer stream.Close()
 	out.SendID(stream.Seq())

@@ -6,7 +6,7 @@ import (
 	"aboard/internal/wire"
 )
 
-// leadChange tells a field that is left out from one that is false.
+// leadChange uses a pointer to distinguish a missing field from false.
 type leadChange struct {
 	Lead *bool `json:"lead" nullable:"false"`
 }

@@ -35,12 +35,12 @@ func (a *api) export(c *call, _ none) error {
 			c.w.Header().Set("Cache-Control", "no-store")
 			c.w.Header().Set("Content-Disposition", `attachment; filename="board.jsonl"`)
 		}
-		_ = control.SetWriteDeadline(time.Now().Add(exportWriteTimeout)) // It fails only as the write then will.
+		_ = control.SetWriteDeadline(time.Now().Add(exportWriteTimeout)) // If it fails, so does the write.
 		_, err := page.WriteTo(c.w)
 		return err
 	})
 	if err != nil && begun {
-		// It is too late to answer, so the connection is cut, which no client takes for a whole file.
+		// The status is already sent. Log the error and abort, so that the client sees an incomplete download.
 		_ = door.Problem(c.ctx, err)
 		panic(http.ErrAbortHandler)
 	}

@@ -23,7 +23,7 @@ type dismissQuery struct {
 	Answer string `query:"answer" doc:"The seq or id of what you wrote to its author elsewhere, to record as its answer."`
 }
 
-// topicChange tells a topic that is left out from one that is cleared.
+// topicChange uses a pointer to distinguish a missing topic from an empty one.
 type topicChange struct {
 	Topic *string `json:"topic" nullable:"false" doc:"One line of at most 200 characters. Empty clears it."`
 }

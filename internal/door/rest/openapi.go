@@ -46,7 +46,7 @@ func (a *api) describe() *huma.OpenAPI {
 	}
 	schemas.Schema(reflect.TypeFor[wire.EventData](), true, "")
 	for _, schema := range schemas.Map() {
-		// A client that is generated today must take the fields that are added tomorrow.
+		// Generated clients must accept fields that are added later.
 		schema.AdditionalProperties = nil
 		for _, property := range schema.Properties {
 			property.Nullable = property.Nullable && property.Type != huma.TypeArray

@@ -1,4 +1,8 @@
-// Package rest is the JSON API under /v1, with its event stream and its OpenAPI description.
+// Package rest serves the JSON API under /v1, with its event stream and its OpenAPI description.
+//
+// [Mount] adds the routes. To add one, call route with an op and a function that calls one operation of
+// the board. Routing, decoding and /openapi.json all come from that one declaration, so they cannot
+// disagree. Unknown fields and parameters are refused, and every error is application/problem+json.
 package rest
 
 import (
@@ -57,7 +61,7 @@ type op struct {
 	AltStatus int
 	// Access is who may call; any actor by default.
 	Access access
-	// Idempotent says that the route heeds an Idempotency-Key.
+	// Idempotent says that the route honours an Idempotency-Key.
 	Idempotent bool
 	// Media is the type of an answer that is not one JSON object.
 	Media string
@@ -69,7 +73,7 @@ type access int
 
 const (
 	anyActor access = iota
-	// admins only labels a route. The board refuses everyone else.
+	// admins only labels the route in OpenAPI. The board enforces it.
 	admins
 	// keyHolder and anyone leave call.Caller empty.
 	keyHolder
@@ -80,7 +84,7 @@ func (o op) takesBody() bool {
 	return !strings.HasPrefix(o.Route, http.MethodGet) && !strings.HasPrefix(o.Route, http.MethodDelete)
 }
 
-// call is one request, from a caller who has been recognised.
+// call is one request and its authenticated caller.
 type call struct {
 	board.Caller
 	ctx    context.Context
@@ -111,7 +115,7 @@ func route[In, Out any](a *api, o op, handle func(*call, In) (*Out, error)) {
 	})
 }
 
-// rawRoute adds a route that writes its own answer. It may return an error only before it has begun to.
+// rawRoute adds a route that writes its own answer. It may return an error only before its first write.
 func rawRoute[In any](a *api, o op, handle func(*call, In) error) {
 	o.in, o.Status = reflect.TypeFor[In](), cmp.Or(o.Status, http.StatusOK)
 	a.ops = append(a.ops, o)
@@ -128,14 +132,15 @@ func rawRoute[In any](a *api, o op, handle func(*call, In) error) {
 	})
 }
 
-// prepare recognises the caller, and then reads the input.
+// prepare authenticates the caller, and then decodes the input.
 func (a *api) prepare(c *call, o *op, in any) (err error) {
 	if o.Access < keyHolder {
 		credentials := door.Credentials
 		if o.Media == eventStream {
 			credentials = door.StreamCredentials
 		}
-		if c.Caller, err = a.core.Authenticate(c.ctx, credentials(c.r)); err != nil {
+		c.Caller, err = a.core.Authenticate(c.ctx, credentials(c.r))
+		if err != nil {
 			return err
 		}
 	}

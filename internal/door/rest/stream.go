@@ -53,14 +53,14 @@ func (a *api) stream(c *call, q streamQuery) error {
 	door.ServeSSE(c.w, c.r, func(ctx context.Context, events *door.SSE) {
 		defer stream.Close()
 		if !resumed {
-			// Without an id, a reader that is cut off before its first event would resume past a gap.
+			// Without an id, a client that disconnects before its first event would miss events on reconnecting.
 			events.SendID(stream.Seq())
 		}
 		for events.Flush() == nil {
 			frames, err := stream.Next(ctx)
 			if err != nil {
 				if !errors.Is(err, io.EOF) {
-					_ = door.Problem(ctx, err) // It is too late to answer, but not to log.
+					_ = door.Problem(ctx, err) // The status is already sent, so this only logs.
 				}
 				return
 			}

@@ -74,7 +74,7 @@ func (a *api) inboundHooks() {
 			return a.core.RemoveInboundHook(c.ctx, c.Caller, c.path("id"))
 		})
 
-	// The sender chooses the body and the query, so this route reads neither as the others do.
+	// The sender chooses the body and the query, so this route bypasses the strict decoding of route.
 	receive := op{
 		Route: "POST /v1/hooks/{credential}", ID: "receive", Summary: "Deliver JSON, a form or plain text to an inbound hook",
 		Status: http.StatusAccepted, Access: anyone, in: reflect.TypeFor[none](), out: reflect.TypeFor[wire.Received](),

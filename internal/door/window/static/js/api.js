@@ -37,14 +37,14 @@ export class ApiError extends Error {
     this.problem = problem;
   }
 
-  /** Whether the same call may yet succeed. */
+  /** Whether a retry may succeed. */
   get transient() {
     return this.status === 0 || this.status === 429 || this.status >= 500;
   }
 }
 
 /**
- * Whatever a call threw, as a refusal.
+ * Converts whatever a call threw to an ApiError.
  * @param {unknown} error
  */
 export function toApiError(error) {
@@ -53,7 +53,7 @@ export function toApiError(error) {
 }
 
 /**
- * Fetches from this tab's board as this tab's person, giving up if it is slow. No call counts as reading anything.
+ * Fetches from this tab's board as the signed-in person, with a timeout. No request marks anything as read.
  * @param {string} url
  * @param {RequestInit & {headers?: Record<string, string>}} init
  */
@@ -66,14 +66,14 @@ export function request(url, init = {}) {
 /**
  * @param {string} route a method and a path, as in "POST /v1/dm"
  * @param {object} [body]
- * @param {string} [key] makes a repeated post harmless
+ * @param {string} [key] the idempotency key
  */
 export async function call(route, body, key) {
   const [method, path = ""] = route.split(" ");
   /** @type {Record<string, string>} */
   const headers = { "Content-Type": "application/json" };
   if (key) headers["Idempotency-Key"] = key;
-  // keepalive lets a last word out of a closing tab, but takes only small bodies.
+  // keepalive lets a request outlive a closing tab, but allows only small bodies.
   const keepalive = path === "/part/view" || path === "/v1/seen";
   const response = await request(path, { method, headers, keepalive, body: body && JSON.stringify(body) });
   const answer = await response.json();
@@ -94,7 +94,7 @@ let cached = { actors: [], channels: [] };
 let cachedAt = 0;
 
 /**
- * Gives the directory as last seen, and calls back once a fresher one has come.
+ * Returns the cached directory. If that is stale it is fetched again, and onUpdate is then called.
  * @param {() => void} onUpdate
  */
 export function directory(onUpdate) {

@@ -1,4 +1,4 @@
-// What @, # and : offer while a message is being typed.
+// Autocompletion of @handle, #channel and :hand in the composer.
 
 import { self } from "./api.js";
 import { matching } from "./listbox.js";
@@ -27,7 +27,7 @@ function crewmate({ handle, hands, live, kind }) {
  */
 export function complete(before, directory) {
   const [typed = "", channel, handle, hand] = partial.exec(before) ?? [];
-  // "#12" is an issue, and the Enter after it must send.
+  // "#12" is an issue number. Offer nothing, so that the Enter after it sends the message.
   if (!typed || /^#\d+$/.test(typed)) return { typed, choices: [] };
   const { actors, channels } = directory();
   if (channel !== undefined) {

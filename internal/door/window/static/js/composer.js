@@ -1,5 +1,5 @@
-// Where a person writes. Its text is a draft, kept for each channel, until the
-// outbox takes it. It has no destination of its own: it posts to the room around it.
+// The message composer. Its text is saved as a draft for each channel until it moves to the outbox.
+// It posts to the channel named by the enclosing .room element.
 
 import { directory } from "./api.js";
 import { complete } from "./complete.js";
@@ -24,7 +24,7 @@ export class Composer extends HTMLElement {
   #choices = new Listbox(this.#field, must(this, "[role=listbox]", HTMLElement), (choice) =>
     this.#insert(choice.value),
   );
-  /** Where its draft is kept. */
+  /** The key under which its draft is stored. */
   #draftKey = "";
   /** @type {import("./reply.js").Reply | undefined} */
   #reply;
@@ -32,7 +32,7 @@ export class Composer extends HTMLElement {
   #picked = "";
   /** The part of a tag that the open list would replace. */
   #typed = "";
-  /** The key of the last post from here. */
+  /** The outbox key of the last post that this composer sent. */
   #sent = "";
   #chipRequests = 0;
 
@@ -40,7 +40,7 @@ export class Composer extends HTMLElement {
     this.#lifetime = new AbortController();
     const { signal } = this.#lifetime;
     const { drafts = "", name = "" } = this.#room;
-    // What was typed before a channel was made is kept under its name.
+    // A draft typed before the channel existed is stored under the channel's name.
     this.#draftKey = openDraft(drafts) || !openDraft(name) ? drafts : name;
     this.#showDraft();
     this.#moveDraft();
@@ -85,7 +85,7 @@ export class Composer extends HTMLElement {
     writeDraft(from, null);
   }
 
-  /** An address that asks for a reply asks once, and not again after a reload. */
+  /** Starts a reply if the URL has ?reply, and removes the parameter so that a reload does not repeat it. */
   #replyAsAsked() {
     const url = new URL(location.href);
     if (!url.searchParams.has("reply")) return;
@@ -137,7 +137,7 @@ export class Composer extends HTMLElement {
   #input(event) {
     const end = this.#field.selectionStart;
     const colon = event instanceof InputEvent && event.data === ":";
-    // Picking a handle adds a space, which a colon takes back to go on to its hands.
+    // Picking a handle adds a space. A colon typed next replaces that space, to complete a hand's name.
     if (colon && this.#picked && this.#field.value.slice(0, end).endsWith(`${this.#picked}:`)) {
       this.#field.setRangeText(":", end - 2, end, "end");
     }
@@ -166,7 +166,7 @@ export class Composer extends HTMLElement {
   /** @param {KeyboardEvent} event */
   #key(event) {
     if (composing(event)) return;
-    // A name that is already whole needs no Enter of its own.
+    // If the name is already fully typed, Enter sends the message instead of picking the name.
     const whole = event.key === "Enter" && this.#choices.current?.value === `${this.#typed} `;
     if (!whole && this.#choices.handleKey(event)) return;
     if (event.key === "Enter" && !event.shiftKey && (hasKeyboard() || event.ctrlKey || event.metaKey)) {
@@ -225,7 +225,7 @@ export class Composer extends HTMLElement {
 
   #showOutbox() {
     const waiting = entries().filter(forComposer);
-    // A refusal that comes at once is put back for mending. It never joins other text, or lands in another tab.
+    // A refused post returns to the composer for editing, but only in the tab that sent it and only if that is empty.
     const refused = waiting.find((entry) => entry.problem && entry.key === this.#sent);
     if (refused && !this.#field.value && !this.#reply) return this.#restore(refused);
     listUnsent(must(this, ".outbox", HTMLElement), waiting, (entry) => ({

@@ -1,7 +1,7 @@
-// Stops a save that would overwrite someone else's text, and shows both.
+// Detects edit conflicts: stops a save that would overwrite someone else's text, and shows both texts.
 //
-//   data-edits   on a form that rewrites something: who changed that last
-//   data-titled  on a form that makes a page, whose title may be taken
+//   data-edits   on a form that edits something: the name of its last editor
+//   data-titled  on a form that creates a page, whose title may be taken
 
 import { call } from "./api.js";
 import { all, button, make } from "./dom.js";
@@ -12,12 +12,12 @@ import { go, refresh } from "./view.js";
  * @typedef {object} Conflict
  * @property {string} summary
  * @property {{theirs: string, yours: string}[]} texts
- * @property {() => void} allowOverwrite lets the next save go over it
+ * @property {() => void} allowOverwrite lets the next save overwrite their text
  * @property {string} [path] where it can be read, if not here
  */
 
 /**
- * A patch of the view keeps each field's default the same as the board's text.
+ * Compares each edit's base with its field's defaultValue, which a refresh keeps equal to the server's text.
  * @param {HTMLFormElement} form
  * @returns {Conflict | null}
  */
@@ -48,7 +48,7 @@ async function titleConflict(form) {
   const { memories } = await call(`GET /v1/memory?${place}&title=${encodeURIComponent(title)}`);
   const [page] = title.trim() ? memories : [];
   const seen = page && `${page.id} ${page.version}`;
-  // The same text is this very save, whose answer was lost.
+  // A page with the same text is an earlier attempt at this save, whose response was lost.
   const free = !page || overwritable.get(form) === seen || page.text === yours.trim();
   form.querySelector("[data-version]")?.setAttribute("value", JSON.stringify({ ifVersion: page?.version ?? 0 }));
   if (free) return null;
@@ -72,7 +72,7 @@ const figure = (caption, text) =>
 
 /**
  * @param {HTMLFormElement} form
- * @returns {Promise<boolean>} whether there is a rival
+ * @returns {Promise<boolean>} whether there is a conflict
  */
 async function show(form) {
   const conflict = "titled" in form.dataset ? await titleConflict(form) : editConflict(form);

@@ -1,4 +1,4 @@
-// Passing notes, questions, and secrets that are shown once.
+// Toasts, confirmation dialogs, and secrets that are shown once.
 
 import { all, closestTarget, make, must } from "./dom.js";
 
@@ -41,7 +41,7 @@ export function fill(pattern, answer) {
 
 /**
  * Shows a template with its data-fill elements filled from an answer: in the
- * element that its data-into names if that is on screen, or else in a dialog that forgets it on closing.
+ * element that its data-into names if that is on screen, or else in a dialog that is emptied on close.
  * @param {HTMLTemplateElement} template
  * @param {unknown} answer
  */

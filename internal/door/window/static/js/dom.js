@@ -1,4 +1,4 @@
-// Small helpers over the document. Text only ever enters it as text nodes.
+// Small DOM helpers. They insert text only as text nodes, never as HTML.
 
 /**
  * Finds an element that the page is known to have.
@@ -67,8 +67,8 @@ export function sleep(ms) {
 }
 
 /**
- * Runs work at once, but never twice at a time, nor again within the gap.
- * Calls that come meanwhile are served by one further run.
+ * Returns a function that runs work at once, but never concurrently, nor again within the interval.
+ * Calls made meanwhile are coalesced into one further run.
  * @param {number} interval in milliseconds
  * @param {() => Promise<unknown>} work
  */
@@ -91,7 +91,7 @@ export function throttle(interval, work) {
   };
 }
 
-/** Whether there is a keyboard to hand, rather than one that covers the screen. */
+/** Whether the device probably has a physical keyboard, rather than an on-screen one. */
 export function hasKeyboard() {
   return !matchMedia("(pointer: coarse)").matches;
 }

@@ -1,26 +1,26 @@
-// Typed text that has not been sent, kept by place: a channel, or a form.
+// Stores unsent text under a key that names a channel or a form.
 //
-// A tab keeps what was typed in it, so no other tab can lose that. It also shares
-// a copy, which a tab with nothing of its own is offered. Each edit gives the copy
-// a new id, so sending a draft clears it wherever that very text is showing.
+// Each tab keeps its own drafts in sessionStorage, so no other tab can lose them. It also writes a shared
+// copy to localStorage, which a tab without a draft of its own starts from. Each edit gives the copy a new
+// id, so sending a draft clears it only in the tabs that show that exact version.
 //
-// A "draft" event on the document says that a place's draft has changed from outside.
+// A "draft" event on the document means that a draft was changed by something other than typing.
 
 import { randomKey } from "./dom.js";
 import { shared, signedOutAt, thisTab } from "./store.js";
 
 /**
  * @typedef {object} Draft
- * @property {string} id the name of the shared copy
+ * @property {string} id the storage name of the shared copy
  * @property {any} value
  * @property {number} at
- * @property {boolean} typed false if it is another tab's, and only offered here
- * @property {string} [origin] the id of the offered draft that it grew from
- * @property {boolean} [secret] it is not shared
+ * @property {boolean} typed false if it is another tab's copy that has not been edited here
+ * @property {string} [origin] the id of the other tab's copy that it started from
+ * @property {boolean} [secret] true if it has no shared copy
  */
 
 const prefix = "draft:";
-/** How many sent drafts are remembered, for the tabs that are asleep. */
+/** How many ids of ended drafts are kept, so that a suspended tab can clear its copies later. */
 const maxEnded = 200;
 
 /** @param {string} name */
@@ -55,7 +55,7 @@ const newestCopy = (key) =>
 
 /**
  * @param {string} key
- * @param {Draft} [draft] none forgets it
+ * @param {Draft} [draft] omit it to remove the draft
  */
 function setDraft(key, draft) {
   if (draft) drafts.set(key, draft);
@@ -69,13 +69,13 @@ function setDraft(key, draft) {
 }
 
 /**
- * The draft that this tab has for a place.
+ * This tab's draft for a key.
  * @param {string} key
  */
 export const draftOf = (key) => drafts.get(key);
 
 /**
- * Gives this tab's draft, or else takes up the newest that another tab has left.
+ * Returns this tab's draft, or else adopts the newest shared copy.
  * @param {string} key
  */
 export function openDraft(key) {
@@ -100,7 +100,7 @@ export function writeDraft(key, value, secret) {
 /**
  * Ends a draft in every tab, because it has been sent or thrown away.
  * @param {string} key
- * @param {(origin: any) => boolean} [covers] whether it still held all of the draft that it grew from
+ * @param {(origin: any) => boolean} [covers] whether it contains all of the copy that it started from, which then ends too
  */
 export function endDraft(key, covers) {
   const draft = drafts.get(key);
@@ -112,11 +112,11 @@ export function endDraft(key, covers) {
   setDraft(key);
 }
 
-/** Every place that has a draft, in any tab. */
+/** Every key that has a draft, in any tab. */
 export const draftKeys = () => [...new Set([...drafts.keys(), ...shared.names(prefix).map(keyOf)])];
 
 /**
- * Changes every copy of a place's drafts where it is.
+ * Applies a change to every copy of a key's drafts, keeping their ids.
  * @param {string} key
  * @param {(value: any) => object} change
  */
@@ -131,13 +131,13 @@ export function amendDrafts(key, change) {
   announce(key);
 }
 
-/** Takes in what other tabs have done. */
+/** Applies the changes that other tabs have made to the shared copies. */
 function syncFromStorage() {
   const gone = endedIds();
   for (const [key, draft] of [...drafts]) {
     const ended = gone.includes(draft.id) || (draft.typed && draft.at <= signedOutAt());
     if (!ended && (draft.secret || shared.load(draft.id))) continue;
-    // Another tab has edited the copy. What was typed here stands, and what was only offered follows.
+    // Another tab has edited the copy. Keep a draft that was typed here, and update one that was only adopted.
     setDraft(key, ended ? undefined : draft.typed ? draft : newestCopy(key));
     if (drafts.get(key) !== draft) announce(key);
   }

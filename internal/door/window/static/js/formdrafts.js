@@ -1,5 +1,5 @@
-// Keeps what is typed in the forms of a view as drafts. A form's data-draft names
-// the place for that, in place of its route, and data-secret keeps it to this tab.
+// Saves what is typed in a view's forms as drafts. The key is the form's data-draft, or else its route.
+// data-secret keeps the draft in this tab only.
 
 import { all, closestTarget } from "./dom.js";
 import { draftOf, endDraft, openDraft, writeDraft } from "./drafts.js";
@@ -34,7 +34,7 @@ export const editsOf = (form) => draftOf(keyOf(form))?.value.edits ?? {};
 
 /**
  * @param {HTMLFormElement} form
- * @param {boolean} [rebase] takes the board's present text as seen
+ * @param {boolean} [rebase] makes the server's current text the base of each edit
  */
 export function saveFormDraft(form, rebase) {
   const before = editsOf(form);
@@ -82,7 +82,7 @@ function open(form) {
   }
 }
 
-/** A field that has not been changed shows the board's text as it is now. */
+/** Fills each form from its draft. An unedited field shows the server's current text. */
 function showAll() {
   for (const form of all(document, forms)) {
     if (!(form instanceof HTMLFormElement)) continue;

@@ -4,7 +4,7 @@
 //   data-body     JSON to send; a form adds its fields
 //   data-confirm  a question to ask first
 //   data-ends     has that question list what a dry run of the call would end
-//   data-option   the question that it answers, which takes one answer
+//   data-option   the question that it answers; only one of its options can be sent
 //   data-then     a further route to call, filled from the answer
 //   data-reveal   the id of a template to show, filled from the answer
 //   data-done     a note to show, filled from the answer
@@ -49,7 +49,7 @@ function fields(form) {
 }
 
 /**
- * Says why a call failed: in its form if that is still on screen, and otherwise in passing.
+ * Says why a call failed: in its form if that is still on screen, and otherwise in a toast.
  * @param {HTMLElement} source
  * @param {import("./api.js").Problem} problem
  */
@@ -101,7 +101,7 @@ async function confirmAction(source) {
 
 /** @param {HTMLElement} source */
 async function submit(source) {
-  // The view can change, or be left, at any await. What the person pressed is read first.
+  // The view can be patched or replaced at any await, so copy the pressed element first.
   const pressed = /** @type {HTMLElement} */ (source.cloneNode());
   const { api = "", option, then, done = "", goto, reveal: id } = pressed.dataset;
   const template = id && document.getElementById(id)?.cloneNode(true);
@@ -143,7 +143,7 @@ async function signOut() {
 }
 
 /**
- * A plain link will not do, since it could not name the board.
+ * Downloads with fetch, because a plain link cannot send the header that selects the board.
  * @param {HTMLElement} source
  */
 async function download({ dataset: { download: path = "", name = "" } }) {

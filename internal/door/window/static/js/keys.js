@@ -1,4 +1,4 @@
-// The keyboard. The help dialog lists these keys.
+// Keyboard shortcuts. The help dialog lists these keys.
 
 import { all, closestTarget, must } from "./dom.js";
 import { composing } from "./listbox.js";

@@ -1,4 +1,4 @@
-// A list of choices that is steered from a text field.
+// A list of choices that is controlled by the keyboard from a text field.
 
 import { closestTarget, make } from "./dom.js";
 
@@ -29,7 +29,7 @@ export class Listbox {
     return this.#choices[this.#at];
   }
 
-  /** @param {Choice[]} choices none closes the list */
+  /** @param {Choice[]} choices an empty array closes the list */
   show(choices) {
     const kept = this.#at > 0 ? this.current?.value : undefined;
     this.#choices = choices;
@@ -82,7 +82,7 @@ export class Listbox {
 }
 
 /**
- * The choices that hold what was typed, those that start with it first.
+ * The choices that contain what was typed, those that start with it first.
  * @param {Choice[]} choices
  * @param {string} typed
  */

@@ -1,6 +1,6 @@
-// The board's events. A browser allows six connections to a host, so one tab
-// holds the stream and tells the others. An event is only a hint to fetch what
-// changed; "resync" says that anything may have.
+// The board's event stream. A browser allows six connections to a host, so one tab, the leader, reads the
+// stream and broadcasts to the others. An event is only a hint to fetch what changed; "resync" means that
+// anything may have.
 
 import { request, self } from "./api.js";
 import { sleep } from "./dom.js";
@@ -26,9 +26,9 @@ let lastId = "";
 let lastEventAt = Date.now();
 let online = false;
 let retractedAt = 0;
-/** @type {AbortController | undefined} The connection, in the tab that holds it. */
+/** @type {AbortController | undefined} The connection. Only the leader has one. */
 let connection;
-/** @type {AbortController | undefined} This tab's hold on the stream, or its place in the queue. */
+/** @type {AbortController | undefined} Aborting it ends this tab's leadership, or its request for the lock. */
 let leadership;
 
 /**
@@ -60,7 +60,7 @@ function dispatch(event, first) {
   }
 }
 
-/** Whether a page that has only now arrived may show text that has since been taken back. */
+/** Whether text was deleted or redacted so recently that a page which has just loaded may still show it. */
 export const justRetracted = () => Date.now() - retractedAt < 30_000;
 
 /** @param {StreamEvent} event */
@@ -85,12 +85,12 @@ function decode(frame) {
 }
 
 /**
- * Reads one connection to its end. EventSource will not do: it hides pings and
+ * Reads one connection to its end. EventSource is unsuitable: it hides pings and
  * the status, and gives up for good on a proxy's 502.
  * @param {AbortSignal} signal
  */
 async function read(signal) {
-  // It is each tab that says what it has in sight.
+  // The stream does not count as watching a channel. Each tab reports its own in presence.js.
   const response = await request(`/v1/stream?background=true${lastId && `&after=${lastId}`}`, { signal });
   if (response.status === 401 || response.status === 404) return broadcast({ name: "signed-out" });
   if (!response.ok || !response.body) {
@@ -124,7 +124,7 @@ async function keepConnected(until) {
   }
 }
 
-/** @param {boolean} steal from a tab that has gone quiet, as one frozen on a phone does */
+/** @param {boolean} steal takes the lock from a leader that has gone silent, such as a frozen tab on a phone */
 function requestLock(steal) {
   leadership?.abort();
   const mine = new AbortController();
@@ -134,7 +134,7 @@ function requestLock(steal) {
     .catch(() => leadership === mine && requestLock(false));
 }
 
-/** Pages on plain HTTP have no locks. There a tab takes the stream when it is looked at, and others yield. */
+/** Pages on plain HTTP have no Web Locks. There a tab becomes leader when it is shown, and the others disconnect. */
 function takeOver() {
   if (document.hidden || (leadership && !leadership.signal.aborted)) return;
   tabs.postMessage({ name: "seized" });

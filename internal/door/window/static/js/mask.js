@@ -1,4 +1,4 @@
-// Takes out of drafts and unsent posts what has been taken off the board.
+// Removes from drafts and unsent posts the text that has been redacted or forgotten on the board.
 
 import { call, self } from "./api.js";
 import { throttle } from "./dom.js";
@@ -59,7 +59,7 @@ function maskedPieces(before, after) {
 }
 
 /**
- * The board never says what was redacted, but an edit knows the text that it began from.
+ * Masks redacted text in an edit. The server never reveals that text, so it is inferred from the edit's base.
  * @param {import("./formdrafts.js").Edit} edit
  * @param {string} now the board's text
  */
@@ -70,7 +70,7 @@ function applyRedactions(edit, now) {
 }
 
 /**
- * Leaves the lines that the person wrote.
+ * Drops the lines that came from a forgotten memory, and keeps those that the person wrote.
  * @param {import("./formdrafts.js").Edit} edit
  */
 function ownLines({ text, base }) {
@@ -79,7 +79,7 @@ function ownLines({ text, base }) {
   return { text: own.join("\n").trim(), base: "" };
 }
 
-/** An edit is kept under its route, whose path also gives what it edits. */
+/** Checks each edit against the server's text. Its key is a PATCH route, and a GET of that path gives the text. */
 const checkEdits = throttle(500, async () => {
   for (const key of draftKeys().filter((name) => name.startsWith("PATCH /v1/") && name !== "PATCH /v1/me")) {
     const answer = await call(key.replace("PATCH", "GET")).catch(() => ({}));

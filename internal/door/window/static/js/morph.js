@@ -1,10 +1,10 @@
 // Brings part of the page up to date in place, so that focus, scroll, selection
-// and half-typed fields survive. An element marked data-keep looks after its own
-// content, and one marked data-local was added by a script and stays.
+// and half-typed fields survive. An element marked data-keep is left untouched,
+// and one marked data-local was added by a script and is not removed.
 
 /**
  * @param {Element} old
- * @param {Element} fresh is taken apart
+ * @param {Element} fresh its nodes may be moved into old
  */
 export function morph(old, fresh) {
   if (old.hasAttribute("data-keep") || old.isEqualNode(fresh)) return;
@@ -33,8 +33,8 @@ function identity(node) {
 }
 
 /**
- * Puts children in order. Moving an element loses its state, so it is text that
- * gives way wherever that is enough.
+ * Puts children in order. Moving an element loses its state, so text nodes are moved
+ * instead wherever that is enough.
  * @param {Element} parent
  * @param {ChildNode[]} wanted
  */

@@ -1,4 +1,4 @@
-// Desktop notifications, for a word or a flag that comes while no tab is in sight.
+// Desktop notifications, for a word or a flag that comes while no tab is visible.
 
 import { self } from "./api.js";
 import { hasKeyboard } from "./dom.js";
@@ -34,7 +34,7 @@ async function notify({ seq, from, channel, body, metadata }) {
 
 export function startNotifications() {
   if (!canNotify()) return;
-  // Each tab in sight shares a lock, by which the tab with the stream knows to keep quiet.
+  // Every visible tab holds a shared lock. The tab that reads the stream notifies only if none does.
   let hiding = Promise.withResolvers();
   const watch = () => {
     hiding.resolve(null);

@@ -1,5 +1,5 @@
-// Posts on their way. Each is stored with its idempotency key before it is
-// sent, so it outlasts a lost connection or a closed tab, and lands only once.
+// The queue of posts to send. Each is stored with its idempotency key before it is sent,
+// so it survives a lost connection or a closed tab, and is posted only once.
 
 import { call, toApiError } from "./api.js";
 import { toast } from "./dialogs.js";
@@ -10,17 +10,17 @@ import { shared } from "./store.js";
 
 /**
  * @typedef {object} Post
- * @property {string} channel where it goes, as the API names that
- * @property {string} label where it goes, as a person does
+ * @property {string} channel the destination, as the API names it
+ * @property {string} label the destination, as it is displayed
  * @property {string} body
  * @property {import("./reply.js").Reply} [reply]
- * @property {{create?: boolean, allowSecret?: boolean}} [leave] what the person has allowed after a refusal
+ * @property {{create?: boolean, allowSecret?: boolean}} [leave] the overrides that the person chose after a refusal
  *
  * @typedef {object} Progress
  * @property {string} key
  * @property {number} at
- * @property {string} [delay] why it has not got through yet
- * @property {import("./api.js").Problem} [problem] why it never will
+ * @property {string} [delay] the transient error that is delaying it
+ * @property {import("./api.js").Problem} [problem] the error for which it will not be retried
  *
  * @typedef {Post & Progress} Entry
  */
@@ -29,8 +29,8 @@ import { shared } from "./store.js";
 const keyLifetime = 23 * 3600_000;
 
 /**
- * How a post has fared is stored apart from it. Every tab tries it, and one
- * that is late with its result must not bring back what another has discarded.
+ * Loads a post with its progress. The two are stored separately because every tab tries to send
+ * the post, and a tab that saves its result late must not restore a post that another has discarded.
  * @param {string} key
  * @returns {Entry | null}
  */
@@ -93,7 +93,7 @@ async function deliver(entry) {
   if (warnings) toast(warnings.map((warning) => describeProblem(warning)).join(" "));
 }
 
-/** Sends in order, and stops at the first that cannot get through. */
+/** Sends in order, and stops at the first transient error. */
 export const flush = throttle(0, async () => {
   for (const { key } of entries()) {
     const entry = load(key);

@@ -1,5 +1,4 @@
-// Tells the board which channel this tab has in sight, so that an agent that
-// posts there learns that it is being watched.
+// Reports which channel this tab is showing, so that an agent that posts there learns that a person is watching.
 
 import { call } from "./api.js";
 import { randomKey, throttle } from "./dom.js";

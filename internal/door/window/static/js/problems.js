@@ -1,4 +1,4 @@
-// The API words its refusals for programs. This puts them as a person at a form would.
+// Rewords the API's errors, which are written for programs, for a person at a form.
 
 /** @type {Record<string, string>} */
 const byCode = {
@@ -22,7 +22,7 @@ export function fieldAtFault({ field, detail }, form) {
 
 /**
  * @param {import("./api.js").Problem} problem a refusal or a warning
- * @param {HTMLFormElement | null} [form] its fields are called by their labels, and data-problem rewords a fault in one
+ * @param {HTMLFormElement | null} [form] a field is named by its label, and its data-problem replaces the detail
  */
 export function describeProblem(problem, form) {
   const field = fieldAtFault(problem, form);

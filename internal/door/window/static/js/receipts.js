@@ -1,4 +1,4 @@
-// How far a message got with each actor that it addressed.
+// Shows a message's receipts: its delivery state for each actor that it addressed.
 
 import { call } from "./api.js";
 import { closestTarget, make, sleep, throttle } from "./dom.js";
@@ -10,7 +10,7 @@ const labels = { stored: "not seen yet", shown: "seen", read: "read", answered: 
 export class Receipts extends HTMLElement {
   #lifetime = new AbortController();
 
-  /** Being shown a word makes no event, so this asks: often at first, then seldom. */
+  /** Polls with backoff, because no event says that a word was shown to a hand. */
   async connectedCallback() {
     const lifetime = new AbortController();
     this.#lifetime = lifetime;

@@ -26,7 +26,7 @@ function where({ messages, memories, statuses, topics }) {
   return list.format(kinds.filter(([n]) => n).map(([n, one, many]) => `${n} ${n === 1 ? one : many}`));
 }
 
-/** The text behind what is selected. Markdown shows `a*b*c` without its stars, and the board holds it with them. */
+/** The markdown source of the selection. Markdown shows `a*b*c` without its stars, but the board stores them. */
 async function selected() {
   const selection = getSelection();
   const text = String(selection).trim();

@@ -3,8 +3,8 @@
 import { call, toApiError } from "./api.js";
 
 /**
- * A stored reply holds none of the other's words, so that a deletion has nothing to chase.
- * @typedef {{seq: number, tag?: string}} Reply the tag is as Reply put it in, with the space after it
+ * A stored reply holds no text of the cited message, so deleting that message leaves no copy in a draft.
+ * @typedef {{seq: number, tag?: string}} Reply the tag is as it was inserted, with its trailing space
  */
 
 /**
@@ -15,12 +15,12 @@ import { call, toApiError } from "./api.js";
 export function untagged(text, reply) {
   const tag = reply?.tag?.trim();
   if (!tag) return text;
-  // A tag has nothing in it that a pattern would read.
+  // A tag has no regular expression metacharacters, so it needs no escaping.
   return text.replace(new RegExp(`(?<!\\S)${tag}(?:\\s|$)`), "");
 }
 
 /**
- * A citation addresses nobody, so a reply opens with a tag for the hand that spoke.
+ * A citation addresses nobody, so a reply opens with a tag for the hand that wrote the message.
  * @param {string} text
  * @param {string} aim
  * @returns {string} what to put before the text
@@ -31,7 +31,7 @@ export function tagFor(text, aim) {
 }
 
 /**
- * The chip's words as the message stands now.
+ * Fetches the chip's text from the current state of the message.
  * @param {Reply} reply
  * @returns {Promise<string | null>} null if there is no such message any more
  */

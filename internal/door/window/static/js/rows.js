@@ -1,4 +1,4 @@
-// What a message's row owes to its neighbours, and to the reader's own calendar.
+// Layout of message rows that depends on neighbouring rows or on the reader's time zone.
 
 import { all, make } from "./dom.js";
 import { dayName } from "./time.js";

@@ -6,7 +6,7 @@ import { throttle } from "./dom.js";
 /** The most messages that one call takes. */
 const maxBatch = 200;
 
-/** @type {{seqs: number[], upTo: number, channel: string}[]} What the board has not been told yet. */
+/** @type {{seqs: number[], upTo: number, channel: string}[]} Batches that have not been sent yet. */
 const pending = [];
 
 async function sendPending() {
@@ -42,7 +42,7 @@ export const seq = (row) => Number(row?.dataset.seq ?? 0);
 export class ReadTracker {
   /**
    * Whether the read mark follows the screen. It does once the reader has been at the first unread
-   * message or has chosen to skip it, and not when a link or their own post has carried them past it.
+   * message or has chosen to skip it, and not when a link or their own post has scrolled past it.
    */
   anchored = false;
   #transcript;
@@ -93,7 +93,7 @@ export class ReadTracker {
   }
 
   /**
-   * @param {HTMLElement[]} above the rows over those on screen
+   * @param {HTMLElement[]} above the rows above those on screen
    * @param {number} first the seq of the first row in the page
    */
   #allRead(above, first) {

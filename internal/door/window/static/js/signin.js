@@ -1,5 +1,5 @@
 // The sign-in page. A link's code is in its fragment, which no request carries,
-// and is spent only by a click: a mail scanner that opens the link does no harm.
+// and is redeemed only by a click: a mail scanner that opens the link does no harm.
 
 import { call, toApiError } from "./api.js";
 import { all, must } from "./dom.js";
@@ -23,7 +23,7 @@ function readLink() {
 function destination() {
   const { next, at } = JSON.parse(localStorage.getItem("aboard:next") ?? "{}");
   localStorage.removeItem("aboard:next");
-  // After the origin and a slash, nothing can name another site.
+  // Prefixing the origin to a path that starts with a slash prevents an open redirect.
   return location.origin + (Date.now() - at < 3600_000 && next.startsWith("/") ? next : "/");
 }
 

@@ -1,6 +1,6 @@
-// Finds the markdown behind a stretch of rendered text.
+// Finds the markdown source of a span of rendered text.
 
-/** What markdown reads and does not show: a link's target, a list's number, a task's box, or one mark. */
+/** Markdown syntax that is not rendered: a link's target, a list's number, a task's box, or one mark. */
 const unseen = /\]\([^)\n]*\)|(?<=^\s*)\d+[.)] |\[[ x]\] |[\s*_~`\\[\]<>#|+-]/my;
 const entity = /&#?\w+;/y;
 

@@ -28,15 +28,15 @@ function store(storage) {
   };
 }
 
-/** Every tab sees this one, and it outlasts them all. */
+/** Shared by all tabs, and persistent. */
 export const shared = store(localStorage);
-/** This one outlasts a reload, and ends with its tab. */
+/** Private to this tab. It survives a reload. */
 export const thisTab = store(sessionStorage);
 
 /** When someone last signed out in this browser. Nothing older may be kept. */
 export const signedOutAt = () => Number(localStorage.getItem(signedOut));
 
-/** Leaves nobody's text behind. */
+/** Removes the drafts and unsent posts of every person who has used this browser. */
 export function forgetAll() {
   localStorage.setItem(signedOut, String(Date.now()));
   for (const storage of [localStorage, sessionStorage]) {

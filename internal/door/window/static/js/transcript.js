@@ -1,5 +1,5 @@
-// A channel's messages: a bounded run of them that pages both ways, follows new
-// ones while the reader is at the bottom, and keeps each as it stands on the board.
+// A channel's messages: a bounded window that pages both ways, follows new messages while the
+// reader is at the bottom, and updates rows that are deleted, redacted or answered.
 
 import { parse, request } from "./api.js";
 import { copy } from "./dialogs.js";
@@ -15,7 +15,7 @@ const pageSize = 50;
 /** How near an end, in pixels, the next page is fetched. */
 const prefetchMargin = 600;
 
-/** Events after which a question may stand differently, or its author be gone. */
+/** Events that can change a question's state, or remove its author. */
 const questionEvents = ["flag.dismissed", "actor.retired", "channel.archived"];
 
 export class Transcript extends HTMLElement {
@@ -23,7 +23,7 @@ export class Transcript extends HTMLElement {
   #list = make("div", {});
   /** Whether the reader is at the newest message. */
   #following = false;
-  /** Where the reader had scrolled to when last looked at. */
+  /** The scroll position at the last check. */
   #top = 0;
   /** What has to be fetched. */
   #due = { arrivals: true, changes: justRetracted(), newest: false };
@@ -129,10 +129,10 @@ export class Transcript extends HTMLElement {
     if (name !== "offline" && (this.#due.arrivals || this.#due.changes)) this.#sync();
   }
 
-  /** All fetching goes through here, one step at a time. What fails stays due. */
+  /** All fetching goes through here, one step at a time. A failed step is retried. */
   #sync = throttle(60, async () => {
     if (!this.isConnected || !this.dataset.channel) return;
-    // A hidden tab only gives up what has been taken back.
+    // A hidden tab fetches only changes to its rows, so that deleted and redacted text still disappears.
     const { hidden } = document;
     const due = this.#due;
     this.#due = hidden ? { ...due, changes: false } : { arrivals: false, changes: false, newest: false };
@@ -171,7 +171,7 @@ export class Transcript extends HTMLElement {
     this.#scrolled();
   }
 
-  /** Fetches the run on screen again, for what was deleted, redacted or answered. */
+  /** Fetches the rows in the page again, for what was deleted, redacted or answered. */
   async #changes() {
     const shown = new Map(this.rows.map((row) => [seq(row), row]));
     if (!shown.size) return;
@@ -196,7 +196,7 @@ export class Transcript extends HTMLElement {
       this.toggleAttribute("data-newer", more);
       this.setAttribute("data-news", "");
     });
-    // Following never carries a message past the screen unseen, unless the reader has just posted after it.
+    // Auto-scroll stops before a message would pass unseen, unless the reader has just posted after it.
     const passed = following && (more || this.#above(rows[0])) && rows.length > 1;
     if (passed && !away && rows.at(-1)?.matches(".mine.person")) this.#tracker.anchored = false;
     else if (passed || away) this.#divide(rows[0], following);

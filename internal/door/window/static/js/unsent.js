@@ -1,5 +1,5 @@
-// Keeps every post that has not been sent in sight, with the reason: over the
-// composer of its own channel, and otherwise at the top of whatever view is open.
+// Lists every unsent post with the reason: above the composer of its own channel,
+// and otherwise at the top of whatever view is open.
 
 import { copy } from "./dialogs.js";
 import { button, make, must } from "./dom.js";
@@ -10,7 +10,7 @@ import { describeProblem } from "./problems.js";
 /** @typedef {import("./outbox.js").Entry} Entry */
 
 /**
- * Whether an entry is for the composer on screen. It names a channel that was new when it was written by name.
+ * Whether an entry is for the composer on screen. One written before its channel existed has its name, not its id.
  * @param {Entry} entry
  */
 export function forComposer({ channel }) {
@@ -18,7 +18,7 @@ export function forComposer({ channel }) {
   return room instanceof HTMLElement && (channel === room.dataset.to || channel === room.dataset.name);
 }
 
-/** What holds up the posts that have not been refused. They go in order, so one delays them all. */
+/** The error that is delaying the queue, if any. Posts go in order, so one delays them all. */
 const delay = () => entries().find((entry) => entry.delay && !entry.problem)?.delay;
 
 /**
@@ -30,7 +30,7 @@ function reason({ problem }, delayed) {
   return delayed ? `Not sent yet. ${delayed} Retrying…` : "Sending…";
 }
 
-/** @type {WeakMap<Element, string>} What each list shows. Drawing it again would take a button from under the pointer. */
+/** @type {WeakMap<Element, string>} What each list shows. A needless redraw would replace a button mid-click. */
 const drawn = new WeakMap();
 
 /**

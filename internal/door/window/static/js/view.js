@@ -8,16 +8,16 @@ import { listen } from "./live.js";
 import { morph } from "./morph.js";
 import { localise } from "./time.js";
 
-/** What surrounds every view. */
+/** The parts of the page that surround every view. */
 const frame = ["#sidebar", "#notices"];
 const retryAfter = 5000;
 /** Events that change no view but those marked data-live. */
 const frequentEvents = ["message.created", "status", "presence", "read"];
 
-/** Counts visits, so that an answer for a view that was left is dropped. */
+/** Counts navigations, so that a response for a view that was left is dropped. */
 let navigation = 0;
 let navigating = false;
-/** The address of the view on screen, or on its way there. */
+/** The address of the view on screen, or of the one being loaded. */
 let showing = "";
 /** The address of the view on screen, or "" if none could be fetched. */
 let onScreen = "";
@@ -67,7 +67,8 @@ const sheet = () => document.querySelector(".sheet");
 const folded = new WeakSet();
 
 function painted() {
-  showing = onScreen = address();
+  onScreen = address();
+  showing = onScreen;
   // What is marked data-fold starts closed on a narrow screen.
   for (const details of all(document, "details[data-fold]")) {
     if (!folded.has(details) && matchMedia("(max-width: 760px)").matches) details.removeAttribute("open");
@@ -84,7 +85,7 @@ function arrived() {
   painted();
 }
 
-/** After Back or Forward the address has moved on, and the view that it left must not stand in for the next. */
+/** Reports a failed navigation. After Back or Forward the URL has already changed, so the old view is replaced. */
 function unreachable() {
   if (address() === onScreen) return toast("The board cannot be reached.");
   const content = document.importNode(must(document, "#unreachable", HTMLTemplateElement).content, true);
@@ -165,7 +166,7 @@ export async function refresh(part) {
   const { page } = view;
   const { key } = main(document);
   if (part !== "frame" && main(page).key !== key && page.querySelector(".room")) {
-    // The name has passed to another channel, and the reader stays with the one on screen.
+    // The name now belongs to another channel. Keep the reader on the one on screen, by its id.
     if (key) return go(`/c/${key}`, "replace").then(() => true);
     if (part === "live") return refresh("all");
   }
@@ -229,7 +230,7 @@ function search(event) {
   const url = new URL(form.action);
   url.search = "";
   for (const [name, value] of new FormData(form)) if (value) url.searchParams.append(name, String(value));
-  // Stepping through a menu is one search, and not one for each step.
+  // Stepping through a select's options makes one history entry, not one for each option.
   go(url.href, document.activeElement?.matches("select") ? "replace" : "push", true);
 }
 
@@ -245,7 +246,7 @@ export function startViews() {
   addEventListener("popstate", () => address() === showing || go(location.href, "replace"));
   addEventListener("focus", () => onBoard(location.href));
   document.addEventListener("visibilitychange", () => document.hidden || catchUp());
-  // A status that runs out, or an agent's last request, makes no event.
+  // Poll, because no event reports an expired status or an agent's last request.
   setInterval(() => {
     if (document.hidden) return;
     localise(document);
@@ -258,7 +259,7 @@ export function startViews() {
     if (name === "offline") return;
     if (name === "loop.detected") toast(`Agents seem to be going round in circles in ${data?.channel?.name}.`);
     invalidate(frequentEvents.includes(name) ? "frame" : "live");
-    // A hidden tab shows only its title, which chatter and statuses do not change.
+    // A hidden tab shows only its title, which unaddressed messages and statuses do not change.
     const idle =
       name === "status" ||
       name === "presence" ||
