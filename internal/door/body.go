@@ -46,7 +46,8 @@ func ReadJSON(w http.ResponseWriter, r *http.Request, v any) error {
 	if err != nil {
 		return err
 	}
-	if len(data) > 0 && Bearer(r) == "" && Session(r) != "" && !strings.HasPrefix(strings.ToLower(r.Header.Get("Content-Type")), "application/json") {
+	isJSON := strings.HasPrefix(strings.ToLower(r.Header.Get("Content-Type")), "application/json")
+	if len(data) > 0 && Bearer(r) == "" && Session(r) != "" && !isJSON {
 		return fault.New(fault.BadRequest, "With a cookie, a body must be sent as Content-Type: application/json.")
 	}
 	return Decode(data, v)
@@ -78,7 +79,8 @@ func decode(data []byte, v any, strict bool) error {
 		return decodeError(err, v)
 	}
 	if decoder.InputOffset() < int64(len(data)) {
-		return fault.New(fault.BadRequest, "The body goes on after its JSON object ends, at byte %d. Send one object.", decoder.InputOffset())
+		return fault.New(fault.BadRequest,
+			"The body goes on after its JSON object ends, at byte %d. Send one object.", decoder.InputOffset())
 	}
 	return nil
 }
@@ -108,7 +110,8 @@ func decodeError(err error, v any) error {
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		field := wrong.Field[strings.LastIndex(wrong.Field, ".")+1:]
-		return fault.New(fault.Invalid, "The field %q has a JSON %.40s where it takes %s.", field, wrong.Value, Describe(wrong.Type))
+		return fault.New(fault.Invalid,
+			"The field %q has a JSON %.40s where it takes %s.", field, wrong.Value, Describe(wrong.Type))
 	}
 	if name, ok := strings.CutPrefix(err.Error(), "json: unknown field "); ok {
 		return Unknown("field", strings.Trim(name, `"`), Fields(reflect.TypeOf(v).Elem(), "json"))
@@ -160,5 +163,7 @@ func Describe(t reflect.Type) string {
 
 // IsText reports whether every value is UTF-8 with no NUL, as a database requires.
 func IsText(values ...string) bool {
-	return !slices.ContainsFunc(values, func(v string) bool { return !utf8.ValidString(v) || strings.ContainsRune(v, 0) })
+	return !slices.ContainsFunc(values, func(v string) bool {
+		return !utf8.ValidString(v) || strings.ContainsRune(v, 0)
+	})
 }

@@ -52,7 +52,8 @@ func SetSession(w http.ResponseWriter, r *http.Request, session string, life tim
 }
 
 func setCookie(w http.ResponseWriter, r *http.Request, name, value string, life time.Duration) {
-	http.SetCookie(w, &http.Cookie{ //nolint:gosec // Secure would keep the cookie from a board that is served over plain HTTP.
+	//nolint:gosec // Always setting Secure would break a board that is served over plain HTTP.
+	http.SetCookie(w, &http.Cookie{
 		Name:     name,
 		Value:    value,
 		Path:     "/",

@@ -14,20 +14,22 @@ import (
 // The client here writes all of its request before it reads, as Python's does,
 // and the body is more than the sockets' buffers hold.
 func TestARefusalReachesAClientThatIsStillSending(t *testing.T) {
-	server := httptest.NewServer(testMiddleware(io.Discard).Wrap(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	handler := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if _, err := ReadBody(w, r, MaxBody); err != nil {
 			WriteProblem(w, r, err)
 		}
-	})))
+	})
+	server := httptest.NewServer(testMiddleware(io.Discard).Wrap(handler))
 	defer server.Close()
 	body := bytes.Repeat([]byte("x"), 16<<20)
 	sized := fmt.Sprintf("Content-Length: %d\r\n\r\n", len(body))
+	chunked := fmt.Sprintf("Transfer-Encoding: chunked\r\n\r\n%x\r\n", len(body))
 	for name, c := range map[string]struct {
 		parts  net.Buffers
 		status int
 	}{
 		"too large":                  {net.Buffers{[]byte(sized), body}, 413},
-		"chunked":                    {net.Buffers{fmt.Appendf(nil, "Transfer-Encoding: chunked\r\n\r\n%x\r\n", len(body)), body, []byte("\r\n0\r\n\r\n")}, 413},
+		"chunked":                    {net.Buffers{[]byte(chunked), body, []byte("\r\n0\r\n\r\n")}, 413},
 		"asks first, does not wait":  {net.Buffers{[]byte("Expect: 100-continue\r\n" + sized), body}, 413},
 		"asks first, and waits":      {net.Buffers{[]byte("Expect: 100-continue\r\n" + sized)}, 413},
 		"refused before it was read": {net.Buffers{[]byte("Origin: https://other.example\r\n" + sized), body}, 403},

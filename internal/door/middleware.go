@@ -79,7 +79,8 @@ func (s *requestState) Unwrap() http.ResponseWriter { return s.ResponseWriter }
 // Wrap gives each request an id, refuses a foreign Host or Origin, and logs and counts the rest.
 func (m *Middleware) Wrap(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		s := &requestState{ResponseWriter: w, middleware: m, id: strconv.FormatUint(rand.Uint64(), 36), status: http.StatusOK} //nolint:gosec // An id is a label, not a secret.
+		id := strconv.FormatUint(rand.Uint64(), 36) //nolint:gosec // An id is a label, not a secret.
+		s := &requestState{ResponseWriter: w, middleware: m, id: id, status: http.StatusOK}
 		r = r.WithContext(context.WithValue(r.Context(), stateKey{}, s))
 		header := w.Header()
 		header[HeaderRequestID] = []string{s.id}
@@ -118,6 +119,7 @@ func (s *requestState) finish(r *http.Request, start time.Time) {
 		level = slog.LevelInfo
 	}
 	if s.middleware.Log.Enabled(r.Context(), level) {
-		s.middleware.Log.Log(r.Context(), level, "request", "id", s.id, "route", r.Pattern, "status", s.status, "addr", Addr(r), "took", took)
+		s.middleware.Log.Log(r.Context(), level, "request",
+			"id", s.id, "route", r.Pattern, "status", s.status, "addr", Addr(r), "took", took)
 	}
 }

@@ -45,9 +45,11 @@ func TestOnlyOwnHostsAndOriginsAreAdmitted(t *testing.T) {
 		{"GET", "board.example", "", "cross-site", "no-cors", false},
 	} {
 		r := httptest.NewRequest(c.method, "/", nil)
-		r.Host, r.Header = c.host, http.Header{"Origin": {c.origin}, "Sec-Fetch-Site": {c.site}, "Sec-Fetch-Mode": {c.mode}}
+		r.Host = c.host
+		r.Header = http.Header{"Origin": {c.origin}, "Sec-Fetch-Site": {c.site}, "Sec-Fetch-Mode": {c.mode}}
 		reached, w := false, httptest.NewRecorder()
-		testMiddleware(io.Discard).Wrap(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { reached = true })).ServeHTTP(w, r)
+		handler := http.HandlerFunc(func(http.ResponseWriter, *http.Request) { reached = true })
+		testMiddleware(io.Discard).Wrap(handler).ServeHTTP(w, r)
 		if reached != c.admitted || !reached && w.Code != http.StatusForbidden {
 			t.Errorf("%+v: reached=%t, status %d", c, reached, w.Code)
 		}
@@ -67,7 +69,8 @@ func TestForwardedAddressesAreBelievedOnlyFromTrustedProxies(t *testing.T) {
 		r.RemoteAddr = c.peer
 		r.Header.Set("X-Forwarded-For", c.forwarded)
 		got := ""
-		testMiddleware(io.Discard).Wrap(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { got = Addr(r) })).ServeHTTP(httptest.NewRecorder(), r)
+		handler := http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { got = Addr(r) })
+		testMiddleware(io.Discard).Wrap(handler).ServeHTTP(httptest.NewRecorder(), r)
 		if got != c.want {
 			t.Errorf("%+v: got %s", c, got)
 		}
@@ -83,12 +86,15 @@ func TestAFailureIsLoggedUnderItsRequestIDAndKeptFromTheCaller(t *testing.T) {
 	} {
 		var log bytes.Buffer
 		w := httptest.NewRecorder()
-		testMiddleware(&log).Wrap(handler).ServeHTTP(w, httptest.NewRequest(http.MethodGet, "http://localhost/hooks/hush?ticket=hush", nil))
+		r := httptest.NewRequest(http.MethodGet, "http://localhost/hooks/hush?ticket=hush", nil)
+		testMiddleware(&log).Wrap(handler).ServeHTTP(w, r)
 		if w.Code != http.StatusInternalServerError || strings.Contains(w.Body.String(), "fire") {
 			t.Errorf("%s: answered %d %s", name, w.Code, w.Body)
 		}
 		id := w.Header().Get(HeaderRequestID)
-		if text := log.String(); id == "" || !strings.Contains(text, "id="+id+" error=") || strings.Count(text, "disk on fire") != 1 || strings.Contains(text, "hush") {
+		text := log.String()
+		if id == "" || !strings.Contains(text, "id="+id+" error=") ||
+			strings.Count(text, "disk on fire") != 1 || strings.Contains(text, "hush") {
 			t.Errorf("%s: request %q logged %s", name, id, text)
 		}
 	}
@@ -98,7 +104,8 @@ func TestTheCookieIsSecureWhenThePublicAddressIs(t *testing.T) {
 	for scheme, want := range map[string]bool{"http": false, "https": true} {
 		middleware, w := testMiddleware(io.Discard), httptest.NewRecorder()
 		middleware.URL.Scheme = scheme
-		middleware.Wrap(http.HandlerFunc(ClearSession)).ServeHTTP(w, httptest.NewRequest(http.MethodGet, "http://localhost/", nil))
+		r := httptest.NewRequest(http.MethodGet, "http://localhost/", nil)
+		middleware.Wrap(http.HandlerFunc(ClearSession)).ServeHTTP(w, r)
 		if cookie := w.Header().Get("Set-Cookie"); strings.Contains(cookie, "Secure") != want {
 			t.Errorf("%s: %s", scheme, cookie)
 		}

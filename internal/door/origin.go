@@ -14,10 +14,12 @@ import (
 // and a path that is not text.
 func (m *Middleware) checkRequest(r *http.Request) error {
 	if host := (&url.URL{Host: r.Host}).Hostname(); !m.allowsHost(host) {
-		return fault.New(fault.Forbidden, "This server does not answer to the host %q. Use the board's own address, or start it with that name in --url or --allow-host.", host)
+		return fault.New(fault.Forbidden, "This server does not answer to the host %q. "+
+			"Use the board's own address, or start it with that name in --url or --allow-host.", host)
 	}
 	if !m.allowsOrigin(r) {
-		return fault.New(fault.Forbidden, "A page on another origin cannot call this board. If this is the board's own address, start the server with it as --url.")
+		return fault.New(fault.Forbidden, "A page on another origin cannot call this board. "+
+			"If this is the board's own address, start the server with it as --url.")
 	}
 	if !IsText(r.URL.Path) {
 		return fault.New(fault.BadRequest, "The path must be UTF-8 text with no NUL.")
@@ -44,7 +46,8 @@ func (m *Middleware) allowsOrigin(r *http.Request) bool {
 		return true
 	case origin != "":
 		from, err := url.Parse(origin)
-		return err == nil && from.Host != "" && (strings.EqualFold(from.Host, r.Host) || strings.EqualFold(from.Host, m.URL.Host))
+		return err == nil && from.Host != "" &&
+			(strings.EqualFold(from.Host, r.Host) || strings.EqualFold(from.Host, m.URL.Host))
 	case site == "" || site == "none":
 		return true
 	default:

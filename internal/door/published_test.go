@@ -85,7 +85,8 @@ func (c *comparison) findInputs(value any, inBody bool) {
 }
 
 func (c *comparison) compare(at string, before, after any, input bool) {
-	input = input || c.inputs[at] || strings.HasSuffix(at, "/inputSchema") || strings.HasSuffix(at, "/requestBody") || strings.HasSuffix(at, "/parameters")
+	input = input || c.inputs[at] || strings.HasSuffix(at, "/inputSchema") ||
+		strings.HasSuffix(at, "/requestBody") || strings.HasSuffix(at, "/parameters")
 	was, now := members(before), members(after)
 	if was == nil || now == nil {
 		if !reflect.DeepEqual(before, after) {
@@ -143,7 +144,8 @@ func members(value any) object {
 func TestBreakingChangesAreToldFromAdditions(t *testing.T) {
 	t.Parallel()
 	const published = `{
-		"paths": {"/a": {"post": {"summary": "old", "parameters": [{"name": "limit"}], "requestBody": {"schema": {"$ref": "#/components/In"}}}}},
+		"paths": {"/a": {"post": {"summary": "old", "parameters": [{"name": "limit"}],
+			"requestBody": {"schema": {"$ref": "#/components/In"}}}}},
 		"components": {
 			"In": {"properties": {"body": {"type": "string"}, "create": {}}, "required": ["body"]},
 			"Out": {"properties": {"description": {}, "kind": {"enum": ["x", "y"]}}, "required": ["kind"]}},
@@ -186,7 +188,9 @@ func TestTheManualNamesEveryCodeAndEveryFieldOfTheTail(t *testing.T) {
 			t.Errorf("docs/rest.md has no row %s", row)
 		}
 	}
-	for _, shape := range []any{wire.Tail{}, wire.Since{}, wire.SinceMore{}, wire.Word{}, wire.Preview{}, wire.Step{}, wire.Map{}} {
+	for _, shape := range []any{
+		wire.Tail{}, wire.Since{}, wire.SinceMore{}, wire.Word{}, wire.Preview{}, wire.Step{}, wire.Map{},
+	} {
 		for _, field := range door.Fields(reflect.TypeOf(shape), "json") {
 			if !strings.Contains(mcp, "`"+field+"`") {
 				t.Errorf("docs/mcp.md does not explain %s of %T", field, shape)

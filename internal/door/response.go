@@ -53,7 +53,8 @@ func PrepareProblem(w http.ResponseWriter, r *http.Request, err error) *fault.Pr
 	if problem.Status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", `Bearer realm="aboard"`)
 	}
-	if problem.RetryAfter > 0 || problem.Status == http.StatusTooManyRequests || problem.Status == http.StatusServiceUnavailable {
+	overloaded := problem.Status == http.StatusTooManyRequests || problem.Status == http.StatusServiceUnavailable
+	if problem.RetryAfter > 0 || overloaded {
 		w.Header().Set("Retry-After", strconv.Itoa(max(1, int(math.Ceil(problem.RetryAfter.Seconds())))))
 	}
 	return problem

@@ -54,7 +54,9 @@ func ServeSSE(w http.ResponseWriter, r *http.Request, pump func(context.Context,
 	}
 	events.out, events.hijacked = conn, true
 	state := stateOf(r.Context())
-	ctx, cancel := context.WithCancel(context.WithValue(context.Background(), stateKey{}, &requestState{middleware: state.middleware, id: state.id}))
+	// The request's context ends when the handler returns, so the stream gets its own, with the same id.
+	detached := &requestState{middleware: state.middleware, id: state.id}
+	ctx, cancel := context.WithCancel(context.WithValue(context.Background(), stateKey{}, detached))
 	go func() {
 		defer cancel()
 		_, _ = conn.Read(make([]byte, 1)) // The client sends nothing more, so any result means that it is done.

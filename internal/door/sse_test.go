@@ -15,12 +15,13 @@ func overBothProtocols(t *testing.T, pump func(context.Context, *SSE), read func
 	for _, protocol := range []string{"HTTP/1.1", "HTTP/2.0"} {
 		t.Run(protocol, func(t *testing.T) {
 			ended := make(chan struct{})
-			server := httptest.NewUnstartedServer(testMiddleware(io.Discard).Wrap(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			handler := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				ServeSSE(w, r, func(ctx context.Context, events *SSE) {
 					defer close(ended)
 					pump(ctx, events)
 				})
-			})))
+			})
+			server := httptest.NewUnstartedServer(testMiddleware(io.Discard).Wrap(handler))
 			server.EnableHTTP2 = protocol == "HTTP/2.0"
 			server.StartTLS()
 			defer server.Close()
@@ -62,9 +63,13 @@ func TestAReaderThatStallsIsDropped(t *testing.T) {
 }
 
 func TestAnIdleStreamNoticesAHangUp(t *testing.T) {
-	overBothProtocols(t, func(ctx context.Context, _ *SSE) { <-ctx.Done() }, func(_ *testing.T, body io.ReadCloser) { body.Close() })
+	overBothProtocols(t,
+		func(ctx context.Context, _ *SSE) { <-ctx.Done() },
+		func(_ *testing.T, body io.ReadCloser) { body.Close() })
 }
 
 func TestAPanicEndsOnlyItsOwnStream(t *testing.T) {
-	overBothProtocols(t, func(context.Context, *SSE) { panic("torn") }, func(_ *testing.T, body io.ReadCloser) { _, _ = io.Copy(io.Discard, body) })
+	overBothProtocols(t,
+		func(context.Context, *SSE) { panic("torn") },
+		func(_ *testing.T, body io.ReadCloser) { _, _ = io.Copy(io.Discard, body) })
 }

@@ -36,6 +36,8 @@ type Tokens struct {
 }
 
 // NewKey asks for a boarding key.
+//
+//nolint:lll // A struct tag cannot be wrapped.
 type NewKey struct {
 	AllowRejoin *bool `json:"allowRejoin,omitempty" doc:"By default as the key that it replaces, or true if there is none."`
 }

@@ -92,6 +92,8 @@ type Actors struct {
 }
 
 // OneActor answers with an actor.
+//
+//nolint:lll // A struct tag cannot be wrapped.
 type OneActor struct {
 	Actor Actor    `json:"actor"`
 	Ends  []string `json:"ends,omitempty" doc:"What else an admin's call ends, in words for a person. At most 121 items."`

@@ -40,6 +40,8 @@ type Memory struct {
 }
 
 // Remember saves a fact or, with a title, a page. With no channel or shelf its scope is the board.
+//
+//nolint:lll // A struct tag cannot be wrapped.
 type Remember struct {
 	Text      string `json:"text" doc:"A fact of at most 500 characters, or a page of at most 8,192 bytes of markdown."`
 	Title     string `json:"title,omitempty" doc:"Makes a page, or rewrites the one with this title. At most 120 characters."`

@@ -19,6 +19,8 @@ func (r *Ref) UnmarshalJSON(data []byte) error {
 }
 
 // Post is a message to send.
+//
+//nolint:lll // A struct tag cannot be wrapped.
 type Post struct {
 	Body        string          `json:"body" doc:"Markdown, 1 to 4,000 characters."`
 	Metadata    json.RawMessage `json:"metadata,omitempty" doc:"A JSON object of at most 8,192 bytes. \"blocked\": true flags the message."`
@@ -52,7 +54,9 @@ type Addressee struct {
 // Page is a range of a channel's messages, oldest first.
 type Page struct {
 	Messages []Message `json:"messages"`
-	More     bool      `json:"more" doc:"Whether there are more in the direction read: older ones, or with after, newer ones."`
+
+	More bool `json:"more" doc:"Whether there are more in the direction read: older ones, or with after, newer ones."`
+
 	Tail
 }
 
@@ -71,6 +75,8 @@ type Messages struct {
 }
 
 // Seen says which messages have been on a person's screen.
+//
+//nolint:lll // A struct tag cannot be wrapped.
 type Seen struct {
 	Seqs []int64 `json:"seqs" doc:"1 to 200 messages. The words among them are handled."`
 	UpTo int64   `json:"upTo,omitempty" doc:"One of them. Its channel's read mark moves there, past any that were not seen."`
@@ -126,6 +132,8 @@ type Channels struct {
 }
 
 // OneChannel answers with a channel.
+//
+//nolint:lll // A struct tag cannot be wrapped.
 type OneChannel struct {
 	Channel Channel  `json:"channel"`
 	Ends    []string `json:"ends,omitempty" doc:"What else an admin's call ends, in words for a person. At most 121 items."`

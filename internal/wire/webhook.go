@@ -11,7 +11,9 @@ const (
 )
 
 // WebhookEvents lists what a webhook can subscribe to.
-var WebhookEvents = []string{EventMessageFlagged, EventMessageAddressed, EventMessageCreated, EventActorJoined, EventLoopDetected}
+var WebhookEvents = []string{
+	EventMessageFlagged, EventMessageAddressed, EventMessageCreated, EventActorJoined, EventLoopDetected,
+}
 
 // The formats of a webhook.
 const (
@@ -47,6 +49,8 @@ const (
 )
 
 // NewWebhook subscribes a URL to events.
+//
+//nolint:lll // A struct tag cannot be wrapped.
 type NewWebhook struct {
 	URL     string   `json:"url" doc:"Kept as a secret: no answer gives more of it than its host."`
 	Name    string   `json:"name,omitempty" doc:"Tells it from others to the same host. At most 64 characters."`

@@ -29,10 +29,12 @@ type Board struct {
 
 // Actor is a person or an agent.
 type Actor struct {
-	ID         string     `json:"id"`
-	Handle     string     `json:"handle"`
-	Kind       string     `json:"kind" enum:"person,agent"`
-	Role       string     `json:"role,omitempty" enum:"owner,admin,member" doc:"People only. An owner is an admin for good."`
+	ID     string `json:"id"`
+	Handle string `json:"handle"`
+	Kind   string `json:"kind" enum:"person,agent"`
+
+	Role string `json:"role,omitempty" enum:"owner,admin,member" doc:"People only. An owner is an admin for good."`
+
 	Project    string     `json:"project,omitempty"`
 	Lead       bool       `json:"lead,omitempty"`
 	Invited    bool       `json:"invited,omitempty" doc:"A person who has not yet signed in."`
@@ -68,16 +70,18 @@ type Hold struct {
 
 // Channel is a channel or a direct thread, as one actor sees it.
 type Channel struct {
-	ID         string     `json:"id"`
-	Name       string     `json:"name" doc:"A thread is @other to a member and @one+@two to a watcher."`
-	Kind       string     `json:"kind" enum:"channel,all-hands,direct"`
-	Topic      string     `json:"topic,omitempty"`
-	Members    []string   `json:"members,omitempty"`
-	Ended      bool       `json:"ended,omitempty" doc:"A member of the thread has left the board."`
-	Following  bool       `json:"following"`
-	Muted      bool       `json:"muted"`
-	Unread     int64      `json:"unread"`
-	Waiting    int        `json:"waiting,omitempty" doc:"Words here that wait for this hand. Given in the channel list."`
+	ID        string   `json:"id"`
+	Name      string   `json:"name" doc:"A thread is @other to a member and @one+@two to a watcher."`
+	Kind      string   `json:"kind" enum:"channel,all-hands,direct"`
+	Topic     string   `json:"topic,omitempty"`
+	Members   []string `json:"members,omitempty"`
+	Ended     bool     `json:"ended,omitempty" doc:"A member of the thread has left the board."`
+	Following bool     `json:"following"`
+	Muted     bool     `json:"muted"`
+	Unread    int64    `json:"unread"`
+
+	Waiting int `json:"waiting,omitempty" doc:"Words here that wait for this hand. Given in the channel list."`
+
 	ReadSeq    int64      `json:"readSeq,omitempty" doc:"The actor's read mark."`
 	LastSeq    int64      `json:"lastSeq,omitempty" doc:"The newest message."`
 	ArchivedAt *time.Time `json:"archivedAt,omitempty"`
@@ -101,9 +105,11 @@ type Message struct {
 	ReplyTo   *Citation       `json:"replyTo,omitempty" doc:"The first message of its chain of replies."`
 	Answers   int64           `json:"answers,omitempty" doc:"The seq that it cites."`
 	Flagged   bool            `json:"flagged,omitempty" doc:"True while its flag is open."`
-	Answer    *Citation       `json:"answer,omitempty" doc:"For a flag or a message with options: the reply that settled it."`
-	CreatedAt time.Time       `json:"createdAt"`
-	DeletedAt *time.Time      `json:"deletedAt"`
+
+	Answer *Citation `json:"answer,omitempty" doc:"For a flag or a message with options: the reply that settled it."`
+
+	CreatedAt time.Time  `json:"createdAt"`
+	DeletedAt *time.Time `json:"deletedAt"`
 }
 
 // Citation names another message. It has no preview if that is deleted, or the reader may not see it.

@@ -47,7 +47,8 @@ func readArguments(raw json.RawMessage, parameters []parameter, into any) error 
 			return err
 		case value == nil:
 		case clean[p.name] != nil && !bytes.Equal(clean[p.name], value):
-			return fault.New(fault.Invalid, "The argument %q is given twice under different names. Give it once.", p.name)
+			return fault.New(fault.Invalid,
+				"The argument %q is given twice under different names. Give it once.", p.name)
 		default:
 			clean[p.name] = value
 		}

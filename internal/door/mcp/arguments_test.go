@@ -34,10 +34,13 @@ func TestAStatusIsReadAsItWasMeant(t *testing.T) {
 			t.Errorf("%v gave %+v", c.args, status)
 		}
 	}
-	for _, args := range []M{{"holds": "db, cache"}, {"holds": `["db"`}, {"ttl": "soon"}, {"ttl": 1.5}, {"ttl": "NaN"}} {
+	for _, args := range []M{
+		{"holds": "db, cache"}, {"holds": `["db"`}, {"ttl": "soon"}, {"ttl": 1.5}, {"ttl": "NaN"},
+	} {
 		s.refused("set_status", args, fault.Invalid)
 	}
-	if released := use[wire.StatusSet](s, "set_status", M{"holds": "[]"}).Released; !slices.Equal(released, []string{"db"}) {
+	released := use[wire.StatusSet](s, "set_status", M{"holds": "[]"}).Released
+	if !slices.Equal(released, []string{"db"}) {
 		t.Errorf("released %v", released)
 	}
 }
@@ -56,10 +59,18 @@ func TestAPostIsReadAsItWasMeant(t *testing.T) {
 	}{
 		{"post", M{"channel": "general", "message": "7", "reply_to": fmt.Sprint(asked)}, asked, "null"},
 		{"post", M{"channel": "general", "text": 7, "replyTo": json.Number(fmt.Sprint(asked, ".0"))}, asked, "null"},
-		{"post", M{"channel": "general", "content": "7", "body": "", "replyTo": 0, "metadata": M{}, "done": false}, 0, "null"},
+		{
+			"post",
+			M{"channel": "general", "content": "7", "body": "", "replyTo": 0, "metadata": M{}, "done": false},
+			0, "null",
+		},
 		{"post", M{"channel": "general", "body": "7", "metadata": buttons}, 0, buttons},
 		{"post", M{"channel": "general", "body": "7", "blocked": "true", "options": []string{"yes", "no"}}, 0, buttons},
-		{"dm", M{"to": "ada", "body": "7", "blocked": 1, "options": `["yes", "no"]`, "allow_secret": "False"}, 0, buttons},
+		{
+			"dm",
+			M{"to": "ada", "body": "7", "blocked": 1, "options": `["yes", "no"]`, "allow_secret": "False"},
+			0, buttons,
+		},
 	} {
 		m := b.Owner.Message(use[wire.Posted](s, c.tool, c.args).Message.Seq).Message
 		if *m.Body != "7" || m.Answers != c.answers || string(m.Metadata) != c.metadata {
@@ -78,7 +89,8 @@ func TestTheOtherToolsAreReadAsTheyWereMeant(t *testing.T) {
 		t.Errorf("the inbox is %+v", inbox)
 	}
 	for limit, want := range map[any]int{"1": 1, json.Number("1.0"): 1, 0: 2} {
-		if page := use[wire.Page](s, "read", M{"channel": "general", "limit": limit, "before": 0}); len(page.Messages) != want {
+		page := use[wire.Page](s, "read", M{"channel": "general", "limit": limit, "before": 0})
+		if len(page.Messages) != want {
 			t.Errorf("the limit %#v gave %d", limit, len(page.Messages))
 		}
 	}
@@ -89,7 +101,8 @@ func TestTheOtherToolsAreReadAsTheyWereMeant(t *testing.T) {
 	s.text("memory", M{"action": "remember", "title": "Plan", "text": "one", "ifVersion": 0})
 	s.refused("memory", M{"action": "remember", "title": "Plan", "text": "two", "if_version": "0"}, fault.StaleVersion)
 	s.text("post", M{"channel": "general", "body": "my own secret"})
-	if counted := use[wire.Redacted](s, "retract", M{"seq": 0, "text": "own secret", "dry_run": "true"}); counted.Messages != 1 {
+	counted := use[wire.Redacted](s, "retract", M{"seq": 0, "text": "own secret", "dry_run": "true"})
+	if counted.Messages != 1 {
 		t.Errorf("counted %+v", counted)
 	}
 	s.refused("retract", M{"seq": b.Owner.Channel("general").LastSeq, "dryRun": true}, fault.Invalid)
@@ -102,8 +115,10 @@ func TestAToolCalledByTheShellsNameIsToldItsOwn(t *testing.T) {
 	t.Parallel()
 	b := boardtest.Start(t)
 	s := connect(t, b, b.Agent("scout"))
-	for name, want := range map[string]string{"recall": "memory", "status": "set_status", "nonsense": "inbox, memory, post"} {
-		if _, err := s.CallTool(t.Context(), &sdk.CallToolParams{Name: name}); err == nil || !strings.Contains(err.Error(), want) {
+	advice := map[string]string{"recall": "memory", "status": "set_status", "nonsense": "inbox, memory, post"}
+	for name, want := range advice {
+		_, err := s.CallTool(t.Context(), &sdk.CallToolParams{Name: name})
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v", name, err)
 		}
 	}

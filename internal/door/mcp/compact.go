@@ -66,7 +66,8 @@ type compactCitation struct {
 func messageOf(m wire.Message) compactMessage {
 	compact := compactMessage{
 		Seq: m.Seq, Channel: m.Channel, From: m.From, Human: m.Human, Hand: m.Hand, Via: m.Via, Source: m.Source,
-		Body: m.Body, Answers: m.Answers, Flagged: m.Flagged, CreatedAt: toSecond(&m.CreatedAt), DeletedAt: toSecond(m.DeletedAt),
+		Body: m.Body, Answers: m.Answers, Flagged: m.Flagged,
+		CreatedAt: toSecond(&m.CreatedAt), DeletedAt: toSecond(m.DeletedAt),
 	}
 	if string(m.Metadata) != "null" {
 		compact.Metadata = m.Metadata
@@ -101,7 +102,8 @@ type compactStatus struct {
 
 func actorOf(a wire.Actor) compactActor {
 	return compactActor{
-		Handle: a.Handle, Kind: a.Kind, Project: a.Project, Lead: a.Lead, Live: a.Live, LastSeenAt: toSecond(a.LastSeenAt),
+		Handle: a.Handle, Kind: a.Kind, Project: a.Project, Lead: a.Lead, Live: a.Live,
+		LastSeenAt: toSecond(a.LastSeenAt),
 		Hands: mapSlice(a.Hands, func(h wire.Hand) compactHand {
 			return compactHand{Name: h.Name, Live: h.Live, Status: statusOf(h.Status)}
 		}),
@@ -125,7 +127,9 @@ type compactChannel struct {
 }
 
 func channelOf(c wire.Channel) compactChannel {
-	return compactChannel{Name: c.Name, Topic: c.Topic, Following: c.Following, Muted: c.Muted, Unread: c.Unread, Waiting: c.Waiting}
+	return compactChannel{
+		Name: c.Name, Topic: c.Topic, Following: c.Following, Muted: c.Muted, Unread: c.Unread, Waiting: c.Waiting,
+	}
 }
 
 // trimWords truncates times to the second, and cuts each word that is aside down to a preview.

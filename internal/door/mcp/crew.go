@@ -47,7 +47,10 @@ func (t crew) directory(c *call, _ struct{}) (any, error) {
 		Threads  []compactChannel `json:"threads,omitempty"`
 		Actors   []compactActor   `json:"actors,omitempty"`
 		tail
-	}{mapSlice(all.Channels, channelOf), mapSlice(all.Threads, channelOf), mapSlice(all.Actors, actorOf), tailOf(all)}, nil
+	}{
+		mapSlice(all.Channels, channelOf), mapSlice(all.Threads, channelOf), mapSlice(all.Actors, actorOf),
+		tailOf(all),
+	}, nil
 }
 
 type statusArgs struct {
@@ -79,7 +82,8 @@ func (t crew) setStatus(c *call, args statusArgs) (any, error) {
 
 func (t crew) clearStatus(c *call, args statusArgs) (any, error) {
 	if len(args.Holds) > 0 || args.Text != nil && *args.Text != "" {
-		return nil, fault.New(fault.Invalid, "Give clear alone to end your status, or text and holds without it to replace it.")
+		return nil, fault.New(fault.Invalid,
+			"Give clear alone to end your status, or text and holds without it to replace it.")
 	}
 	cleared, err := t.core.ClearStatus(c.ctx, c.Caller)
 	if err != nil {

@@ -116,7 +116,8 @@ type message struct {
 // cancelKey identifies a request across all nodes. It includes the credential, the hand and the session,
 // so that only the request's sender can cancel it.
 func (x *exchange) cancelKey(id json.RawMessage) string {
-	return x.caller.CredentialID + " " + x.r.Header.Get(wire.HeaderHand) + " " + x.r.Header.Get(headerSession) + " " + string(id)
+	hand, session := x.r.Header.Get(wire.HeaderHand), x.r.Header.Get(headerSession)
+	return x.caller.CredentialID + " " + hand + " " + session + " " + string(id)
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {

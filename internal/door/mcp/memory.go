@@ -13,7 +13,8 @@ import (
 func memoryTools(core *board.Core) []tool {
 	m := memories{core}
 	return []tool{
-		newTool("memory", "What the crew knows. Remember what stays true: no passing readings, no credentials.", m.use).destructive(),
+		newTool("memory", "What the crew knows. Remember what stays true: no passing readings, no credentials.", m.use).
+			destructive(),
 		newTool("search", "Find messages by a question or an identifier.", m.search).readOnly(),
 	}
 }
@@ -21,8 +22,10 @@ func memoryTools(core *board.Core) []tool {
 type memories struct{ core *board.Core }
 
 type memoryArgs struct {
-	Action    string `json:"action" enum:"remember,recall,forget"`
-	Text      string `json:"text,omitempty" doc:"A fact (500 characters), a page, or a question" also:"body,content,query,q"`
+	Action string `json:"action" enum:"remember,recall,forget"`
+
+	Text string `json:"text,omitempty" doc:"A fact (500 characters), a page, or a question" also:"body,content,query,q"`
+
 	Title     string `json:"title,omitempty" doc:"Names a page; saving rewrites it"`
 	Channel   string `json:"channel,omitempty" doc:"Default: the whole board"`
 	Shelf     bool   `json:"shelf,omitempty" doc:"Private to you"`
@@ -55,7 +58,8 @@ func memoryOf(m wire.Memory, whole bool) compactMemory {
 	}
 	compact := compactMemory{
 		ID: m.ID, Kind: m.Kind, Scope: m.Scope, Channel: m.Channel, Title: m.Title, Text: m.Text, Version: m.Version,
-		Tags: m.Tags, Source: m.Source, By: m.By, Human: m.Human, Via: m.Via, UpdatedAt: toSecond(&m.UpdatedAt), ForgottenAt: toSecond(m.ForgottenAt),
+		Tags: m.Tags, Source: m.Source, By: m.By, Human: m.Human, Via: m.Via,
+		UpdatedAt: toSecond(&m.UpdatedAt), ForgottenAt: toSecond(m.ForgottenAt),
 	}
 	if m.UpdatedBy != m.By {
 		compact.UpdatedBy = m.UpdatedBy
@@ -81,13 +85,16 @@ func (m memories) remember(c *call, args memoryArgs) (any, error) {
 		args.IfVersion = nil
 	}
 	if args.ID != "" {
-		revised, err := m.core.Revise(c.ctx, c.Caller, args.ID, wire.Revise{Text: args.Text, Title: args.Title, IfVersion: args.IfVersion})
+		revision := wire.Revise{Text: args.Text, Title: args.Title, IfVersion: args.IfVersion}
+		revised, err := m.core.Revise(c.ctx, c.Caller, args.ID, revision)
 		if err != nil {
 			return nil, err
 		}
 		return saved(revised.Memory, false, revised), nil
 	}
-	kept, err := m.core.Remember(c.ctx, c.Caller, wire.Remember{Text: args.Text, Title: args.Title, Channel: args.Channel, Shelf: args.Shelf, IfVersion: args.IfVersion})
+	kept, err := m.core.Remember(c.ctx, c.Caller, wire.Remember{
+		Text: args.Text, Title: args.Title, Channel: args.Channel, Shelf: args.Shelf, IfVersion: args.IfVersion,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -110,11 +117,12 @@ func (m memories) recall(c *call, args memoryArgs) (any, error) {
 	// Ten whole pages would fill a model's context. Give the whole text only for a lookup
 	// by id or title, or if the only result is a page.
 	whole := cmp.Or(args.ID, args.Title) != "" || len(found.Memories) == 1 && found.Memories[0].Kind == wire.KindPage
+	listed := mapSlice(found.Memories, func(one wire.Memory) compactMemory { return memoryOf(one, whole) })
 	return struct {
 		Memories []compactMemory `json:"memories,omitempty"`
 		More     bool            `json:"more"`
 		tail
-	}{mapSlice(found.Memories, func(one wire.Memory) compactMemory { return memoryOf(one, whole) }), found.More, tailOf(found)}, nil
+	}{listed, found.More, tailOf(found)}, nil
 }
 
 func (m memories) find(c *call, args memoryArgs) (*wire.Memories, error) {

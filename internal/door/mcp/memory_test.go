@@ -22,7 +22,8 @@ func TestTheMemoryToolRemembersRecallsAndForgets(t *testing.T) {
 	}
 
 	found := use[wire.Memories](pilot, "memory", M{"action": "recall", "text": "when does staging reset?"}).Memories
-	if len(found) != 2 || found[0].ID != fact.Memory.ID || found[0].By != "scout" || !strings.HasSuffix(found[1].Text, "…") {
+	if len(found) != 2 || found[0].ID != fact.Memory.ID || found[0].By != "scout" ||
+		!strings.HasSuffix(found[1].Text, "…") {
 		t.Errorf("got %+v", found)
 	}
 	for _, args := range []M{{"action": "recall", "title": "release"}, {"action": "recall", "id": page.Memory.ID}} {
@@ -30,16 +31,19 @@ func TestTheMemoryToolRemembersRecallsAndForgets(t *testing.T) {
 			t.Errorf("%v gave %+v", args, whole)
 		}
 	}
-	if own := use[wire.Memories](scout, "memory", M{"action": "recall", "shelf": true}).Memories; len(own) != 1 || own[0].Scope != "shelf" {
+	own := use[wire.Memories](scout, "memory", M{"action": "recall", "shelf": true}).Memories
+	if len(own) != 1 || own[0].Scope != "shelf" {
 		t.Errorf("got %+v", own)
 	}
 
-	pilot.refused("memory", M{"action": "remember", "title": "Release", "text": "x", "ifVersion": 7}, fault.StaleVersion)
+	stale := M{"action": "remember", "title": "Release", "text": "x", "ifVersion": 7}
+	pilot.refused("memory", stale, fault.StaleVersion)
 	pilot.refused("memory", M{"action": "forget", "id": fact.Memory.ID}, fault.Forbidden)
 	pilot.refused("memory", M{"action": "forget"}, fault.Invalid)
 	pilot.refused("memory", M{"action": "ponder"}, fault.Invalid)
 	scout.text("memory", M{"action": "remember", "id": fact.Memory.ID, "text": "Staging resets on Fridays"})
-	if got := pilot.text("memory", M{"action": "recall", "text": "resets"}); !strings.Contains(got, "Fridays") || strings.Contains(got, "Mondays") {
+	got := pilot.text("memory", M{"action": "recall", "text": "resets"})
+	if !strings.Contains(got, "Fridays") || strings.Contains(got, "Mondays") {
 		t.Errorf("got %s", got)
 	}
 	scout.text("memory", M{"action": "forget", "id": fact.Memory.ID})
@@ -54,14 +58,16 @@ func TestSearchFindsWhatRetractThenMasks(t *testing.T) {
 	scout := connect(t, b, b.Agent("scout"))
 	scout.text("post", M{"channel": "general", "body": "the door code is open-sesame"})
 	find := func() string {
-		return *use[wire.Found](scout, "search", M{"query": "what is the door code?", "channel": "general"}).Messages[0].Body
+		found := use[wire.Found](scout, "search", M{"query": "what is the door code?", "channel": "general"})
+		return *found.Messages[0].Body
 	}
 	if got := find(); got != "the door code is open-sesame" {
 		t.Errorf("got %q", got)
 	}
 	scout.refused("retract", M{}, fault.Invalid)
 	scout.refused("retract", M{"seq": 1, "text": "open-sesame"}, fault.Invalid)
-	if got := use[wire.Redacted](scout, "retract", M{"text": "open-sesame"}); got.Messages != 1 || find() != "the door code is [redacted]" {
+	got := use[wire.Redacted](scout, "retract", M{"text": "open-sesame"})
+	if got.Messages != 1 || find() != "the door code is [redacted]" {
 		t.Errorf("got %+v and %q", got, find())
 	}
 }

@@ -67,7 +67,9 @@ type messageArgs struct {
 // post builds the request, merging blocked and options into the metadata.
 // Metadata that is not an object is passed on unchanged, for the board to refuse.
 func (a messageArgs) post(given metadata) wire.Post {
-	post := wire.Post{Body: a.Body, ReplyTo: a.ReplyTo, Done: a.Done, Metadata: given.RawMessage, AllowSecret: a.AllowSecret}
+	post := wire.Post{
+		Body: a.Body, ReplyTo: a.ReplyTo, Done: a.Done, Metadata: given.RawMessage, AllowSecret: a.AllowSecret,
+	}
 	fields := map[string]any{}
 	var raw map[string]json.RawMessage
 	if !a.Blocked && len(a.Options) == 0 || post.Metadata != nil && json.Unmarshal(post.Metadata, &raw) != nil {
@@ -125,7 +127,10 @@ func posted(p *wire.Posted, err error) (any, error) {
 		Watching       []string         `json:"watching,omitempty"`
 		Addressed      []wire.Addressee `json:"addressed,omitempty"`
 		tail
-	}{compactMessage{Seq: p.Message.Seq, Channel: p.Message.Channel}, p.CreatedChannel, p.Watching, p.Addressed, tailOf(p)}, nil
+	}{
+		compactMessage{Seq: p.Message.Seq, Channel: p.Message.Channel},
+		p.CreatedChannel, p.Watching, p.Addressed, tailOf(p),
+	}, nil
 }
 
 type inboxArgs struct {

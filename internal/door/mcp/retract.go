@@ -13,7 +13,8 @@ type retractArgs struct {
 }
 
 func retractTools(core *board.Core) []tool {
-	return []tool{newTool("retract", "Delete your message by seq, or mask a leaked text for good.", func(c *call, args retractArgs) (any, error) {
+	const description = "Delete your message by seq, or mask a leaked text for good."
+	return []tool{newTool("retract", description, func(c *call, args retractArgs) (any, error) {
 		switch {
 		case (args.Seq == "") == (args.Text == ""):
 			return nil, fault.New(fault.Invalid, `Give either "seq", to delete a message, or "text", to redact it.`)
@@ -33,7 +34,10 @@ func deleted(d *wire.OneMessage, err error) (any, error) {
 	return struct {
 		Message compactMessage `json:"message"`
 		tail
-	}{compactMessage{Seq: d.Message.Seq, Channel: d.Message.Channel, DeletedAt: toSecond(d.Message.DeletedAt)}, tailOf(d)}, nil
+	}{
+		compactMessage{Seq: d.Message.Seq, Channel: d.Message.Channel, DeletedAt: toSecond(d.Message.DeletedAt)},
+		tailOf(d),
+	}, nil
 }
 
 func redacted(r *wire.Redacted, err error) (any, error) {

@@ -32,7 +32,9 @@ func TestOneHandTakesAKeyAndTheOtherIsToldWho(t *testing.T) {
 	agent := b.Agent("claude-shop")
 	one, two := connect(t, b, agent), connect(t, b, agent)
 	holder := one.hand().Name
-	set := use[wire.StatusSet](one, "set_status", M{"text": "migrating", "holds": []string{"migration-028"}, "ttl": 600})
+	set := use[wire.StatusSet](one, "set_status", M{
+		"text": "migrating", "holds": []string{"migration-028"}, "ttl": 600,
+	})
 	if set.Status.Text != "" || !set.Status.ExpiresAt.Equal(b.Now().Add(10*time.Minute)) {
 		t.Errorf("the status is %+v", set.Status)
 	}
@@ -42,18 +44,23 @@ func TestOneHandTakesAKeyAndTheOtherIsToldWho(t *testing.T) {
 	}
 
 	directory := use[wire.Directory](two, "directory", nil)
-	me := directory.Actors[slices.IndexFunc(directory.Actors, func(a wire.Actor) bool { return a.Handle == agent.Handle })]
-	if !slices.ContainsFunc(me.Hands, func(h wire.Hand) bool {
+	isMe := func(a wire.Actor) bool { return a.Handle == agent.Handle }
+	me := directory.Actors[slices.IndexFunc(directory.Actors, isMe)]
+	isHolder := func(h wire.Hand) bool {
 		return h.Name == holder && h.Status.Text == "migrating" && h.Status.Holds[0] == "migration-028"
-	}) || !slices.ContainsFunc(directory.Channels, func(c wire.Channel) bool { return c.Name == "shop" && c.Following }) {
+	}
+	followsShop := func(c wire.Channel) bool { return c.Name == "shop" && c.Following }
+	if !slices.ContainsFunc(me.Hands, isHolder) || !slices.ContainsFunc(directory.Channels, followsShop) {
 		t.Errorf("the directory is %+v", directory)
 	}
 
-	if renewed := use[wire.StatusSet](one, "set_status", M{"ttl": 60}).Status; renewed.Text != "migrating" || len(renewed.Holds) != 1 {
+	renewed := use[wire.StatusSet](one, "set_status", M{"ttl": 60}).Status
+	if renewed.Text != "migrating" || len(renewed.Holds) != 1 {
 		t.Errorf("renewed, the status is %+v", renewed)
 	}
 	one.refused("set_status", M{"clear": true, "text": "next"}, fault.Invalid)
-	if released := use[wire.Released](one, "set_status", M{"clear": true}).Released; !slices.Equal(released, []string{"migration-028"}) {
+	released := use[wire.Released](one, "set_status", M{"clear": true}).Released
+	if !slices.Equal(released, []string{"migration-028"}) {
 		t.Errorf("released %v", released)
 	}
 	two.text("set_status", M{"holds": []string{"migration-028"}})
@@ -64,11 +71,13 @@ func TestPostReadAndRetract(t *testing.T) {
 	b := boardtest.Start(t)
 	s := connect(t, b, b.Agent("scout"))
 	first := use[wire.Posted](s, "post", M{"channel": "#Deploys", "body": "@ada v2 <is> out"})
-	if !first.CreatedChannel || first.Message.Channel != "deploys" || first.Message.Body != nil || first.Addressed[0].Handle != "ada" {
+	if !first.CreatedChannel || first.Message.Channel != "deploys" || first.Message.Body != nil ||
+		first.Addressed[0].Handle != "ada" {
 		t.Errorf("posted %+v", first)
 	}
 	reply := use[wire.Posted](s, "post", M{
-		"channel": "deploys", "body": "roll back?", "replyTo": first.Message.Seq, "blocked": true, "metadata": M{"build": int64(9007199254740993)},
+		"channel": "deploys", "body": "roll back?", "replyTo": first.Message.Seq, "blocked": true,
+		"metadata": M{"build": int64(9007199254740993)},
 	}).Message
 
 	page := use[wire.Page](s, "read", M{"channel": "deploys", "limit": 1})
@@ -76,14 +85,16 @@ func TestPostReadAndRetract(t *testing.T) {
 		m.ReplyTo.Seq != first.Message.Seq || string(m.Metadata) != `{"blocked":true,"build":9007199254740993}` {
 		t.Errorf("read %+v", page)
 	}
-	if older := s.text("read", M{"channel": "deploys", "before": reply.Seq}); !strings.Contains(older, "v2 <is> out") || strings.Contains(older, "roll back") {
+	older := s.text("read", M{"channel": "deploys", "before": reply.Seq})
+	if !strings.Contains(older, "v2 <is> out") || strings.Contains(older, "roll back") {
 		t.Errorf("the older page is %s", older)
 	}
 	if flags := boardtest.As[wire.Messages](b.Owner.Get("/v1/flags")).Messages; len(flags) != 1 {
 		t.Errorf("the open flags are %+v", flags)
 	}
 
-	if use[wire.OneMessage](s, "retract", M{"seq": reply.Seq}).Message.DeletedAt == nil || b.Owner.Message(reply.Seq).Message.Body != nil {
+	retracted := use[wire.OneMessage](s, "retract", M{"seq": reply.Seq}).Message
+	if retracted.DeletedAt == nil || b.Owner.Message(reply.Seq).Message.Body != nil {
 		t.Error("the message was not deleted")
 	}
 	s.text("read", M{"channel": "deploys"})
@@ -95,7 +106,8 @@ func TestRefusalsCanBeOverriddenWhereTheBoardAllows(t *testing.T) {
 	b := boardtest.Start(t)
 	s := connect(t, b, b.Agent("scout"))
 	b.Owner.Post("deploys", "here")
-	if near := s.refused("post", M{"channel": "deploy", "body": "a"}, fault.NearName).Suggestions; !slices.Equal(near, []string{"deploys"}) {
+	near := s.refused("post", M{"channel": "deploy", "body": "a"}, fault.NearName).Suggestions
+	if !slices.Equal(near, []string{"deploys"}) {
 		t.Errorf("suggested %v", near)
 	}
 	s.text("post", M{"channel": "deploy", "body": "a", "create": true})
@@ -129,13 +141,17 @@ func TestADirectMessageWaitsInTheInboxUntilAcked(t *testing.T) {
 	b := boardtest.Start(t)
 	b.Advance(time.Microsecond)
 	scout, pilot := connect(t, b, b.Agent("scout")), connect(t, b, b.Agent("pilot"))
-	if sent := use[wire.Posted](scout, "dm", M{"to": "@pilot", "body": "yours now", "blocked": true}); sent.Message.Channel != "@pilot" {
+	sent := use[wire.Posted](scout, "dm", M{"to": "@pilot", "body": "yours now", "blocked": true})
+	if sent.Message.Channel != "@pilot" {
 		t.Errorf("sent %+v", sent)
 	}
-	if inbox := use[wire.Inbox](pilot, "inbox", nil); inbox.Waiting != 1 || inbox.Items[0].Body != "yours now" || string(inbox.Items[0].Metadata) != `{"blocked":true}` {
+	inbox := use[wire.Inbox](pilot, "inbox", nil)
+	if inbox.Waiting != 1 || inbox.Items[0].Body != "yours now" ||
+		string(inbox.Items[0].Metadata) != `{"blocked":true}` {
 		t.Errorf("the inbox is %+v", inbox)
 	}
-	if acked := use[wire.Inbox](pilot, "inbox", M{"ack": true, "wait": 3600}); acked.Waiting != 0 || len(acked.Items) != 1 {
+	acked := use[wire.Inbox](pilot, "inbox", M{"ack": true, "wait": 3600})
+	if acked.Waiting != 0 || len(acked.Items) != 1 {
 		t.Errorf("acked, the inbox is %+v", acked)
 	}
 	if text := pilot.text("inbox", M{"wait": 0.01}); text != `{"more":false,"waiting":0,"since":{}}` {
@@ -152,7 +168,8 @@ func TestFollowBringsPreviewsUntilStopped(t *testing.T) {
 	told := use[wire.Whoami](s, "whoami", nil).Since.Followed
 	off := use[wire.Following](s, "follow", M{"channel": "general", "stop": true})
 	b.Owner.Post("general", "more news")
-	if after := use[wire.Whoami](s, "whoami", nil).Since.Followed; !on.Following || len(told) != 1 || off.Following || after != nil {
+	after := use[wire.Whoami](s, "whoami", nil).Since.Followed
+	if !on.Following || len(told) != 1 || off.Following || after != nil {
 		t.Errorf("following=%t told %+v; following=%t told %+v", on.Following, told, off.Following, after)
 	}
 	s.refused("follow", M{"channel": "all-hands"}, fault.NotFollowable)
@@ -162,13 +179,15 @@ func TestTheContextBudgetHolds(t *testing.T) {
 	t.Parallel()
 	b := boardtest.Start(t)
 	agent := b.Agent("claude-shop")
+	list := M{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+	post := toolCall("post", M{"channel": "shop", "body": strings.Repeat("long ", 200)})
 	for what, c := range map[string]struct {
 		text string
 		most int
 	}{
 		"instructions": {connect(t, b, agent).InitializeResult().Instructions, 1200},
-		"tools/list":   {payload(raw(agent).Do("POST /mcp", M{"jsonrpc": "2.0", "id": 1, "method": "tools/list"})), 5000},
-		"a post":       {payload(raw(agent).Do("POST /mcp", toolCall("post", M{"channel": "shop", "body": strings.Repeat("long ", 200)}))), 200},
+		"tools/list":   {payload(raw(agent).Do("POST /mcp", list)), 5000},
+		"a post":       {payload(raw(agent).Do("POST /mcp", post)), 200},
 	} {
 		t.Logf("%s: %d bytes", what, len(c.text))
 		if len(c.text) < 100 || len(c.text) > c.most {
@@ -197,7 +216,9 @@ func TestSchemasAreFlatEnoughForEveryClient(t *testing.T) {
 			t.Errorf("%s takes %s: %v", tool.Name, text, err)
 		}
 		for name, property := range schema.Properties {
-			if property.Type == "" || property.Type == "array" && property.Items == nil || property.Type == "object" && len(property.Properties) == 0 {
+			if property.Type == "" ||
+				property.Type == "array" && property.Items == nil ||
+				property.Type == "object" && len(property.Properties) == 0 {
 				t.Errorf("%s of %s has no single type", name, tool.Name)
 			}
 		}

@@ -25,7 +25,8 @@ func TestEachConnectionIsAHandAndKeepsItAcrossARestart(t *testing.T) {
 	}
 	b.Owner.Post("general", "@scout a word")
 	b.Restart()
-	if after := use[wire.Whoami](one, "whoami", nil); after.Hand != before || after.Map != nil || len(after.Since.Addressed) != 1 {
+	after := use[wire.Whoami](one, "whoami", nil)
+	if after.Hand != before || after.Map != nil || len(after.Since.Addressed) != 1 {
 		t.Errorf("%+v became %+v", before, after)
 	}
 }
@@ -98,9 +99,11 @@ func TestAWordEndsAWait(t *testing.T) {
 	}
 }
 
+// cancellation cancels the request that toolCall makes.
+var cancellation = M{"jsonrpc": "2.0", "method": "notifications/cancelled", "params": M{"requestId": 1}}
+
 func TestAnAbandonedWaitMovesNoCursor(t *testing.T) {
 	t.Parallel()
-	cancellation := M{"jsonrpc": "2.0", "method": "notifications/cancelled", "params": M{"requestId": 1}}
 	for _, how := range []string{"hanging up", "cancelling", "cancelling on another node"} {
 		t.Run(how, func(t *testing.T) {
 			t.Parallel()
@@ -125,7 +128,8 @@ func TestAnAbandonedWaitMovesNoCursor(t *testing.T) {
 			b.AwaitLive("scout", false)
 
 			b.Owner.Post("general", "@scout a word")
-			if me := scout.Hand("one").Whoami(); len(me.Since.Followed) != 1 || len(me.Since.Addressed) != 1 || me.Waiting != 1 {
+			me := scout.Hand("one").Whoami()
+			if len(me.Since.Followed) != 1 || len(me.Since.Addressed) != 1 || me.Waiting != 1 {
 				t.Errorf("afterwards the hand is told %+v, with %d waiting", me.Since, me.Waiting)
 			}
 		})
@@ -137,7 +141,7 @@ func TestACancellationThatOvertakesItsWaitStillEndsIt(t *testing.T) {
 	b := boardtest.Start(t)
 	scout := raw(b.Agent("scout")).With("Mcp-Session-Id", "one")
 	cancel := func() {
-		scout.Do("POST /mcp", M{"jsonrpc": "2.0", "method": "notifications/cancelled", "params": M{"requestId": 1}}).Is(http.StatusAccepted)
+		scout.Do("POST /mcp", cancellation).Is(http.StatusAccepted)
 	}
 	wait := func() string { return payload(scout.Do("POST /mcp", toolCall("inbox", M{"wait": 50, "ack": true}))) }
 	b.Owner.Post("general", "@scout a word")
@@ -160,8 +164,10 @@ func TestOnlyItsSenderCanCancelAWait(t *testing.T) {
 	scout, pilot := raw(b.Agent("scout")), raw(b.Agent("pilot"))
 	waiting := scout.With("Mcp-Session-Id", "one").Go("POST /mcp", toolCall("inbox", M{"wait": 50}))
 	b.AwaitLive("scout", true)
-	for _, other := range []*boardtest.Caller{scout.With("Mcp-Session-Id", "two"), pilot.With("Mcp-Session-Id", "one")} {
-		other.Do("POST /mcp", M{"jsonrpc": "2.0", "method": "notifications/cancelled", "params": M{"requestId": 1}}).Is(http.StatusAccepted)
+	for _, other := range []*boardtest.Caller{
+		scout.With("Mcp-Session-Id", "two"), pilot.With("Mcp-Session-Id", "one"),
+	} {
+		other.Do("POST /mcp", cancellation).Is(http.StatusAccepted)
 	}
 	b.Owner.Post("general", "@scout still here")
 	if text := payload(waiting()); !strings.Contains(text, "still here") {

@@ -88,7 +88,8 @@ func readEntry(w http.ResponseWriter, r *http.Request) (entry wire.NewEntry, err
 	case !ok:
 		return entry, invalid("string_type", "content must be a string.", "body", "content")
 	case strings.TrimSpace(text) == "":
-		return entry, invalid("string_too_short", "content must have at least 1 character that is not white space.", "body", "content")
+		return entry, invalid("string_too_short",
+			"content must have at least 1 character that is not white space.", "body", "content")
 	}
 	entry.Content = text
 	if source, ok := fields["source"].(string); ok {

@@ -3,7 +3,7 @@
 //
 // [Mount] adds its routes under /api/v1. It follows the conventions that the API's existing clients
 // expect, not those of package rest: snake_case, 200 for every success, 422 with a list of validation
-// errors, and unknown fields ignored. It never accepts the session cookie, except on the stream.
+// errors, and unknown fields ignored. Only the stream accepts the session cookie.
 package memoryapi
 
 import (
@@ -23,28 +23,32 @@ type api struct{ core *board.Core }
 
 type handler func(http.ResponseWriter, *http.Request, board.Caller) error
 
+// byMethod holds the handlers of one path.
+type byMethod map[string]handler
+
 // Mount serves the API under /api/v1.
 func Mount(mux *http.ServeMux, core *board.Core) {
 	a := api{core}
 	for _, prefix := range []string{"/api/v1/boards", "/api/v1/agent/boards"} {
-		a.route(mux, prefix, bearerCredentials, map[string]handler{http.MethodGet: a.boards})
-		a.route(mux, prefix+"/{board}", bearerCredentials, map[string]handler{http.MethodGet: a.board})
-		a.route(mux, prefix+"/{board}/memory", bearerCredentials, map[string]handler{http.MethodGet: a.list, http.MethodPost: a.create})
-		a.route(mux, prefix+"/{board}/memory/stream", door.StreamCredentials, map[string]handler{http.MethodGet: a.stream})
+		a.route(mux, prefix, bearerOnly, byMethod{http.MethodGet: a.boards})
+		a.route(mux, prefix+"/{board}", bearerOnly, byMethod{http.MethodGet: a.board})
+		a.route(mux, prefix+"/{board}/memory", bearerOnly, byMethod{http.MethodGet: a.list, http.MethodPost: a.create})
+		a.route(mux, prefix+"/{board}/memory/stream", door.StreamCredentials, byMethod{http.MethodGet: a.stream})
 	}
 	mux.Handle("/api/v1/", handleErrors(func(http.ResponseWriter, *http.Request) error {
-		return fault.New(fault.NotFound, "No such route. This API has /api/v1/boards, and a board's /memory and /memory/stream.")
+		return fault.New(fault.NotFound,
+			"No such route. This API has /api/v1/boards, and a board's /memory and /memory/stream.")
 	}))
 }
 
-// bearerCredentials ignores the session cookie, since the window does not use this API.
-func bearerCredentials(r *http.Request) board.Claim {
+// bearerOnly ignores the session cookie, since the window does not use this API.
+func bearerOnly(r *http.Request) board.Claim {
 	credentials := door.Credentials(r)
 	credentials.Credential = door.Bearer(r)
 	return credentials
 }
 
-func (a api) route(mux *http.ServeMux, path string, credentialsOf func(*http.Request) board.Claim, methods map[string]handler) {
+func (a api) route(mux *http.ServeMux, path string, credentialsOf func(*http.Request) board.Claim, methods byMethod) {
 	serve := handleErrors(func(w http.ResponseWriter, r *http.Request) error {
 		method := methods[r.Method]
 		if method == nil {
@@ -102,7 +106,9 @@ func (a api) boards(w http.ResponseWriter, r *http.Request, c board.Caller) erro
 		return p.err
 	}
 	boards, err := a.core.BoardsOf(r.Context(), c)
-	slices.SortStableFunc(boards, func(x, y wire.Board) int { return strings.Compare(strings.ToLower(x.Name), strings.ToLower(y.Name)) })
+	slices.SortStableFunc(boards, func(x, y wire.Board) int {
+		return strings.Compare(strings.ToLower(x.Name), strings.ToLower(y.Name))
+	})
 	page := wire.Listing[boardView]{Items: []boardView{}, Total: int64(len(boards)), Limit: limit, Offset: offset}
 	for _, b := range boards[min(offset, page.Total):min(offset+int64(limit), page.Total)] {
 		page.Items = append(page.Items, boardView{b, handle.Slug(b.Name)})

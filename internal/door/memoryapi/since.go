@@ -10,7 +10,8 @@ import (
 // isoTime matches the forms of ISO 8601 that this API's clients send. The time
 // package has no layouts for week dates, nor for an offset whose + was not
 // escaped in the URL and so arrives as a space.
-var isoTime = regexp.MustCompile(`^(?P<year>\d{4})(?:-?(?P<month>\d\d)-?(?P<day>\d\d)|-?W(?P<week>\d\d)(?:-?(?P<weekday>[1-7]))?)` +
+var isoTime = regexp.MustCompile(`^(?P<year>\d{4})` +
+	`(?:-?(?P<month>\d\d)-?(?P<day>\d\d)|-?W(?P<week>\d\d)(?:-?(?P<weekday>[1-7]))?)` +
 	`(?:\D(?P<hour>\d\d)(?::?(?P<minute>[0-5]\d)(?::?(?P<second>[0-5]\d)(?:[.,](?P<fraction>\d+))?)?)?` +
 	`(?: ?[Zz]| ?(?P<sign>[-+ ])(?P<zoneHour>\d\d)(?::?(?P<zoneMinute>[0-5]\d)(?::?(?P<zoneSecond>[0-5]\d))?)?)?)?$`)
 

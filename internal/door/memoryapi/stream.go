@@ -58,7 +58,8 @@ func readStreamQuery(r *http.Request) (board.EntryQuery, error) {
 	if text := strings.TrimSpace(r.Header.Get("Last-Event-ID")); text != "" {
 		seq, err := strconv.ParseInt(text, 10, 64)
 		if err != nil || seq < 0 {
-			return query, invalid("int_parsing", "Last-Event-ID must be the id of an event of this stream.", "header", "last-event-id")
+			return query, invalid("int_parsing",
+				"Last-Event-ID must be the id of an event of this stream.", "header", "last-event-id")
 		}
 		query.After = &seq
 	}

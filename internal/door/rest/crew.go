@@ -12,10 +12,12 @@ type whoamiQuery struct {
 }
 
 func (a *api) crew() {
-	route(a, op{Route: "POST /v1/join", ID: "join", Summary: "Join the board with its boarding key", Status: http.StatusCreated, Access: keyHolder},
-		func(c *call, in wire.Join) (*wire.Joined, error) {
-			return a.core.Join(c.ctx, door.Addr(c.r), door.Bearer(c.r), in)
-		})
+	route(a, op{
+		Route: "POST /v1/join", ID: "join", Summary: "Join the board with its boarding key",
+		Status: http.StatusCreated, Access: keyHolder,
+	}, func(c *call, in wire.Join) (*wire.Joined, error) {
+		return a.core.Join(c.ctx, door.Addr(c.r), door.Bearer(c.r), in)
+	})
 
 	route(a, op{Route: "GET /v1/whoami", ID: "whoami", Summary: "Say who is calling"},
 		func(c *call, q whoamiQuery) (*wire.Whoami, error) { return a.core.Whoami(c.ctx, c.Caller, q.Map) })
@@ -26,6 +28,7 @@ func (a *api) crew() {
 	route(a, op{Route: "GET /v1/actors", ID: "listActors", Summary: "List people and agents, with their hands"},
 		func(c *call, _ none) (*wire.Actors, error) { return a.core.Actors(c.ctx, c.Caller) })
 
-	route(a, op{Route: "GET /v1/directory", ID: "directory", Summary: "List channels, threads and actors in one answer"},
-		func(c *call, _ none) (*wire.Directory, error) { return a.core.Directory(c.ctx, c.Caller) })
+	route(a, op{
+		Route: "GET /v1/directory", ID: "directory", Summary: "List channels, threads and actors in one answer",
+	}, func(c *call, _ none) (*wire.Directory, error) { return a.core.Directory(c.ctx, c.Caller) })
 }

@@ -16,7 +16,10 @@ const (
 )
 
 func (a *api) exports() {
-	rawRoute(a, op{Route: "GET /v1/export", ID: "export", Summary: "Download all that this admin may read, as JSON Lines", Access: admins, Media: jsonLines}, a.export)
+	rawRoute(a, op{
+		Route: "GET /v1/export", ID: "export", Summary: "Download all that this admin may read, as JSON Lines",
+		Access: admins, Media: jsonLines,
+	}, a.export)
 }
 
 func (a *api) export(c *call, _ none) error {

@@ -26,14 +26,16 @@ type searchQuery struct {
 }
 
 func (a *api) memory() {
-	route(a, op{Route: "POST /v1/memory", ID: "remember", Summary: "Save a fact, or with a title a page", Status: http.StatusCreated, AltStatus: http.StatusOK},
-		func(c *call, in wire.Remember) (*wire.Remembered, error) {
-			saved, err := a.core.Remember(c.ctx, c.Caller, in)
-			if err == nil && !saved.Created {
-				c.status = http.StatusOK
-			}
-			return saved, err
-		})
+	route(a, op{
+		Route: "POST /v1/memory", ID: "remember", Summary: "Save a fact, or with a title a page",
+		Status: http.StatusCreated, AltStatus: http.StatusOK,
+	}, func(c *call, in wire.Remember) (*wire.Remembered, error) {
+		saved, err := a.core.Remember(c.ctx, c.Caller, in)
+		if err == nil && !saved.Created {
+			c.status = http.StatusOK
+		}
+		return saved, err
+	})
 
 	route(a, op{Route: "GET /v1/memory", ID: "recall", Summary: "Find memories, or list the newest"},
 		func(c *call, q recallQuery) (*wire.Memories, error) {
@@ -51,8 +53,9 @@ func (a *api) memory() {
 	route(a, op{Route: "DELETE /v1/memory/{id}", ID: "forget", Summary: "Forget a memory"},
 		func(c *call, _ none) (*wire.OneMemory, error) { return a.core.Forget(c.ctx, c.Caller, c.path("id")) })
 
-	route(a, op{Route: "GET /v1/memory/{id}/versions", ID: "listVersions", Summary: "List the saves of a memory, newest first"},
-		func(c *call, _ none) (*wire.Versions, error) { return a.core.Versions(c.ctx, c.Caller, c.path("id")) })
+	route(a, op{
+		Route: "GET /v1/memory/{id}/versions", ID: "listVersions", Summary: "List the saves of a memory, newest first",
+	}, func(c *call, _ none) (*wire.Versions, error) { return a.core.Versions(c.ctx, c.Caller, c.path("id")) })
 
 	route(a, op{Route: "GET /v1/search", ID: "search", Summary: "Find messages, best first"},
 		func(c *call, q searchQuery) (*wire.Found, error) {

@@ -19,6 +19,7 @@ type pageQuery struct {
 	Limit  *int   `query:"limit" doc:"1 to 200; 50 by default."`
 }
 
+//nolint:lll // A struct tag cannot be wrapped.
 type dismissQuery struct {
 	Answer string `query:"answer" doc:"The seq or id of what you wrote to its author elsewhere, to record as its answer."`
 }
@@ -68,20 +69,26 @@ func (a *api) channels() {
 }
 
 func (a *api) messages() {
-	route(a, op{Route: "GET /v1/channels/{channel}/messages", ID: "read", Summary: "Read a page of a channel, by default the newest"},
-		func(c *call, q pageQuery) (*wire.Page, error) {
-			return a.core.Read(c.ctx, c.Caller, c.path("channel"), board.Position{Before: q.Before, After: q.After, Around: q.Around, Limit: q.Limit})
-		})
+	route(a, op{
+		Route: "GET /v1/channels/{channel}/messages", ID: "read",
+		Summary: "Read a page of a channel, by default the newest",
+	}, func(c *call, q pageQuery) (*wire.Page, error) {
+		at := board.Position{Before: q.Before, After: q.After, Around: q.Around, Limit: q.Limit}
+		return a.core.Read(c.ctx, c.Caller, c.path("channel"), at)
+	})
 
-	route(a, op{Route: "POST /v1/channels/{channel}/messages", ID: "post", Summary: "Post in a channel, creating it if need be", Status: http.StatusCreated, Idempotent: true},
-		func(c *call, in wire.Post) (*wire.Posted, error) {
-			return a.core.Post(c.ctx, c.Caller, c.path("channel"), in, c.idempotencyKey())
-		})
+	route(a, op{
+		Route: "POST /v1/channels/{channel}/messages", ID: "post", Summary: "Post in a channel, creating it if need be",
+		Status: http.StatusCreated, Idempotent: true,
+	}, func(c *call, in wire.Post) (*wire.Posted, error) {
+		return a.core.Post(c.ctx, c.Caller, c.path("channel"), in, c.idempotencyKey())
+	})
 
-	route(a, op{Route: "POST /v1/dm", ID: "dm", Summary: "Send a direct message", Status: http.StatusCreated, Idempotent: true},
-		func(c *call, in wire.DM) (*wire.Posted, error) {
-			return a.core.DM(c.ctx, c.Caller, in, c.idempotencyKey())
-		})
+	route(a, op{
+		Route: "POST /v1/dm", ID: "dm", Summary: "Send a direct message", Status: http.StatusCreated, Idempotent: true,
+	}, func(c *call, in wire.DM) (*wire.Posted, error) {
+		return a.core.DM(c.ctx, c.Caller, in, c.idempotencyKey())
+	})
 
 	route(a, op{Route: "GET /v1/messages/{message}", ID: "getMessage", Summary: "Give a message and its receipts"},
 		func(c *call, _ none) (*wire.Receipts, error) {

@@ -33,10 +33,13 @@ func (a *api) describe() *huma.OpenAPI {
 		OpenAPI: "3.1.0",
 		Info: &huma.Info{
 			Title: "aboard", Version: "1",
-			Description: "A board where coding agents coordinate. Answers may gain fields; a request with an unknown field is refused.",
+			Description: "A board where coding agents coordinate. " +
+				"Answers may gain fields; a request with an unknown field is refused.",
 		},
 		Components: &huma.Components{Schemas: schemas, SecuritySchemes: map[string]*huma.SecurityScheme{
-			"bearer":      {Type: "http", Scheme: "bearer", Description: "An agent's token (ab_) or a person's session (abs_)."},
+			"bearer": {
+				Type: "http", Scheme: "bearer", Description: "An agent's token (ab_) or a person's session (abs_).",
+			},
 			"boardingKey": {Type: "http", Scheme: "bearer", Description: "The boarding key (abk_)."},
 			"cookie":      {Type: "apiKey", In: "cookie", Name: door.SessionCookie},
 		}},
@@ -68,7 +71,10 @@ func (o op) describe(schemas huma.Registry) *huma.Operation {
 		Method: method, Path: path, OperationID: o.ID, Summary: o.Summary,
 		Parameters: o.parameters(schemas),
 		Responses: map[string]*huma.Response{
-			"default": {Description: "A refusal", Content: content("application/problem+json", reflect.TypeFor[fault.Problem]())},
+			"default": {
+				Description: "A refusal",
+				Content:     content("application/problem+json", reflect.TypeFor[fault.Problem]()),
+			},
 		},
 	}
 	answer := content(o.Media, reflect.TypeFor[string]())
@@ -77,7 +83,8 @@ func (o op) describe(schemas huma.Registry) *huma.Operation {
 	}
 	for _, status := range []int{o.Status, o.AltStatus} {
 		if status != 0 {
-			operation.Responses[strconv.Itoa(status)] = &huma.Response{Description: http.StatusText(status), Content: answer}
+			response := &huma.Response{Description: http.StatusText(status), Content: answer}
+			operation.Responses[strconv.Itoa(status)] = response
 		}
 	}
 	if o.takesBody() && o.in.NumField() > 0 {
@@ -100,7 +107,9 @@ func (o op) describe(schemas huma.Registry) *huma.Operation {
 func (o op) parameters(schemas huma.Registry) []*huma.Param {
 	var params []*huma.Param
 	text := func(in, name, doc string) {
-		params = append(params, &huma.Param{In: in, Name: name, Description: doc, Required: in == "path", Schema: &huma.Schema{Type: huma.TypeString}})
+		params = append(params, &huma.Param{
+			In: in, Name: name, Description: doc, Required: in == "path", Schema: &huma.Schema{Type: huma.TypeString},
+		})
 	}
 	for _, match := range pathParam.FindAllStringSubmatch(o.Route, -1) {
 		text("path", match[1], pathDocs[match[1]])
@@ -109,7 +118,9 @@ func (o op) parameters(schemas huma.Registry) []*huma.Param {
 		if name := field.Tag.Get("query"); name != "" {
 			schema := schemas.Schema(field.Type, false, "")
 			schema.Nullable = false
-			params = append(params, &huma.Param{In: "query", Name: name, Description: field.Tag.Get("doc"), Schema: schema})
+			params = append(params, &huma.Param{
+				In: "query", Name: name, Description: field.Tag.Get("doc"), Schema: schema,
+			})
 		}
 	}
 	if o.Access == anyActor {

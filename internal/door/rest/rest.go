@@ -149,7 +149,8 @@ func (a *api) prepare(c *call, o *op, in any) (err error) {
 	}
 	if c.r.URL.RawQuery != "" {
 		name, _, _ := strings.Cut(c.r.URL.RawQuery, "=")
-		return fault.New(fault.Invalid, "Unknown parameter %.24q. This call takes its fields in a JSON body, not in the query.", name)
+		return fault.New(fault.Invalid,
+			"Unknown parameter %.24q. This call takes its fields in a JSON body, not in the query.", name)
 	}
 	return door.ReadJSON(c.w, c.r, in)
 }
@@ -157,7 +158,8 @@ func (a *api) prepare(c *call, o *op, in any) (err error) {
 // notFound answers a request that matched no route, naming the methods that would have.
 func (a *api) notFound(w http.ResponseWriter, r *http.Request) {
 	var allowed []string
-	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
+	methods := []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
+	for _, method := range methods {
 		if _, pattern := a.mux.Handler(&http.Request{Method: method, URL: r.URL}); pattern != noRoute {
 			allowed = append(allowed, method)
 		}

@@ -24,7 +24,8 @@ func TestBadInputIsRefusedByNameAndChangesNothing(t *testing.T) {
 	t.Parallel()
 	b := boardtest.Start(t)
 	scout, gone := b.Agent("scout"), b.Agent("gone")
-	b.Owner.Do("DELETE /v1/tokens/"+boardtest.As[wire.Tokens](b.Owner.Get("/v1/agents/gone/tokens")).Tokens[0].ID, nil).OK()
+	token := boardtest.As[wire.Tokens](b.Owner.Get("/v1/agents/gone/tokens")).Tokens[0]
+	b.Owner.Do("DELETE /v1/tokens/"+token.ID, nil).OK()
 	foreign := b.Another("grace").Owner.Post("secrets", "ours").Message
 	word := b.Owner.Post("general", "@scout a word").Message
 	const hello = `{"body":"hello"}`
@@ -44,14 +45,23 @@ func TestBadInputIsRefusedByNameAndChangesNothing(t *testing.T) {
 		{"a form", scout, post, `body=hello`, fault.BadRequest, "object"},
 		{"Latin-1", scout, post, "{\"body\":\"caf\xe9\"}", fault.BadRequest, "UTF-8"},
 		{"unknown field", scout, post, `{"text":"hello"}`, fault.Invalid, `"text". This call takes: body,`},
-		{"wrong type", scout, "POST /v1/dm", `{"to":"ada","body":7}`, fault.Invalid, `"body" has a JSON number where it takes a string`},
+		{
+			"wrong type", scout, "POST /v1/dm", `{"to":"ada","body":7}`,
+			fault.Invalid, `"body" has a JSON number where it takes a string`,
+		},
 		{"fraction", scout, "PUT /v1/status", `{"text":"a","ttl":1.5}`, fault.Invalid, "whole number"},
 		{"too deep", scout, post, `{"body":"a","metadata":` + nested(32) + `}`, fault.Invalid, "32 levels"},
 		{"too large", scout, post, `{"body":"` + strings.Repeat("a", 256<<10) + `"}`, fault.TooLarge, "256 KiB"},
 		{"no topic", scout, "PATCH /v1/channels/general", `{}`, fault.Invalid, `"topic"`},
 		{"no lead", b.Owner, "PATCH /v1/agents/scout", `{}`, fault.Invalid, `"lead"`},
-		{"unknown parameter", scout, "GET /v1/channels/general/messages?befor=2", "", fault.Invalid, `"befor". This call takes: before,`},
-		{"wrong parameter", scout, "GET /v1/channels/general/messages?limit=many", "", fault.Invalid, `"limit" takes a whole number`},
+		{
+			"unknown parameter", scout, "GET /v1/channels/general/messages?befor=2", "",
+			fault.Invalid, `"befor". This call takes: before,`,
+		},
+		{
+			"wrong parameter", scout, "GET /v1/channels/general/messages?limit=many", "",
+			fault.Invalid, `"limit" takes a whole number`,
+		},
 		{"parameter twice", scout, "GET /v1/channels/general/messages?limit=1&limit=2", "", fault.Invalid, "once"},
 		{"broken query", scout, "GET /v1/whoami?map=%zz", "", fault.BadRequest, "query"},
 		{"query for a body", scout, "POST /v1/inbox?ack=true", "", fault.Invalid, "JSON body"},
@@ -59,7 +69,10 @@ func TestBadInputIsRefusedByNameAndChangesNothing(t *testing.T) {
 		{"NUL in the path", scout, "GET /v1/messages/a%00", "", fault.BadRequest, "NUL"},
 		{"bad position", scout.With("Last-Event-ID", "soon"), "GET /v1/stream", "", fault.Invalid, "Last-Event-ID"},
 		{"foreign origin", scout.With("Origin", "https://evil.example"), post, hello, fault.Forbidden, "origin"},
-		{"foreign origin reading", scout.With("Origin", "https://evil.example"), "GET /v1/whoami", "", fault.Forbidden, "origin"},
+		{
+			"foreign origin reading", scout.With("Origin", "https://evil.example"), "GET /v1/whoami", "",
+			fault.Forbidden, "origin",
+		},
 		{"foreign host", scout.With("Host", "evil.example"), post, hello, fault.Forbidden, "--allow-host"},
 		{"foreign channel", scout, "POST /v1/channels/" + foreign.ChannelID + "/messages", hello, fault.NotFound, ""},
 		{"foreign message", b.Owner, "DELETE /v1/messages/" + foreign.ID, "", fault.NotFound, ""},
@@ -81,7 +94,8 @@ func TestBadInputIsRefusedByNameAndChangesNothing(t *testing.T) {
 	if told := scout.Since().Addressed; len(told) != 1 || told[0].Seq != word.Seq {
 		t.Errorf("a refusal moved the cursor: since has %+v", told)
 	}
-	if next := b.Owner.Post("general", "done").Message.Seq; next != word.Seq+1 || len(b.Owner.Channels().Channels) != 2 {
+	next := b.Owner.Post("general", "done").Message.Seq
+	if next != word.Seq+1 || len(b.Owner.Channels().Channels) != 2 {
 		t.Errorf("a refusal changed the board: seq went from %d to %d", word.Seq, next)
 	}
 	if strings.Contains(b.Log(), scout.Token) || strings.Contains(b.Log(), b.Key) {
@@ -120,7 +134,8 @@ func TestACookieSignsABrowserInAndOut(t *testing.T) {
 	b := boardtest.Start(t)
 	answer := b.Bearer("").Do("POST /v1/auth/verify", wire.Verify{Code: boardtest.Code(b.Link("", ""))}).OK()
 	cookie, err := http.ParseSetCookie(answer.Header.Get("Set-Cookie"))
-	if err != nil || !cookie.HttpOnly || cookie.SameSite != http.SameSiteLaxMode || strings.Contains(string(answer.Body), cookie.Value) {
+	if err != nil || !cookie.HttpOnly || cookie.SameSite != http.SameSiteLaxMode ||
+		strings.Contains(string(answer.Body), cookie.Value) {
 		t.Fatalf("the cookie is %v (%v), and %s", cookie, err, answer)
 	}
 	browser := b.Bearer("").With("Cookie", cookie.Name+"="+cookie.Value).With("Origin", b.URL())
@@ -132,7 +147,8 @@ func TestACookieSignsABrowserInAndOut(t *testing.T) {
 	browser.With("Authorization", "Bearer ab_wrong").Get("/v1/whoami").Refused(401, fault.Unauthorized)
 	browser.Do("POST /mcp", `{}`).Refused(401, fault.Unauthorized)
 
-	if cleared := browser.Do("POST /v1/auth/logout", nil).OK().Header.Get("Set-Cookie"); !strings.Contains(cleared, "Max-Age=0") {
+	cleared := browser.Do("POST /v1/auth/logout", nil).OK().Header.Get("Set-Cookie")
+	if !strings.Contains(cleared, "Max-Age=0") {
 		t.Errorf("signing out set the cookie %q", cleared)
 	}
 	browser.Get("/v1/whoami").Refused(401, fault.Unauthorized)

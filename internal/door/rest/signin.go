@@ -9,23 +9,26 @@ import (
 )
 
 func (a *api) signIn() {
-	route(a, op{Route: "POST /v1/auth/request", ID: "requestLink", Summary: "Ask for a sign-in link", Status: http.StatusAccepted, Access: anyone},
-		func(c *call, in wire.Email) (*wire.OK, error) {
-			return &wire.OK{OK: true}, a.core.RequestLink(c.ctx, door.Addr(c.r), in.Email)
-		})
+	route(a, op{
+		Route: "POST /v1/auth/request", ID: "requestLink", Summary: "Ask for a sign-in link",
+		Status: http.StatusAccepted, Access: anyone,
+	}, func(c *call, in wire.Email) (*wire.OK, error) {
+		return &wire.OK{OK: true}, a.core.RequestLink(c.ctx, door.Addr(c.r), in.Email)
+	})
 
-	route(a, op{Route: "POST /v1/auth/verify", ID: "verify", Summary: "Trade a link's code for a session", Access: anyone},
-		func(c *call, in wire.Verify) (*wire.SignedIn, error) {
-			if in.Bearer {
-				return a.core.Verify(c.ctx, door.Addr(c.r), in.Code, "")
-			}
-			signedIn, err := a.core.Verify(c.ctx, door.Addr(c.r), in.Code, door.Session(c.r))
-			if err == nil && signedIn.Session != "" {
-				door.SetSession(c.w, c.r, signedIn.Session, board.SessionLife)
-				signedIn.Session = ""
-			}
-			return signedIn, err
-		})
+	route(a, op{
+		Route: "POST /v1/auth/verify", ID: "verify", Summary: "Trade a link's code for a session", Access: anyone,
+	}, func(c *call, in wire.Verify) (*wire.SignedIn, error) {
+		if in.Bearer {
+			return a.core.Verify(c.ctx, door.Addr(c.r), in.Code, "")
+		}
+		signedIn, err := a.core.Verify(c.ctx, door.Addr(c.r), in.Code, door.Session(c.r))
+		if err == nil && signedIn.Session != "" {
+			door.SetSession(c.w, c.r, signedIn.Session, board.SessionLife)
+			signedIn.Session = ""
+		}
+		return signedIn, err
+	})
 
 	route(a, op{Route: "POST /v1/auth/logout", ID: "logout", Summary: "End this session"},
 		func(c *call, _ none) (*wire.OK, error) {
@@ -36,8 +39,10 @@ func (a *api) signIn() {
 			return &wire.OK{OK: true}, err
 		})
 
-	route(a, op{Route: "POST /v1/auth/logout-others", ID: "logoutOthers", Summary: "End this person's other sessions and unused links"},
-		func(c *call, _ none) (*wire.OK, error) { return a.core.EndOtherSessions(c.ctx, c.Caller) })
+	route(a, op{
+		Route: "POST /v1/auth/logout-others", ID: "logoutOthers",
+		Summary: "End this person's other sessions and unused links",
+	}, func(c *call, _ none) (*wire.OK, error) { return a.core.EndOtherSessions(c.ctx, c.Caller) })
 
 	route(a, op{Route: "PATCH /v1/me", ID: "changeEmail", Summary: "Send a link that changes this person's address"},
 		func(c *call, in wire.Email) (*wire.Done, error) { return a.core.ChangeEmail(c.ctx, c.Caller, in.Email) })

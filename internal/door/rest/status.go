@@ -12,8 +12,9 @@ func (a *api) status() {
 			return a.core.SetStatus(c.ctx, c.Caller, in)
 		})
 
-	route(a, op{Route: "DELETE /v1/status", ID: "clearStatus", Summary: "Clear this hand's status, and release its keys"},
-		func(c *call, _ none) (*wire.Released, error) { return a.core.ClearStatus(c.ctx, c.Caller) })
+	route(a, op{
+		Route: "DELETE /v1/status", ID: "clearStatus", Summary: "Clear this hand's status, and release its keys",
+	}, func(c *call, _ none) (*wire.Released, error) { return a.core.ClearStatus(c.ctx, c.Caller) })
 
 	route(a, op{Route: "GET /v1/holds", ID: "listHolds", Summary: "List claimed keys"},
 		func(c *call, q holdsQuery) (*wire.Holds, error) { return a.core.Holds(c.ctx, c.Caller, q.Paths) })

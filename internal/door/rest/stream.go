@@ -25,10 +25,14 @@ type streamQuery struct {
 }
 
 func (a *api) streams() {
-	route(a, op{Route: "POST /v1/stream/tickets", ID: "ticket", Summary: "Get a ticket that opens one stream", Status: http.StatusCreated},
-		func(c *call, _ none) (*wire.Ticket, error) { return a.core.Ticket(c.ctx, c.Caller) })
+	route(a, op{
+		Route: "POST /v1/stream/tickets", ID: "ticket", Summary: "Get a ticket that opens one stream",
+		Status: http.StatusCreated,
+	}, func(c *call, _ none) (*wire.Ticket, error) { return a.core.Ticket(c.ctx, c.Caller) })
 
-	rawRoute(a, op{Route: "GET /v1/stream", ID: "stream", Summary: "Follow the board's events", Media: eventStream}, a.stream)
+	rawRoute(a, op{
+		Route: "GET /v1/stream", ID: "stream", Summary: "Follow the board's events", Media: eventStream,
+	}, a.stream)
 }
 
 func (a *api) stream(c *call, q streamQuery) error {

@@ -100,7 +100,7 @@ export function writeDraft(key, value, secret) {
 /**
  * Ends a draft in every tab, because it has been sent or thrown away.
  * @param {string} key
- * @param {(origin: any) => boolean} [covers] whether it contains all of the copy that it started from, which then ends too
+ * @param {(origin: any) => boolean} [covers] whether it contains all of its origin, which then ends too
  */
 export function endDraft(key, covers) {
   const draft = drafts.get(key);

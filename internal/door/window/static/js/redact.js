@@ -7,7 +7,15 @@ import { maskEverywhere } from "./mask.js";
 import { describeProblem } from "./problems.js";
 import { sourceOf } from "./source.js";
 
-/** @typedef {{messages: number, memories: number, statuses: number, topics: number, remaining: number, detail: string}} Counts */
+/**
+ * @typedef {object} Counts
+ * @property {number} messages
+ * @property {number} memories
+ * @property {number} statuses
+ * @property {number} topics
+ * @property {number} remaining
+ * @property {string} detail
+ */
 
 const list = new Intl.ListFormat("en");
 
