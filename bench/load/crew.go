@@ -27,13 +27,9 @@ func (a agent) client() *client.Client {
 	return &client.Client{URL: a.node.url(), Credential: a.Token, Hand: a.hand}
 }
 
-// signIn uses the link in what a command printed.
-func (b *bench) signIn(node *process, printed string) (*client.Client, error) {
-	code := signInCode.FindStringSubmatch(printed)
-	if code == nil {
-		return nil, fmt.Errorf("no sign-in link in: %s", printed)
-	}
-	signedIn, err := client.New(node.url(), "").Verify(b.ctx, code[1])
+// signIn trades a sign-in code for a session.
+func (b *bench) signIn(node *process, code string) (*client.Client, error) {
+	signedIn, err := client.New(node.url(), "").Verify(b.ctx, code)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +44,11 @@ func (b *bench) anotherOwner(node *process, s store, n int) (*client.Client, err
 	if err != nil {
 		return nil, fmt.Errorf("admin link: %w: %s", err, out)
 	}
-	return b.signIn(node, string(out))
+	code := signInCode.FindSubmatch(out)
+	if code == nil {
+		return nil, fmt.Errorf("no sign-in link in: %s", out)
+	}
+	return b.signIn(node, string(code[1]))
 }
 
 // enlist boards agents that each have a channel of their own, and nothing left to be told.
@@ -74,7 +74,7 @@ func (b *bench) newCrew(name string, count int) ([]agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	owner, err := b.signIn(node, node.printed())
+	owner, err := b.signIn(node, node.code)
 	if err != nil {
 		return nil, err
 	}

@@ -4,12 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"regexp"
 	"strings"
 	"time"
 )
-
-var boardingKey = regexp.MustCompile(`abk_\w+`)
 
 // hook sets a client up in a home and a project of its own, and times whole processes there.
 func (b *bench) hook() error {
@@ -26,7 +23,7 @@ func (b *bench) hook() error {
 		return err
 	}
 	node := crew[0].node
-	env := []string{"HOME=" + home, "ABOARD_URL=" + node.url(), "ABOARD_KEY=" + boardingKey.FindString(node.printed()), "ABOARD_HOOK_TIMEOUT=30s"}
+	env := []string{"HOME=" + home, "ABOARD_URL=" + node.url(), "ABOARD_KEY=" + node.key, "ABOARD_HOOK_TIMEOUT=30s"}
 	command := func(prints func(string) bool, program string, args ...string) step {
 		return func() (time.Duration, error) {
 			cmd := exec.CommandContext(b.ctx, program, args...)

@@ -1,15 +1,14 @@
 package main
 
 import (
-	"errors"
-	"fmt"
 	"net"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"time"
 
 	stats "github.com/shirou/gopsutil/v4/process"
+
+	"aboard/e2e/binary"
 )
 
 const patience = time.Minute
@@ -17,59 +16,44 @@ const patience = time.Minute
 // process is a server that the benchmark started.
 type process struct {
 	addr  string
-	log   string // the file that holds what it printed
 	stats *stats.Process
+	// key and code are the boarding key and the owner's sign-in code, if this is aboard on a new store.
+	key, code string
 }
 
-// launch is how to start a server.
-type launch struct {
-	program string
-	env     []string
-	// args is given a free loopback address and an empty directory.
-	args func(addr, dir string) []string
+// track stops a server when the row ends, and measures it until then.
+func (b *bench) track(child *binary.Process, addr string) (*process, error) {
+	b.later(func() { child.Stop(os.Interrupt) })
+	usage, err := stats.NewProcess(int32(child.Pid()))
+	return &process{addr: addr, stats: usage}, err
 }
 
-// start returns once the server takes connections. It gets none of the caller's environment.
-func (b *bench) start(l launch) (*process, error) {
+// startPeer starts a server other than aboard, and returns once it accepts connections. It inherits no
+// environment. args is given a free loopback address and an empty directory.
+func (b *bench) startPeer(program string, args func(addr, dir string) []string, env ...string) (*process, error) {
 	dir, err := b.scratch()
 	if err != nil {
 		return nil, err
 	}
-	p := &process{log: filepath.Join(dir, "log")}
-	if p.addr, err = freeAddress(); err != nil {
-		return nil, err
-	}
-	log, err := os.Create(p.log)
+	addr, err := freeAddress()
 	if err != nil {
 		return nil, err
 	}
-	defer log.Close()
-	cmd := exec.Command(l.program, l.args(p.addr, dir)...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = append([]string{"HOME=" + dir}, l.env...), log, log
-	if err := cmd.Start(); err != nil {
+	cmd := exec.Command(program, args(addr, dir)...)
+	cmd.Env = append([]string{"HOME=" + dir}, env...)
+	child, err := binary.Start(cmd)
+	if err != nil {
 		return nil, err
 	}
-	ended := make(chan struct{})
-	go func() { _ = cmd.Wait(); close(ended) }()
-	b.later(func() {
-		_ = cmd.Process.Signal(os.Interrupt)
-		defer time.AfterFunc(10*time.Second, func() { _ = cmd.Process.Kill() }).Stop()
-		<-ended
-	})
-	err = b.until(func() (bool, error) {
-		select {
-		case <-ended:
-			return false, errors.New("it stopped")
-		default:
-		}
-		c, err := net.Dial("tcp", p.addr)
-		return err == nil && c.Close() == nil, nil
+	err = child.WaitFor(b.ctx, func() bool {
+		conn, err := net.Dial("tcp", addr)
+		return err == nil && conn.Close() == nil
 	})
 	if err != nil {
-		return nil, fmt.Errorf("start %s: %w\n%s", l.program, err, p.printed())
+		child.Stop(os.Kill)
+		return nil, err
 	}
-	p.stats, err = stats.NewProcess(int32(cmd.Process.Pid))
-	return p, err
+	return b.track(child, addr)
 }
 
 // scratch makes a directory that lasts as long as the row.
@@ -77,18 +61,6 @@ func (b *bench) scratch() (string, error) {
 	dir, err := os.MkdirTemp(b.dir, "")
 	b.later(func() { _ = os.RemoveAll(dir) })
 	return dir, err
-}
-
-func (b *bench) until(done func() (bool, error)) error {
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
-		if ok, err := done(); ok || err != nil {
-			return err
-		}
-		if err := b.pause(20 * time.Millisecond); err != nil {
-			return err
-		}
-	}
-	return fmt.Errorf("not ready after %s", patience)
 }
 
 func freeAddress() (string, error) {
@@ -100,11 +72,6 @@ func freeAddress() (string, error) {
 }
 
 func (p *process) url() string { return "http://" + p.addr }
-
-func (p *process) printed() string {
-	log, _ := os.ReadFile(p.log)
-	return string(log)
-}
 
 func (p *process) resident() (bytes float64, err error) {
 	memory, err := p.stats.MemoryInfo()

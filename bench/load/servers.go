@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+
+	"aboard/e2e/binary"
 )
 
 // store says where a node keeps its boards. The zero value is a new SQLite file.
@@ -20,26 +22,34 @@ type store struct{ data, database string }
 
 // startAboard starts a node as it ships, but for the rate limit. The name is that of its profile.
 func (b *bench) startAboard(name string, s store) (*process, error) {
-	l := launch{program: b.aboard, env: []string{"ABOARD_DATABASE=" + s.database}, args: func(addr, dir string) []string {
-		return []string{"serve", "--listen", addr, "--data", cmp.Or(s.data, filepath.Join(dir, "data")), "--handle", "owner", "--rate-limit", "0"}
-	}}
+	dir, err := b.scratch()
+	if err != nil {
+		return nil, err
+	}
+	config := binary.Config{
+		Program: b.aboard,
+		Flags:   []string{"--data", cmp.Or(s.data, filepath.Join(dir, "data")), "--handle", "owner", "--rate-limit", "0"},
+		Env:     []string{"HOME=" + dir, "ABOARD_DATABASE=" + s.database},
+	}
 	if b.profile != "" {
-		var err error
-		if l.program, err = os.Executable(); err != nil {
+		if config.Program, err = os.Executable(); err != nil {
 			return nil, err
 		}
 		if err := os.MkdirAll(b.profile, 0o750); err != nil {
 			return nil, err
 		}
-		l.env = append(l.env, roleVariable+"=aboard", profileVariable+"="+filepath.Join(b.profile, name+".pprof"))
+		profile := filepath.Join(b.profile, name+".pprof")
+		config.Env = append(config.Env, roleVariable+"=aboard", profileVariable+"="+profile)
 	}
-	p, err := b.start(l)
+	server, err := binary.Serve(b.ctx, config)
 	if err != nil {
 		return nil, err
 	}
-	if err := b.until(func() (bool, error) { return strings.Contains(p.printed(), "Your board is ready"), nil }); err != nil {
-		return nil, fmt.Errorf("start aboard: %w\n%s", err, p.printed())
+	p, err := b.track(server.Process, server.Addr)
+	if err != nil {
+		return nil, err
 	}
+	p.key, p.code = server.Key, server.Code
 	return p, nil
 }
 
@@ -48,11 +58,11 @@ func (b *bench) startNtfy() (*process, error) {
 	if _, err := exec.LookPath(b.ntfy); err != nil {
 		return nil, fmt.Errorf("install ntfy, or give its path as -ntfy: %w", err)
 	}
-	return b.start(launch{program: b.ntfy, args: func(addr, dir string) []string {
+	return b.startPeer(b.ntfy, func(addr, dir string) []string {
 		return []string{"serve", "--config", os.DevNull, "--listen-http", addr, "--log-level", "warn",
 			"--cache-file", filepath.Join(dir, "cache.db") + "?_journal_mode=WAL&_synchronous=FULL",
 			"--visitor-request-limit-exempt-hosts", "127.0.0.1", "--visitor-subscription-limit", "1000000"}
-	}})
+	})
 }
 
 func (b *bench) startNATS() (*process, error) {
@@ -64,10 +74,10 @@ func (b *bench) startNATS() (*process, error) {
 	if err := os.WriteFile(config, fmt.Appendf(nil, "jetstream { store_dir: %q, sync_interval: always }\n", dir), 0o600); err != nil {
 		return nil, err
 	}
-	return b.start(launch{program: b.nats, args: func(addr, _ string) []string {
+	return b.startPeer(b.nats, func(addr, _ string) []string {
 		host, port, _ := strings.Cut(addr, ":")
 		return []string{"--config", config, "--addr", host, "--port", port}
-	}})
+	})
 }
 
 func (b *bench) startBare() (*process, error) {
@@ -75,7 +85,7 @@ func (b *bench) startBare() (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	return b.start(launch{program: self, env: []string{roleVariable + "=bare"}, args: func(addr, _ string) []string { return []string{addr} }})
+	return b.startPeer(self, func(addr, _ string) []string { return []string{addr} }, roleVariable+"=bare")
 }
 
 // newSchema gives a store in PostgreSQL, which is dropped when the row ends.

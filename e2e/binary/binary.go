@@ -1,4 +1,4 @@
-// Package binary gives tests the built aboard program.
+// Package binary builds the aboard program and runs it as a child process, for tests and benchmarks.
 package binary
 
 import (
@@ -25,6 +25,9 @@ func Path(tb testing.TB) string {
 	}
 	return path
 }
+
+// Build is [Path] for a caller that is not a Go test.
+func Build() (string, error) { return build() }
 
 // The program goes to one place in the checkout, so that a build that is up to date is not linked again.
 var build = sync.OnceValues(func() (string, error) {

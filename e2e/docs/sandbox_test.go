@@ -1,13 +1,11 @@
 package docs_test
 
 import (
-	"bufio"
 	"encoding/json"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -59,30 +57,25 @@ func (s *sandbox) command(t *testing.T, name string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-var (
-	signInLink  = regexp.MustCompile(`(http\S+)/signin#code=(\w+)`)
-	boardingKey = regexp.MustCompile(`abk_\w+`)
-)
-
-// serve starts the board, and gives the code of its owner's sign-in link.
+// serve starts the board, and returns the code of its owner's sign-in link.
 func (s *sandbox) serve(t *testing.T) (code string) {
 	t.Helper()
-	cmd := s.command(t, binary.Path(t), "serve", "--listen", "127.0.0.1:0", "--handle", "ada", "--email", "ada@example.com")
-	cmd.Stderr = t.Output()
-	console, err := cmd.StdoutPipe()
+	server, err := binary.Serve(t.Context(), binary.Config{
+		Program: binary.Path(t),
+		Flags:   []string{"--handle", "ada", "--email", "ada@example.com"},
+		Dir:     s.dir,
+		Env:     s.env,
+	})
 	must(t, err)
-	must(t, cmd.Start())
-	t.Cleanup(func() { _ = cmd.Wait() }) // the end of the test's context kills it
-	for lines := bufio.NewScanner(console); s.key == "" && lines.Scan(); {
-		if match := signInLink.FindStringSubmatch(lines.Text()); match != nil {
-			s.url, code = match[1], match[2]
-		}
-		s.key = boardingKey.FindString(lines.Text())
-	}
-	if code == "" || s.key == "" {
+	t.Cleanup(func() {
+		server.Stop(os.Kill)
+		t.Logf("the server's log:\n%s", &server.Stderr)
+	})
+	if server.Code == "" || server.Key == "" {
 		t.Fatal("aboard serve printed no link and key")
 	}
-	return code
+	s.url, s.key = server.URL, server.Key
+	return server.Code
 }
 
 func (s *sandbox) post(t *testing.T, path, credential, body string) (answer struct{ Token, Session string }) {

@@ -72,7 +72,7 @@ func TestRollingRestartsLoseNothing(t *testing.T) {
 	}
 	l.finish()
 	for _, n := range f.nodes {
-		if log := n.log.String(); strings.Contains(log, "level=ERROR") || strings.Contains(log, "level=WARN") {
+		if log := n.log(); strings.Contains(log, "level=ERROR") || strings.Contains(log, "level=WARN") {
 			t.Error("a node complained as it stopped")
 		}
 	}

@@ -18,7 +18,7 @@ import (
 
 // limitFiles makes every write past this size fail, as on a disk that is full.
 func (n *node) limitFiles(size uint64) {
-	check(n.t, unix.Prlimit(n.cmd.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: size, Max: unix.RLIM_INFINITY}, nil))
+	check(n.t, unix.Prlimit(n.server.Pid(), unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: size, Max: unix.RLIM_INFINITY}, nil))
 }
 
 func TestAFullDiskRefusesWritesAndHarmsNothing(t *testing.T) {

@@ -22,7 +22,7 @@ func TestFilesArePrivateAndHoldNoCredential(t *testing.T) {
 	f.store.mustAdmin(t, "export", root+"/export.jsonl")
 	store{dir: root + "/restored"}.mustAdmin(t, "import", root+"/backup.db")
 
-	contents := map[string][]byte{"the log": []byte(f.nodes[0].log.String())}
+	contents := map[string][]byte{"the log": []byte(f.nodes[0].log())}
 	check(t, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		check(t, err)
 		if mode := must(entry.Info())(t).Mode(); path != root && mode.Perm()&0o077 != 0 {

@@ -58,15 +58,14 @@ func serve(t *testing.T, s store, size int, flags ...string) *fleet {
 		n.await()
 	}
 	for _, n := range f.nodes {
-		key := n.console.find(`(abk_\w+)`)
-		if key == "" {
+		if n.server.Key == "" {
 			continue
 		}
 		if f.key != "" {
 			t.Fatal("two nodes each made a first board")
 		}
-		f.key = key
-		f.owner = f.client(must(f.client("").Verify(t.Context(), n.console.find(`#code=(\S+)`)))(t).Session)
+		f.key = n.server.Key
+		f.owner = f.client(must(f.client("").Verify(t.Context(), n.server.Code))(t).Session)
 	}
 	return f
 }

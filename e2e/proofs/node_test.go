@@ -3,15 +3,14 @@
 package proofs
 
 import (
-	"bytes"
 	"context"
 	"io"
 	"net/http"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -38,9 +37,11 @@ func (s store) flags() []string {
 func command(t *testing.T, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(context.WithoutCancel(t.Context()), binary.Path(t), args...)
 	home := t.TempDir()
-	cmd.Dir, cmd.Env = home, []string{"HOME=" + home, "TMPDIR=" + home}
+	cmd.Dir, cmd.Env = home, isolatedEnv(home)
 	return cmd
 }
+
+func isolatedEnv(home string) []string { return []string{"HOME=" + home, "TMPDIR=" + home} }
 
 // admin runs an operator's command on the store, and returns all that it printed.
 func (s store) admin(t *testing.T, args ...string) (string, error) {
@@ -57,81 +58,50 @@ func (s store) mustAdmin(t *testing.T, args ...string) string {
 	return out
 }
 
-// output is what a process has printed so far.
-type output struct {
-	mu   sync.Mutex
-	text bytes.Buffer
-}
-
-func (o *output) Write(p []byte) (int, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.text.Write(p)
-}
-
-func (o *output) String() string {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.text.String()
-}
-
-// find returns the first group of the last match, or "".
-func (o *output) find(pattern string) string {
-	all := regexp.MustCompile(pattern).FindAllStringSubmatch(o.String(), -1)
-	if all == nil {
-		return ""
-	}
-	return all[len(all)-1][1]
-}
-
 // node is one `aboard serve`. It takes a new port at each start, since another test may take its old one.
 type node struct {
 	t       *testing.T
-	args    []string
-	cmd     *exec.Cmd
-	ended   chan struct{}
-	console *output
-	log     output
+	config  binary.Config
+	server  *binary.Server         // the latest run
+	oldLogs string                 // of the runs before it
 	address atomic.Pointer[string] // nil while it is down
 }
 
 func newNode(t *testing.T, s store, flags ...string) *node {
-	n := &node{t: t, args: []string{"serve", "--listen", "127.0.0.1:0", "--handle", "ada", "--rate-limit", "0"}}
-	n.args = append(append(n.args, s.flags()...), flags...)
+	home := t.TempDir()
+	n := &node{t: t, config: binary.Config{
+		Program: binary.Path(t),
+		Flags:   slices.Concat([]string{"--handle", "ada", "--rate-limit", "0"}, s.flags(), flags),
+		Dir:     home,
+		Env:     isolatedEnv(home),
+	}}
 	t.Cleanup(func() {
 		n.kill()
-		if log := n.log.String(); t.Failed() {
+		if log := n.log(); t.Failed() {
 			t.Logf("the end of a node's log:\n%s", log[max(0, len(log)-3000):])
 		}
 	})
 	return n
 }
 
+// log returns what the node has logged in all its runs.
+func (n *node) log() string {
+	if n.server == nil {
+		return ""
+	}
+	return n.oldLogs + n.server.Stderr.String()
+}
+
 // launch starts the process, and does not wait for it to serve.
 func (n *node) launch() {
-	cmd, ended := command(n.t, n.args...), make(chan struct{})
-	n.cmd, n.ended, n.console = cmd, ended, &output{}
-	cmd.Stdout, cmd.Stderr = n.console, &n.log
-	check(n.t, cmd.Start())
-	go func() {
-		_ = cmd.Wait() // ProcessState has the outcome.
-		close(ended)
-	}()
+	n.oldLogs = n.log()
+	n.server = must(binary.Launch(n.config))(n.t)
 }
 
 func (n *node) await() {
 	n.t.Helper()
-	eventually(n.t, "a node to serve", func() bool {
-		select {
-		case <-n.ended:
-			n.t.Fatalf("a node ended as it started: %v", n.cmd.ProcessState)
-		default:
-		}
-		if address := n.console.find(`ready at http://([\d.]+:\d+)`); address != "" {
-			n.address.Store(&address)
-		}
-		return n.address.Load() != nil
-	})
+	check(n.t, n.server.WaitReady(n.t.Context()))
+	n.address.Store(new(strings.TrimPrefix(n.server.URL, "http://")))
 }
 
 func (n *node) start() {
@@ -144,19 +114,19 @@ func (n *node) kill() { n.signal(syscall.SIGKILL) }
 
 // signal ends the process, and returns its exit status.
 func (n *node) signal(s syscall.Signal) int {
-	if n.cmd == nil || n.cmd.Process == nil {
+	if n.server == nil {
 		return 0
 	}
-	_ = n.cmd.Process.Signal(s) // It may have ended already.
 	n.address.Store(nil)
-	<-n.ended
-	return n.cmd.ProcessState.ExitCode()
+	return n.server.Stop(s)
 }
+
+var metricsURL = regexp.MustCompile(`url=(http://\S+/metrics)`)
 
 // metric reads one value from a node that runs with --metrics-listen.
 func (n *node) metric(name string) float64 {
 	n.t.Helper()
-	req := must(http.NewRequestWithContext(n.t.Context(), http.MethodGet, n.log.find(`url=(http://\S+/metrics)`), nil))(n.t)
+	req := must(http.NewRequestWithContext(n.t.Context(), http.MethodGet, n.server.Stderr.Find(metricsURL), nil))(n.t)
 	res, err := http.DefaultClient.Do(req)
 	check(n.t, err)
 	defer res.Body.Close()

@@ -1,24 +1,20 @@
 package scripts
 
 import (
-	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
-	"os/exec"
 	"path/filepath"
-	"regexp"
-	"strings"
 	"sync/atomic"
 	"syscall"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"aboard/e2e/binary"
 	"aboard/internal/client"
 	"aboard/internal/wire"
 )
@@ -31,7 +27,7 @@ type boardKey struct{}
 type board struct {
 	program, dir string
 	url          string
-	server       *exec.Cmd
+	server       *binary.Server
 	target       atomic.Pointer[url.URL]
 	owner        *client.Client
 	// lose is how many answers to drop once the server has given them.
@@ -39,73 +35,46 @@ type board struct {
 	hang atomic.Bool
 }
 
-func (b *board) command(args ...string) *exec.Cmd {
-	cmd := exec.Command(b.program, append(args, "--data", filepath.Join(b.dir, "data"))...)
-	cmd.Env = []string{"HOME=" + b.dir}
-	return cmd
-}
-
 // found starts the board for the first time, and sets $URL, $KEY, $DATA and the owner's $TOKEN_ada.
 func (b *board) found(env *testscript.Env) error {
 	proxy := httptest.NewServer(b)
 	env.Defer(func() { proxy.CloseClientConnections(); proxy.Close() })
 	b.url = proxy.URL
-	console, err := b.start()
-	if err != nil {
+	if err := b.start(); err != nil {
 		return err
 	}
-	printed := secretsOn(console)
 	b.owner = &client.Client{URL: b.url, Patience: patience}
-	signedIn, err := b.owner.Verify(context.Background(), printed["abc"])
+	signedIn, err := b.owner.Verify(context.Background(), b.server.Code)
 	if err != nil {
 		return err
 	}
 	b.owner.Credential = signedIn.Session
 	env.Setenv("URL", b.url)
-	env.Setenv("KEY", printed["abk"])
-	env.Setenv("DATA", filepath.Join(b.dir, "data"))
+	env.Setenv("KEY", b.server.Key)
+	env.Setenv("DATA", b.dataDir())
 	env.Setenv("TOKEN_ada", signedIn.Session)
 	return nil
 }
 
-var secretPattern = regexp.MustCompile(`(ab[kc]?)_\w+`)
+func (b *board) dataDir() string { return filepath.Join(b.dir, "data") }
 
-// secretsOn gives the boarding key and the sign-in code of a first start, by their prefixes.
-func secretsOn(console io.Reader) map[string]string {
-	printed := map[string]string{}
-	for lines := bufio.NewScanner(console); len(printed) < 2 && lines.Scan(); {
-		for _, match := range secretPattern.FindAllStringSubmatch(lines.Text(), -1) {
-			printed[match[1]] = match[0]
-		}
+// start runs the server on a free port, and points the proxy at it.
+func (b *board) start() (err error) {
+	b.server, err = binary.Serve(context.Background(), binary.Config{
+		Program: b.program,
+		Flags:   []string{"--data", b.dataDir(), "--url", b.url, "--handle", "ada", "--rate-limit", "0"},
+		Env:     []string{"HOME=" + b.dir},
+	})
+	if err != nil {
+		return err
 	}
-	go func() { _, _ = io.Copy(io.Discard, console) }()
-	return printed
-}
-
-// start runs the server on a free port, which it reads from the log.
-func (b *board) start() (console io.Reader, err error) {
-	b.server = b.command("serve", "--listen", "127.0.0.1:0", "--url", b.url, "--handle", "ada", "--rate-limit", "0")
-	console, _ = b.server.StdoutPipe()
-	log, _ := b.server.StderrPipe()
-	if err := b.server.Start(); err != nil {
-		return nil, err
-	}
-	var said strings.Builder
-	for lines := bufio.NewScanner(log); lines.Scan(); {
-		said.WriteString(lines.Text())
-		if match := regexp.MustCompile(`listen\W+(127\.0\.0\.1:\d+)`).FindStringSubmatch(lines.Text()); match != nil {
-			b.target.Store(&url.URL{Scheme: "http", Host: match[1]})
-			go func() { _, _ = io.Copy(io.Discard, log) }()
-			return console, nil
-		}
-	}
-	return nil, fmt.Errorf("the server did not start: %s", &said)
+	b.target.Store(&url.URL{Scheme: "http", Host: b.server.Addr})
+	return nil
 }
 
 func (b *board) stop() {
 	if b.target.Swap(nil) != nil {
-		_ = b.server.Process.Signal(syscall.SIGTERM)
-		_ = b.server.Wait()
+		b.server.Stop(syscall.SIGTERM)
 	}
 }
 
@@ -142,8 +111,7 @@ func boardCommand(ts *testscript.TestScript, _ bool, args []string) {
 	case "start", "restart":
 		b.stop()
 		b.hang.Store(false)
-		_, err := b.start()
-		ts.Check(err)
+		ts.Check(b.start())
 	case "hang":
 		b.hang.Store(true)
 	case "lose-answers":
