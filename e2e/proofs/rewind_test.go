@@ -79,14 +79,6 @@ func TestARestoredBoardReusesNoSeq(t *testing.T) {
 	}
 }
 
-func TestAStreamIsToldThatItsPositionIsPastTheEnd(t *testing.T) {
-	t.Parallel()
-	f := serve(t, newStore(t), 1)
-	stream := openStream(t, f.owner, after(speak(t, f.owner, "old")+1000))
-	speak(t, f.owner, "new")
-	carries(t, stream, "reset", "new")
-}
-
 func TestStreamsFollowADatabaseThatWasPutBack(t *testing.T) {
 	t.Parallel()
 	pg := startCluster(t)

@@ -85,19 +85,11 @@ func TestAnAckClearsAWordForLaterHandsOnly(t *testing.T) {
 	b := start(t)
 	one, two := pair(b, "scout")
 	word := say(b.Owner, "general", "@scout hello")
+	between := hand(one, "between") // It begins after the word, and before the ack.
 	one.Ack()
-	list(t, "waiting", []int{one.Waiting(), two.Waiting(), hand(one, "later").Waiting()}, 0, 1, 0)
+	list(t, "waiting", []int{one.Waiting(), two.Waiting(), between.Waiting(), hand(one, "later").Waiting()}, 0, 1, 1, 0)
 	list(t, "told to the sibling", words(two.Since().Addressed), word)
 	list(t, "a later hand's inbox", one.Hand("later").Inbox().Items)
-}
-
-func TestAnAckAfterAHandBeganLeavesItsWordsWaiting(t *testing.T) {
-	b := start(t)
-	one := hand(b.Agent("scout"), "one")
-	b.Owner.Post("general", "@scout hello")
-	two := hand(one, "two")
-	one.Ack()
-	same(t, "waiting", two.Waiting(), 1)
 }
 
 func TestAWordThatASiblingAnsweredIsMarkedAndStopsCounting(t *testing.T) {

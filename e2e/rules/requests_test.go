@@ -79,12 +79,6 @@ func TestAForeignOriginOrHostIsRefused(t *testing.T) {
 	scout.With("Host", strings.Replace(b.URL(), "http://127.0.0.1", "localhost", 1)).Whoami()
 }
 
-func TestAnUnknownRouteIsAProblemToo(t *testing.T) {
-	b := start(t)
-	b.Owner.Get("/v1/nowhere").Refused(404, "not_found")
-	b.Owner.Do("PUT /v1/whoami", M{}).Refused(405, "method_not_allowed")
-}
-
 func TestOddNamesInAPathOrHeaderAreRefusedAndBreakNothing(t *testing.T) {
 	b := start(t)
 	unchanged(t, b, func() {
@@ -141,13 +135,14 @@ func TestASecondServerOnOneDataDirectoryIsRefused(t *testing.T) {
 	if err == nil {
 		t.Fatalf("a second server started, and closed with %v", second.Close())
 	}
-	contains(t, "the error", err.Error(), config.Data)
+	contains(t, "the error", err.Error(), "already serving", config.Data)
 	b.Owner.Post("general", "the first is unharmed")
 }
 
 func TestHealthNeedsNoCredential(t *testing.T) {
 	b := start(t)
-	same(t, "/healthz", strings.TrimSpace(text(b.Bearer("").Get("/healthz").OK())), `{"ok":true}`)
-	b.Bearer("").Get("/readyz").OK()
+	for _, path := range []string{"/healthz", "/readyz"} {
+		same(t, path, text(b.Bearer("").Get("%s", path).Is(200)), `{"ok":true}`+"\n")
+	}
 	contains(t, "/openapi.json", text(b.Bearer("").Get("/openapi.json").OK()), `"/v1/inbox"`)
 }

@@ -39,11 +39,13 @@ func TestABoardStartsWithItsOwnerAndTwoChannels(t *testing.T) {
 
 func TestTheFirstLinkAndKeyArePrintedOnce(t *testing.T) {
 	b := start(t)
-	contains(t, "the console", b.Console(), b.URL()+"/signin#code=", b.Key, "aboard setup")
+	contains(t, "the console", b.Console(), b.URL()+"/signin#code=", "aboard setup claude --url "+b.URL()+" --key "+b.Key)
 	printed := len(b.Console())
 	b.Restart()
-	omits(t, "a later start", b.Console()[printed:], "abk_", "#code=")
+	contains(t, "a later start", b.Console()[printed:], b.URL())
+	omits(t, "a later start", b.Console()[printed:], "abk_", "code=")
 	b.Join("scout")
+	omits(t, "the log", b.Log(), "ab_", "abk_", "abs_", "abc_", "abt_")
 	same(t, "the board", b.Owner.Whoami().Board.ID, b.ID)
 }
 
@@ -104,15 +106,22 @@ func TestABrowserSignsInWithACookieThatScriptsCannotRead(t *testing.T) {
 	omits(t, "the answer", text(r), "abs_")
 	cookie, err := http.ParseSetCookie(r.Header.Get("Set-Cookie"))
 	must(t, err == nil && cookie.HttpOnly, "want an HttpOnly cookie: %v", err)
+	same(t, "SameSite", cookie.SameSite, http.SameSiteLaxMode)
+	omits(t, "the answer", text(r), cookie.Value)
 
 	browser := b.Bearer("").With("Cookie", cookie.Name+"="+cookie.Value)
-	browser.Post("general", "from the window")
+	stream := browser.With("Origin", b.URL()).Stream("board=" + b.ID)
+	browser.Post("general", "with no origin")
+	stream.Next(wire.EventMessageCreated)
+	browser.With("Origin", b.URL()).Post("general", "from the window")
+	browser.With("Authorization", "Bearer ab_wrong").Get("/v1/whoami").Refused(401, "unauthorized")
+	browser.Do("POST /mcp", `{}`).Refused(401, "unauthorized")
 	unchanged(t, b, func() {
-		form := browser.With("Content-Type", "text/plain").Try("general", "from a form")
-		same(t, "status class of a form post", form.Status/100, 4)
+		browser.With("Content-Type", "text/plain").Try("general", "from a form").Refused(400, "bad_request")
 		browser.With("Origin", "https://elsewhere.example").Try("general", "from elsewhere").Refused(403, "forbidden")
 	})
-	browser.Do("POST /v1/auth/logout", M{}).OK()
+	signedOut := browser.Do("POST /v1/auth/logout", M{}).OK()
+	contains(t, "the cookie on signing out", signedOut.Header.Get("Set-Cookie"), "Max-Age=0")
 	browser.Get("/v1/whoami").Refused(401, "unauthorized")
 }
 

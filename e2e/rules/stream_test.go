@@ -65,7 +65,16 @@ func TestAStreamStartsAtThePresentUnlessAskedOtherwise(t *testing.T) {
 	both := b.Owner.With("Last-Event-ID", fmt.Sprint(said[1])).Stream("after=0")
 	last := say(b.Owner, "general", "new")
 	list(t, "with no position", created(fresh.Through(last)), last)
-	list(t, "from beyond the present", created(ahead.Through(last)), last)
+	var fromAhead []string
+	for _, e := range ahead.Through(last) {
+		switch e.Name {
+		case wire.EventReset:
+			fromAhead = append(fromAhead, e.Name)
+		case wire.EventMessageCreated:
+			fromAhead = append(fromAhead, fmt.Sprint(e.Message.Seq, " ", *e.Message.Body))
+		}
+	}
+	list(t, "from beyond the present", fromAhead, "reset", fmt.Sprint(last, " new"))
 	list(t, "the header outranks after", created(both.Through(last)), said[2], last)
 	b.Owner.Get("/v1/stream?after=soon").Refused(422, "invalid")
 	b.Owner.Get("/v1/stream?channels=nowhere").Refused(404, "not_found")
