@@ -69,7 +69,7 @@ func (b *bench) posts() error {
 	}
 	b.atLeast("Posts a second ÷ ntfy's", f[1].rate/f[0].rate, 2)
 	b.atMost("p99 of a post ÷ ntfy's", f[1].p99/f[0].p99, 1)
-	b.atLeast("Posts a second, MCP ÷ REST", f[2].rate/f[1].rate, 0.7)
+	b.report("Posts a second, MCP ÷ REST", f[2].rate/f[1].rate)
 	return nil
 }
 

@@ -2,11 +2,16 @@ package main
 
 import "fmt"
 
-// verdict is a figure beside its target.
+// verdict is a figure beside its target, which may be empty.
 type verdict struct {
 	what, target string
 	figure       float64
 	met          bool
+}
+
+// report records a figure that has no target.
+func (b *bench) report(what string, figure float64) {
+	b.verdicts = append(b.verdicts, verdict{what: what, figure: figure})
 }
 
 func (b *bench) atLeast(what string, figure, target float64) {
@@ -23,10 +28,13 @@ func (b *bench) printVerdicts() {
 	}
 	fmt.Print("\n| Measure | Figure | Target | Met |\n|---|--:|---|---|\n")
 	for _, v := range b.verdicts {
-		met := "**no**"
-		if v.met {
+		target, met := v.target, "**no**"
+		switch {
+		case target == "":
+			target, met = "none", ""
+		case v.met:
 			met = "yes"
 		}
-		fmt.Printf("| %s | %.2f | %s | %s |\n", v.what, v.figure, v.target, met)
+		fmt.Printf("| %s | %.2f | %s | %s |\n", v.what, v.figure, target, met)
 	}
 }
