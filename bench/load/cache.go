@@ -12,12 +12,12 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// shelfLife keeps a cached board younger than the week after which idle hands are forgotten.
-const shelfLife = 6 * 24 * time.Hour
+// cacheTTL keeps a cached board younger than the week after which idle hands are forgotten.
+const cacheTTL = 6 * 24 * time.Hour
 
 // filled serves a copy of a board with so many messages, which is built once and then kept.
 func (b *bench) filled(row string, size int) (*roster, error) {
-	home := filepath.Join(b.cache, fmt.Sprintf("%d-%08x", size, crc32.ChecksumIEEE([]byte(strings.Join(b.text.lines, "\n")))))
+	home := filepath.Join(b.cache, fmt.Sprintf("%d-%08x", size, crc32.ChecksumIEEE([]byte(strings.Join(b.corpus.lines, "\n")))))
 	if err := os.MkdirAll(home, 0o700); err != nil {
 		return nil, err
 	}
@@ -28,7 +28,7 @@ func (b *bench) filled(row string, size int) (*roster, error) {
 	}
 	defer lock.Close()
 	data, rosterFile := filepath.Join(home, "data"), filepath.Join(home, "roster.json")
-	if info, err := os.Stat(rosterFile); err != nil || time.Since(info.ModTime()) > shelfLife {
+	if info, err := os.Stat(rosterFile); err != nil || time.Since(info.ModTime()) > cacheTTL {
 		if err := b.refill(data, rosterFile, size); err != nil {
 			return nil, fmt.Errorf("fill a board: %w", err)
 		}
@@ -41,7 +41,7 @@ func (b *bench) filled(row string, size int) (*roster, error) {
 	if err := json.Unmarshal(saved, &r); err != nil {
 		return nil, fmt.Errorf("%s: %w", rosterFile, err)
 	}
-	dir, err := b.scratch()
+	dir, err := b.tempDir()
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func (b *bench) filled(row string, size int) (*roster, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, agents := range [][]agent{r.Crew, r.Sleepers} {
+	for _, agents := range [][]agent{r.Crew, r.StaleAgents} {
 		for i := range agents {
 			agents[i].node, agents[i].hand = node, "main"
 		}

@@ -10,12 +10,12 @@ import (
 const (
 	streamsEach = 50 // under an actor's limit
 	marker      = "landfall"
-	// settle lets a wait reach the server, and the last post's answer leave it.
-	settle = 3 * time.Millisecond
+	// settleDelay lets a wait reach the server, and the last post's answer leave it.
+	settleDelay = 3 * time.Millisecond
 )
 
-// audience is streams that are open, and a way to post to them all.
-type audience struct {
+// streamSet is streams that are open, and a way to post to them all.
+type streamSet struct {
 	server   *process
 	size     int
 	post     func(body string) (time.Duration, error)
@@ -23,14 +23,14 @@ type audience struct {
 }
 
 // listen opens the streams. Each notes the time at which it reads a marked message.
-func (a *audience) listen(route string, lines []*line) error {
-	a.size, a.arrivals = len(lines), make(chan time.Time, len(lines))
-	return together(len(lines), func(i int) error {
-		l := lines[i]
-		if err := l.send(route, nil); err != nil {
+func (set *streamSet) listen(route string, conns []*rawClient) error {
+	set.size, set.arrivals = len(conns), make(chan time.Time, len(conns))
+	return parallel(len(conns), func(i int) error {
+		raw := conns[i]
+		if err := raw.send(route, nil); err != nil {
 			return err
 		}
-		res, err := http.ReadResponse(l.in, nil) //nolint:bodyclose // It ends with its connection.
+		res, err := http.ReadResponse(raw.in, nil) //nolint:bodyclose // It ends with its connection.
 		if err != nil {
 			return err
 		}
@@ -40,41 +40,41 @@ func (a *audience) listen(route string, lines []*line) error {
 		go func() {
 			for {
 				// An event is one line within a chunk, so the chunks need no decoding.
-				text, err := l.in.ReadBytes('\n')
+				event, err := raw.in.ReadBytes('\n')
 				if err != nil {
 					return
 				}
-				if bytes.Contains(text, []byte(marker)) {
-					a.arrivals <- time.Now()
+				if bytes.Contains(event, []byte(marker)) {
+					set.arrivals <- time.Now()
 				}
 			}
 		}()
-		return l.conn.SetDeadline(time.Time{})
+		return raw.conn.SetDeadline(time.Time{})
 	})
 }
 
 // deliver posts once, and gives the time that it took to reach each stream.
-func (b *bench) deliver(a *audience, body string) (times []time.Duration, err error) {
-	began, late := time.Now(), time.After(patience)
-	if _, err := a.post(body); err != nil {
+func (b *bench) deliver(set *streamSet, body string) (times []time.Duration, err error) {
+	began, late := time.Now(), time.After(timeout)
+	if _, err := set.post(body); err != nil {
 		return nil, err
 	}
-	for len(times) < a.size {
+	for len(times) < set.size {
 		select {
-		case at := <-a.arrivals:
+		case at := <-set.arrivals:
 			times = append(times, at.Sub(began))
 		case <-late:
-			return nil, fmt.Errorf("a post reached %d of %d streams", len(times), a.size)
+			return nil, fmt.Errorf("a post reached %d of %d streams", len(times), set.size)
 		}
 	}
-	return times, b.pause(settle)
+	return times, b.sleep(settleDelay)
 }
 
-func (b *bench) deliveries(name string, a *audience) *contender {
+func (b *bench) deliveries(name string, set *streamSet) *benchCase {
 	random := seeded(1)
-	return &contender{name: name, servers: []*process{a.server}, round: func() (all []time.Duration, err error) {
+	return &benchCase{name: name, servers: []*process{set.server}, round: func() (all []time.Duration, err error) {
 		for end := time.Now().Add(b.round); len(all) == 0 || time.Now().Before(end); {
-			times, err := b.deliver(a, b.text.body(random, marker+" "))
+			times, err := b.deliver(set, b.corpus.body(random, marker+" "))
 			if err != nil {
 				return nil, err
 			}
@@ -85,65 +85,65 @@ func (b *bench) deliveries(name string, a *audience) *contender {
 }
 
 // An opener starts a server, and gives the function that opens so many streams on it.
-type opener func(name string, streams int) (a *audience, open func() error, err error)
+type streamSetup func(name string, streams int) (set *streamSet, open func() error, err error)
 
-func (b *bench) ntfyAudience(_ string, streams int) (*audience, func() error, error) {
+func (b *bench) ntfyStreams(_ string, streams int) (*streamSet, func() error, error) {
 	server, err := b.startNtfy()
 	if err != nil {
 		return nil, nil, err
 	}
-	lines, l := make([]*line, streams), b.line(server)
-	for i := range lines {
-		lines[i] = b.line(server)
+	conns, raw := make([]*rawClient, streams), b.newRawClient(server)
+	for i := range conns {
+		conns[i] = b.newRawClient(server)
 	}
-	a := &audience{server: server, post: func(body string) (time.Duration, error) {
-		return l.call("POST /project0", []byte(body), `"event":"message"`)
+	set := &streamSet{server: server, post: func(body string) (time.Duration, error) {
+		return raw.call("POST /project0", []byte(body), `"event":"message"`)
 	}}
 	// It subscribes a stream just after it has answered it.
-	return a, func() error {
-		if err := a.listen("GET /project0/sse", lines); err != nil {
+	return set, func() error {
+		if err := set.listen("GET /project0/sse", conns); err != nil {
 			return err
 		}
-		return b.pause(time.Second)
+		return b.sleep(time.Second)
 	}, nil
 }
 
-func (b *bench) aboardAudience(name string, streams int) (*audience, func() error, error) {
-	crew, err := b.newCrew(name, 2+streams/streamsEach)
+func (b *bench) aboardStreams(name string, streams int) (*streamSet, func() error, error) {
+	crew, err := b.startWithAgents(name, 2+streams/streamsEach)
 	if err != nil {
 		return nil, nil, err
 	}
-	lines := make([]*line, streams)
-	for i := range lines {
+	conns := make([]*rawClient, streams)
+	for i := range conns {
 		hand := crew[1+i/streamsEach]
 		hand.hand = fmt.Sprint("hand", i%streamsEach)
-		lines[i] = b.line(hand.node, hand.headers()...)
+		conns[i] = b.newRawClient(hand.node, hand.headers()...)
 	}
-	a := &audience{server: crew[0].node, post: b.rest(crew[0])}
-	return a, func() error { return a.listen("GET /v1/stream?channels="+crew[0].Channel, lines) }, nil
+	set := &streamSet{server: crew[0].node, post: b.rest(crew[0])}
+	return set, func() error { return set.listen("GET /v1/stream?channels="+crew[0].Channel, conns) }, nil
 }
 
 func (b *bench) delivery() error {
-	var field []*contender
+	var cases []*benchCase
 	for _, entry := range []struct {
 		name    string
-		start   opener
+		start   streamSetup
 		streams int
-	}{{"ntfy", b.ntfyAudience, b.streams / 10}, {"aboard", b.aboardAudience, b.streams / 10}, {"ntfy", b.ntfyAudience, 1}} {
-		a, open, err := entry.start("delivery", entry.streams)
+	}{{"ntfy", b.ntfyStreams, b.streams / 10}, {"aboard", b.aboardStreams, b.streams / 10}, {"ntfy", b.ntfyStreams, 1}} {
+		set, open, err := entry.start("delivery", entry.streams)
 		if err == nil {
 			err = open()
 		}
 		if err != nil {
 			return err
 		}
-		field = append(field, b.deliveries(fmt.Sprintf("%s, streams: %d", entry.name, entry.streams), a))
+		cases = append(cases, b.deliveries(fmt.Sprintf("%s, streams: %d", entry.name, entry.streams), set))
 	}
 	waiter, err := b.waiter()
 	if err != nil {
 		return err
 	}
-	f, err := b.race("From post to delivery", append(field, waiter)...)
+	f, err := b.compare("From post to delivery", append(cases, waiter)...)
 	if err != nil {
 		return err
 	}
@@ -154,18 +154,18 @@ func (b *bench) delivery() error {
 }
 
 // waiter times a word from its post to the end of the wait of the agent that it tags.
-func (b *bench) waiter() (*contender, error) {
-	crew, err := b.newCrew("delivery-inbox", 2)
+func (b *bench) waiter() (*benchCase, error) {
+	crew, err := b.startWithAgents("delivery-inbox", 2)
 	if err != nil {
 		return nil, err
 	}
-	from, to, random := b.line(crew[0].node, crew[0].headers()...), b.line(crew[1].node, crew[1].headers()...), seeded(1)
-	return &contender{name: "aboard, a waiting inbox", servers: []*process{crew[0].node}, round: b.flatOut(func() (time.Duration, error) {
+	from, to, random := b.newRawClient(crew[0].node, crew[0].headers()...), b.newRawClient(crew[1].node, crew[1].headers()...), seeded(1)
+	return &benchCase{name: "aboard, a waiting inbox", servers: []*process{crew[0].node}, round: b.closedLoop(func() (time.Duration, error) {
 		if err := to.send("POST /v1/inbox", []byte(`{"wait":30,"ack":true}`)); err != nil {
 			return 0, err
 		}
-		time.Sleep(settle)
-		body := `{"body":"` + b.text.body(random, "@"+crew[1].Handle+" "+marker+" ") + `"}`
+		time.Sleep(settleDelay)
+		body := `{"body":"` + b.corpus.body(random, "@"+crew[1].Handle+" "+marker+" ") + `"}`
 		began := time.Now()
 		if err := from.send("POST /v1/channels/"+crew[0].Channel+"/messages", []byte(body)); err != nil {
 			return 0, err

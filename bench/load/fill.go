@@ -15,20 +15,21 @@ import (
 
 const (
 	crewSize, projects = 1000, 100
-	// Sleepers follow every project, and each of their hands stopped calling long ago.
-	sleepers, handsEach = 4, 250
-	sleeperTagEvery     = 50
-	fillers             = 250
+	// StaleAgents follow every project, and each of their hands stopped calling long ago.
+	staleAgents, handsEach = 4, 250
+	staleTagEvery          = 50
+	fillers                = 250
 )
 
 // roster is who is on a filled board.
 type roster struct {
-	Crew, Sleepers []agent
-	Session        string // the owner's
+	Crew        []agent
+	StaleAgents []agent `json:"Sleepers"` // Boards that are already cached use this key.
+	Session     string  // the owner's
 }
 
-// crewmate is the next agent of the same project.
-func crewmate(i int) int { return (i + projects) % crewSize }
+// nextInProject is the next agent of the same project.
+func nextInProject(i int) int { return (i + projects) % crewSize }
 
 // behind is how many messages the sleepers have missed on a board of this size.
 func behind(size int) int { return max(size/10, min(size/2, 5000)) }
@@ -38,7 +39,7 @@ type filler struct {
 	roster
 	ctx     context.Context
 	core    *board.Core
-	text    *text
+	corpus  *corpus
 	callers map[string]board.Caller
 }
 
@@ -48,12 +49,12 @@ func (b *bench) fill(dir string, size int) (*roster, error) {
 		return nil, err
 	}
 	defer store.Close()
-	f := &filler{ctx: b.ctx, core: board.New(store, board.Options{URL: "http://localhost"}), text: b.text, callers: map[string]board.Caller{}}
+	f := &filler{ctx: b.ctx, core: board.New(store, board.Options{URL: "http://localhost"}), corpus: b.corpus, callers: map[string]board.Caller{}}
 	for _, stage := range []func() error{
-		f.enlist,
-		func() error { return f.talk(size-behind(size), false) },
-		f.fallAsleep,
-		func() error { return f.talk(behind(size), true) },
+		f.addAgents,
+		func() error { return f.postMessages(size-behind(size), false) },
+		f.createStaleHands,
+		func() error { return f.postMessages(behind(size), true) },
 		func() error { return f.index(store) },
 	} {
 		if err := stage(); err != nil {
@@ -63,7 +64,7 @@ func (b *bench) fill(dir string, size int) (*roster, error) {
 	return &f.roster, store.Close()
 }
 
-func (f *filler) enlist() error {
+func (f *filler) addAgents() error {
 	founding, err := f.core.Bootstrap(f.ctx, "", "owner")
 	if err != nil {
 		return err
@@ -79,14 +80,14 @@ func (f *filler) enlist() error {
 		return err
 	}
 	var all []agent
-	for i := range crewSize + sleepers {
+	for i := range crewSize + staleAgents {
 		boarded, err := f.core.BoardAgent(f.ctx, owner, wire.NewAgent{Handle: fmt.Sprint("agent", i), Project: fmt.Sprint("project", i%projects)}, "")
 		if err != nil {
 			return err
 		}
 		all = append(all, agent{Handle: boarded.Actor.Handle, Channel: boarded.Subject.Channel, Token: boarded.Token})
 	}
-	f.Crew, f.Sleepers = all[:crewSize], all[crewSize:]
+	f.Crew, f.StaleAgents = all[:crewSize], all[crewSize:]
 	for _, a := range all {
 		if f.callers[a.Handle], err = f.core.Authenticate(f.ctx, board.Claim{Credential: a.Token, Hand: "main"}); err != nil {
 			return err
@@ -95,19 +96,19 @@ func (f *filler) enlist() error {
 	return nil
 }
 
-// talk has the crew post in turn, and then handle its words. The fillers run at once so that commits group.
-func (f *filler) talk(count int, tagSleepers bool) error {
-	err := together(fillers, func(filler int) error {
+// postMessages has the crew post in turn, and then handle its words. The fillers run at once so that commits group.
+func (f *filler) postMessages(count int, tagStale bool) error {
+	err := parallel(fillers, func(filler int) error {
 		random := seeded(count + filler)
 		for n := filler; n < count; n += fillers {
 			from, opening := random.IntN(crewSize), ""
-			if tagSleepers && random.IntN(sleeperTagEvery) == 0 {
-				opening = "@" + f.Sleepers[random.IntN(sleepers)].Handle + " "
+			if tagStale && random.IntN(staleTagEvery) == 0 {
+				opening = "@" + f.StaleAgents[random.IntN(staleAgents)].Handle + " "
 			} else if random.IntN(tagEvery) == 0 {
-				opening = "@" + f.Crew[crewmate(from)].Handle + " "
+				opening = "@" + f.Crew[nextInProject(from)].Handle + " "
 			}
 			// With since off, a post does not gather news that nobody will read.
-			caller, post := f.callers[f.Crew[from].Handle].Quiet(), wire.Post{Body: f.text.body(random, opening), AllowSecret: true}
+			caller, post := f.callers[f.Crew[from].Handle].Quiet(), wire.Post{Body: f.corpus.body(random, opening), AllowSecret: true}
 			if _, err := f.core.Post(f.ctx, caller, f.Crew[from].Channel, post, ""); err != nil {
 				return err
 			}
@@ -117,12 +118,12 @@ func (f *filler) talk(count int, tagSleepers bool) error {
 	if err != nil {
 		return err
 	}
-	return together(crewSize, func(i int) error { return f.ackAll(f.callers[f.Crew[i].Handle]) })
+	return parallel(crewSize, func(i int) error { return f.ackAll(f.callers[f.Crew[i].Handle]) })
 }
 
-func (f *filler) fallAsleep() error {
-	return together(sleepers, func(i int) error {
-		caller := f.callers[f.Sleepers[i].Handle]
+func (f *filler) createStaleHands() error {
+	return parallel(staleAgents, func(i int) error {
+		caller := f.callers[f.StaleAgents[i].Handle]
 		for _, a := range f.Crew[:projects] {
 			if _, err := f.core.Follow(f.ctx, caller, a.Channel, true); err != nil {
 				return err
@@ -163,8 +164,8 @@ func (f *filler) ackAll(c board.Caller) error {
 	}
 }
 
-// together runs do for each number below count, some hundreds at a time.
-func together(count int, do func(int) error) error {
+// parallel runs do for each number below count, some hundreds at a time.
+func parallel(count int, do func(int) error) error {
 	var group errgroup.Group
 	group.SetLimit(fillers)
 	for i := range count {

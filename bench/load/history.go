@@ -9,88 +9,88 @@ import (
 // historyWork is the calls whose cost must not grow with the board.
 var historyWork = []struct {
 	name string
-	do   func(*visitor, int) (time.Duration, error)
+	do   func(*boardClient, int) (time.Duration, error)
 }{
-	{"post", func(v *visitor, i int) (time.Duration, error) { return v.post(i, "") }},
-	{"since", func(v *visitor, i int) (time.Duration, error) { return v.afterTag(i, "GET /v1/whoami", "") }},
-	{"inbox", func(v *visitor, i int) (time.Duration, error) {
-		return v.afterTag(i, "POST /v1/inbox", `{"ack":true}`)
+	{"post", func(bc *boardClient, i int) (time.Duration, error) { return bc.post(i, "") }},
+	{"since", func(bc *boardClient, i int) (time.Duration, error) { return bc.afterTag(i, "GET /v1/whoami", "") }},
+	{"inbox", func(bc *boardClient, i int) (time.Duration, error) {
+		return bc.afterTag(i, "POST /v1/inbox", `{"ack":true}`)
 	}},
-	{"newest page", func(v *visitor, i int) (time.Duration, error) {
-		return v.as(v.Crew[i], "GET /v1/channels/"+v.Crew[i].Channel+"/messages", "", `"body":`)
+	{"newest page", func(bc *boardClient, i int) (time.Duration, error) {
+		return bc.as(bc.Crew[i], "GET /v1/channels/"+bc.Crew[i].Channel+"/messages", "", `"body":`)
 	}},
-	{"channel list", func(v *visitor, i int) (time.Duration, error) {
-		return v.as(v.Crew[i], "GET /v1/channels", "", `"name":"project99"`)
+	{"channel list", func(bc *boardClient, i int) (time.Duration, error) {
+		return bc.as(bc.Crew[i], "GET /v1/channels", "", `"name":"project99"`)
 	}},
-	{"since of a hand far behind", func(v *visitor, _ int) (time.Duration, error) {
-		hand := v.Sleepers[v.woken%sleepers]
-		hand.hand = fmt.Sprint("hand", v.woken/sleepers)
-		v.woken++
-		return v.as(hand, "GET /v1/whoami", "", `"followed":{`)
+	{"since of a hand far behind", func(bc *boardClient, _ int) (time.Duration, error) {
+		hand := bc.StaleAgents[bc.staleUsed%staleAgents]
+		hand.hand = fmt.Sprint("hand", bc.staleUsed/staleAgents)
+		bc.staleUsed++
+		return bc.as(hand, "GET /v1/whoami", "", `"followed":{`)
 	}},
 }
 
-// visitor calls a filled board as any of its agents, on one connection.
-type visitor struct {
+// boardClient calls a filled board as any of its agents, on one connection.
+type boardClient struct {
 	*roster
-	line  *line
-	write func(opening string) string
-	turn  int
-	woken int
+	raw       *rawClient
+	write     func(opening string) string
+	iteration int
+	staleUsed int
 }
 
-func (b *bench) visit(row string, size int) (*visitor, error) {
+func (b *bench) newBoardClient(row string, size int) (*boardClient, error) {
 	r, err := b.filled(row, size)
 	if err != nil {
 		return nil, err
 	}
 	random := seeded(1)
-	return &visitor{roster: r, line: b.line(r.Crew[0].node), write: func(opening string) string { return b.text.body(random, opening) }}, nil
+	return &boardClient{roster: r, raw: b.newRawClient(r.Crew[0].node), write: func(opening string) string { return b.corpus.body(random, opening) }}, nil
 }
 
-func (v *visitor) as(a agent, route, body, proof string) (time.Duration, error) {
-	v.line.headers = strings.Join(append(a.headers(), "Host: "+v.line.addr), "\r\n")
-	return v.line.call(route, []byte(body), proof)
+func (bc *boardClient) as(a agent, route, body, want string) (time.Duration, error) {
+	bc.raw.headers = strings.Join(append(a.headers(), "Host: "+bc.raw.addr), "\r\n")
+	return bc.raw.call(route, []byte(body), want)
 }
 
-func (v *visitor) post(i int, opening string) (time.Duration, error) {
-	return v.as(v.Crew[i], "POST /v1/channels/"+v.Crew[i].Channel+"/messages", `{"body":"`+v.write(opening)+`"}`, `"since":`)
+func (bc *boardClient) post(i int, opening string) (time.Duration, error) {
+	return bc.as(bc.Crew[i], "POST /v1/channels/"+bc.Crew[i].Channel+"/messages", `{"body":"`+bc.write(opening)+`"}`, `"since":`)
 }
 
 // afterTag times a call that must carry the word which was just posted to its caller.
-func (v *visitor) afterTag(i int, route, body string) (time.Duration, error) {
-	to := v.Crew[crewmate(i)]
-	opening := fmt.Sprintf("@%s turn %d ", to.Handle, v.turn)
-	if _, err := v.post(i, opening); err != nil {
+func (bc *boardClient) afterTag(i int, route, body string) (time.Duration, error) {
+	to := bc.Crew[nextInProject(i)]
+	opening := fmt.Sprintf("@%s turn %d ", to.Handle, bc.iteration)
+	if _, err := bc.post(i, opening); err != nil {
 		return 0, err
 	}
-	return v.as(to, route, body, opening)
+	return bc.as(to, route, body, opening)
 }
 
-// contender takes the agents in turn.
-func (v *visitor) contender(name string, calls int, do func(*visitor, int) (time.Duration, error)) *contender {
-	return &contender{name: name, servers: []*process{v.Crew[0].node}, round: repeat(calls, func() (time.Duration, error) {
-		v.turn++
-		return do(v, v.turn%crewSize)
+// benchCase takes the agents in turn.
+func (bc *boardClient) benchCase(name string, calls int, do func(*boardClient, int) (time.Duration, error)) *benchCase {
+	return &benchCase{name: name, servers: []*process{bc.Crew[0].node}, round: repeat(calls, func() (time.Duration, error) {
+		bc.iteration++
+		return do(bc, bc.iteration%crewSize)
 	})}
 }
 
 func (b *bench) history() error {
-	small, err := b.visit("history", max(b.messages/100, 10_000))
+	small, err := b.newBoardClient("history", max(b.messages/100, 10_000))
 	if err != nil {
 		return err
 	}
-	large, err := b.visit("history", b.messages)
+	large, err := b.newBoardClient("history", b.messages)
 	if err != nil {
 		return err
 	}
 	// A hand is far behind only once.
-	calls := min(150, sleepers*handsEach/(b.rounds+1))
-	var field []*contender
+	calls := min(150, staleAgents*handsEach/(b.rounds+1))
+	var cases []*benchCase
 	for _, work := range historyWork {
-		field = append(field, small.contender(work.name+", small", calls, work.do), large.contender(work.name+", large", calls, work.do))
+		cases = append(cases, small.benchCase(work.name+", small", calls, work.do), large.benchCase(work.name+", large", calls, work.do))
 	}
-	f, err := b.race(fmt.Sprintf("One client, %d messages against %d", b.messages, max(b.messages/100, 10_000)), field...)
+	f, err := b.compare(fmt.Sprintf("One client, %d messages against %d", b.messages, max(b.messages/100, 10_000)), cases...)
 	if err != nil {
 		return err
 	}

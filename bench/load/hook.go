@@ -10,15 +10,15 @@ import (
 
 // hook sets a client up in a home and a project of its own, and times whole processes there.
 func (b *bench) hook() error {
-	crew, err := b.newCrew("hook", 1)
+	crew, err := b.startWithAgents("hook", 1)
 	if err != nil {
 		return err
 	}
-	home, err := b.scratch()
+	home, err := b.tempDir()
 	if err != nil {
 		return err
 	}
-	project, err := b.scratch()
+	project, err := b.tempDir()
 	if err != nil {
 		return err
 	}
@@ -50,9 +50,9 @@ func (b *bench) hook() error {
 	}
 	curl := command(func(out string) bool { return strings.Contains(out, noNews) }, "curl", "-fsS",
 		"-H", crew[0].headers()[0], "-H", "X-Aboard-Since: off", "-H", crew[0].headers()[1], "-d", `{"after":1}`, node.url()+"/v1/inbox")
-	f, err := b.race("A whole process with no news",
-		&contender{name: "curl", servers: []*process{node}, round: repeat(30, curl)},
-		&contender{name: "aboard hook", servers: []*process{node}, round: repeat(30, command(nothing, b.aboard, hook...))})
+	f, err := b.compare("A whole process with no news",
+		&benchCase{name: "curl", servers: []*process{node}, round: repeat(30, curl)},
+		&benchCase{name: "aboard hook", servers: []*process{node}, round: repeat(30, command(nothing, b.aboard, hook...))})
 	if err != nil {
 		return err
 	}

@@ -10,11 +10,11 @@ const pingPeriod = 15 * time.Second
 
 func (b *bench) idleStreams() error {
 	fmt.Printf("\n%-44s %9s %9s %12s\n", fmt.Sprint(b.streams, " idle streams"), "open in s", "KB each", "% of a core")
-	if _, _, err := b.holdStreams("ntfy", b.ntfyAudience); err != nil {
+	if _, _, err := b.holdStreams("ntfy", b.ntfyStreams); err != nil {
 		return err
 	}
-	b.unwind() // Both at once would need twice the file descriptors.
-	kb, share, err := b.holdStreams("aboard", b.aboardAudience)
+	b.runCleanups() // Both at once would need twice the file descriptors.
+	kb, share, err := b.holdStreams("aboard", b.aboardStreams)
 	if err != nil {
 		return err
 	}
@@ -23,12 +23,12 @@ func (b *bench) idleStreams() error {
 	return nil
 }
 
-func (b *bench) holdStreams(name string, start opener) (kb, share float64, err error) {
-	a, open, err := start("streams", b.streams)
+func (b *bench) holdStreams(name string, start streamSetup) (kb, share float64, err error) {
+	set, open, err := start("streams", b.streams)
 	if err != nil {
 		return 0, 0, err
 	}
-	empty, err := a.server.resident()
+	empty, err := set.server.resident()
 	if err != nil {
 		return 0, 0, err
 	}
@@ -38,14 +38,14 @@ func (b *bench) holdStreams(name string, start opener) (kb, share float64, err e
 	}
 	opening := time.Since(began)
 	// News of the streams' arrival is still going round at first.
-	if err := b.pause(pingPeriod / 2); err != nil {
+	if err := b.sleep(pingPeriod / 2); err != nil {
 		return 0, 0, err
 	}
-	full, share, err := b.watch(a.server, pingPeriod)
+	full, share, err := b.measureIdle(set.server, pingPeriod)
 	if err != nil {
 		return 0, 0, err
 	}
-	if _, err := b.deliver(a, marker); err != nil {
+	if _, err := b.deliver(set, marker); err != nil {
 		return 0, 0, err
 	}
 	kb = (full - empty) / 1e3 / float64(b.streams)
@@ -53,13 +53,13 @@ func (b *bench) holdStreams(name string, start opener) (kb, share float64, err e
 	return kb, share, nil
 }
 
-// watch leaves a server alone, and gives its resident bytes afterwards and its percentage of a core meanwhile.
-func (b *bench) watch(p *process, span time.Duration) (resident, share float64, err error) {
+// measureIdle leaves a server alone, and gives its resident bytes afterwards and its percentage of a core meanwhile.
+func (b *bench) measureIdle(p *process, span time.Duration) (resident, share float64, err error) {
 	before, err := cpuTime(p)
 	if err != nil {
 		return 0, 0, err
 	}
-	if err := b.pause(span); err != nil {
+	if err := b.sleep(span); err != nil {
 		return 0, 0, err
 	}
 	after, err := cpuTime(p)
@@ -71,11 +71,11 @@ func (b *bench) watch(p *process, span time.Duration) (resident, share float64, 
 }
 
 func (b *bench) idleServer() error {
-	crew, err := b.newCrew("idle", clients)
+	crew, err := b.startWithAgents("idle", clients)
 	if err != nil {
 		return err
 	}
-	resident, share, err := b.watch(crew[0].node, 5*time.Second)
+	resident, share, err := b.measureIdle(crew[0].node, 5*time.Second)
 	if err != nil {
 		return err
 	}

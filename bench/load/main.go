@@ -49,14 +49,14 @@ type bench struct {
 	settings
 	ctx      context.Context
 	dir      string
-	text     *text
-	verdicts []verdict
-	undo     []func()
+	corpus   *corpus
+	results  []result
+	cleanups []func()
 }
 
 func main() {
 	if role := os.Getenv(roleVariable); role != "" {
-		os.Exit(play(role))
+		os.Exit(runRole(role))
 	}
 	var names []string
 	for _, r := range rows {
@@ -112,7 +112,7 @@ func run(s settings, chosen []string) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	b := &bench{settings: s, ctx: ctx}
-	if b.text, err = readText(s.irc); err != nil {
+	if b.corpus, err = readCorpus(s.irc); err != nil {
 		return err
 	}
 	if b.dir, err = os.MkdirTemp("", "aboard-load-"); err != nil {
@@ -139,23 +139,23 @@ func run(s settings, chosen []string) (err error) {
 			fmt.Printf("\n%s failed: %v\n", r.name, failure)
 			err = errors.Join(err, fmt.Errorf("the %s row failed", r.name))
 		}
-		b.unwind()
+		b.runCleanups()
 	}
-	b.printVerdicts()
+	b.printResults()
 	return errors.Join(err, ctx.Err())
 }
 
-// later notes a step to take when the row ends.
-func (b *bench) later(step func()) { b.undo = append(b.undo, step) }
+// cleanup notes a step to take when the row ends.
+func (b *bench) cleanup(step func()) { b.cleanups = append(b.cleanups, step) }
 
-func (b *bench) unwind() {
-	for _, step := range slices.Backward(b.undo) {
+func (b *bench) runCleanups() {
+	for _, step := range slices.Backward(b.cleanups) {
 		step()
 	}
-	b.undo = nil
+	b.cleanups = nil
 }
 
-func (b *bench) pause(d time.Duration) error {
+func (b *bench) sleep(d time.Duration) error {
 	select {
 	case <-b.ctx.Done():
 		return b.ctx.Err()

@@ -10,16 +10,16 @@ import (
 )
 
 // httpPosters send the bodies that agents would, each to a topic of its own.
-func (b *bench) httpPosters(name string, server *process, proof string) *contender {
+func (b *bench) httpPosters(name string, server *process, want string) *benchCase {
 	var steps []step
 	for i := range clients {
-		l, route, write := b.line(server), fmt.Sprint("POST /project", i), b.text.writer(i, "agent")
-		steps = append(steps, func() (time.Duration, error) { return l.call(route, []byte(write()), proof) })
+		raw, route, write := b.newRawClient(server), fmt.Sprint("POST /project", i), b.corpus.writer(i, "agent")
+		steps = append(steps, func() (time.Duration, error) { return raw.call(route, []byte(write()), want) })
 	}
-	return &contender{name: name, servers: []*process{server}, round: b.flatOut(steps...)}
+	return &benchCase{name: name, servers: []*process{server}, round: b.closedLoop(steps...)}
 }
 
-func (b *bench) barePosters() (*contender, error) {
+func (b *bench) barePosters() (*benchCase, error) {
 	server, err := b.startBare()
 	if err != nil {
 		return nil, err
@@ -27,26 +27,26 @@ func (b *bench) barePosters() (*contender, error) {
 	return b.httpPosters("bare net/http", server, bareAnswer), nil
 }
 
-func (b *bench) ntfyPosters() (*contender, error) {
+func (b *bench) ntfyPosters() (*benchCase, error) {
 	server, err := b.startNtfy()
 	if err != nil {
 		return nil, err
 	}
-	c, l := b.httpPosters("ntfy", server, `"event":"message"`), b.line(server)
+	c, raw := b.httpPosters("ntfy", server, `"event":"message"`), b.newRawClient(server)
 	c.verify = func(total int) error {
 		stored := 0
 		for i := range clients {
-			if _, err := l.call(fmt.Sprintf("GET /project%d/json?poll=1&since=all", i), nil, `"event":"message"`); err != nil {
+			if _, err := raw.call(fmt.Sprintf("GET /project%d/json?poll=1&since=all", i), nil, `"event":"message"`); err != nil {
 				return err
 			}
-			stored += bytes.Count(l.answer.Bytes(), []byte("\n"))
+			stored += bytes.Count(raw.answer.Bytes(), []byte("\n"))
 		}
 		return sameCount(total, stored)
 	}
 	return c, nil
 }
 
-func (b *bench) natsPosters() (*contender, error) {
+func (b *bench) natsPosters() (*benchCase, error) {
 	server, err := b.startNATS()
 	if err != nil {
 		return nil, err
@@ -54,15 +54,15 @@ func (b *bench) natsPosters() (*contender, error) {
 	var steps []step
 	var js jetstream.JetStream
 	for i := range clients {
-		conn, err := nats.Connect("nats://"+server.addr, nats.Timeout(patience))
+		conn, err := nats.Connect("nats://"+server.addr, nats.Timeout(timeout))
 		if err != nil {
 			return nil, err
 		}
-		b.later(conn.Close)
+		b.cleanup(conn.Close)
 		if js, err = jetstream.New(conn); err != nil {
 			return nil, err
 		}
-		own, subject, write := js, fmt.Sprint("project.", i), b.text.writer(i, "agent")
+		own, subject, write := js, fmt.Sprint("project.", i), b.corpus.writer(i, "agent")
 		steps = append(steps, func() (time.Duration, error) {
 			began := time.Now()
 			_, err := own.Publish(b.ctx, subject, []byte(write()))
@@ -73,7 +73,7 @@ func (b *bench) natsPosters() (*contender, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &contender{name: "NATS JetStream", servers: []*process{server}, round: b.flatOut(steps...), verify: func(total int) error {
+	return &benchCase{name: "NATS JetStream", servers: []*process{server}, round: b.closedLoop(steps...), verify: func(total int) error {
 		info, err := stream.Info(b.ctx)
 		if err != nil {
 			return err

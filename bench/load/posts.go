@@ -16,23 +16,23 @@ const (
 	postTitle = "Posts by 32 clients"
 )
 
-// door makes the function by which an agent posts in its channel.
-type door func(agent) func(body string) (time.Duration, error)
+// postFactory makes the function by which an agent posts in its channel.
+type postFactory func(agent) func(body string) (time.Duration, error)
 
 func (b *bench) rest(a agent) func(string) (time.Duration, error) {
-	l, route := b.line(a.node, a.headers()...), "POST /v1/channels/"+a.Channel+"/messages"
+	raw, route := b.newRawClient(a.node, a.headers()...), "POST /v1/channels/"+a.Channel+"/messages"
 	return func(body string) (time.Duration, error) {
-		return l.call(route, []byte(`{"body":"`+body+`"}`), `"since":`)
+		return raw.call(route, []byte(`{"body":"`+body+`"}`), `"since":`)
 	}
 }
 
 func (b *bench) mcp(a agent) func(string) (time.Duration, error) {
-	l := b.line(a.node, append(a.headers(), "Accept: application/json, text/event-stream", "MCP-Protocol-Version: 2025-11-25")...)
+	raw := b.newRawClient(a.node, append(a.headers(), "Accept: application/json, text/event-stream", "MCP-Protocol-Version: 2025-11-25")...)
 	id := 0
 	return func(body string) (time.Duration, error) {
 		id++
 		const call = `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"post","arguments":{"channel":"%s","body":"%s"}}}`
-		return l.call("POST /mcp", fmt.Appendf(nil, call, id, a.Channel, body), `\"since\":`)
+		return raw.call("POST /mcp", fmt.Appendf(nil, call, id, a.Channel, body), `\"since\":`)
 	}
 }
 
@@ -41,11 +41,11 @@ func (b *bench) posts() error {
 	if err != nil {
 		return err
 	}
-	overREST, err := b.newCrew("post-rest", clients)
+	overREST, err := b.startWithAgents("post-rest", clients)
 	if err != nil {
 		return err
 	}
-	overMCP, err := b.newCrew("post-mcp", clients)
+	overMCP, err := b.startWithAgents("post-mcp", clients)
 	if err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func (b *bench) posts() error {
 	if err != nil {
 		return err
 	}
-	field := []*contender{ntfy, b.posters("aboard, REST", b.rest, overREST), b.posters("aboard, MCP", b.mcp, overMCP), bare}
+	cases := []*benchCase{ntfy, b.posters("aboard, REST", b.rest, overREST), b.posters("aboard, MCP", b.mcp, overMCP), bare}
 	if _, err := exec.LookPath(b.nats); err != nil {
 		fmt.Println("\nNATS is left out:", err)
 	} else {
@@ -61,9 +61,9 @@ func (b *bench) posts() error {
 		if err != nil {
 			return err
 		}
-		field = append(field, nats)
+		cases = append(cases, nats)
 	}
-	f, err := b.race(postTitle, field...)
+	f, err := b.compare(postTitle, cases...)
 	if err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func (b *bench) postgres() error {
 	if err != nil {
 		return err
 	}
-	field := []*contender{ntfy}
+	cases := []*benchCase{ntfy}
 	for _, shape := range []struct {
 		name          string
 		nodes, boards int
@@ -91,9 +91,9 @@ func (b *bench) postgres() error {
 		if err != nil {
 			return err
 		}
-		field = append(field, b.posters("aboard, "+shape.name, b.rest, crews...))
+		cases = append(cases, b.posters("aboard, "+shape.name, b.rest, crews...))
 	}
-	f, err := b.race(postTitle+", on PostgreSQL", field...)
+	f, err := b.compare(postTitle+", on PostgreSQL", cases...)
 	if err != nil {
 		return err
 	}
@@ -107,23 +107,23 @@ func (b *bench) postgresCrews(nodes, boards int) (crews [][]agent, err error) {
 	if err != nil {
 		return nil, err
 	}
-	fleet := make([]*process, nodes)
-	for i := range fleet {
-		if fleet[i], err = b.startAboard(fmt.Sprintf("postgres-%d-boards-node-%d-of-%d", boards, i+1, nodes), s); err != nil {
+	servers := make([]*process, nodes)
+	for i := range servers {
+		if servers[i], err = b.startAboard(fmt.Sprintf("postgres-%d-boards-node-%d-of-%d", boards, i+1, nodes), s); err != nil {
 			return nil, err
 		}
 	}
 	for n := range boards {
-		owner, err := b.anotherOwner(fleet[0], s, n)
+		owner, err := b.anotherOwner(servers[0], s, n)
 		if err != nil {
 			return nil, err
 		}
-		crew, err := b.enlist(fleet[0], owner, clients/boards)
+		crew, err := b.addAgents(servers[0], owner, clients/boards)
 		if err != nil {
 			return nil, err
 		}
 		for i := range crew {
-			crew[i].node = fleet[i%nodes]
+			crew[i].node = servers[i%nodes]
 		}
 		crews = append(crews, crew)
 	}
@@ -135,12 +135,12 @@ type poster struct {
 	agent
 	tags *poster
 	// What it has sent, and of that what has been read back.
-	sent, stored, heard int
-	seq                 int64
+	sent, stored, delivered int
+	seq                     int64
 }
 
-func (b *bench) posters(name string, through door, crews ...[]agent) *contender {
-	c := &contender{name: name}
+func (b *bench) posters(name string, newPost postFactory, crews ...[]agent) *benchCase {
+	c := &benchCase{name: name}
 	var all []*poster
 	var steps []step
 	for _, crew := range crews {
@@ -148,7 +148,7 @@ func (b *bench) posters(name string, through door, crews ...[]agent) *contender 
 		for i, a := range crew {
 			p := &posters[i]
 			p.agent, p.tags = a, &posters[(i+1)%len(crew)]
-			post, write := through(a), b.text.writer(len(all), crew[(i+1)%len(crew)].Handle)
+			post, write := newPost(a), b.corpus.writer(len(all), crew[(i+1)%len(crew)].Handle)
 			all, steps = append(all, p), append(steps, func() (time.Duration, error) { p.sent++; return post(write()) })
 			if !slices.Contains(c.servers, a.node) {
 				c.servers = append(c.servers, a.node)
@@ -157,7 +157,7 @@ func (b *bench) posters(name string, through door, crews ...[]agent) *contender 
 	}
 	// Indexing is put off during a burst. A search forces it, so that the round pays for it.
 	c.round = func() ([]time.Duration, error) {
-		times, err := b.flatOut(steps...)()
+		times, err := b.closedLoop(steps...)()
 		for _, crew := range crews {
 			if err == nil {
 				_, err = crew[0].client().Search(b.ctx, wire.SearchQuery{Q: "handoff"})
@@ -190,8 +190,8 @@ func (b *bench) readBack(p *poster) error {
 		more = page.More
 	}
 	words, err := b.ackAll(p.tags.agent)
-	if p.heard += words; err == nil && (p.stored != p.sent || p.heard != p.sent/tagEvery) {
-		err = fmt.Errorf("%s sent %d posts with %d tags, but %d were stored and %d arrived", p.Handle, p.sent, p.sent/tagEvery, p.stored, p.heard)
+	if p.delivered += words; err == nil && (p.stored != p.sent || p.delivered != p.sent/tagEvery) {
+		err = fmt.Errorf("%s sent %d posts with %d tags, but %d were stored and %d arrived", p.Handle, p.sent, p.sent/tagEvery, p.stored, p.delivered)
 	}
 	return err
 }

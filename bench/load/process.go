@@ -11,7 +11,7 @@ import (
 	"aboard/e2e/binary"
 )
 
-const patience = time.Minute
+const timeout = time.Minute
 
 // process is a server that the benchmark started.
 type process struct {
@@ -23,7 +23,7 @@ type process struct {
 
 // track stops a server when the row ends, and measures it until then.
 func (b *bench) track(child *binary.Process, addr string) (*process, error) {
-	b.later(func() { child.Stop(os.Interrupt) })
+	b.cleanup(func() { child.Stop(os.Interrupt) })
 	usage, err := stats.NewProcess(int32(child.Pid()))
 	return &process{addr: addr, stats: usage}, err
 }
@@ -31,7 +31,7 @@ func (b *bench) track(child *binary.Process, addr string) (*process, error) {
 // startPeer starts a server other than aboard, and returns once it accepts connections. It inherits no
 // environment. args is given a free loopback address and an empty directory.
 func (b *bench) startPeer(program string, args func(addr, dir string) []string, env ...string) (*process, error) {
-	dir, err := b.scratch()
+	dir, err := b.tempDir()
 	if err != nil {
 		return nil, err
 	}
@@ -56,10 +56,10 @@ func (b *bench) startPeer(program string, args func(addr, dir string) []string, 
 	return b.track(child, addr)
 }
 
-// scratch makes a directory that lasts as long as the row.
-func (b *bench) scratch() (string, error) {
+// tempDir makes a directory that lasts as long as the row.
+func (b *bench) tempDir() (string, error) {
 	dir, err := os.MkdirTemp(b.dir, "")
-	b.later(func() { _ = os.RemoveAll(dir) })
+	b.cleanup(func() { _ = os.RemoveAll(dir) })
 	return dir, err
 }
 

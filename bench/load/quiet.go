@@ -9,19 +9,19 @@ func (b *bench) quiet() error {
 	if err != nil {
 		return err
 	}
-	crew, err := b.newCrew("quiet", clients)
+	crew, err := b.startWithAgents("quiet", clients)
 	if err != nil {
 		return err
 	}
-	callers := func(name string, server *process, route, body string) *contender {
+	callers := func(name string, server *process, route, body string) *benchCase {
 		var steps []step
 		for _, a := range crew {
-			l, body := b.line(server, a.headers()...), []byte(body)
-			steps = append(steps, func() (time.Duration, error) { return l.call(route, body, noNews) })
+			raw, body := b.newRawClient(server, a.headers()...), []byte(body)
+			steps = append(steps, func() (time.Duration, error) { return raw.call(route, body, noNews) })
 		}
-		return &contender{name: name, servers: []*process{server}, round: b.flatOut(steps...)}
+		return &benchCase{name: name, servers: []*process{server}, round: b.closedLoop(steps...)}
 	}
-	f, err := b.race("Calls with no news by 32 clients",
+	f, err := b.compare("Calls with no news by 32 clients",
 		callers("bare net/http", bare, "POST /v1/inbox", "{}"),
 		callers("aboard, inbox", crew[0].node, "POST /v1/inbox", "{}"),
 		callers("aboard, whoami", crew[0].node, "GET /v1/whoami", ""))

@@ -12,15 +12,15 @@ import (
 	"time"
 )
 
-const questionsOfAKind = 15
+const queriesPerKind = 15
 
 var plainWord = regexp.MustCompile(`^[a-z]{2,}$`)
 
-// questions are words from among the 150 commonest, pairs of those, words of falling frequency, and whole lines.
-func (t *text) questions() []string {
+// queries are words from among the 150 commonest, pairs of those, words of falling frequency, and whole lines.
+func (c *corpus) queries() []string {
 	counts := map[string]int{}
 	var long []string
-	for _, line := range t.lines {
+	for _, line := range c.lines {
 		words := slices.DeleteFunc(strings.Fields(strings.ToLower(line)), func(word string) bool { return !plainWord.MatchString(word) })
 		for _, word := range words {
 			counts[word]++
@@ -30,29 +30,29 @@ func (t *text) questions() []string {
 		}
 	}
 	ranked := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) })
-	var questions []string
-	for i := range min(questionsOfAKind, len(long), len(ranked)/10) {
-		questions = append(questions, ranked[10*i], ranked[5*i]+" "+ranked[10*i+9],
-			ranked[(i+1)*len(ranked)/(4*questionsOfAKind)], long[i*len(long)/questionsOfAKind])
+	var queries []string
+	for i := range min(queriesPerKind, len(long), len(ranked)/10) {
+		queries = append(queries, ranked[10*i], ranked[5*i]+" "+ranked[10*i+9],
+			ranked[(i+1)*len(ranked)/(4*queriesPerKind)], long[i*len(long)/queriesPerKind])
 	}
-	return questions
+	return queries
 }
 
 func (b *bench) search() error {
-	questions := b.text.questions()
-	if len(questions) == 0 {
+	queries := b.corpus.queries()
+	if len(queries) == 0 {
 		return fmt.Errorf("%s has too little talk to make questions of", b.irc)
 	}
-	var field []*contender
+	var cases []*benchCase
 	for _, size := range []int{max(b.messages/10, 10_000), b.messages} {
-		v, err := b.visit("search", size)
+		bc, err := b.newBoardClient("search", size)
 		if err != nil {
 			return err
 		}
 		found := 0
-		c := v.contender(fmt.Sprint(size, " messages"), len(questions), func(v *visitor, _ int) (time.Duration, error) {
-			took, err := v.as(v.Crew[0], "GET /v1/search?q="+url.QueryEscape(questions[v.turn%len(questions)]), "", `"messages":[`)
-			if bytes.Contains(v.line.answer.Bytes(), []byte(`"messages":[{`)) {
+		c := bc.benchCase(fmt.Sprint(size, " messages"), len(queries), func(bc *boardClient, _ int) (time.Duration, error) {
+			took, err := bc.as(bc.Crew[0], "GET /v1/search?q="+url.QueryEscape(queries[bc.iteration%len(queries)]), "", `"messages":[`)
+			if bytes.Contains(bc.raw.answer.Bytes(), []byte(`"messages":[{`)) {
 				found++
 			}
 			return took, err
@@ -64,9 +64,9 @@ func (b *bench) search() error {
 			}
 			return nil
 		}
-		field = append(field, c)
+		cases = append(cases, c)
 	}
-	f, err := b.race("Searches by one client", field...)
+	f, err := b.compare("Searches by one client", cases...)
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ type store struct{ data, database string }
 
 // startAboard starts a node as it ships, but for the rate limit. The name is that of its profile.
 func (b *bench) startAboard(name string, s store) (*process, error) {
-	dir, err := b.scratch()
+	dir, err := b.tempDir()
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +66,7 @@ func (b *bench) startNtfy() (*process, error) {
 }
 
 func (b *bench) startNATS() (*process, error) {
-	dir, err := b.scratch()
+	dir, err := b.tempDir()
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +99,7 @@ func (b *bench) newSchema() (store, error) {
 		return store{}, err
 	}
 	schema := "load_" + strings.ToLower(rand.Text())
-	b.later(func() {
+	b.cleanup(func() {
 		ctx := context.WithoutCancel(b.ctx)
 		if _, err := conn.Exec(ctx, "DROP SCHEMA IF EXISTS "+schema+" CASCADE"); err != nil {
 			fmt.Fprintf(os.Stderr, "load: drop the schema %s: %v\n", schema, err)

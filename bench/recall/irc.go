@@ -48,12 +48,12 @@ func (b *bench) irc(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	c, err := b.newCrew(ctx)
+	c, err := b.newBoard(ctx)
 	if err != nil {
 		return err
 	}
 	var all strings.Builder
-	homes := map[string]int64{}
+	seqByWord := map[string]int64{}
 	for _, l := range lines {
 		message, err := c.post(ctx, l.nick, l.text)
 		if err != nil {
@@ -62,7 +62,7 @@ func (b *bench) irc(ctx context.Context, dir string) error {
 		lower := strings.ToLower(l.text)
 		all.WriteString(lower + "\n")
 		for word := range strings.FieldsSeq(lower) {
-			homes[word] = message.Seq
+			seqByWord[word] = message.Seq
 		}
 	}
 	for _, probe := range []struct {
@@ -74,17 +74,17 @@ func (b *bench) irc(ctx context.Context, dir string) error {
 		{"an identifier", "%s", identifier},
 		{"an identifier in a question", "what was the problem with %s?", identifier},
 	} {
-		words := slices.DeleteFunc(slices.Sorted(maps.Keys(homes)), func(word string) bool {
+		words := slices.DeleteFunc(slices.Sorted(maps.Keys(seqByWord)), func(word string) bool {
 			match := probe.shape.FindStringSubmatch(word)
 			return match == nil || strings.Count(all.String(), match[1]) != 1
 		})
-		var first tally
+		var first mean
 		for some := range slices.Chunk(words, max(1, len(words)/sampled)) {
 			found, err := c.search(ctx, fmt.Sprintf(probe.form, some[0]))
 			if err != nil {
 				return err
 			}
-			first.check(len(found) > 0 && found[0].Seq == homes[some[0]])
+			first.check(len(found) > 0 && found[0].Seq == seqByWord[some[0]])
 		}
 		fmt.Printf("%-28s its line first for %s\n", probe.name, &first)
 	}

@@ -38,9 +38,9 @@ func (b *bench) locomo(ctx context.Context, path string) error {
 	if err := json.Unmarshal(data, &samples); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	var transcript, facts tally
+	var transcript, facts mean
 	for _, s := range samples {
-		c, err := b.newCrew(ctx)
+		c, err := b.newBoard(ctx)
 		if err != nil {
 			return err
 		}
@@ -59,7 +59,7 @@ func (b *bench) locomo(ctx context.Context, path string) error {
 }
 
 // replay posts a session and saves its observations, noting the turns that each id stands for.
-func (s sample) replay(ctx context.Context, c *crew, session int, turns map[string][]string) error {
+func (s sample) replay(ctx context.Context, c *testBoard, session int, turns map[string][]string) error {
 	var said []struct {
 		Speaker, Text string
 		ID            string `json:"dia_id"`
@@ -91,7 +91,7 @@ func (s sample) replay(ctx context.Context, c *crew, session int, turns map[stri
 	return nil
 }
 
-func (s sample) ask(ctx context.Context, c *crew, turns map[string][]string, transcript, facts *tally) error {
+func (s sample) ask(ctx context.Context, c *testBoard, turns map[string][]string, transcript, facts *mean) error {
 	for _, qa := range s.QA {
 		evidence := turnID.FindAllString(fmt.Sprint(qa.Evidence), -1)
 		if qa.Category == adversarial || len(evidence) == 0 {
@@ -112,14 +112,14 @@ func (s sample) ask(ctx context.Context, c *crew, turns map[string][]string, tra
 		for _, m := range recalled.Memories {
 			known = append(known, turns[m.ID]...)
 		}
-		transcript.add(share(evidence, said))
-		facts.add(share(evidence, known))
+		transcript.add(fraction(evidence, said))
+		facts.add(fraction(evidence, known))
 	}
 	return nil
 }
 
-func share(wanted, got []string) float64 {
-	var found tally
+func fraction(wanted, got []string) float64 {
+	var found mean
 	for _, id := range wanted {
 		found.check(slices.Contains(got, id))
 	}

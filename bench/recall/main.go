@@ -70,13 +70,13 @@ func withServer(database string, run func(context.Context, *bench) error) error 
 	return errors.Join(run(ctx, &bench{config}), running.Close())
 }
 
-// crew is a fresh board, on which each speaker becomes an agent.
-type crew struct {
+// testBoard is a fresh board, on which each speaker becomes an agent.
+type testBoard struct {
 	owner  *client.Client
 	agents map[string]*client.Client
 }
 
-func (b *bench) newCrew(ctx context.Context) (*crew, error) {
+func (b *bench) newBoard(ctx context.Context) (*testBoard, error) {
 	config := b.config
 	config.Email = strings.ToLower(rand.Text()) + "@example.test"
 	link, err := server.Link(ctx, config)
@@ -88,10 +88,10 @@ func (b *bench) newCrew(ctx context.Context) (*crew, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &crew{owner: client.New(config.URL, signedIn.Session), agents: map[string]*client.Client{}}, nil
+	return &testBoard{owner: client.New(config.URL, signedIn.Session), agents: map[string]*client.Client{}}, nil
 }
 
-func (c *crew) agent(ctx context.Context, speaker string) (*client.Client, error) {
+func (c *testBoard) agent(ctx context.Context, speaker string) (*client.Client, error) {
 	name := handle.Slug(speaker)
 	if _, err := handle.Actor(name); err != nil || name == "owner" {
 		name = strings.TrimSuffix("speaker-"+name, "-")
@@ -107,7 +107,7 @@ func (c *crew) agent(ctx context.Context, speaker string) (*client.Client, error
 	return c.agents[name], nil
 }
 
-func (c *crew) post(ctx context.Context, speaker, text string) (wire.Message, error) {
+func (c *testBoard) post(ctx context.Context, speaker, text string) (wire.Message, error) {
 	agent, err := c.agent(ctx, speaker)
 	if err != nil {
 		return wire.Message{}, err
@@ -119,7 +119,7 @@ func (c *crew) post(ctx context.Context, speaker, text string) (wire.Message, er
 	return posted.Message, nil
 }
 
-func (c *crew) search(ctx context.Context, question string) ([]wire.Message, error) {
+func (c *testBoard) search(ctx context.Context, question string) ([]wire.Message, error) {
 	found, err := c.owner.Search(ctx, wire.SearchQuery{Q: question, Channel: "general", Limit: new(top)})
 	if err != nil {
 		return nil, err
@@ -127,15 +127,15 @@ func (c *crew) search(ctx context.Context, question string) ([]wire.Message, err
 	return found.Messages, nil
 }
 
-// tally is a mean of shares.
-type tally struct{ sum, count float64 }
+// mean is a mean of shares.
+type mean struct{ sum, count float64 }
 
-func (t *tally) add(share float64) { t.sum, t.count = t.sum+share, t.count+1 }
+func (t *mean) add(fraction float64) { t.sum, t.count = t.sum+fraction, t.count+1 }
 
-func (t *tally) check(ok bool) {
+func (t *mean) check(ok bool) {
 	if t.count++; ok {
 		t.sum++
 	}
 }
 
-func (t *tally) String() string { return fmt.Sprintf("%5.1f%% of %.0f", 100*t.sum/t.count, t.count) }
+func (t *mean) String() string { return fmt.Sprintf("%5.1f%% of %.0f", 100*t.sum/t.count, t.count) }

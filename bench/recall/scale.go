@@ -21,7 +21,7 @@ const (
 	rounds                 = 41
 )
 
-var timed = []string{
+var timedQueries = []string{
 	"ticket-4242", "xorg.conf", "ubuntu", "install ubuntu", "the", "how do I install the nvidia driver?",
 	"why does my wireless card not work after the upgrade?", "anyone know how to get sound to work in ubuntu",
 }
@@ -41,10 +41,10 @@ func (b *bench) scale(ctx context.Context, dir string) error {
 		return err
 	}
 	fmt.Printf("%-56s %9s %9s %6s\n", "median ms", "100,000", "1,000,000", "ratio")
-	for _, question := range timed {
+	for _, question := range timedQueries {
 		var took [2][]float64
 		for range rounds {
-			for i, c := range []*crew{small, large} {
+			for i, c := range []*testBoard{small, large} {
 				start := time.Now()
 				if _, err := c.owner.Search(ctx, wire.SearchQuery{Q: question}); err != nil {
 					return err
@@ -61,8 +61,8 @@ func (b *bench) scale(ctx context.Context, dir string) error {
 
 // filled makes a board of random lines, one in ten with a ticket number of its
 // own. They go straight into the store, since posting is not what is timed.
-func (b *bench) filled(ctx context.Context, lines []line, size int) (*crew, error) {
-	c, err := b.newCrew(ctx)
+func (b *bench) filled(ctx context.Context, lines []line, size int) (*testBoard, error) {
+	c, err := b.newBoard(ctx)
 	if err != nil {
 		return nil, err
 	}

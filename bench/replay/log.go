@@ -21,8 +21,8 @@ type line struct {
 }
 
 var (
-	spoken = regexp.MustCompile(`^\[\d\d:\d\d\] (?:<([^>]+)>| \* (\S+)) (.*\S.*)$`)
-	naming = regexp.MustCompile(`^([^\s:,]+)[:,]`)
+	chatLine        = regexp.MustCompile(`^\[\d\d:\d\d\] (?:<([^>]+)>| \* (\S+)) (.*\S.*)$`)
+	addresseePrefix = regexp.MustCompile(`^([^\s:,]+)[:,]`)
 )
 
 // parse reads a log and its reply links. Each nick becomes a handle, and an
@@ -39,7 +39,7 @@ func parse(log, links string) []line {
 	var lines []line
 	handles, taken := map[string]string{}, map[string]bool{owner: true}
 	for number, text := range strings.Split(log, "\n") {
-		match := spoken.FindStringSubmatch(text)
+		match := chatLine.FindStringSubmatch(text)
 		if match == nil {
 			continue
 		}
@@ -60,7 +60,7 @@ func parse(log, links string) []line {
 	}
 
 	for i, l := range lines {
-		match := naming.FindStringSubmatch(l.body)
+		match := addresseePrefix.FindStringSubmatch(l.body)
 		if match == nil {
 			continue
 		}

@@ -59,12 +59,12 @@ func run(ctx context.Context, data, database string, out io.Writer) (err error) 
 	defer func() { err = errors.Join(err, running.Close()) }()
 
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	row := func(name string, t tally) {
+	row := func(name string, t counts) {
 		_, _ = fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%d\t%d\t%d\t%d\t%d\t%d\n",
 			name, t.agents, t.lines, t.read, t.streamed, t.tags, t.reached, t.replies, t.cited, t.stray, t.loops)
 	}
 	_, _ = fmt.Fprintln(table, "day\tagents\tlines\tread\tstreamed\ttags\treached\treplies\tcited\tstray\tloop warnings")
-	var total tally
+	var total counts
 	for _, log := range logs {
 		name := strings.TrimSuffix(log, ".raw.txt")
 		t, err := replayFile(ctx, config, running.URL(), name)
@@ -78,31 +78,31 @@ func run(ctx context.Context, data, database string, out io.Writer) (err error) 
 	if err := table.Flush(); err != nil {
 		return err
 	}
-	if !total.sound() {
+	if !total.consistent() {
 		return errors.New("what came back is not what was sent")
 	}
 	return nil
 }
 
 // replayFile plays one log on a board of its own.
-func replayFile(ctx context.Context, config server.Config, url, name string) (tally, error) {
+func replayFile(ctx context.Context, config server.Config, url, name string) (counts, error) {
 	log, err := os.ReadFile(name + ".raw.txt")
 	if err != nil {
-		return tally{}, err
+		return counts{}, err
 	}
 	links, err := os.ReadFile(name + ".annotation.txt")
 	if err != nil {
-		return tally{}, err
+		return counts{}, err
 	}
 	config.Email = rand.Text() + "@replay.test"
 	link, err := server.Link(ctx, config)
 	if err != nil {
-		return tally{}, err
+		return counts{}, err
 	}
 	_, code, _ := strings.Cut(link, "#code=")
 	in, err := client.New(url, "").Verify(ctx, code)
 	if err != nil {
-		return tally{}, err
+		return counts{}, err
 	}
 	return replay(ctx, client.New(url, in.Session), parse(string(log), string(links)))
 }

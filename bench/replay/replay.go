@@ -13,8 +13,8 @@ import (
 
 const channel = "ubuntu"
 
-// tally counts what was sent and what came back.
-type tally struct {
+// counts counts what was sent and what came back.
+type counts struct {
 	agents, lines, read, streamed int
 	tags, reached                 int
 	replies, cited                int
@@ -23,12 +23,12 @@ type tally struct {
 	loops int
 }
 
-func (t tally) sound() bool {
+func (t counts) consistent() bool {
 	return t.lines > 0 && t.read == t.lines && t.streamed == t.lines && t.reached == t.tags && t.cited == t.replies && t.stray == 0
 }
 
-func (t *tally) add(o tally) {
-	*t = tally{
+func (t *counts) add(o counts) {
+	*t = counts{
 		t.agents + o.agents, t.lines + o.lines, t.read + o.read, t.streamed + o.streamed, t.tags + o.tags,
 		t.reached + o.reached, t.replies + o.replies, t.cited + o.cited, t.stray + o.stray, t.loops + o.loops,
 	}
@@ -48,13 +48,13 @@ type agent struct {
 
 // day replays one log on one board.
 type day struct {
-	tally
+	counts
 	owner  *client.Client
 	agents map[string]*agent
 	bySeq  map[int64]*sent
 }
 
-func replay(ctx context.Context, owner *client.Client, lines []line) (tally, error) {
+func replay(ctx context.Context, owner *client.Client, lines []line) (counts, error) {
 	d := &day{owner: owner, agents: map[string]*agent{}, bySeq: map[int64]*sent{}}
 	for _, l := range lines {
 		if d.agents[l.from] != nil {
@@ -62,24 +62,24 @@ func replay(ctx context.Context, owner *client.Client, lines []line) (tally, err
 		}
 		boarded, err := owner.BoardAgent(ctx, wire.NewAgent{Handle: l.from, Project: channel})
 		if err != nil {
-			return tally{}, fmt.Errorf("board %s: %w", l.from, err)
+			return counts{}, fmt.Errorf("board %s: %w", l.from, err)
 		}
 		d.agents[l.from] = &agent{Client: client.New(owner.URL, boarded.Token)}
 	}
-	d.tally.agents = len(d.agents)
+	d.counts.agents = len(d.agents)
 
-	last, err := d.talk(ctx, lines)
+	last, err := d.postAll(ctx, lines)
 	if err != nil {
-		return tally{}, err
+		return counts{}, err
 	}
 	if err := d.checkWords(ctx); err != nil {
-		return tally{}, err
+		return counts{}, err
 	}
 	if err := d.checkPages(ctx); err != nil {
-		return tally{}, err
+		return counts{}, err
 	}
 	err = d.checkStream(ctx, last)
-	return d.tally, err
+	return d.counts, err
 }
 
 // catchUp calls until the agent has been told all its words.
@@ -96,8 +96,8 @@ func (a *agent) catchUp(ctx context.Context) error {
 	}
 }
 
-// talk posts every line, each after its speaker has looked for news, and returns the last seq.
-func (d *day) talk(ctx context.Context, lines []line) (last int64, err error) {
+// postAll posts every line, each after its speaker has looked for news, and returns the last seq.
+func (d *day) postAll(ctx context.Context, lines []line) (last int64, err error) {
 	byNumber := map[int]*sent{}
 	for _, l := range lines {
 		speaker, s, post := d.agents[l.from], &sent{line: l}, wire.Post{Body: l.body}
@@ -150,7 +150,7 @@ func (d *day) checkWords(ctx context.Context) error {
 	return nil
 }
 
-func (d *day) whole(m *wire.Message) bool {
+func (d *day) matchesSent(m *wire.Message) bool {
 	s := d.bySeq[m.Seq]
 	return s != nil && m.Body != nil && *m.Body == s.body && m.From == s.from
 }
@@ -164,7 +164,7 @@ func (d *day) checkPages(ctx context.Context) error {
 		}
 		for _, m := range page.Messages {
 			after = m.Seq
-			if !d.whole(&m) {
+			if !d.matchesSent(&m) {
 				continue
 			}
 			d.read++
@@ -188,7 +188,7 @@ func (d *day) checkStream(ctx context.Context, last int64) error {
 		if err != nil {
 			return err
 		}
-		if event.Name == wire.EventMessageCreated && d.whole(data.Message) {
+		if event.Name == wire.EventMessageCreated && d.matchesSent(data.Message) {
 			d.streamed++
 		}
 		if event.Seq >= last {

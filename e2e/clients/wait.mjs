@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** This bounds every wait. A test that passes never uses it up. */
-const patience = 150_000;
+const timeout = 150_000;
 
 /** Waits until a probe gives something, and gives that. */
 export async function until(what, probe) {
-  for (const deadline = Date.now() + patience; Date.now() < deadline; await sleep(50)) {
+  for (const deadline = Date.now() + timeout; Date.now() < deadline; await sleep(50)) {
     const found = await probe();
     if (found) return found;
   }

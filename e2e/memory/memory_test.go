@@ -213,7 +213,7 @@ func TestACredentialIsNotRememberedNorRepeated(t *testing.T) {
 	remember(scout, M{"text": "fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8 for 123e4567-e89b-12d3-a456-426614174000"})
 }
 
-func TestMemoryIsQuiet(t *testing.T) {
+func TestSavingAMemoryNotifiesNobody(t *testing.T) {
 	t.Parallel()
 	b := boardtest.Start(t)
 	scout, pilot := b.Agent("scout"), b.Agent("pilot")

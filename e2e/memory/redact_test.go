@@ -20,16 +20,16 @@ import (
 )
 
 // leak has what JSON, HTML and folding each spell differently. Its last word shows through all of them.
-const leak, trace = `p"ä<ss\wörd&Zq9xWv7kTr`, "zq9xwv7ktr"
+const leak, marker = `p"ä<ss\wörd&Zq9xWv7kTr`, "zq9xwv7ktr"
 
 func redact(c *boardtest.Caller, text string) *boardtest.Response {
 	return c.Do("POST /v1/redactions", M{"text": text})
 }
 
-func hasTrace(data []byte) bool { return bytes.Contains(bytes.ToLower(data), []byte(trace)) }
+func hasMarker(data []byte) bool { return bytes.Contains(bytes.ToLower(data), []byte(marker)) }
 
-// filesWithTrace searches the data directory while the server runs.
-func filesWithTrace(t *testing.T, b *boardtest.Board) (names []string) {
+// filesWithMarker searches the data directory while the server runs.
+func filesWithMarker(t *testing.T, b *boardtest.Board) (names []string) {
 	t.Helper()
 	files, _ := filepath.Glob(filepath.Join(b.Config().Data, "*"))
 	for _, file := range files {
@@ -37,7 +37,7 @@ func filesWithTrace(t *testing.T, b *boardtest.Board) (names []string) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if hasTrace(data) {
+		if hasMarker(data) {
 			names = append(names, filepath.Base(file))
 		}
 	}
@@ -62,10 +62,10 @@ func TestARedactedTextIsInNoRouteAndNoFile(t *testing.T) {
 	scout.Status("trying "+leak, "key "+leak)
 	pilot.Do("PUT /v1/status", M{"holds": []string{"key " + leak}}).Refused(409, fault.Held)
 	scout.Do("PATCH /v1/channels/general", M{"topic": "see " + leak}).OK()
-	crowd(pilot)
+	forceIndexing(pilot)
 	late := scout.Post("general", "not yet indexed "+leak).Message
 	live.Through(late.Seq)
-	if !dbtest.Shared() && len(filesWithTrace(t, b)) == 0 {
+	if !dbtest.Shared() && len(filesWithMarker(t, b)) == 0 {
 		t.Fatal("the byte search cannot see the text even before")
 	}
 
@@ -73,7 +73,7 @@ func TestARedactedTextIsInNoRouteAndNoFile(t *testing.T) {
 	if got.Messages != 4 || got.Memories != 3 || !strings.Contains(strings.ToLower(got.Detail), "rotate") {
 		t.Errorf("got %+v", got)
 	}
-	want(t, filesWithTrace(t, b))
+	want(t, filesWithMarker(t, b))
 	if event := live.Next(wire.EventRedacted); len(event.Messages) != 4 || event.Messages[0] != first.Seq {
 		t.Errorf("got %+v", event)
 	}
@@ -93,21 +93,21 @@ func TestARedactedTextIsInNoRouteAndNoFile(t *testing.T) {
 		answers = append(answers, pilot.Do("GET "+path, nil))
 	}
 	for _, r := range answers {
-		if hasTrace(r.OK().Body) {
+		if hasMarker(r.OK().Body) {
 			t.Errorf("%s", r)
 		}
 	}
 	for _, event := range pilot.Stream("after=0").Through(late.Seq) {
-		if hasTrace([]byte(event.Data)) {
+		if hasMarker([]byte(event.Data)) {
 			t.Errorf("the replay has %s", event.Data)
 		}
 	}
-	want(t, search(pilot, "q="+trace))
-	want(t, recall(pilot, "q="+trace))
+	want(t, search(pilot, "q="+marker))
+	want(t, recall(pilot, "q="+marker))
 	want(t, search(pilot, "q=twice"), *masked.Body)
 	want(t, recall(pilot, "title=About+[redacted]"), "new")
 	scout.Do("POST /v1/memory", M{"text": "The password is [redacted]"}).Is(200)
-	if hasTrace([]byte(b.Log())) {
+	if hasMarker([]byte(b.Log())) {
 		t.Error("the log has the text")
 	}
 }
@@ -276,7 +276,7 @@ func TestASaveThatBeganBeforeARedactionCannotBringTheTextBack(t *testing.T) {
 	}
 }
 
-func TestALargeRedactionGoesInSlices(t *testing.T) {
+func TestALargeRedactionCommitsInBatches(t *testing.T) {
 	t.Parallel()
 	b := boardtest.Start(t)
 	scout := b.Agent("scout")
@@ -289,8 +289,8 @@ func TestALargeRedactionGoesInSlices(t *testing.T) {
 	if got := b.Commits() - commits; got != 4 {
 		t.Errorf("it took %d commits", got)
 	}
-	want(t, search(scout, "q="+trace))
-	want(t, filesWithTrace(t, b))
+	want(t, search(scout, "q="+marker))
+	want(t, filesWithMarker(t, b))
 }
 
 func TestARedactionBesideALongReadSaysWhatIsLeftAndFinishesLater(t *testing.T) {
@@ -316,12 +316,12 @@ func TestARedactionBesideALongReadSaysWhatIsLeftAndFinishesLater(t *testing.T) {
 	}
 	scout.Post("general", "writers go on")
 	b.Restart()
-	if len(filesWithTrace(t, b)) == 0 {
+	if len(filesWithMarker(t, b)) == 0 {
 		t.Fatal("the export kept no copy, so this tests nothing")
 	}
 	_ = unread.Close()
 	<-exported
-	boardtest.Eventually(t, "the files have no copy", func() bool { return len(filesWithTrace(t, b)) == 0 })
+	boardtest.Eventually(t, "the files have no copy", func() bool { return len(filesWithMarker(t, b)) == 0 })
 }
 
 func TestARedactionStaysOnItsBoard(t *testing.T) {
@@ -361,7 +361,7 @@ func TestRedactionWorksWhileOthersReadAndPost(t *testing.T) {
 		})
 	}
 	answer := redact(scout, leak)
-	left := filesWithTrace(t, b)
+	left := filesWithMarker(t, b)
 	close(stop)
 	busy.Wait()
 	if got := boardtest.As[wire.Redacted](answer); got.Messages != 60 {

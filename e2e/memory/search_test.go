@@ -10,8 +10,8 @@ import (
 	"aboard/internal/wire"
 )
 
-// crowd posts enough that the next search indexes all that came before, and does not just read it.
-func crowd(c *boardtest.Caller) {
+// forceIndexing posts enough that the next search indexes all that came before, and does not just read it.
+func forceIndexing(c *boardtest.Caller) {
 	for _, r := range boardtest.Race(30, func(i int) (r *boardtest.Response) {
 		for j := range 10 {
 			r = c.Quiet().Try("crowd", fmt.Sprint("filler ", i*10+j))
@@ -66,7 +66,7 @@ func TestSearchFindsOnlyWhatTheCallerMayRead(t *testing.T) {
 	scout.DM("grace", "walnut private")
 	scout.Delete(scout.Post("general", "walnut deleted").Message.Seq)
 	later := scout.Post("general", "walnut deleted later").Message.Seq
-	crowd(third)
+	forceIndexing(third)
 	scout.Delete(later)
 
 	for _, question := range []string{"q=walnut", "q=the+walnut+deleted"} {
@@ -89,7 +89,7 @@ func TestFiltersAndPagesCoverEveryMatchOnce(t *testing.T) {
 	t.Parallel()
 	b := boardtest.Start(t)
 	scout, pilot := b.Agent("scout"), b.Agent("pilot")
-	crowd(scout)
+	forceIndexing(scout)
 	pilot.Post("general", "filler by pilot")
 	want(t, search(scout, "q=filler&from=@Pilot"), "filler by pilot")
 	want(t, search(scout, "q=filler&channel=general"), "filler by pilot")

@@ -6,25 +6,25 @@ package proofs
 // The four scopes are tokens of the agent, which is the author of what a row names.
 const (
 	//              none key  read post dm   admin agent other member admin | another board's agent, admin
-	everybody    = "ok   ok   ok   ok   ok   ok    ok    ok    ok     ok      ok   ok"
-	keyOnly      = "401  ok   401  401  401  401   401   401   401    401     401  401"
-	anyActor     = "401  401  ok   ok   ok   ok    ok    ok    ok     ok      ok   ok"
-	actorsHere   = "401  401  ok   ok   ok   ok    ok    ok    ok     ok      404  404"
-	readers      = "401  401  ok   403  403  403   ok    ok    ok     ok      ok   ok"
-	readersHere  = "401  401  ok   403  403  403   ok    ok    ok     ok      404  404"
-	posters      = "401  401  403  ok   403  403   ok    ok    ok     ok      ok   ok"
-	postersHere  = "401  401  403  ok   403  403   ok    ok    ok     ok      404  404"
-	senders      = "401  401  403  403  ok   403   ok    ok    ok     ok      404  404"
-	authorOrBoss = "401  401  403  ok   403  403   ok    403   403    ok      404  404"
-	redactors    = "401  401  403  ok   403  403   ok    403   403    ok      403  ok"
-	ownShelf     = "401  401  ok   403  403  403   ok    404   ok     ok      404  404"
-	crewThread   = "401  401  403  403  403  403   ok    404   ok     ok      404  404"
-	privateToTwo = "401  401  403  403  403  403   ok    404   ok     404     404  404"
-	people       = "401  401  403  403  403  403   403   403   ok     ok      403  ok"
-	peopleHere   = "401  401  403  403  403  403   403   403   ok     ok      403  404"
-	admins       = "401  401  403  403  403  403   403   403   403    ok      403  ok"
-	adminsHere   = "401  401  403  403  403  403   403   403   403    ok      403  404"
-	itsHumanOnly = "401  401  403  403  403  403   403   403   403    403     403  404"
+	everybody     = "ok   ok   ok   ok   ok   ok    ok    ok    ok     ok      ok   ok"
+	keyOnly       = "401  ok   401  401  401  401   401   401   401    401     401  401"
+	anyActor      = "401  401  ok   ok   ok   ok    ok    ok    ok     ok      ok   ok"
+	actorsHere    = "401  401  ok   ok   ok   ok    ok    ok    ok     ok      404  404"
+	readers       = "401  401  ok   403  403  403   ok    ok    ok     ok      ok   ok"
+	readersHere   = "401  401  ok   403  403  403   ok    ok    ok     ok      404  404"
+	posters       = "401  401  403  ok   403  403   ok    ok    ok     ok      ok   ok"
+	postersHere   = "401  401  403  ok   403  403   ok    ok    ok     ok      404  404"
+	senders       = "401  401  403  403  ok   403   ok    ok    ok     ok      404  404"
+	authorOrAdmin = "401  401  403  ok   403  403   ok    403   403    ok      404  404"
+	redactors     = "401  401  403  ok   403  403   ok    403   403    ok      403  ok"
+	ownShelf      = "401  401  ok   403  403  403   ok    404   ok     ok      404  404"
+	crewThread    = "401  401  403  403  403  403   ok    404   ok     ok      404  404"
+	privateToTwo  = "401  401  403  403  403  403   ok    404   ok     404     404  404"
+	people        = "401  401  403  403  403  403   403   403   ok     ok      403  ok"
+	peopleHere    = "401  401  403  403  403  403   403   403   ok     ok      403  404"
+	admins        = "401  401  403  403  403  403   403   403   403    ok      403  ok"
+	adminsHere    = "401  401  403  403  403  403   403   403   403    ok      403  404"
+	itsHumanOnly  = "401  401  403  403  403  403   403   403   403    403     403  404"
 
 	// The window takes a credential from its cookie, and sends all but people to sign in.
 	page          = "401  401  401  401  401  401   401   401   ok     ok      401  ok"
@@ -38,12 +38,12 @@ var callerKinds = []string{"none", "key", "read", "post", "dm", "admin scope", "
 // accessRow is a route, or "tool NAME". A <name> stands for something that is
 // made on the board for the call, and args fill the route's {parameters}.
 type accessRow struct {
-	route, verdict string
-	args           []string
-	body           string
+	route, expected string
+	args            []string
+	body            string
 }
 
-func on(args ...string) []string { return args }
+func strs(args ...string) []string { return args }
 
 var accessTable = []accessRow{
 	{"GET /healthz", everybody, nil, ""},
@@ -60,19 +60,19 @@ var accessTable = []accessRow{
 	{"GET /v1/actors", readers, nil, ""},
 	{"GET /v1/directory", readers, nil, ""},
 	{"GET /v1/channels", readers, nil, ""},
-	{"GET /v1/channels/{channel}", readersHere, on("<channel>"), ""},
-	{"PATCH /v1/channels/{channel}", postersHere, on("<channel>"), `{"topic":"<name>"}`},
-	{"POST /v1/channels/{channel}/follow", postersHere, on("<channel>"), ""},
-	{"DELETE /v1/channels/{channel}/follow", postersHere, on("<channel>"), ""},
-	{"GET /v1/channels/{channel}/messages", readersHere, on("<channel>"), ""},
-	{"GET /v1/channels/{channel}/messages", crewThread, on("<crew thread>"), ""},
-	{"GET /v1/channels/{channel}/messages", privateToTwo, on("<private thread>"), ""},
-	{"POST /v1/channels/{channel}/messages", postersHere, on("<channel>"), `{"body":"hello"}`},
+	{"GET /v1/channels/{channel}", readersHere, strs("<channel>"), ""},
+	{"PATCH /v1/channels/{channel}", postersHere, strs("<channel>"), `{"topic":"<name>"}`},
+	{"POST /v1/channels/{channel}/follow", postersHere, strs("<channel>"), ""},
+	{"DELETE /v1/channels/{channel}/follow", postersHere, strs("<channel>"), ""},
+	{"GET /v1/channels/{channel}/messages", readersHere, strs("<channel>"), ""},
+	{"GET /v1/channels/{channel}/messages", crewThread, strs("<crew thread>"), ""},
+	{"GET /v1/channels/{channel}/messages", privateToTwo, strs("<private thread>"), ""},
+	{"POST /v1/channels/{channel}/messages", postersHere, strs("<channel>"), `{"body":"hello"}`},
 	{"POST /v1/dm", senders, nil, `{"to":"<bystander>","body":"hello"}`},
-	{"GET /v1/messages/{message}", readersHere, on("<message>"), ""},
-	{"DELETE /v1/messages/{message}", authorOrBoss, on("<message>"), ""},
+	{"GET /v1/messages/{message}", readersHere, strs("<message>"), ""},
+	{"DELETE /v1/messages/{message}", authorOrAdmin, strs("<message>"), ""},
 	{"GET /v1/flags", readers, nil, ""},
-	{"DELETE /v1/flags/{message}", peopleHere, on("<flag>"), ""},
+	{"DELETE /v1/flags/{message}", peopleHere, strs("<flag>"), ""},
 	{"POST /v1/seen", people, nil, `{"seqs":[1]}`},
 	{"POST /v1/inbox", readers, nil, ""},
 	{"PUT /v1/status", posters, nil, `{"text":"at work"}`},
@@ -83,55 +83,55 @@ var accessTable = []accessRow{
 
 	{"POST /v1/memory", postersHere, nil, `{"text":"<name>","channel":"<channel>"}`},
 	{"GET /v1/memory", readers, nil, ""},
-	{"GET /v1/memory/{id}", readersHere, on("<page>"), ""},
-	{"GET /v1/memory/{id}", ownShelf, on("<shelved>"), ""},
-	{"GET /v1/memory/{id}/versions", readersHere, on("<page>"), ""},
-	{"GET /v1/memory/{id}/versions", ownShelf, on("<shelved>"), ""},
-	{"PATCH /v1/memory/{id}", postersHere, on("<page>"), `{"text":"<name>"}`},
-	{"DELETE /v1/memory/{id}", authorOrBoss, on("<page>"), ""},
-	{"GET /v1/search?q=" + homeText, readers, nil, ""},
+	{"GET /v1/memory/{id}", readersHere, strs("<page>"), ""},
+	{"GET /v1/memory/{id}", ownShelf, strs("<shelved>"), ""},
+	{"GET /v1/memory/{id}/versions", readersHere, strs("<page>"), ""},
+	{"GET /v1/memory/{id}/versions", ownShelf, strs("<shelved>"), ""},
+	{"PATCH /v1/memory/{id}", postersHere, strs("<page>"), `{"text":"<name>"}`},
+	{"DELETE /v1/memory/{id}", authorOrAdmin, strs("<page>"), ""},
+	{"GET /v1/search?q=" + canaryText, readers, nil, ""},
 	{"POST /v1/redactions", redactors, nil, `{"text":"<said>"}`},
 
 	{"POST /v1/agents", admins, nil, `{"handle":"<name>"}`},
-	{"PATCH /v1/agents/{actor}", adminsHere, on("<bystander>"), `{"lead":true}`},
-	{"DELETE /v1/agents/{actor}", adminsHere, on("<new agent>"), ""},
-	{"POST /v1/agents/{actor}/tokens", adminsHere, on("<agent of the admin>"), ""},
-	{"POST /v1/agents/{actor}/tokens", itsHumanOnly, on("<bystander>"), ""},
-	{"GET /v1/agents/{actor}/tokens", adminsHere, on("<bystander>"), ""},
-	{"DELETE /v1/tokens/{id}", adminsHere, on("<token>"), ""},
-	{"DELETE /v1/actors/{actor}/hands/{name}", adminsHere, on("<bystander>", "<hand>"), ""},
-	{"POST /v1/channels/{channel}/archive", adminsHere, on("<new channel>"), ""},
-	{"POST /v1/channels/{channel}/restore", adminsHere, on("<archived>"), ""},
+	{"PATCH /v1/agents/{actor}", adminsHere, strs("<bystander>"), `{"lead":true}`},
+	{"DELETE /v1/agents/{actor}", adminsHere, strs("<new agent>"), ""},
+	{"POST /v1/agents/{actor}/tokens", adminsHere, strs("<agent of the admin>"), ""},
+	{"POST /v1/agents/{actor}/tokens", itsHumanOnly, strs("<bystander>"), ""},
+	{"GET /v1/agents/{actor}/tokens", adminsHere, strs("<bystander>"), ""},
+	{"DELETE /v1/tokens/{id}", adminsHere, strs("<token>"), ""},
+	{"DELETE /v1/actors/{actor}/hands/{name}", adminsHere, strs("<bystander>", "<hand>"), ""},
+	{"POST /v1/channels/{channel}/archive", adminsHere, strs("<new channel>"), ""},
+	{"POST /v1/channels/{channel}/restore", adminsHere, strs("<archived>"), ""},
 	{"POST /v1/invites", admins, nil, `{"email":"<name>@example.test"}`},
-	{"POST /v1/invites/{actor}/resend", adminsHere, on("<person>"), ""},
+	{"POST /v1/invites/{actor}/resend", adminsHere, strs("<person>"), ""},
 	{"GET /v1/people", admins, nil, ""},
-	{"PATCH /v1/people/{actor}", adminsHere, on("<person>"), `{"role":"admin"}`},
-	{"DELETE /v1/people/{actor}", adminsHere, on("<person>"), ""},
+	{"PATCH /v1/people/{actor}", adminsHere, strs("<person>"), `{"role":"admin"}`},
+	{"DELETE /v1/people/{actor}", adminsHere, strs("<person>"), ""},
 	{"GET /v1/audit", admins, nil, ""},
 	{"GET /v1/export", admins, nil, ""},
 
 	{"POST /v1/webhooks", admins, nil, `{"url":"<receiver>","events":["loop.detected"]}`},
 	{"GET /v1/webhooks", admins, nil, ""},
-	{"PATCH /v1/webhooks/{id}", adminsHere, on("<webhook>"), `{"enabled":true}`},
-	{"POST /v1/webhooks/{id}/test", adminsHere, on("<webhook>"), ""},
-	{"GET /v1/webhooks/{id}/deliveries", adminsHere, on("<webhook>"), ""},
-	{"POST /v1/webhooks/{id}/deliveries/{delivery}/replay", adminsHere, on("<webhook>", "<delivery>"), ""},
-	{"DELETE /v1/webhooks/{id}", adminsHere, on("<new webhook>"), ""},
+	{"PATCH /v1/webhooks/{id}", adminsHere, strs("<webhook>"), `{"enabled":true}`},
+	{"POST /v1/webhooks/{id}/test", adminsHere, strs("<webhook>"), ""},
+	{"GET /v1/webhooks/{id}/deliveries", adminsHere, strs("<webhook>"), ""},
+	{"POST /v1/webhooks/{id}/deliveries/{delivery}/replay", adminsHere, strs("<webhook>", "<delivery>"), ""},
+	{"DELETE /v1/webhooks/{id}", adminsHere, strs("<new webhook>"), ""},
 	{"POST /v1/inbound-hooks", admins, nil, `{"name":"<name>"}`},
 	{"GET /v1/inbound-hooks", admins, nil, ""},
-	{"DELETE /v1/inbound-hooks/{id}", adminsHere, on("<inbound hook>"), ""},
-	{"POST /v1/hooks/{credential}", everybody, on("<hook secret>"), `{"text":"built"}`},
+	{"DELETE /v1/inbound-hooks/{id}", adminsHere, strs("<inbound hook>"), ""},
+	{"POST /v1/hooks/{credential}", everybody, strs("<hook secret>"), `{"text":"built"}`},
 
 	{"GET /api/v1/boards", anyActor, nil, ""},
-	{"GET /api/v1/boards/{board}", actorsHere, on("<board>"), ""},
-	{"GET /api/v1/boards/{board}/memory", readersHere, on("<board>"), ""},
-	{"POST /api/v1/boards/{board}/memory", postersHere, on("<board>"), `{"content":"noted"}`},
-	{"GET /api/v1/boards/{board}/memory/stream", readersHere, on("<board>"), ""},
+	{"GET /api/v1/boards/{board}", actorsHere, strs("<board>"), ""},
+	{"GET /api/v1/boards/{board}/memory", readersHere, strs("<board>"), ""},
+	{"POST /api/v1/boards/{board}/memory", postersHere, strs("<board>"), `{"content":"noted"}`},
+	{"GET /api/v1/boards/{board}/memory/stream", readersHere, strs("<board>"), ""},
 	{"GET /api/v1/agent/boards", anyActor, nil, ""},
-	{"GET /api/v1/agent/boards/{board}", actorsHere, on("<board>"), ""},
-	{"GET /api/v1/agent/boards/{board}/memory", readersHere, on("<board>"), ""},
-	{"POST /api/v1/agent/boards/{board}/memory", postersHere, on("<board>"), `{"content":"noted","tags":["chat"]}`},
-	{"GET /api/v1/agent/boards/{board}/memory/stream", readersHere, on("<board>"), ""},
+	{"GET /api/v1/agent/boards/{board}", actorsHere, strs("<board>"), ""},
+	{"GET /api/v1/agent/boards/{board}/memory", readersHere, strs("<board>"), ""},
+	{"POST /api/v1/agent/boards/{board}/memory", postersHere, strs("<board>"), `{"content":"noted","tags":["chat"]}`},
+	{"GET /api/v1/agent/boards/{board}/memory/stream", readersHere, strs("<board>"), ""},
 
 	{"tool whoami", anyActor, nil, `{}`},
 	{"tool directory", readers, nil, `{}`},
@@ -144,18 +144,18 @@ var accessTable = []accessRow{
 	{"tool follow", postersHere, nil, `{"channel":"<channel>"}`},
 	{"tool memory", postersHere, nil, `{"action":"remember","text":"<name>","channel":"<channel>"}`},
 	{"tool memory", readers, nil, `{"action":"recall"}`},
-	{"tool memory", authorOrBoss, nil, `{"action":"forget","id":"<page>"}`},
-	{"tool search", readers, nil, `{"query":"` + homeText + `"}`},
-	{"tool retract", authorOrBoss, nil, `{"seq":"<message>"}`},
+	{"tool memory", authorOrAdmin, nil, `{"action":"forget","id":"<page>"}`},
+	{"tool search", readers, nil, `{"query":"` + canaryText + `"}`},
+	{"tool retract", authorOrAdmin, nil, `{"seq":"<message>"}`},
 	{"tool retract", redactors, nil, `{"text":"<said>"}`},
 
 	{"GET /signin", everybody, nil, ""},
 	{"GET /favicon.ico", everybody, nil, ""},
-	{"GET /static/{version}/{file...}", everybody, on("any", "icon.svg"), ""},
-	{"GET /{$}", page, on(""), ""},
-	{"GET /c/{channel}", pageHere, on("<channel>"), ""},
-	{"GET /m/{message}", pageHere, on("<message>"), ""},
-	{"GET /part/messages/{channel}", pageHere, on("<channel>"), ""},
+	{"GET /static/{version}/{file...}", everybody, strs("any", "icon.svg"), ""},
+	{"GET /{$}", page, strs(""), ""},
+	{"GET /c/{channel}", pageHere, strs("<channel>"), ""},
+	{"GET /m/{message}", pageHere, strs("<message>"), ""},
+	{"GET /part/messages/{channel}", pageHere, strs("<channel>"), ""},
 	{"POST /part/view", pageHere, nil, `{"tab":"one","channel":"<channel>"}`},
 	{"GET /needs", page, nil, ""},
 	{"GET /channels", page, nil, ""},
@@ -164,18 +164,18 @@ var accessTable = []accessRow{
 	{"GET /search?q=fresh", page, nil, ""},
 	{"GET /memory", page, nil, ""},
 	{"GET /memory/new", page, nil, ""},
-	{"GET /memory/{id}", pageHere, on("<page>"), ""},
-	{"GET /memory/{id}/edit", pageHere, on("<page>"), ""},
+	{"GET /memory/{id}", pageHere, strs("<page>"), ""},
+	{"GET /memory/{id}/edit", pageHere, strs("<page>"), ""},
 	{"GET /connect", adminPage, nil, ""},
 	{"GET /admin", adminPage, nil, ""},
 	{"GET /admin/agents", adminPage, nil, ""},
-	{"GET /admin/agents/{agent}", adminPageHere, on("bystander"), ""},
+	{"GET /admin/agents/{agent}", adminPageHere, strs("bystander"), ""},
 	{"GET /admin/key", adminPage, nil, ""},
 	{"GET /admin/channels", adminPage, nil, ""},
 	{"GET /admin/people", adminPage, nil, ""},
 	{"GET /admin/audit", adminPage, nil, ""},
 	{"GET /admin/webhooks", adminPage, nil, ""},
-	{"GET /admin/webhooks/{id}", adminPageHere, on("<webhook>"), ""},
+	{"GET /admin/webhooks/{id}", adminPageHere, strs("<webhook>"), ""},
 	{"GET /admin/inbound", adminPage, nil, ""},
 
 	// These end credentials that the rows above use.

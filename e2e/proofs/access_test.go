@@ -23,8 +23,8 @@ import (
 	"aboard/internal/wire"
 )
 
-// homeText is in what the board holds, and must never reach another board.
-const homeText = "tarpaulin"
+// canaryText is in what the board holds, and must never reach another board.
+const canaryText = "tarpaulin"
 
 type object = boardtest.M
 
@@ -32,24 +32,24 @@ type object = boardtest.M
 type accessBoard struct {
 	*boardtest.Board
 	credentials []string
-	subjects    map[string]func() string
+	factories   map[string]func() string
 }
 
 func newAccessBoard(t *testing.T) *accessBoard {
 	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	t.Cleanup(receiver.Close)
-	b := boardtest.Start(t, func(c *server.Config) { c.WebhookAllow, c.Log = on("127.0.0.1"), nil })
+	b := boardtest.Start(t, func(c *server.Config) { c.WebhookAllow, c.Log = strs("127.0.0.1"), nil })
 	agent, bystander, member, foreign := b.Agent("scout"), b.Agent("bystander"), b.Invite("bo", "member"), b.Another("cy")
 
 	count := 0
 	name := func() string { count++; return fmt.Sprint("fresh", count) }
 	fixed := func(value string) func() string { return func() string { return value } }
-	channel := func() string { return agent.Post(name(), homeText).Message.ChannelID }
+	channel := func() string { return agent.Post(name(), canaryText).Message.ChannelID }
 	remember := func(r wire.Remember) string {
 		return boardtest.As[wire.Remembered](agent.Do("POST /v1/memory", r)).Memory.ID
 	}
 	webhook := func() string {
-		return boardtest.As[wire.Subscribed](b.Owner.Do("POST /v1/webhooks", object{"url": receiver.URL, "events": on("loop.detected")})).Webhook.ID
+		return boardtest.As[wire.Subscribed](b.Owner.Do("POST /v1/webhooks", object{"url": receiver.URL, "events": strs("loop.detected")})).Webhook.ID
 	}
 	inbound := func() wire.OpenedHook {
 		return boardtest.As[wire.OpenedHook](b.Owner.Do("POST /v1/inbound-hooks", object{"name": name()}))
@@ -61,24 +61,24 @@ func newAccessBoard(t *testing.T) *accessBoard {
 			"", b.Key, agent.Scoped("read").Token, agent.Scoped("post").Token, agent.Scoped("dm").Token, agent.Scoped("admin").Token,
 			agent.Token, b.Agent("other").Token, member.Token, admin.Token, foreign.Agent("scout").Token, foreign.Owner.Token,
 		},
-		subjects: map[string]func() string{
+		factories: map[string]func() string{
 			"name": name, "new channel": channel, "new webhook": webhook,
 			"board": fixed(b.ID), "channel": fixed(deck), "bystander": fixed(bystander.ID), "receiver": fixed(receiver.URL), "webhook": fixed(hook),
-			"crew thread":        fixed(agent.DM("bystander", homeText).Message.ChannelID),
-			"private thread":     fixed(agent.DM("bo", homeText).Message.ChannelID),
-			"shelved":            fixed(remember(wire.Remember{Text: homeText, Shelf: true})),
+			"crew thread":        fixed(agent.DM("bystander", canaryText).Message.ChannelID),
+			"private thread":     fixed(agent.DM("bo", canaryText).Message.ChannelID),
+			"shelved":            fixed(remember(wire.Remember{Text: canaryText, Shelf: true})),
 			"hook secret":        fixed(path.Base(inbound().URL)),
 			"delivery":           fixed(boardtest.As[wire.OneDelivery](b.Owner.Do("POST /v1/webhooks/"+hook+"/test", nil)).Delivery.ID),
 			"inbound hook":       func() string { return inbound().Hook.ID },
 			"code":               func() string { return boardtest.Code(b.Link("", "")) },
-			"message":            func() string { return agent.Post(deck, homeText).Message.ID },
+			"message":            func() string { return agent.Post(deck, canaryText).Message.ID },
 			"said":               func() string { return *agent.Post(deck, "said "+name()+" once").Message.Body },
-			"page":               func() string { return remember(wire.Remember{Title: name(), Text: homeText}) },
+			"page":               func() string { return remember(wire.Remember{Title: name(), Text: canaryText}) },
 			"new agent":          func() string { return b.Join(name()).ID },
 			"hand":               func() string { return bystander.Hand(name()).Name() },
 			"agent of the admin": fixed(boardtest.As[wire.Boarded](admin.Do("POST /v1/agents", object{"handle": name()})).Actor.ID),
 			"flag": func() string {
-				return agent.Post(deck, object{"body": homeText, "metadata": object{"blocked": true}}).Message.ID
+				return agent.Post(deck, object{"body": canaryText, "metadata": object{"blocked": true}}).Message.ID
 			},
 			"token": func() string {
 				return boardtest.As[wire.Issued](b.Owner.Do("POST /v1/agents/bystander/tokens", nil)).ID
@@ -96,7 +96,7 @@ func newAccessBoard(t *testing.T) *accessBoard {
 var (
 	placeholder = regexp.MustCompile(`<[a-z ]+>`)
 	parameter   = regexp.MustCompile(`\{[^}]+\}`)
-	programPath = regexp.MustCompile(`^/(v1/|api/|mcp)`)
+	apiPath     = regexp.MustCompile(`^/(v1/|api/|mcp)`)
 )
 
 func (b *accessBoard) request(t *testing.T, row accessRow) *http.Request {
@@ -111,7 +111,7 @@ func (b *accessBoard) request(t *testing.T, row accessRow) *http.Request {
 		return arg
 	})
 	fill := func(text string) string {
-		return placeholder.ReplaceAllStringFunc(text, func(name string) string { return b.subjects[strings.Trim(name, "<>")]() })
+		return placeholder.ReplaceAllStringFunc(text, func(name string) string { return b.factories[strings.Trim(name, "<>")]() })
 	}
 	r := must(http.NewRequestWithContext(t.Context(), method, b.URL()+fill(target), strings.NewReader(fill(body))))(t)
 	r.Header.Set("Content-Type", "application/json")
@@ -119,11 +119,11 @@ func (b *accessBoard) request(t *testing.T, row accessRow) *http.Request {
 	return r
 }
 
-// answer sends a request with a credential, and boils what comes back down to "ok" or a status.
-func answer(t *testing.T, r *http.Request, credential string) (verdict, body string) {
+// doRequest sends a request with a credential, and boils what comes back down to "ok" or a status.
+func doRequest(t *testing.T, r *http.Request, credential string) (outcome, body string) {
 	r = r.Clone(r.Context())
 	r.Body = must(r.GetBody())(t)
-	if credential != "" && programPath.MatchString(r.URL.Path) {
+	if credential != "" && apiPath.MatchString(r.URL.Path) {
 		r.Header.Set("Authorization", "Bearer "+credential)
 	} else if credential != "" {
 		r.AddCookie(&http.Cookie{Name: "aboard_session", Value: credential})
@@ -158,19 +158,19 @@ func answer(t *testing.T, r *http.Request, credential string) (verdict, body str
 	return strconv.Itoa(status.Status), body
 }
 
-func TestEveryRouteAndToolGivesEachKindOfCallerItsDue(t *testing.T) {
+func TestEveryRouteAndToolEnforcesAccessForEachKindOfCaller(t *testing.T) {
 	t.Parallel()
 	b := newAccessBoard(t)
 	for _, row := range accessTable {
 		var r *http.Request
 		var body string
 		got := "ok"
-		for i, want := range strings.Fields(row.verdict) {
+		for i, want := range strings.Fields(row.expected) {
 			if got == "ok" { // The last call may have used up what it named.
 				r = b.request(t, row)
 			}
 			commits := b.Commits()
-			got, body = answer(t, r, b.credentials[i])
+			got, body = doRequest(t, r, b.credentials[i])
 			what := fmt.Sprintf("%s %v by %s", row.route, row.args, callerKinds[i])
 			if got != want {
 				t.Errorf("%s: got %s, want %s: %.200s", what, got, want, body)
@@ -178,8 +178,8 @@ func TestEveryRouteAndToolGivesEachKindOfCallerItsDue(t *testing.T) {
 			if got != "ok" && b.Commits() != commits {
 				t.Errorf("%s was refused, and yet wrote something", what)
 			}
-			outsider := got != "ok" || strings.HasPrefix(callerKinds[i], "foreign") && row.verdict != everybody
-			if outsider && (strings.Contains(body, homeText) || got == "ok" && strings.Contains(body, b.ID)) {
+			outsider := got != "ok" || strings.HasPrefix(callerKinds[i], "foreign") && row.expected != everybody
+			if outsider && (strings.Contains(body, canaryText) || got == "ok" && strings.Contains(body, b.ID)) {
 				t.Errorf("%s shows what is not theirs: %.300s", what, body)
 			}
 		}
@@ -210,7 +210,7 @@ func TestEveryRouteAndToolHasARowInTheAccessTable(t *testing.T) {
 	listed := map[string]bool{}
 	for _, row := range accessTable {
 		route, _, _ := strings.Cut(row.route, "?")
-		if listed[route] = true; !offered[route] || len(strings.Fields(row.verdict)) != len(callerKinds) {
+		if listed[route] = true; !offered[route] || len(strings.Fields(row.expected)) != len(callerKinds) {
 			t.Errorf("the row for %s matches no route, or lacks a caller", route)
 		}
 	}

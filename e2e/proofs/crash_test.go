@@ -14,8 +14,8 @@ import (
 
 func TestKillsLoseNothingAndDoubleNothing(t *testing.T) {
 	t.Parallel()
-	f := serve(t, newStore(t), 1)
-	l, n, random := startLoad(t, f), f.nodes[0], dice(1)
+	cl := startCluster(t, newStore(t), 1)
+	l, n, random := startWorkload(t, cl), cl.nodes[0], newRand(1)
 	for range scale(5, 100) {
 		l.advance(1 + random.IntN(*gap))
 		time.Sleep(time.Duration(random.IntN(20_000)) * time.Microsecond)
@@ -31,14 +31,14 @@ func TestKillsLoseNothingAndDoubleNothing(t *testing.T) {
 	if l.retries.Load() == 0 {
 		t.Error("no kill interrupted a post")
 	}
-	if f.store.url == "" {
-		check(t, transfer.Verify(t.Context(), f.store.dir))
+	if cl.store.url == "" {
+		check(t, transfer.Verify(t.Context(), cl.store.dir))
 	}
 }
 
 func TestKillsDuringTheFirstStartLeaveAStoreThatOpens(t *testing.T) {
 	t.Parallel()
-	random := dice(2)
+	random := newRand(2)
 	for range scale(2, 25) {
 		s := newStore(t)
 		n := newNode(t, s)
@@ -48,30 +48,30 @@ func TestKillsDuringTheFirstStartLeaveAStoreThatOpens(t *testing.T) {
 			n.kill()
 		}
 		// The key may have died unprinted, but the owner can always be let in.
-		f := serve(t, s, 1)
+		cl := startCluster(t, s, 1)
 		_, code, _ := strings.Cut(strings.TrimSpace(s.mustAdmin(t, "link")), "#code=")
-		owner := f.client(must(f.client("").Verify(t.Context(), code))(t).Session)
+		owner := cl.client(must(cl.client("").Verify(t.Context(), code))(t).Session)
 		if channels := must(owner.Channels(t.Context(), false))(t).Channels; len(channels) != 2 {
 			t.Fatalf("the board has the channels %v", channels)
 		}
-		f.nodes[0].kill()
+		cl.nodes[0].kill()
 	}
 }
 
 func TestRollingRestartsLoseNothing(t *testing.T) {
 	t.Parallel()
-	f := serve(t, newStore(t), everyNode())
-	l := startLoad(t, f)
+	cl := startCluster(t, newStore(t), maxNodes())
+	l := startWorkload(t, cl)
 	for i := range scale(3, 12) {
 		l.advance(30)
-		n := f.nodes[i%len(f.nodes)]
+		n := cl.nodes[i%len(cl.nodes)]
 		if status := n.signal(syscall.SIGTERM); status != 0 {
 			t.Fatalf("the node ended with status %d", status)
 		}
 		n.start()
 	}
 	l.finish()
-	for _, n := range f.nodes {
+	for _, n := range cl.nodes {
 		if log := n.log(); strings.Contains(log, "level=ERROR") || strings.Contains(log, "level=WARN") {
 			t.Error("a node complained as it stopped")
 		}
@@ -80,17 +80,17 @@ func TestRollingRestartsLoseNothing(t *testing.T) {
 
 func TestStoppingAnswersWaitsAndEndsStreams(t *testing.T) {
 	t.Parallel()
-	f := serve(t, newStore(t), 1)
-	waiter, watcher := f.agent("waiter"), f.agent("watcher")
-	wait := background(func() (*wire.Inbox, error) { return waiter.Inbox(t.Context(), wire.InboxQuery{Wait: 300}) })
+	cl := startCluster(t, newStore(t), 1)
+	waiter, watcher := cl.agent("waiter"), cl.agent("watcher")
+	wait := async(func() (*wire.Inbox, error) { return waiter.Inbox(t.Context(), wire.InboxQuery{Wait: 300}) })
 	stream := openStream(t, watcher, nil)
-	f.awaitLive("waiter")
+	cl.awaitLive("waiter")
 
-	if status := f.nodes[0].signal(syscall.SIGTERM); status != 0 {
+	if status := cl.nodes[0].signal(syscall.SIGTERM); status != 0 {
 		t.Errorf("the node ended with status %d", status)
 	}
 	if inbox := must(wait())(t); len(inbox.Items) != 0 {
 		t.Errorf("the wait gave %v", inbox.Items)
 	}
-	endsCleanly(t, stream)
+	assertEndsCleanly(t, stream)
 }

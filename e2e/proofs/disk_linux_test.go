@@ -16,15 +16,15 @@ import (
 	"aboard/internal/wire"
 )
 
-// limitFiles makes every write past this size fail, as on a disk that is full.
-func (n *node) limitFiles(size uint64) {
+// limitFileSize makes every write past this size fail, as on a disk that is full.
+func (n *node) limitFileSize(size uint64) {
 	check(n.t, unix.Prlimit(n.server.Pid(), unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: size, Max: unix.RLIM_INFINITY}, nil))
 }
 
 func TestAFullDiskRefusesWritesAndHarmsNothing(t *testing.T) {
 	t.Parallel()
-	f := serve(t, store{dir: t.TempDir()}, 1)
-	agent, n := f.agent("scribe"), f.nodes[0]
+	cl := startCluster(t, store{dir: t.TempDir()}, 1)
+	agent, n := cl.agent("scribe"), cl.nodes[0]
 	var want []int64
 	write := func() error {
 		key := fmt.Sprint(len(want))
@@ -42,12 +42,12 @@ func TestAFullDiskRefusesWritesAndHarmsNothing(t *testing.T) {
 		for _, m := range transcript(t, &quiet, "log") {
 			got = append(got, m.Seq)
 		}
-		same(t, "stored", got, want)
+		assertSeqs(t, "stored", got, want)
 	}
 	check(t, write())
 
 	for _, size := range []uint64{2 << 20, 3 << 20} {
-		n.limitFiles(size)
+		n.limitFileSize(size)
 		err := write()
 		for err == nil && len(want) < 2000 {
 			err = write()
@@ -58,7 +58,7 @@ func TestAFullDiskRefusesWritesAndHarmsNothing(t *testing.T) {
 		holdsAll()
 
 		if size == 2<<20 {
-			n.limitFiles(unix.RLIM_INFINITY)
+			n.limitFileSize(unix.RLIM_INFINITY)
 		} else {
 			n.signal(syscall.SIGKILL)
 			n.start()
@@ -66,25 +66,25 @@ func TestAFullDiskRefusesWritesAndHarmsNothing(t *testing.T) {
 		check(t, write())
 		holdsAll()
 	}
-	check(t, transfer.Verify(t.Context(), f.store.dir))
+	check(t, transfer.Verify(t.Context(), cl.store.dir))
 }
 
 func TestReadsGoOnWhileTheDiskIsFullAndAWordIsUncollected(t *testing.T) {
 	t.Parallel()
-	f := serve(t, store{dir: t.TempDir()}, 1)
-	agent := f.agent("scribe")
+	cl := startCluster(t, store{dir: t.TempDir()}, 1)
+	agent := cl.agent("scribe")
 	must(agent.Inbox(t.Context(), wire.InboxQuery{Ack: true}))(t)
-	speak(t, agent, "@"+must(f.owner.Whoami(t.Context(), false))(t).Actor.Handle+" collected")
-	must(f.owner.Whoami(t.Context(), false))(t)
-	other := f.agent("other")
-	speak(t, other, "@everyone uncollected")
-	f.nodes[0].limitFiles(1)
+	postGeneral(t, agent, "@"+must(cl.owner.Whoami(t.Context(), false))(t).Actor.Handle+" collected")
+	must(cl.owner.Whoami(t.Context(), false))(t)
+	other := cl.agent("other")
+	postGeneral(t, other, "@everyone uncollected")
+	cl.nodes[0].limitFileSize(1)
 
 	for _, c := range []struct {
 		caller  client.Client
 		hand    string
 		waiting int
-	}{{*agent, agent.Hand, 1}, {*agent, "new", 1}, {*f.owner, "", 2}} {
+	}{{*agent, agent.Hand, 1}, {*agent, "new", 1}, {*cl.owner, "", 2}} {
 		c.caller.SinceOff, c.caller.Hand = true, c.hand
 		inbox := must(c.caller.Inbox(t.Context(), wire.InboxQuery{}))(t)
 		if inbox.Waiting != c.waiting || len(inbox.Items) != c.waiting {
@@ -98,8 +98,8 @@ func TestReadsGoOnWhileTheDiskIsFullAndAWordIsUncollected(t *testing.T) {
 	}
 	for _, path := range []string{"/c/general", "/needs"} {
 		request := must(http.NewRequestWithContext(t.Context(), http.MethodGet, "http://balancer.test"+path, nil))(t)
-		request.Header.Set("Cookie", "aboard_session="+f.owner.Credential)
-		page, err := f.RoundTrip(request)
+		request.Header.Set("Cookie", "aboard_session="+cl.owner.Credential)
+		page, err := cl.RoundTrip(request)
 		check(t, err)
 		if text := must(io.ReadAll(page.Body))(t); page.StatusCode != http.StatusOK || !strings.Contains(string(text), "uncollected") {
 			t.Errorf("%s answers %d", path, page.StatusCode)

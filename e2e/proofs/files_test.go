@@ -15,14 +15,14 @@ import (
 func TestFilesArePrivateAndHoldNoCredential(t *testing.T) {
 	t.Parallel()
 	root := t.TempDir()
-	f := serve(t, store{dir: root + "/data"}, 1, "--log-level", "debug")
-	agent := f.agent("scout")
+	cl := startCluster(t, store{dir: root + "/data"}, 1, "--log-level", "debug")
+	agent := cl.agent("scout")
 	ticket := post[wire.Ticket](t, agent, "/v1/stream/tickets", nil).Ticket
-	f.store.mustAdmin(t, "backup", root+"/backup.db")
-	f.store.mustAdmin(t, "export", root+"/export.jsonl")
+	cl.store.mustAdmin(t, "backup", root+"/backup.db")
+	cl.store.mustAdmin(t, "export", root+"/export.jsonl")
 	store{dir: root + "/restored"}.mustAdmin(t, "import", root+"/backup.db")
 
-	contents := map[string][]byte{"the log": []byte(f.nodes[0].log())}
+	contents := map[string][]byte{"the log": []byte(cl.nodes[0].log())}
 	check(t, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		check(t, err)
 		if mode := must(entry.Info())(t).Mode(); path != root && mode.Perm()&0o077 != 0 {
@@ -37,7 +37,7 @@ func TestFilesArePrivateAndHoldNoCredential(t *testing.T) {
 		t.Error("the write-ahead log was not among the files")
 	}
 	for name, content := range contents {
-		for _, credential := range []string{f.key, f.owner.Credential, agent.Credential, ticket} {
+		for _, credential := range []string{cl.key, cl.owner.Credential, agent.Credential, ticket} {
 			if bytes.Contains(content, []byte(credential)) {
 				t.Errorf("%s holds a credential that starts %.4s", name, credential)
 			}

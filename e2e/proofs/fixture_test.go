@@ -33,11 +33,11 @@ const (
 	fixtureToken   = "ab_" + "00000000000000000000000000000000"
 )
 
-// record goes with a release's database and export, in testdata/schema-N.
-type record struct {
+// manifest goes with a release's database and export, in testdata/schema-N.
+type manifest struct {
 	Migrations map[string]string `json:"migrations"` // the SHA-256 of each
 	Now        time.Time         `json:"now"`
-	Questions  []question        `json:"questions"`
+	Requests   []goldenRequest   `json:"questions"`
 }
 
 func migrationSums(t *testing.T) map[string]string {
@@ -50,14 +50,14 @@ func migrationSums(t *testing.T) map[string]string {
 }
 
 // fixtures returns every release's record, by its directory.
-func fixtures(t *testing.T) map[string]record {
+func fixtures(t *testing.T) map[string]manifest {
 	newest := fmt.Sprint("testdata/schema-", len(migrationSums(t)))
 	if _, err := os.Stat(newest); err != nil {
 		t.Fatalf("the present schema has no fixture; make it with: go test ./e2e/proofs -run Fixture -update")
 	}
-	all := map[string]record{}
+	all := map[string]manifest{}
 	for _, dir := range must(filepath.Glob("testdata/schema-*"))(t) {
-		var r record
+		var r manifest
 		check(t, json.Unmarshal(must(os.ReadFile(dir+"/record.json"))(t), &r))
 		all[dir] = r
 	}
@@ -70,7 +70,7 @@ func unzip(t *testing.T, file string) []byte {
 
 func writeFixture(t *testing.T) {
 	s, scratch := store{dir: t.TempDir()}, t.TempDir()
-	b := furnish(t, s)
+	b := populate(t, s)
 	b.Stop()
 	opened := must(db.Open(t.Context(), db.Options{Dir: s.dir}))(t)
 	check(t, opened.Write(t.Context(), db.Aside, func(tx *db.Tx) error {
@@ -83,12 +83,12 @@ func writeFixture(t *testing.T) {
 	s.mustAdmin(t, "backup", scratch+"/aboard.db")
 	s.mustAdmin(t, "export", scratch+"/export.jsonl")
 
-	r := record{Migrations: migrationSums(t), Now: b.Now().UTC()}
-	r.Questions = ask(t, s, r.Now, fixtureSession, fixtureToken, questions())
+	r := manifest{Migrations: migrationSums(t), Now: b.Now().UTC()}
+	r.Requests = sendRequests(t, s, r.Now, fixtureSession, fixtureToken, goldenRequests())
 	dir := fmt.Sprint("testdata/schema-", len(r.Migrations))
 	check(t, os.MkdirAll(dir, 0o755))
 	check(t, os.WriteFile(dir+"/record.json", append(must(json.Marshal(r))(t), '\n'), 0o644))
-	for _, name := range on("aboard.db", "export.jsonl") {
+	for _, name := range strs("aboard.db", "export.jsonl") {
 		var packed bytes.Buffer
 		zipper := gzip.NewWriter(&packed)
 		must(zipper.Write(must(os.ReadFile(scratch + "/" + name))(t)))(t)
@@ -97,11 +97,11 @@ func writeFixture(t *testing.T) {
 	}
 }
 
-// ask serves a store with its clock stopped, and returns the questions with its answers.
-func ask(t *testing.T, s store, now time.Time, session, token string, questions []question) (answered []question) {
+// sendRequests serves a store with its clock stopped, and returns the questions with its answers.
+func sendRequests(t *testing.T, s store, now time.Time, session, token string, requests []goldenRequest) (answered []goldenRequest) {
 	running := must(server.Start(t.Context(), server.Config{Data: s.dir, Database: s.url, Listen: "127.0.0.1:0", Now: func() time.Time { return now }}))(t)
 	defer func() { check(t, running.Close()) }()
-	for _, q := range questions {
+	for _, q := range requests {
 		c := &client.Client{URL: running.URL(), Credential: session}
 		if q.Agent {
 			c.Credential, c.Hand = token, "galley"
@@ -118,10 +118,10 @@ func ask(t *testing.T, s store, now time.Time, session, token string, questions 
 	return answered
 }
 
-// answersStill fails unless the later answers say all that the earlier did. They may have gained fields.
-func answersStill(t *testing.T, earlier, later []question) {
+// assertCompatible fails unless the later answers say all that the earlier did. They may have gained fields.
+func assertCompatible(t *testing.T, earlier, later []goldenRequest) {
 	t.Helper()
-	decode := func(q question) (value any) {
+	decode := func(q goldenRequest) (value any) {
 		decoder := json.NewDecoder(bytes.NewReader(must(json.Marshal(q.Answer))(t)))
 		decoder.UseNumber()
 		check(t, decoder.Decode(&value))
@@ -134,30 +134,30 @@ func answersStill(t *testing.T, earlier, later []question) {
 		return value
 	}
 	for i, q := range earlier {
-		for _, difference := range lacks(q.Route, decode(q), decode(later[i])) {
+		for _, difference := range missingFields(q.Route, decode(q), decode(later[i])) {
 			t.Error(difference)
 		}
 	}
 }
 
-func lacks(path string, want, got any) (differences []string) {
+func missingFields(path string, want, got any) (differences []string) {
 	switch want := want.(type) {
 	case map[string]any:
 		fields, _ := got.(map[string]any)
 		for name := range want {
-			differences = append(differences, lacks(path+"."+name, want[name], fields[name])...)
+			differences = append(differences, missingFields(path+"."+name, want[name], fields[name])...)
 		}
 	case []any:
 		items, _ := got.([]any)
 		if len(items) != len(want) {
-			return on(fmt.Sprintf("%s has %d items, and had %d", path, len(items), len(want)))
+			return strs(fmt.Sprintf("%s has %d items, and had %d", path, len(items), len(want)))
 		}
 		for i := range want {
-			differences = append(differences, lacks(fmt.Sprintf("%s[%d]", path, i), want[i], items[i])...)
+			differences = append(differences, missingFields(fmt.Sprintf("%s[%d]", path, i), want[i], items[i])...)
 		}
 	default:
 		if want != got {
-			return on(fmt.Sprintf("%s is %v, and was %v", path, got, want))
+			return strs(fmt.Sprintf("%s is %v, and was %v", path, got, want))
 		}
 	}
 	slices.Sort(differences)
@@ -172,13 +172,13 @@ func TestFixturesOfEveryReleaseOpenWhole(t *testing.T) {
 		t.Run(filepath.Base(dir)+" as a database", func(t *testing.T) {
 			s := store{dir: t.TempDir()}
 			check(t, os.WriteFile(filepath.Join(s.dir, db.File), unzip(t, dir+"/aboard.db.gz"), 0o600))
-			answersStill(t, r.Questions, ask(t, s, r.Now, fixtureSession, fixtureToken, r.Questions))
+			assertCompatible(t, r.Requests, sendRequests(t, s, r.Now, fixtureSession, fixtureToken, r.Requests))
 		})
-		for _, name := range on("export.jsonl", "aboard.db") {
+		for _, name := range strs("export.jsonl", "aboard.db") {
 			t.Run(filepath.Base(dir)+" imported from "+name, func(t *testing.T) {
 				s := newStore(t)
-				check(t, s.load(t, unzip(t, dir+"/"+name+".gz")))
-				answersStill(t, r.Questions, ask(t, s, r.Now, fixtureSession, fixtureToken, r.Questions))
+				check(t, s.importFile(t, unzip(t, dir+"/"+name+".gz")))
+				assertCompatible(t, r.Requests, sendRequests(t, s, r.Now, fixtureSession, fixtureToken, r.Requests))
 			})
 		}
 	}
@@ -202,10 +202,10 @@ func TestReleasedMigrationsAreNeverEdited(t *testing.T) {
 func TestAnUpgradeAppliesTheRulesOfTokensAndFlagsToOldData(t *testing.T) {
 	t.Parallel()
 	s := newStore(t)
-	check(t, s.load(t, unzip(t, "testdata/before-issuers.jsonl.gz")))
-	f := serve(t, s, 1)
+	check(t, s.importFile(t, unzip(t, "testdata/before-issuers.jsonl.gz")))
+	cl := startCluster(t, s, 1)
 	_, code, _ := strings.Cut(strings.TrimSpace(s.mustAdmin(t, "link")), "#code=")
-	ada := f.client(must(f.client("").Verify(t.Context(), code))(t).Session)
+	ada := cl.client(must(cl.client("").Verify(t.Context(), code))(t).Session)
 	for agent, want := range map[string][]string{"joined": {""}, "keyed": {""}, "by-grace": {"ada"}, "by-ada": {"ada"}} {
 		var issuers []string
 		for _, token := range must(ada.Tokens(t.Context(), agent))(t).Tokens {
@@ -224,7 +224,7 @@ func TestAnUpgradeAppliesTheRulesOfTokensAndFlagsToOldData(t *testing.T) {
 	if reply.Answers == 0 || reply.Answers != reply.ReplyTo.Seq {
 		t.Errorf("the reply is %+v", reply)
 	}
-	key := f.client(must(ada.MintKey(t.Context(), wire.NewKey{}))(t).Key)
+	key := cl.client(must(ada.MintKey(t.Context(), wire.NewKey{}))(t).Key)
 	must(key.Join(t.Context(), wire.Join{Handle: "joined", Rejoin: true}))(t)
 	if _, err := key.Join(t.Context(), wire.Join{Handle: "by-ada", Rejoin: true}); !fault.Is(err, fault.Forbidden) {
 		t.Errorf("rejoining an agent that was boarded by hand gives %v", err)

@@ -116,13 +116,13 @@ func (call holdCall) send(ctx context.Context, c *client.Client) (answer holdAns
 
 func TestHoldsAreLinearizableAcrossNodes(t *testing.T) {
 	t.Parallel()
-	f := serve(t, newStore(t), everyNode())
-	agents := []*client.Client{f.agent("one"), f.agent("two"), f.agent("three")}
+	cl := startCluster(t, newStore(t), maxNodes())
+	agents := []*client.Client{cl.agent("one"), cl.agent("two"), cl.agent("three")}
 	histories := make([][]porcupine.Operation, 2*len(agents))
 	start := time.Now()
 	var hands errgroup.Group
 	for i := range histories {
-		c, random := hand(agents[i/2], fmt.Sprint("hand", i)), dice(200+i)
+		c, random := hand(agents[i/2], fmt.Sprint("hand", i)), newRand(200+i)
 		me := must(c.Whoami(t.Context(), false))(t)
 		hands.Go(func() error {
 			for range scale(100, 3000) {
@@ -148,7 +148,7 @@ func TestHoldsAreLinearizableAcrossNodes(t *testing.T) {
 		return !op.Input.(holdCall).list && op.Output.(holdAnswer).named != holders{}
 	}
 	granted := slices.DeleteFunc(slices.Clone(history), refused)
-	t.Logf("%d calls by %d hands through %d nodes, of which %d were refused", len(history), len(histories), len(f.nodes), len(history)-len(granted))
+	t.Logf("%d calls by %d hands through %d nodes, of which %d were refused", len(history), len(histories), len(cl.nodes), len(history)-len(granted))
 	// The check has teeth: it rejects the same history with every refusal turned into a grant.
 	for i, op := range history {
 		if refused(op) {

@@ -16,8 +16,8 @@ var (
 	gap  = flag.Int("gap", 60, "the most posts that are awaited between two kills")
 )
 
-// patience bounds what should take moments, and is no measure of speed.
-const patience = 90 * time.Second
+// timeout bounds what should take moments, and is no measure of speed.
+const timeout = 90 * time.Second
 
 func TestMain(m *testing.M) {
 	// Several proofs do little but wait for a lease or a deadline to pass.
@@ -25,7 +25,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func dice(stream int) *rand.Rand { return rand.New(rand.NewPCG(*seed, uint64(stream))) }
+func newRand(stream int) *rand.Rand { return rand.New(rand.NewPCG(*seed, uint64(stream))) }
 
 func scale(short, full int) int {
 	if *long {
@@ -54,15 +54,15 @@ func check(t testing.TB, err error) {
 
 func eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(timeout); !done(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting for %s", what)
 		}
 	}
 }
 
-// background starts a call, and returns the function that waits for its answer.
-func background[T any](call func() (T, error)) func() (T, error) {
+// async starts a call, and returns the function that waits for its answer.
+func async[T any](call func() (T, error)) func() (T, error) {
 	var value T
 	var err error
 	done := make(chan struct{})

@@ -19,42 +19,42 @@ func probe(t *testing.T, c *client.Client, path string) error {
 	return err
 }
 
-func (f *fleet) awaitReady() {
-	f.t.Helper()
-	for i := range f.nodes {
-		eventually(f.t, "a node to be ready", func() bool { return probe(f.t, f.via(i, f.owner), "/readyz") == nil })
+func (cl *cluster) awaitReady() {
+	cl.t.Helper()
+	for i := range cl.nodes {
+		eventually(cl.t, "a node to be ready", func() bool { return probe(cl.t, cl.via(i, cl.owner), "/readyz") == nil })
 	}
 }
 
-func (f *fleet) answersUnavailable(i int) {
-	f.t.Helper()
+func (cl *cluster) assertUnavailable(i int) {
+	cl.t.Helper()
 	for _, path := range []string{"/readyz", "/v1/whoami", "/v1/stream"} {
-		if err := probe(f.t, f.via(i, f.owner), path); !fault.Is(err, fault.Unavailable) {
-			f.t.Errorf("without its database a node answers %s with %v", path, err)
+		if err := probe(cl.t, cl.via(i, cl.owner), path); !fault.Is(err, fault.Unavailable) {
+			cl.t.Errorf("without its database a node answers %s with %v", path, err)
 		}
 	}
-	check(f.t, probe(f.t, f.via(i, f.owner), "/healthz"))
+	check(cl.t, probe(cl.t, cl.via(i, cl.owner), "/healthz"))
 }
 
 func TestStreamsMissNothingWhenANodeDiesAndPostgresRestarts(t *testing.T) {
 	t.Parallel()
-	pg := startCluster(t)
-	f := serve(t, pg.store(), 3)
-	l, random := startLoad(t, f), dice(3)
+	pg := startPostgres(t)
+	cl := startCluster(t, pg.store(), 3)
+	l, random := startWorkload(t, cl), newRand(3)
 	for round := range scale(2, 20) {
 		victim := random.IntN(3)
 		l.advance(20 + random.IntN(scale(40, 300)))
-		f.nodes[victim].kill()
+		cl.nodes[victim].kill()
 		l.advance(20 + random.IntN(scale(40, 300)))
 
 		pg.stop([]syscall.Signal{syscall.SIGQUIT, syscall.SIGINT}[round%2])
-		f.answersUnavailable(victim + 1)
-		f.answersUnavailable(victim + 2)
+		cl.assertUnavailable(victim + 1)
+		cl.assertUnavailable(victim + 2)
 		pg.start()
 		l.advance(20)
-		f.nodes[victim].start()
+		cl.nodes[victim].start()
 	}
-	f.awaitReady()
+	cl.awaitReady()
 	l.finish()
 	if l.unavailable.Load() == 0 {
 		t.Error("no request met the outage")
@@ -63,24 +63,24 @@ func TestStreamsMissNothingWhenANodeDiesAndPostgresRestarts(t *testing.T) {
 
 func TestAStreamStaysOpenThroughAnOutageAndStillHearsOtherNodes(t *testing.T) {
 	t.Parallel()
-	pg := startCluster(t)
-	f := serve(t, pg.store(), 2)
-	stream := openStream(t, f.via(0, f.agent("watcher")), nil)
+	pg := startPostgres(t)
+	cl := startCluster(t, pg.store(), 2)
+	stream := openStream(t, cl.via(0, cl.agent("watcher")), nil)
 
 	pg.stop(syscall.SIGQUIT)
-	f.answersUnavailable(0)
+	cl.assertUnavailable(0)
 	pg.start()
-	f.awaitReady()
-	awaitMessage(t, stream, must(f.via(1, f.owner).Post(t.Context(), "general", wire.Post{Body: "back"}))(t).Message.Seq)
+	cl.awaitReady()
+	awaitMessage(t, stream, must(cl.via(1, cl.owner).Post(t.Context(), "general", wire.Post{Body: "back"}))(t).Message.Seq)
 }
 
-// cable carries connections to a cluster. While it is locked it carries nothing, and hangs nobody up.
-type cable struct{ sync.RWMutex }
+// pausableProxy carries connections to a cluster. While it is locked it carries nothing, and hangs nobody up.
+type pausableProxy struct{ sync.RWMutex }
 
-func (c *cable) lay(t *testing.T, pg *cluster) store {
+func (c *pausableProxy) listen(t *testing.T, pg *postgresServer) store {
 	listener := must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))(t)
 	t.Cleanup(func() { _ = listener.Close() })
-	carry := func(to, from net.Conn) {
+	forward := func(to, from net.Conn) {
 		defer to.Close()
 		for buffer := make([]byte, 32<<10); ; {
 			n, err := from.Read(buffer)
@@ -94,17 +94,17 @@ func (c *cable) lay(t *testing.T, pg *cluster) store {
 	}
 	go func() {
 		for {
-			near, err := listener.Accept()
+			downstream, err := listener.Accept()
 			if err != nil {
 				return
 			}
-			far, err := new(net.Dialer).DialContext(t.Context(), "unix", pg.dir+"/.s.PGSQL.5432")
+			upstream, err := new(net.Dialer).DialContext(t.Context(), "unix", pg.dir+"/.s.PGSQL.5432")
 			if err != nil {
-				_ = near.Close()
+				_ = downstream.Close()
 				continue
 			}
-			go carry(near, far)
-			go carry(far, near)
+			go forward(downstream, upstream)
+			go forward(upstream, downstream)
 		}
 	}()
 	return store{url: "postgres://postgres@" + listener.Addr().String() + "/postgres?sslmode=disable"}
@@ -112,17 +112,17 @@ func (c *cable) lay(t *testing.T, pg *cluster) store {
 
 func TestADatabaseThatFallsSilentGives503AndNoEndlessWait(t *testing.T) {
 	t.Parallel()
-	var link cable
-	f := serve(t, link.lay(t, startCluster(t)), 1)
-	l := startLoad(t, f)
+	var proxy pausableProxy
+	cl := startCluster(t, proxy.listen(t, startPostgres(t)), 1)
+	l := startWorkload(t, cl)
 	l.advance(20)
 
-	link.Lock()
-	mend := sync.OnceFunc(link.Unlock)
-	defer mend()
+	proxy.Lock()
+	resume := sync.OnceFunc(proxy.Unlock)
+	defer resume()
 	eventually(t, "the posts in flight to be refused", func() bool { return l.unavailable.Load() >= writers })
-	f.answersUnavailable(0)
-	mend()
+	cl.assertUnavailable(0)
+	resume()
 
 	l.advance(20)
 	l.finish()

@@ -16,15 +16,15 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// cluster is a PostgreSQL server of one test's own, which that test may crash.
-type cluster struct {
+// postgresServer is a PostgreSQL server of one test's own, which that test may crash.
+type postgresServer struct {
 	t        *testing.T
 	bin, dir string
 	owner    *syscall.Credential
 	running  *exec.Cmd
 }
 
-func startCluster(t *testing.T) *cluster {
+func startPostgres(t *testing.T) *postgresServer {
 	needPostgres(t)
 	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
 	if path, err := exec.LookPath("initdb"); err == nil {
@@ -33,7 +33,7 @@ func startCluster(t *testing.T) *cluster {
 	if len(found) == 0 {
 		t.Skip("this starts a PostgreSQL server of its own, and initdb is not installed")
 	}
-	c := &cluster{t: t, bin: filepath.Dir(found[len(found)-1])}
+	c := &postgresServer{t: t, bin: filepath.Dir(found[len(found)-1])}
 	c.dir = must(os.MkdirTemp("/tmp", "aboard-proof"))(t) //nolint:usetesting // A socket's path must be short, and open to the server's user.
 	t.Cleanup(func() {
 		c.stop(syscall.SIGQUIT)
@@ -52,17 +52,17 @@ func startCluster(t *testing.T) *cluster {
 	return c
 }
 
-func (c *cluster) command(name string, args ...string) *exec.Cmd {
+func (c *postgresServer) command(name string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(context.WithoutCancel(c.t.Context()), filepath.Join(c.bin, name), append([]string{"-D", c.dir + "/data"}, args...)...)
 	cmd.Dir, cmd.Env, cmd.SysProcAttr = c.dir, []string{"LC_ALL=C"}, &syscall.SysProcAttr{Credential: c.owner}
 	return cmd
 }
 
-func (c *cluster) store() store {
+func (c *postgresServer) store() store {
 	return store{url: "postgres://postgres@/postgres?" + url.Values{"host": {c.dir}}.Encode()}
 }
 
-func (c *cluster) start() {
+func (c *postgresServer) start() {
 	// Without fsync a commit still outlives the server's processes, which is all that is crashed here.
 	c.running = c.command("postgres", "-k", c.dir, "-c", "listen_addresses=", "-c", "fsync=off", "-c", "max_connections=400")
 	check(c.t, c.running.Start())
@@ -73,7 +73,7 @@ func (c *cluster) start() {
 }
 
 // stop shuts the server down with SIGINT, or crashes it with SIGQUIT.
-func (c *cluster) stop(s syscall.Signal) {
+func (c *postgresServer) stop(s syscall.Signal) {
 	if c.running != nil && c.running.Process != nil {
 		_ = c.running.Process.Signal(s)
 		_ = c.running.Wait()

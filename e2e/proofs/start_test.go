@@ -14,8 +14,8 @@ import (
 	"aboard/internal/db"
 )
 
-// behindPooler starts PgBouncer in front of a cluster, with a database for each of its modes.
-func behindPooler(t *testing.T, pg *cluster) (urlOf func(mode string) string) {
+// startPgBouncer starts PgBouncer in front of a cluster, with a database for each of its modes.
+func startPgBouncer(t *testing.T, pg *postgresServer) (urlOf func(mode string) string) {
 	program, err := exec.LookPath("pgbouncer")
 	if err != nil {
 		if program, err = exec.LookPath("/usr/sbin/pgbouncer"); err != nil {
@@ -44,23 +44,23 @@ auth_type = any
 
 func TestAPoolerInTransactionModeIsNamedAndBlocksNoLaterStart(t *testing.T) {
 	t.Parallel()
-	urlOf := behindPooler(t, startCluster(t))
+	urlOf := startPgBouncer(t, startPostgres(t))
 	for range 2 {
 		_, err := db.Open(t.Context(), db.Options{URL: urlOf("transaction")})
-		says(t, err, "pooler in transaction")
+		assertErrorContains(t, err, "pooler in transaction")
 	}
-	speak(t, serve(t, store{url: urlOf("session")}, 1).owner, "through a pooler in session mode")
+	postGeneral(t, startCluster(t, store{url: urlOf("session")}, 1).owner, "through a pooler in session mode")
 }
 
 func TestTheSchemaThatTheSearchPathNamesIsMade(t *testing.T) {
 	t.Parallel()
-	server := startCluster(t).store().url
-	f := serve(t, store{url: server + "&search_path=Harbour"}, 2)
-	speak(t, f.owner, "hello")
+	server := startPostgres(t).store().url
+	cl := startCluster(t, store{url: server + "&search_path=Harbour"}, 2)
+	postGeneral(t, cl.owner, "hello")
 	conn := must(pgx.Connect(t.Context(), server))(t)
 	defer conn.Close(t.Context())
 	must(conn.Exec(t.Context(), `SELECT 1 FROM harbour.messages; CREATE ROLE guest LOGIN`))(t)
 
 	_, err := db.Open(t.Context(), db.Options{URL: server + "&user=guest&search_path=quay"})
-	says(t, err, "make the schema quay")
+	assertErrorContains(t, err, "make the schema quay")
 }

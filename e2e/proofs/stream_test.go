@@ -27,14 +27,14 @@ func awaitMessage(t *testing.T, stream io.Reader, seq int64) {
 // openStream opens one connection, which is not resumed.
 func openStream(t *testing.T, c *client.Client, query url.Values) io.Reader {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), 2*patience)
+	ctx, cancel := context.WithTimeout(t.Context(), 2*timeout)
 	t.Cleanup(cancel)
 	body := must(c.Open(ctx, client.Request{Method: http.MethodGet, Path: "/v1/stream", Query: query}))(t)
 	t.Cleanup(func() { _ = body.Close() })
 	return body
 }
 
-func endsCleanly(t *testing.T, stream io.Reader) {
+func assertEndsCleanly(t *testing.T, stream io.Reader) {
 	t.Helper()
 	if _, err := io.Copy(io.Discard, stream); err != nil {
 		t.Errorf("the stream did not end cleanly: %v", err)

@@ -22,23 +22,23 @@ import (
 	"aboard/internal/wire"
 )
 
-func (s store) load(t *testing.T, file []byte) error {
+func (s store) importFile(t *testing.T, file []byte) error {
 	return server.Import(t.Context(), server.Config{Data: s.dir, Database: s.url}, bytes.NewReader(file), func(_, _ int64) {})
 }
 
 func (s store) export(t *testing.T) []byte {
 	t.Helper()
-	return must(command(t, append(on("admin", "export", "-"), s.flags()...)...).Output())(t)
+	return must(command(t, append(strs("admin", "export", "-"), s.flags()...)...).Output())(t)
 }
 
-func says(t *testing.T, err error, want string) {
+func assertErrorContains(t *testing.T, err error, want string) {
 	t.Helper()
 	if err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("got %v, want an error that says %q", err, want)
 	}
 }
 
-func (s store) refuses(t *testing.T, want string, args ...string) {
+func (s store) assertRefuses(t *testing.T, want string, args ...string) {
 	t.Helper()
 	if out, err := s.admin(t, args...); err == nil || !strings.Contains(out, want) {
 		t.Errorf("aboard admin %v: got %v and %q, want a refusal that says %q", args, err, out, want)
@@ -48,7 +48,7 @@ func (s store) refuses(t *testing.T, want string, args ...string) {
 func TestABoardMovesToAnotherStoreAndBackUnchanged(t *testing.T) {
 	t.Parallel()
 	first, second, third := store{dir: t.TempDir()}, newStore(t), store{dir: t.TempDir()}
-	b := furnish(t, first)
+	b := populate(t, first)
 	boardtest.Eventually(t, "the search index has been written", func() bool {
 		_, marks, _ := bytes.Cut(first.export(t), []byte(`{"table":"search_marks"`))
 		_, next, _ := bytes.Cut(marks, []byte("\n"))
@@ -71,19 +71,19 @@ func TestABoardMovesToAnotherStoreAndBackUnchanged(t *testing.T) {
 	lines := strings.Split(string(original), "\n")
 	for i, line := range lines {
 		if strings.HasPrefix(line, `{"table"`) && !strings.HasPrefix(lines[i+1], `{"row"`) {
-			t.Errorf("furnish leaves a table empty, so nothing shows that it is carried: %.40s", line)
+			t.Errorf("populate leaves a table empty, so nothing shows that it is carried: %.40s", line)
 		}
 	}
-	before := ask(t, first, b.Now(), b.Owner.Token, b.scout.Token, questions())
-	answersStill(t, before, ask(t, second, b.Now(), b.Owner.Token, b.scout.Token, questions()))
+	before := sendRequests(t, first, b.Now(), b.Owner.Token, b.scout.Token, goldenRequests())
+	assertCompatible(t, before, sendRequests(t, second, b.Now(), b.Owner.Token, b.scout.Token, goldenRequests()))
 }
 
-func TestCopiesTakenUnderLoadAreOfOneMoment(t *testing.T) {
+func TestCopiesTakenUnderLoadAreConsistent(t *testing.T) {
 	t.Parallel()
-	f := serve(t, newStore(t), 1)
-	l := startLoad(t, f)
-	ways := on("export", "backup")
-	if f.store.url != "" {
+	cl := startCluster(t, newStore(t), 1)
+	l := startWorkload(t, cl)
+	ways := strs("export", "backup")
+	if cl.store.url != "" {
 		ways = ways[:1]
 	}
 	acked := map[string]int64{}
@@ -91,14 +91,14 @@ func TestCopiesTakenUnderLoadAreOfOneMoment(t *testing.T) {
 	for _, way := range ways {
 		l.advance(50)
 		acked[way] = l.acks.Load()
-		f.store.mustAdmin(t, way, filepath.Join(dir, way))
+		cl.store.mustAdmin(t, way, filepath.Join(dir, way))
 	}
 	l.finish()
 
 	for _, way := range ways {
 		s := newStore(t)
 		s.mustAdmin(t, "import", filepath.Join(dir, way))
-		restored := serve(t, s, 1)
+		restored := startCluster(t, s, 1)
 		// Words and messages are in two tables, which must agree.
 		var words []int64
 		for more := true; more; {
@@ -113,8 +113,8 @@ func TestCopiesTakenUnderLoadAreOfOneMoment(t *testing.T) {
 		if int64(len(words)) < acked[way] {
 			t.Fatalf("%s has %d of the %d posts that came before it", way, len(words), acked[way])
 		}
-		same(t, way, words, l.listed[:len(words)])
-		if next := say(t, restored.client(f.owner.Credential), "deck", "restored").Message.Seq; next <= slices.Max(l.listed) {
+		assertSeqs(t, way, words, l.listed[:len(words)])
+		if next := say(t, restored.client(cl.owner.Credential), "deck", "restored").Message.Seq; next <= slices.Max(l.listed) {
 			t.Errorf("%s: the next seq is %d, which the board has had", way, next)
 		}
 	}
@@ -123,7 +123,7 @@ func TestCopiesTakenUnderLoadAreOfOneMoment(t *testing.T) {
 func TestADamagedFileIsRefusedWithItsLineAndLeavesNothing(t *testing.T) {
 	t.Parallel()
 	source, target := store{dir: t.TempDir()}, newStore(t)
-	furnish(t, source).Stop()
+	populate(t, source).Stop()
 	whole := source.export(t)
 	lines := strings.SplitAfter(strings.TrimSuffix(string(whole), "\n"), "\n")
 	at := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "course 20") })
@@ -134,7 +134,7 @@ func TestADamagedFileIsRefusedWithItsLineAndLeavesNothing(t *testing.T) {
 	crafted := func(h dump.Header, table string, row ...any) []byte {
 		var file bytes.Buffer
 		w := must(dump.Begin(&file, h))(t)
-		check(t, w.Table(table, on("name", "value")))
+		check(t, w.Table(table, strs("name", "value")))
 		check(t, w.Row(row))
 		check(t, w.End())
 		return file.Bytes()
@@ -166,13 +166,13 @@ func TestADamagedFileIsRefusedWithItsLineAndLeavesNothing(t *testing.T) {
 		"a backup's crater": {slices.Concat(backup[:len(backup)/2], make([]byte, 8192), backup[len(backup)/2+8192:]), "the backup is damaged"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			says(t, target.load(t, damage.file), damage.want)
-			target.refuses(t, "there is no board", "export", "-")
+			assertErrorContains(t, target.importFile(t, damage.file), damage.want)
+			target.assertRefuses(t, "there is no board", "export", "-")
 		})
 	}
 
-	check(t, target.load(t, whole))
-	says(t, target.load(t, whole), "already has a board")
+	check(t, target.importFile(t, whole))
+	assertErrorContains(t, target.importFile(t, whole), "already has a board")
 	if !bytes.Equal(target.export(t), whole) {
 		t.Error("the refused imports left something behind")
 	}
@@ -181,7 +181,7 @@ func TestADamagedFileIsRefusedWithItsLineAndLeavesNothing(t *testing.T) {
 func TestAnExportImportsAsEditorsAndShellsSaveIt(t *testing.T) {
 	t.Parallel()
 	source := store{dir: t.TempDir()}
-	furnish(t, source).Stop()
+	populate(t, source).Stop()
 	whole := source.export(t)
 	windows := bytes.ReplaceAll(whole, []byte("\n"), []byte("\r\n"))
 	for name, file := range map[string][]byte{
@@ -190,7 +190,7 @@ func TestAnExportImportsAsEditorsAndShellsSaveIt(t *testing.T) {
 		"UTF-16":                       must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(windows))(t),
 	} {
 		target := newStore(t)
-		if check(t, target.load(t, file)); !bytes.Equal(target.export(t), whole) {
+		if check(t, target.importFile(t, file)); !bytes.Equal(target.export(t), whole) {
 			t.Errorf("with %s the data differs", name)
 		}
 	}
@@ -200,7 +200,7 @@ func TestAnExportImportsAsEditorsAndShellsSaveIt(t *testing.T) {
 func TestAnOlderExportIsMigratedAsItIsImported(t *testing.T) {
 	t.Parallel()
 	source, target := store{dir: t.TempDir()}, newStore(t)
-	b := furnish(t, source)
+	b := populate(t, source)
 	b.Stop()
 	opened := must(db.Open(t.Context(), db.Options{Dir: source.dir}))(t)
 	check(t, opened.Write(t.Context(), db.Aside, func(tx *db.Tx) error {
@@ -214,8 +214,8 @@ func TestAnOlderExportIsMigratedAsItIsImported(t *testing.T) {
 		t.Fatal("exporting migrated the store")
 	}
 
-	check(t, target.load(t, old))
-	found := ask(t, target, b.Now(), b.Owner.Token, "", []question{{Route: "GET /v1/search?limit=1&q=lighthouse"}})
+	check(t, target.importFile(t, old))
+	found := sendRequests(t, target, b.Now(), b.Owner.Token, "", []goldenRequest{{Route: "GET /v1/search?limit=1&q=lighthouse"}})
 	if !bytes.Contains(found[0].Answer[0], []byte("lighthouse migration")) {
 		t.Errorf("the search gives %s", found[0].Answer)
 	}
@@ -223,26 +223,26 @@ func TestAnOlderExportIsMigratedAsItIsImported(t *testing.T) {
 
 func TestOperatorCommandsRefuseToDestroyAnything(t *testing.T) {
 	t.Parallel()
-	f := serve(t, store{dir: t.TempDir()}, 1)
+	cl := startCluster(t, store{dir: t.TempDir()}, 1)
 	dir := t.TempDir()
 	file := filepath.Join(dir, "copy")
 	check(t, os.WriteFile(file, []byte("mine"), 0o600))
-	for _, way := range on("backup", "export") {
-		f.store.refuses(t, "--overwrite", way, file)
-		f.store.refuses(t, "not a plain file", way, dir, "--overwrite")
-		f.store.refuses(t, "part of a board's store", way, filepath.Join(f.store.dir, db.File), "--overwrite")
-		f.store.refuses(t, "no such file or directory", way, filepath.Join(dir, "absent", "copy"))
-		store{dir: dir}.refuses(t, "there is no board", way, file, "--overwrite")
+	for _, way := range strs("backup", "export") {
+		cl.store.assertRefuses(t, "--overwrite", way, file)
+		cl.store.assertRefuses(t, "not a plain file", way, dir, "--overwrite")
+		cl.store.assertRefuses(t, "part of a board's store", way, filepath.Join(cl.store.dir, db.File), "--overwrite")
+		cl.store.assertRefuses(t, "no such file or directory", way, filepath.Join(dir, "absent", "copy"))
+		store{dir: dir}.assertRefuses(t, "there is no board", way, file, "--overwrite")
 	}
 	if left := must(os.ReadDir(dir))(t); len(left) != 1 || string(must(os.ReadFile(file))(t)) != "mine" {
 		t.Errorf("the refusals left %v", left)
 	}
-	store{url: "postgres://db.invalid/"}.refuses(t, "pg_dump", "backup", file, "--overwrite")
+	store{url: "postgres://db.invalid/"}.assertRefuses(t, "pg_dump", "backup", file, "--overwrite")
 
-	f.store.mustAdmin(t, "backup", file, "--overwrite")
-	f.store.refuses(t, "already serving", "import", file)
-	f.nodes[0].kill()
-	f.store.refuses(t, "already has a board", "import", file)
+	cl.store.mustAdmin(t, "backup", file, "--overwrite")
+	cl.store.assertRefuses(t, "already serving", "import", file)
+	cl.nodes[0].kill()
+	cl.store.assertRefuses(t, "already has a board", "import", file)
 }
 
 func TestASchemaFromALaterReleaseIsRefused(t *testing.T) {
@@ -254,14 +254,14 @@ func TestASchemaFromALaterReleaseIsRefused(t *testing.T) {
 		return nil
 	}))
 	check(t, opened.Close())
-	s.refuses(t, "from a newer aboard", "export", "-")
+	s.assertRefuses(t, "from a newer aboard", "export", "-")
 	_, err := server.Start(t.Context(), server.Config{Data: s.dir, Database: s.url, Listen: "127.0.0.1:0"})
-	says(t, err, "from a newer aboard")
+	assertErrorContains(t, err, "from a newer aboard")
 }
 
 func TestADownloadHasAllThatTheAdminMayReadAndNoMore(t *testing.T) {
 	t.Parallel()
-	b := furnish(t, newStore(t))
+	b := populate(t, newStore(t))
 	// More than a page of each.
 	flood(t, client.New(b.URL(), b.scout.Token), 520)
 	for i := range 60 {
@@ -293,7 +293,7 @@ func TestADownloadHasAllThatTheAdminMayReadAndNoMore(t *testing.T) {
 			want = append(want, m.Seq)
 		}
 	}
-	same(t, "downloaded", messages, slices.Sorted(slices.Values(want)))
+	assertSeqs(t, "downloaded", messages, slices.Sorted(slices.Values(want)))
 	if memories := must(client.Do[wire.Memories](t.Context(), owner, client.Request{Method: "GET", Path: "/v1/memory?limit=200"}))(t); counts[wire.LineMemory] != len(memories.Memories) {
 		t.Errorf("%d memories were downloaded, of %d", counts[wire.LineMemory], len(memories.Memories))
 	}

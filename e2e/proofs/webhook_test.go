@@ -34,20 +34,20 @@ func TestAKillBetweenTheCommitAndTheSendLosesNoWebhook(t *testing.T) {
 		}
 	}))
 	t.Cleanup(receiver.Close)
-	f := serve(t, newStore(t), 1, "--webhook-allow", "127.0.0.1")
-	hook := must(f.owner.AddWebhook(t.Context(), wire.NewWebhook{URL: receiver.URL, Events: []string{wire.EventMessageCreated}}))(t).Webhook
+	cl := startCluster(t, newStore(t), 1, "--webhook-allow", "127.0.0.1")
+	hook := must(cl.owner.AddWebhook(t.Context(), wire.NewWebhook{URL: receiver.URL, Events: []string{wire.EventMessageCreated}}))(t).Webhook
 	post := func(i int) int64 {
-		return must(f.owner.Post(t.Context(), "general", wire.Post{Body: fmt.Sprint("news ", i)}))(t).Message.Seq
+		return must(cl.owner.Post(t.Context(), "general", wire.Post{Body: fmt.Sprint("news ", i)}))(t).Message.Seq
 	}
 	inFlight := post(0)
 	eventually(t, "the first delivery to be in flight", held.Load)
 	behind := []int64{post(1), post(2), post(3)}
 
-	f.nodes[0].kill()
-	f.nodes[0].start()
+	cl.nodes[0].kill()
+	cl.nodes[0].start()
 	eventually(t, "the outbox to empty", func() bool {
-		log := must(f.owner.Deliveries(t.Context(), hook.ID, "", 0))(t).Deliveries
-		return len(log) == 1+len(behind) && must(f.owner.Webhooks(t.Context()))(t).Webhooks[0].Pending == 0
+		log := must(cl.owner.Deliveries(t.Context(), hook.ID, "", 0))(t).Deliveries
+		return len(log) == 1+len(behind) && must(cl.owner.Webhooks(t.Context()))(t).Webhooks[0].Pending == 0
 	})
 	mu.Lock()
 	defer mu.Unlock()

@@ -14,9 +14,9 @@ func TestPostingToAnUnusedNameCreatesTheChannel(t *testing.T) {
 	scout.Do("POST /v1/channels/deploys/follow", nil).Refused(404, "not_found")
 
 	first, second := scout.Post(" #Deploys ", "first"), pilot.Post("deploys", "second")
-	list(t, "createdChannel", []bool{first.CreatedChannel, second.CreatedChannel}, true, false)
-	same(t, "the name", first.Message.Channel, "deploys")
-	list(t, "what anyone reads", seqs(b.Agent("late").Read("DEPLOYS").Messages), first.Message.Seq, second.Message.Seq)
+	equalList(t, "createdChannel", []bool{first.CreatedChannel, second.CreatedChannel}, true, false)
+	equal(t, "the name", first.Message.Channel, "deploys")
+	equalList(t, "what anyone reads", seqs(b.Agent("late").Read("DEPLOYS").Messages), first.Message.Seq, second.Message.Seq)
 }
 
 func TestARefusedPostCreatesNothing(t *testing.T) {
@@ -30,7 +30,7 @@ func TestARefusedPostCreatesNothing(t *testing.T) {
 			scout.Try(channel, M{"body": "x", "replyTo": elsewhere}).Refused(422, "invalid")
 			scout.Try(channel, scout.Token).Refused(422, "looks_like_secret")
 		}
-		same(t, "the suggestion", scout.Try("My Channel_1", "x").Refused(422, "invalid").Suggestion, "my-channel-1")
+		equal(t, "the suggestion", scout.Try("My Channel_1", "x").Refused(422, "invalid").Suggestion, "my-channel-1")
 		scout.Try("x", "x").Refused(422, "invalid")
 		scout.Try(strings.Repeat("x", 49), "x").Refused(422, "invalid")
 		scout.Try(unknownID, "x").Refused(404, "not_found")
@@ -49,28 +49,28 @@ func TestANameNearAChannelsIsRefused(t *testing.T) {
 			"boxes": "box", "doc": "docs", "docks": "docs", "web-built": "web-build",
 			"genral": "general", "allhands": "all-hands", "all-hand": "all-hands",
 		} {
-			list(t, "names near "+name, b.Owner.Try(name, "x").Refused(409, "near_name").Suggestions, near)
+			equalList(t, "names near "+name, b.Owner.Try(name, "x").Refused(409, "near_name").Suggestions, near)
 		}
 	})
 	for _, name := range []string{"featury-app", "sprint12", "fox", "dogs", "webs-built", "deploys-eu"} {
-		must(t, b.Owner.Post(name, "x").CreatedChannel, "%s was not created", name)
+		assert(t, b.Owner.Post(name, "x").CreatedChannel, "%s was not created", name)
 	}
 }
 
 func TestCreateOverridesANearName(t *testing.T) {
 	b := start(t)
 	b.Owner.Post("deploys", "hello")
-	same(t, "created", b.Owner.Post("deploy", M{"body": "x", "create": true}).CreatedChannel, true)
-	same(t, "created again", b.Owner.Post("deploy", M{"body": "x", "create": true}).CreatedChannel, false)
+	equal(t, "created", b.Owner.Post("deploy", M{"body": "x", "create": true}).CreatedChannel, true)
+	equal(t, "created again", b.Owner.Post("deploy", M{"body": "x", "create": true}).CreatedChannel, false)
 	b.Owner.Post("deploy", "an existing name is never refused")
-	set(t, "near both", b.Owner.Try("deployz", "x").Refused(409, "near_name").Suggestions, "deploy", "deploys")
+	equalSet(t, "near both", b.Owner.Try("deployz", "x").Refused(409, "near_name").Suggestions, "deploy", "deploys")
 }
 
 func TestAMistypedNameIsAnsweredWithNearOnes(t *testing.T) {
 	b := start(t)
 	b.Agent("scout").Post("deploys", "hello")
-	list(t, "channels", b.Owner.Get("/v1/channels/deploy/messages").Refused(404, "not_found").Suggestions, "deploys")
-	list(t, "actors", b.Owner.Do("POST /v1/dm", M{"to": "scuot", "body": "x"}).Refused(404, "not_found").Suggestions, "scout")
+	equalList(t, "channels", b.Owner.Get("/v1/channels/deploy/messages").Refused(404, "not_found").Suggestions, "deploys")
+	equalList(t, "actors", b.Owner.Do("POST /v1/dm", M{"to": "scuot", "body": "x"}).Refused(404, "not_found").Suggestions, "scout")
 }
 
 func TestAnArchivedChannelIsReadOnly(t *testing.T) {
@@ -78,17 +78,17 @@ func TestAnArchivedChannelIsReadOnly(t *testing.T) {
 	scout := b.Agent("scout")
 	said := say(b.Owner, "deploys", "@scout old business")
 	archived := archive(b, "deploys")
-	must(t, archived.ArchivedAt != nil, "archivedAt is not set")
+	assert(t, archived.ArchivedAt != nil, "archivedAt is not set")
 
 	me := scout.Whoami()
-	same(t, "waiting", me.Waiting, 0)
-	list(t, "the inbox", scout.Inbox().Items)
+	equal(t, "waiting", me.Waiting, 0)
+	equalList(t, "the inbox", scout.Inbox().Items)
 	scout.Try(archived.ID, "x").Refused(409, "archived")
-	list(t, "read by name", seqs(scout.Read("deploys").Messages), said)
-	list(t, "read by id", seqs(scout.Read(archived.ID).Messages), said)
-	set(t, "listed", names(scout.Channels().Channels), "general", "all-hands")
-	set(t, "listed on request", names(as[wire.Channels](scout.Get("/v1/channels?archived=true")).Channels), "general", "all-hands", "deploys")
-	must(t, scout.Post("deploy", "near an archived name").CreatedChannel, "no channel was made")
+	equalList(t, "read by name", seqs(scout.Read("deploys").Messages), said)
+	equalList(t, "read by id", seqs(scout.Read(archived.ID).Messages), said)
+	equalSet(t, "listed", names(scout.Channels().Channels), "general", "all-hands")
+	equalSet(t, "listed on request", names(as[wire.Channels](scout.Get("/v1/channels?archived=true")).Channels), "general", "all-hands", "deploys")
+	assert(t, scout.Post("deploy", "near an archived name").CreatedChannel, "no channel was made")
 }
 
 func TestArchivingFreesTheNameAndRestoringNeedsOne(t *testing.T) {
@@ -96,8 +96,8 @@ func TestArchivingFreesTheNameAndRestoringNeedsOne(t *testing.T) {
 	old := b.Owner.Post("deploys", "old").Message
 	archive(b, "deploys")
 	heir := b.Owner.Post("deploys", "new")
-	must(t, heir.CreatedChannel && heir.Message.ChannelID != old.ChannelID, "the post went to the archived channel")
-	list(t, "the name means the active one", seqs(b.Owner.Read("deploys").Messages), heir.Message.Seq)
+	assert(t, heir.CreatedChannel && heir.Message.ChannelID != old.ChannelID, "the post went to the archived channel")
+	equalList(t, "the name means the active one", seqs(b.Owner.Read("deploys").Messages), heir.Message.Seq)
 
 	restore := "POST /v1/channels/" + old.ChannelID + "/restore"
 	unchanged(t, b, func() {
@@ -106,9 +106,9 @@ func TestArchivingFreesTheNameAndRestoringNeedsOne(t *testing.T) {
 		b.Owner.Do(restore, M{"name": "Not Valid"}).Refused(422, "invalid")
 	})
 	restored := as[wire.OneChannel](b.Owner.Do(restore, M{"name": "#Old-Deploys"})).Channel
-	must(t, restored.ID == old.ChannelID && restored.ArchivedAt == nil, "restored as %+v", restored)
-	same(t, "its message's channel", b.Owner.Message(old.Seq).Message.Channel, "old-deploys")
-	same(t, "posting to it", b.Owner.Post("old-deploys", "again").Message.ChannelID, old.ChannelID)
+	assert(t, restored.ID == old.ChannelID && restored.ArchivedAt == nil, "restored as %+v", restored)
+	equal(t, "its message's channel", b.Owner.Message(old.Seq).Message.Channel, "old-deploys")
+	equal(t, "posting to it", b.Owner.Post("old-deploys", "again").Message.ChannelID, old.ChannelID)
 }
 
 func TestTheFirstTwoChannelsAndThreadsCannotBeArchived(t *testing.T) {
@@ -127,38 +127,38 @@ func TestSpeakingFollowsAndReadingOrBeingTaggedDoesNot(t *testing.T) {
 	b.Owner.Post("deploys", "@scout look")
 	scout.Read("deploys")
 	b.Owner.Post("deploys", "unheard")
-	list(t, "heard after reading", scout.Since().Followed)
+	equalList(t, "heard after reading", scout.Since().Followed)
 
-	list(t, "the past, on speaking", scout.Post("deploys", "here").Since.Followed)
+	equalList(t, "the past, on speaking", scout.Post("deploys", "here").Since.Followed)
 	heard := say(b.Owner, "deploys", "heard")
-	list(t, "heard after speaking", previews(scout.Since().Followed), heard)
+	equalList(t, "heard after speaking", previews(scout.Since().Followed), heard)
 }
 
 func TestOnlyAnExplicitFollowUnmutes(t *testing.T) {
 	b := start(t)
 	scout := b.Agent("scout")
 	scout.Post("deploys", "hello")
-	same(t, "following", scout.Mute("deploys").Following, false)
+	equal(t, "following", scout.Mute("deploys").Following, false)
 	scout.Post("deploys", "speaking while muted")
 	b.Owner.Post("deploys", "unheard")
-	list(t, "heard while muted", scout.Since().Followed)
-	same(t, "muted", scout.Channel("deploys").Muted, true)
+	equalList(t, "heard while muted", scout.Since().Followed)
+	equal(t, "muted", scout.Channel("deploys").Muted, true)
 
 	followed := scout.Follow("deploys")
-	same(t, "following", followed.Following, true)
-	list(t, "the past, on following", followed.Since.Followed)
+	equal(t, "following", followed.Following, true)
+	equalList(t, "the past, on following", followed.Since.Followed)
 	heard := say(b.Owner, "deploys", "heard")
-	list(t, "following twice loses nothing", previews(scout.Follow("deploys").Since.Followed), heard)
-	same(t, "muted", scout.Channel("deploys").Muted, false)
+	equalList(t, "following twice loses nothing", previews(scout.Follow("deploys").Since.Followed), heard)
+	equal(t, "muted", scout.Channel("deploys").Muted, false)
 }
 
 func TestPeopleHearEveryChannelThatTheyHaveNotMuted(t *testing.T) {
 	b := start(t)
 	b.Agent("scout").Post("deploys", "hello")
-	same(t, "following", b.Owner.Channel("deploys").Following, true)
+	equal(t, "following", b.Owner.Channel("deploys").Following, true)
 	b.Owner.Mute("deploys")
 	deploys := b.Owner.Channel("deploys")
-	list(t, "following and muted", []bool{deploys.Following, deploys.Muted}, false, true)
+	equalList(t, "following and muted", []bool{deploys.Following, deploys.Muted}, false, true)
 }
 
 func TestAllHandsAndThreadsCannotBeFollowedOrMuted(t *testing.T) {
@@ -180,6 +180,6 @@ func TestAChannelHasATopicOfOneLine(t *testing.T) {
 	topic("two\nlines").Refused(422, "invalid")
 	topic("nul\x00").Refused(422, "invalid")
 	contains(t, "the refusal", topic(strings.Repeat("é", 201)).Refused(422, "invalid").Detail, "200")
-	same(t, "the topic", b.Owner.Channel("deploys").Topic, "What ships, and when")
-	same(t, "cleared", as[wire.OneChannel](topic("")).Channel.Topic, "")
+	equal(t, "the topic", b.Owner.Channel("deploys").Topic, "What ships, and when")
+	equal(t, "cleared", as[wire.OneChannel](topic("")).Channel.Topic, "")
 }

@@ -7,7 +7,7 @@ import (
 
 func TestTimesRecoverFromAClockThatRanAhead(t *testing.T) {
 	b := start(t)
-	one, two := pair(b, "scout")
+	one, two := twoHands(b, "scout")
 	const year = 365 * 24 * time.Hour
 	b.Advance(year)
 	one.Status("migrating", "db")
@@ -16,17 +16,17 @@ func TestTimesRecoverFromAClockThatRanAhead(t *testing.T) {
 	b.Advance(-year)
 
 	first, second := two.Post("general", "today").Message, two.Post("general", "and again").Message
-	same(t, "the time of a new message", first.CreatedAt, b.Now().UTC())
-	must(t, second.CreatedAt.After(first.CreatedAt), "two messages have one time")
+	equal(t, "the time of a new message", first.CreatedAt, b.Now().UTC())
+	assert(t, second.CreatedAt.After(first.CreatedAt), "two messages have one time")
 	two.Status("taking over", "db")
-	list(t, "the steps of the former holder", stepKinds(stepsOfKind(one, "expired")), "expired")
+	equalList(t, "the steps of the former holder", stepKinds(stepsOfKind(one, "expired")), "expired")
 	b.Restart()
-	same(t, "when it was last seen", *b.Owner.Actor("scout").LastSeenAt, b.Now().UTC())
+	equal(t, "when it was last seen", *b.Owner.Actor("scout").LastSeenAt, b.Now().UTC())
 }
 
 func TestTimesKeepTheirOrderWhenClocksDifferALittle(t *testing.T) {
 	b := start(t)
 	first := b.Owner.Post("general", "from a node that is ahead").Message
 	b.Advance(-time.Minute)
-	must(t, b.Owner.Post("general", "from one behind").Message.CreatedAt.After(first.CreatedAt), "time went back")
+	assert(t, b.Owner.Post("general", "from one behind").Message.CreatedAt.After(first.CreatedAt), "time went back")
 }

@@ -18,15 +18,15 @@ func TestOnlyBlockedTrueRaisesAFlag(t *testing.T) {
 	scout := b.Agent("scout")
 	for _, metadata := range []M{{"blocked": false}, {"blocked": "true"}, {"blocked": 1}, {"Blocked": true}, {"inner": M{"blocked": true}}} {
 		scout.Post("deploys", M{"body": "x", "metadata": metadata})
-		list(t, "flags after "+text(metadata), flags(b.Owner))
+		equalList(t, "flags after "+text(metadata), flags(b.Owner))
 	}
 	first, second := raiseFlag(scout, "deploys"), raiseFlag(scout, "deploys")
-	set(t, "flags", each(flags(b.Owner), func(seq int64) string { return fmt.Sprint(seq) }), fmt.Sprint(first), fmt.Sprint(second))
+	equalSet(t, "flags", collect(flags(b.Owner), func(seq int64) string { return fmt.Sprint(seq) }), fmt.Sprint(first), fmt.Sprint(second))
 }
 
 func TestAFlagStaysOpenThroughOtherTalk(t *testing.T) {
 	b := start(t)
-	one, two := pair(b, "scout")
+	one, two := twoHands(b, "scout")
 	pilot := b.Agent("pilot")
 	seq := raiseFlag(one, "deploys")
 
@@ -36,7 +36,7 @@ func TestAFlagStaysOpenThroughOtherTalk(t *testing.T) {
 	one.Reply("deploys", seq, "the hand adds a detail")
 	pilot.Post("deploys", M{"body": "@scout another agent says done", "replyTo": seq, "done": true})
 	b.Owner.Post("deploys", "@everyone lunch")
-	b.Owner.Post("deploys", aim(two)+" a person addresses its sibling")
+	b.Owner.Post("deploys", handTag(two)+" a person addresses its sibling")
 	b.Owner.Reply("deploys", say(one, "deploys", "an aside"), "@scout a person answers something else")
 	pilot.Post("deploys", "@scout an agent answers")
 	b.Owner.Reply("deploys", seq, "a person cites it, addressing nobody")
@@ -44,56 +44,56 @@ func TestAFlagStaysOpenThroughOtherTalk(t *testing.T) {
 	b.Owner.Post("general", "@scout a person addresses it elsewhere")
 	pilot.Do(fmt.Sprint("DELETE /v1/flags/", seq), nil).Refused(403, "person_required")
 	b.Restart()
-	list(t, "flags", flags(b.Owner), seq)
+	equalList(t, "flags", flags(b.Owner), seq)
 }
 
 func TestAFlagCloses(t *testing.T) {
 	t.Parallel()
-	type scene struct {
+	type fixture struct {
 		*Board
 		one, two, grace *Caller
 		seq             int64
 	}
-	for how, end := range map[string]func(s scene){
-		"a person cites it and tags its author": func(s scene) { s.grace.Reply("deploys", s.seq, "@scout go ahead") },
-		"a person cites it and tags everyone":   func(s scene) { s.grace.Reply("deploys", s.seq, "@everyone go ahead") },
-		"a person tags its author":              func(s scene) { s.grace.Post("deploys", "@scout go ahead") },
-		"a person tags its hand":                func(s scene) { s.grace.Post("deploys", aim(s.one)+" go ahead") },
-		"any hand of its agent says done": func(s scene) {
+	for how, end := range map[string]func(s fixture){
+		"a person cites it and tags its author": func(s fixture) { s.grace.Reply("deploys", s.seq, "@scout go ahead") },
+		"a person cites it and tags everyone":   func(s fixture) { s.grace.Reply("deploys", s.seq, "@everyone go ahead") },
+		"a person tags its author":              func(s fixture) { s.grace.Post("deploys", "@scout go ahead") },
+		"a person tags its hand":                func(s fixture) { s.grace.Post("deploys", handTag(s.one)+" go ahead") },
+		"any hand of its agent says done": func(s fixture) {
 			s.two.Post("deploys", M{"body": "found a way", "replyTo": s.seq, "done": true})
 		},
-		"it is deleted":           func(s scene) { s.one.Delete(s.seq) },
-		"a person dismisses it":   func(s scene) { s.grace.Do(fmt.Sprint("DELETE /v1/flags/", s.seq), nil).OK() },
-		"its channel is archived": func(s scene) { archive(s.Board, "deploys") },
-		"its agent is retired":    func(s scene) { retire(s.Board, "scout") },
+		"it is deleted":           func(s fixture) { s.one.Delete(s.seq) },
+		"a person dismisses it":   func(s fixture) { s.grace.Do(fmt.Sprint("DELETE /v1/flags/", s.seq), nil).OK() },
+		"its channel is archived": func(s fixture) { archive(s.Board, "deploys") },
+		"its agent is retired":    func(s fixture) { retire(s.Board, "scout") },
 	} {
 		t.Run(how, func(t *testing.T) {
-			s := scene{Board: start(t)}
-			s.one, s.two = pair(s.Board, "scout")
+			s := fixture{Board: start(t)}
+			s.one, s.two = twoHands(s.Board, "scout")
 			s.grace, s.seq = s.Invite("grace", "member"), raiseFlag(s.one, "deploys")
-			must(t, s.Owner.Message(s.seq).Message.Flagged, "the message does not say that it is flagged")
+			assert(t, s.Owner.Message(s.seq).Message.Flagged, "the message does not say that it is flagged")
 			end(s)
-			list(t, "flags", flags(s.Owner))
-			must(t, !s.Owner.Message(s.seq).Message.Flagged, "the message still says that it is flagged")
+			equalList(t, "flags", flags(s.Owner))
+			assert(t, !s.Owner.Message(s.seq).Message.Flagged, "the message still says that it is flagged")
 		})
 	}
 }
 
 func TestAnAnswerClosesOnlyItsOwnQuestion(t *testing.T) {
 	b := start(t)
-	one, two := pair(b, "scout")
+	one, two := twoHands(b, "scout")
 	first, second, siblings := raiseFlag(one, "deploys"), raiseFlag(one, "deploys"), raiseFlag(two, "deploys")
-	for _, tag := range []string{"@scout", aim(one)} {
+	for _, tag := range []string{"@scout", handTag(one)} {
 		vague := b.Owner.Post("deploys", tag+" yes")
-		list(t, "warnings", warnings(vague.Tail), "flag_open")
+		equalList(t, "warnings", warnings(vague.Tail), "flag_open")
 		contains(t, "the warning", vague.Warnings[0].Detail, fmt.Sprint(first, ", ", second))
 	}
-	list(t, "after answers that fit several", flags(b.Owner), first, second, siblings)
-	list(t, "warnings for a bare citation", warnings(b.Owner.Reply("deploys", second, "yes").Tail), "flag_open")
+	equalList(t, "after answers that fit several", flags(b.Owner), first, second, siblings)
+	equalList(t, "warnings for a bare citation", warnings(b.Owner.Reply("deploys", second, "yes").Tail), "flag_open")
 	b.Owner.Reply("deploys", second, "@scout yes")
-	list(t, "after one was cited", flags(b.Owner), first, siblings)
-	b.Owner.Post("deploys", aim(two)+" yes")
-	list(t, "after one hand was named", flags(b.Owner), first)
+	equalList(t, "after one was cited", flags(b.Owner), first, siblings)
+	b.Owner.Post("deploys", handTag(two)+" yes")
+	equalList(t, "after one hand was named", flags(b.Owner), first)
 }
 
 func TestEachAnswerInAChainNamesItsOwnQuestion(t *testing.T) {
@@ -102,30 +102,30 @@ func TestEachAnswerInAChainNamesItsOwnQuestion(t *testing.T) {
 	staging := raiseFlag(scout, "deploys")
 	yes := b.Owner.Reply("deploys", staging, "@scout Yes").Message.Seq
 	production := scout.Post("deploys", M{"body": "And production?", "replyTo": yes, "metadata": M{"blocked": true}}).Message
-	list(t, "flags", flags(b.Owner), production.Seq)
+	equalList(t, "flags", flags(b.Owner), production.Seq)
 	no := b.Owner.Reply("deploys", production.Seq, "@scout No").Message
-	list(t, "the message", []int64{no.ReplyTo.Seq, no.Answers}, staging, production.Seq)
+	equalList(t, "the message", []int64{no.ReplyTo.Seq, no.Answers}, staging, production.Seq)
 	word := scout.Since().Addressed[0]
-	list(t, "the word", []int64{word.Seq, word.ReplyTo, word.Answers}, no.Seq, staging, production.Seq)
-	list(t, "flags afterwards", flags(b.Owner))
+	equalList(t, "the word", []int64{word.Seq, word.ReplyTo, word.Answers}, no.Seq, staging, production.Seq)
+	equalList(t, "flags afterwards", flags(b.Owner))
 }
 
 func TestAHandIsRemindedOnceOfItsOpenFlag(t *testing.T) {
 	b := start(t)
-	one, two := pair(b, "scout")
+	one, two := twoHands(b, "scout")
 	seq := raiseFlag(one, "deploys")
-	list(t, "elsewhere", one.Post("general", "a note").Warnings)
-	list(t, "for a sibling", two.Post("deploys", "a note").Warnings)
-	list(t, "for a program", one.Quiet().Post("deploys", "a note").Warnings)
+	equalList(t, "elsewhere", one.Post("general", "a note").Warnings)
+	equalList(t, "for a sibling", two.Post("deploys", "a note").Warnings)
+	equalList(t, "for a program", one.Quiet().Post("deploys", "a note").Warnings)
 	reminded := one.Post("deploys", "a note")
-	list(t, "there", warnings(reminded.Tail), "flag_open")
+	equalList(t, "there", warnings(reminded.Tail), "flag_open")
 	contains(t, "the warning", reminded.Warnings[0].Detail, fmt.Sprint(seq), "done")
-	list(t, "again", one.Post("deploys", "a note").Warnings)
+	equalList(t, "again", one.Post("deploys", "a note").Warnings)
 
 	private := raiseFlag(two, "@ada")
 	raiseFlag(b.Agent("pilot"), "deploys")
-	list(t, "a new hand's map", previews(one.Hand("new").Whoami().Map.Flags), seq, private)
-	list(t, "with no sight of threads", previews(one.Scoped("read").Hand("blind").Whoami().Map.Flags), seq)
+	equalList(t, "a new hand's map", previews(one.Hand("new").Whoami().Map.Flags), seq, private)
+	equalList(t, "with no sight of threads", previews(one.Scoped("read").Hand("blind").Whoami().Map.Flags), seq)
 	one.Try("deploys", M{"body": "finished", "done": true}).Refused(422, "invalid")
 }
 
@@ -138,10 +138,10 @@ func TestAPersonsReplySettlesOnlyWhatItCites(t *testing.T) {
 	before := b.Owner.Channel("deploys")
 	b.Owner.Reply("deploys", question, "@scout yes")
 	after := b.Owner.Channel("deploys")
-	list(t, "unread and the read mark", []int64{after.Unread, after.ReadSeq}, 7, before.ReadSeq)
-	list(t, "words", words(b.Owner.Quiet().Inbox().Items), tag)
+	equalList(t, "unread and the read mark", []int64{after.Unread, after.ReadSeq}, 7, before.ReadSeq)
+	equalList(t, "words", words(b.Owner.Quiet().Inbox().Items), tag)
 	b.Owner.Read("deploys")
-	same(t, "unread once read", b.Owner.Channel("deploys").Unread, 0)
+	equal(t, "unread once read", b.Owner.Channel("deploys").Unread, 0)
 }
 
 func TestEveryOpenFlagCanBeReached(t *testing.T) {
@@ -153,9 +153,9 @@ func TestEveryOpenFlagCanBeReached(t *testing.T) {
 	}
 	first := as[wire.Messages](b.Owner.Get("/v1/flags"))
 	rest := as[wire.Messages](b.Owner.Get("/v1/flags?after=%d", first.Messages[len(first.Messages)-1].Seq))
-	list(t, "more", []bool{first.More, rest.More}, true, false)
-	same(t, "both pages", append(seqs(first.Messages), seqs(rest.Messages)...), raised)
-	list(t, "in one channel", seqs(as[wire.Messages](b.Owner.Get("/v1/flags?channel=deploys&limit=1")).Messages), raised[1])
+	equalList(t, "more", []bool{first.More, rest.More}, true, false)
+	equal(t, "both pages", append(seqs(first.Messages), seqs(rest.Messages)...), raised)
+	equalList(t, "in one channel", seqs(as[wire.Messages](b.Owner.Get("/v1/flags?channel=deploys&limit=1")).Messages), raised[1])
 	b.Owner.Get("/v1/flags?limit=201").Refused(422, "invalid")
 }
 
@@ -168,13 +168,13 @@ func TestAFlagThatNoPersonCanSeeAnyMoreCloses(t *testing.T) {
 	crew := raiseFlag(scout, "@pilot")
 	b.Owner.Do("DELETE /v1/people/grace", nil).OK()
 	retire(b, "pilot")
-	list(t, "flags", flags(scout), crew)
+	equalList(t, "flags", flags(scout), crew)
 }
 
 func TestAPersonsReplyInAThreadClosesItsFlag(t *testing.T) {
 	b := start(t)
 	seq := raiseFlag(b.Agent("scout"), "@ada")
-	list(t, "flags", flags(b.Owner), seq)
+	equalList(t, "flags", flags(b.Owner), seq)
 	b.Owner.DM("scout", "go ahead")
-	list(t, "flags", flags(b.Owner))
+	equalList(t, "flags", flags(b.Owner))
 }

@@ -16,17 +16,17 @@ func TestEachHandKeepsAReadableNameOfItsOwn(t *testing.T) {
 	scout := b.Agent("scout")
 	keys := []string{"one", "One", "!~", strings.Repeat("k", 128), "default"}
 	named := func() []string {
-		return append(each(keys, func(key string) string { return scout.Hand(key).Whoami().Hand.Name }), scout.Name())
+		return append(collect(keys, func(key string) string { return scout.Hand(key).Whoami().Hand.Name }), scout.Name())
 	}
 	before := named()
 	for _, name := range before {
-		must(t, regexp.MustCompile(`^[a-z]+(-[a-z0-9]+)*$`).MatchString(name), "%q is not readable", name)
+		assert(t, regexp.MustCompile(`^[a-z]+(-[a-z0-9]+)*$`).MatchString(name), "%q is not readable", name)
 	}
-	same(t, "distinct names", len(slices.Compact(slices.Sorted(slices.Values(before)))), len(before))
-	set(t, "hands in the directory", handNames(b.Owner.Actor("scout")), before...)
+	equal(t, "distinct names", len(slices.Compact(slices.Sorted(slices.Values(before)))), len(before))
+	equalSet(t, "hands in the directory", handNames(b.Owner.Actor("scout")), before...)
 	b.Restart()
-	same(t, "names after a restart", named(), before)
-	same(t, "with another token", scout.Hand("one").Scoped("read").Name(), before[0])
+	equal(t, "names after a restart", named(), before)
+	equal(t, "with another token", scout.Hand("one").Scoped("read").Name(), before[0])
 }
 
 func TestABadHandKeyIsRefused(t *testing.T) {
@@ -40,10 +40,10 @@ func TestABadHandKeyIsRefused(t *testing.T) {
 func TestAllOfAPersonsDevicesAreOneHand(t *testing.T) {
 	b := start(t)
 	laptop, phone := b.Owner.Hand("laptop"), b.SignIn("ada@example.test", "").Hand("phone")
-	same(t, "the hand", phone.Name(), laptop.Name())
+	equal(t, "the hand", phone.Name(), laptop.Name())
 	b.Agent("scout").Post("general", "@ada hello")
 	phone.Read("general")
-	same(t, "waiting on the other device", laptop.Waiting(), 0)
+	equal(t, "waiting on the other device", laptop.Waiting(), 0)
 }
 
 func TestAHandIsCurrentWhileLiveAtWorkOrRecent(t *testing.T) {
@@ -56,12 +56,12 @@ func TestAHandIsCurrentWhileLiveAtWorkOrRecent(t *testing.T) {
 	live.Stream("")
 
 	b.Advance(59 * time.Minute)
-	set(t, "within the hour", current(), idleName, busyName, liveName, shared)
+	equalSet(t, "within the hour", current(), idleName, busyName, liveName, shared)
 	b.Advance(2 * time.Minute)
-	set(t, "after the hour", current(), busyName, liveName)
+	equalSet(t, "after the hour", current(), busyName, liveName)
 	b.Advance(time.Hour)
 	idle.Whoami()
-	set(t, "after a call, and the status has expired", current(), idleName, liveName)
+	equalSet(t, "after a call, and the status has expired", current(), idleName, liveName)
 }
 
 func TestAQuietHandStaysCurrentAcrossARestart(t *testing.T) {
@@ -71,51 +71,51 @@ func TestAQuietHandStaysCurrentAcrossARestart(t *testing.T) {
 	name := one.Whoami().Hand.Name
 	b.Restart()
 	b.Advance(30 * time.Minute)
-	set(t, "current hands", handNames(b.Owner.Actor("scout")), name)
+	equalSet(t, "current hands", handNames(b.Owner.Actor("scout")), name)
 }
 
 func TestClosingAHandLosesNothing(t *testing.T) {
 	b := start(t)
-	one, two := pair(b, "scout")
+	one, two := twoHands(b, "scout")
 	name := one.Name()
 	one.Status("migrating", "db")
-	word := say(b.Owner, "general", aim(one)+" hello")
+	word := say(b.Owner, "general", handTag(one)+" hello")
 
-	same(t, "news on closing", *as[wire.Done](one.Do("DELETE /v1/hand", nil)).Since, wire.Since{})
-	must(t, !slices.Contains(handNames(b.Owner.Actor("scout")), name), "a closed hand is current")
+	equal(t, "news on closing", *as[wire.Done](one.Do("DELETE /v1/hand", nil)).Since, wire.Since{})
+	assert(t, !slices.Contains(handNames(b.Owner.Actor("scout")), name), "a closed hand is current")
 	two.Status("taking over", "db")
 
 	back := one.Whoami()
-	same(t, "the name", back.Hand.Name, name)
-	list(t, "words", words(back.Since.Addressed), word)
-	must(t, slices.Contains(handNames(b.Owner.Actor("scout")), name), "a later call did not make the hand current")
+	equal(t, "the name", back.Hand.Name, name)
+	equalList(t, "words", words(back.Since.Addressed), word)
+	assert(t, slices.Contains(handNames(b.Owner.Actor("scout")), name), "a later call did not make the hand current")
 }
 
 func TestAnAdminClosesAnyHand(t *testing.T) {
 	b := start(t)
-	one, two := pair(b, "scout")
+	one, two := twoHands(b, "scout")
 	one.Status("stuck", "db")
 	b.Owner.Do("DELETE /v1/actors/scout/hands/no-such-hand", nil).Refused(404, "not_found")
 	b.Owner.Do("DELETE /v1/actors/@Scout/hands/"+one.Name(), nil).OK()
 	two.Status("taking over", "db")
-	must(t, slices.ContainsFunc(one.Since().Steps, func(s wire.Step) bool { return s.Hand == one.Name() && slices.Equal(s.Holds, []string{"db"}) }),
+	assert(t, slices.ContainsFunc(one.Since().Steps, func(s wire.Step) bool { return s.Hand == one.Name() && slices.Equal(s.Holds, []string{"db"}) }),
 		"the holder was not told that it lost its key")
 }
 
 func TestAHandIsForgottenAfterSevenIdleDaysAndItsWordsAreNot(t *testing.T) {
 	b := start(t)
-	one, two := pair(b, "scout")
-	word := say(b.Owner, "general", aim(one)+" hello")
+	one, two := twoHands(b, "scout")
+	word := say(b.Owner, "general", handTag(one)+" hello")
 	one.Since()
 	two.Since()
 
 	b.Advance(7*24*time.Hour - time.Minute)
-	same(t, "the tail of a remembered hand", two.Whoami().Tail, wire.Tail{Waiting: 1, Since: &wire.Since{}})
+	equal(t, "the tail of a remembered hand", two.Whoami().Tail, wire.Tail{Waiting: 1, Since: &wire.Since{}})
 	b.Advance(2 * time.Minute)
 	again := one.Whoami()
-	must(t, again.Map != nil, "the hand was not forgotten")
-	list(t, "words", words(again.Since.Addressed), word)
-	same(t, "the map of the hand that called", two.Whoami().Map, nil)
+	assert(t, again.Map != nil, "the hand was not forgotten")
+	equalList(t, "words", words(again.Since.Addressed), word)
+	equal(t, "the map of the hand that called", two.Whoami().Map, nil)
 }
 
 func TestAHandThatListensIsNotIdle(t *testing.T) {
@@ -125,7 +125,7 @@ func TestAHandThatListensIsNotIdle(t *testing.T) {
 	b.Advance(8 * 24 * time.Hour)
 	stream.Close()
 	b.AwaitLive("scout", false)
-	same(t, "the map of a hand that was not forgotten", listener.Whoami().Map, nil)
+	equal(t, "the map of a hand that was not forgotten", listener.Whoami().Map, nil)
 }
 
 func TestTheLongestIdleHandGoesFirstWhenThereAreTooMany(t *testing.T) {
@@ -136,14 +136,14 @@ func TestTheLongestIdleHandGoesFirstWhenThereAreTooMany(t *testing.T) {
 	for i := range 254 {
 		hand(scout, fmt.Sprint("hand-", i))
 	}
-	same(t, "the map of the first hand, one of 256", first.Whoami().Map, nil)
+	equal(t, "the map of the first hand, one of 256", first.Whoami().Map, nil)
 	b.Advance(time.Minute)
 	hand(scout, "one-too-many")
 
 	hands := handNames(b.Owner.Actor("scout"))
-	same(t, "distinct hands", len(slices.Compact(slices.Sorted(slices.Values(hands)))), 256)
-	same(t, "the map of the hand that called again", first.Whoami().Map, nil)
-	must(t, second.Whoami().Map != nil, "the longest idle hand was kept")
+	equal(t, "distinct hands", len(slices.Compact(slices.Sorted(slices.Values(hands)))), 256)
+	equal(t, "the map of the hand that called again", first.Whoami().Map, nil)
+	assert(t, second.Whoami().Map != nil, "the longest idle hand was kept")
 }
 
 func TestAHandCanBeClosedByItsName(t *testing.T) {
@@ -153,32 +153,32 @@ func TestAHandCanBeClosedByItsName(t *testing.T) {
 	stuck.Status("migrating", "db")
 	name := stuck.Name()
 	closeAs := func(c *Caller) []string { return warnings(as[wire.Done](c.Do("DELETE /v1/hand", nil)).Tail) }
-	list(t, "for no hand", closeAs(scout.Hand("nowhere")), "unknown_hand")
-	list(t, "for another agent's", closeAs(b.Agent("pilot").Hand(name)), "unknown_hand")
-	list(t, "holds", holds(b.Owner, ""), "db")
-	list(t, "for its own", closeAs(scout.Hand(name)))
-	list(t, "holds afterwards", holds(b.Owner, ""))
-	list(t, "current hands", handNames(b.Owner.Actor("scout")), scout.Name())
+	equalList(t, "for no hand", closeAs(scout.Hand("nowhere")), "unknown_hand")
+	equalList(t, "for another agent's", closeAs(b.Agent("pilot").Hand(name)), "unknown_hand")
+	equalList(t, "holds", holds(b.Owner, ""), "db")
+	equalList(t, "for its own", closeAs(scout.Hand(name)))
+	equalList(t, "holds afterwards", holds(b.Owner, ""))
+	equalList(t, "current hands", handNames(b.Owner.Actor("scout")), scout.Name())
 }
 
 func TestClosedHandsAreForgottenBeforeAnIdleOne(t *testing.T) {
 	b := start(t)
 	scout := b.Agent("scout")
 	idle := hand(scout, "idle")
-	name, word := idle.Name(), say(scout, "general", aim(idle)+" for later")
+	name, word := idle.Name(), say(scout, "general", handTag(idle)+" for later")
 	for i := range 260 {
 		b.Advance(time.Second)
 		hand(scout, fmt.Sprint("command-", i)).Do("DELETE /v1/hand", nil).OK()
 	}
-	same(t, "its name", idle.Name(), name)
-	list(t, "its words", words(idle.Inbox().Items), word)
+	equal(t, "its name", idle.Name(), name)
+	equalList(t, "its words", words(idle.Inbox().Items), word)
 }
 
 func TestAMapThatAHookAskedForIsNotGivenAgain(t *testing.T) {
 	b := start(t)
 	scout := b.Agent("scout")
-	must(t, as[wire.Whoami](scout.Hand("hooked").Quiet().Get("/v1/whoami?map=true")).Map != nil, "the hook got no map")
-	must(t, scout.Hand("hooked").Whoami().Map == nil, "the map came twice")
+	assert(t, as[wire.Whoami](scout.Hand("hooked").Quiet().Get("/v1/whoami?map=true")).Map != nil, "the hook got no map")
+	assert(t, scout.Hand("hooked").Whoami().Map == nil, "the map came twice")
 	scout.Hand("bare").Quiet().Whoami()
-	must(t, scout.Hand("bare").Whoami().Map != nil, "a call with since off used up the map")
+	assert(t, scout.Hand("bare").Whoami().Map != nil, "a call with since off used up the map")
 }

@@ -40,8 +40,8 @@ func hand(c *Caller, key string) *Caller {
 	return h
 }
 
-// pair returns two hands of a new agent.
-func pair(b *Board, handle string) (one, two *Caller) {
+// twoHands returns two hands of a new agent.
+func twoHands(b *Board, handle string) (one, two *Caller) {
 	agent := b.Agent(handle)
 	return hand(agent, "one"), hand(agent, "two")
 }
@@ -49,8 +49,8 @@ func pair(b *Board, handle string) (one, two *Caller) {
 // say posts and returns the message's seq.
 func say(c *Caller, channel, body string) int64 { return c.Post(channel, body).Message.Seq }
 
-// aim is the tag for one hand.
-func aim(h *Caller) string { return "@" + h.Handle + ":" + h.Name() }
+// handTag is the tag for one hand.
+func handTag(h *Caller) string { return "@" + h.Handle + ":" + h.Name() }
 
 func archive(b *Board, channel string) wire.Channel {
 	return as[wire.OneChannel](b.Owner.Do("POST /v1/channels/"+channel+"/archive", M{})).Channel
@@ -69,26 +69,26 @@ func rejoin(b *Board, handle string) *Caller {
 	return c
 }
 
-func same[V any](t boardtest.T, what string, got, want V) {
+func equal[V any](t boardtest.T, what string, got, want V) {
 	t.Helper()
 	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
 		t.Fatalf("%s (-want +got):\n%s", what, diff)
 	}
 }
 
-// list requires exactly these items, in this order. With none it requires an empty list.
-func list[V any](t boardtest.T, what string, got []V, want ...V) {
+// equalList requires exactly these items, in this order. With none it requires an empty list.
+func equalList[V any](t boardtest.T, what string, got []V, want ...V) {
 	t.Helper()
-	same(t, what, got, want)
+	equal(t, what, got, want)
 }
 
-// set requires exactly these names, in any order.
-func set(t boardtest.T, what string, got []string, want ...string) {
+// equalSet requires exactly these names, in any order.
+func equalSet(t boardtest.T, what string, got []string, want ...string) {
 	t.Helper()
-	same(t, what, slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))
+	equal(t, what, slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))
 }
 
-func must(t boardtest.T, holds bool, format string, args ...any) {
+func assert(t boardtest.T, holds bool, format string, args ...any) {
 	t.Helper()
 	if !holds {
 		t.Fatalf(format, args...)
@@ -98,14 +98,14 @@ func must(t boardtest.T, holds bool, format string, args ...any) {
 func contains(t boardtest.T, what, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
-		must(t, strings.Contains(text, part), "%s lacks %q: %s", what, part, text)
+		assert(t, strings.Contains(text, part), "%s lacks %q: %s", what, part, text)
 	}
 }
 
 func omits(t boardtest.T, what, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
-		must(t, !strings.Contains(text, part), "%s gives away %q: %s", what, part, text)
+		assert(t, !strings.Contains(text, part), "%s gives away %q: %s", what, part, text)
 	}
 }
 
@@ -120,7 +120,7 @@ func text(v any) string {
 	return string(encoded)
 }
 
-func each[V, F any](items []V, field func(V) F) []F {
+func collect[V, F any](items []V, field func(V) F) []F {
 	fields := make([]F, len(items))
 	for i, item := range items {
 		fields[i] = field(item)
@@ -128,30 +128,32 @@ func each[V, F any](items []V, field func(V) F) []F {
 	return fields
 }
 
-func words(items []wire.Word) []int64 { return each(items, func(w wire.Word) int64 { return w.Seq }) }
+func words(items []wire.Word) []int64 {
+	return collect(items, func(w wire.Word) int64 { return w.Seq })
+}
 
 func previews(items []wire.Preview) []int64 {
-	return each(items, func(p wire.Preview) int64 { return p.Seq })
+	return collect(items, func(p wire.Preview) int64 { return p.Seq })
 }
 
 func seqs(items []wire.Message) []int64 {
-	return each(items, func(m wire.Message) int64 { return m.Seq })
+	return collect(items, func(m wire.Message) int64 { return m.Seq })
 }
 
 func names(items []wire.Channel) []string {
-	return each(items, func(c wire.Channel) string { return c.Name })
+	return collect(items, func(c wire.Channel) string { return c.Name })
 }
 
 func handNames(a wire.Actor) []string {
-	return each(a.Hands, func(h wire.Hand) string { return h.Name })
+	return collect(a.Hands, func(h wire.Hand) string { return h.Name })
 }
 
 func addressed(p wire.Posted) []string {
-	return each(p.Addressed, func(a wire.Addressee) string { return a.Handle })
+	return collect(p.Addressed, func(a wire.Addressee) string { return a.Handle })
 }
 
 func warnings(a wire.Tail) []string {
-	return each(a.Warnings, func(w wire.Warning) string { return w.Code })
+	return collect(a.Warnings, func(w wire.Warning) string { return w.Code })
 }
 
 // created gives the seqs of the messages that a run of events brought.
@@ -165,7 +167,7 @@ func created(events []boardtest.Event) []int64 {
 	return found
 }
 
-func named(events []boardtest.Event, name string) []boardtest.Event {
+func eventsNamed(events []boardtest.Event, name string) []boardtest.Event {
 	return slices.DeleteFunc(slices.Clone(events), func(e boardtest.Event) bool { return e.Name != name })
 }
 
@@ -177,8 +179,8 @@ func sayMany(c *Caller, channel, format string, n int) []int64 {
 	return said
 }
 
-// state is all that the owner can see of a board, less who is connected.
-func state(b *Board) string {
+// snapshot is all that the owner can see of a board, less who is connected.
+func snapshot(b *Board) string {
 	actors := as[wire.Actors](b.Owner.Quiet().Get("/v1/actors")).Actors
 	for i := range actors {
 		actors[i].LastSeenAt, actors[i].Live = nil, false
@@ -195,9 +197,9 @@ func state(b *Board) string {
 // unchanged requires that what happens in between leaves no mark on the board.
 func unchanged(t boardtest.T, b *Board, between func()) {
 	t.Helper()
-	before := state(b)
+	before := snapshot(b)
 	between()
-	same(t, "the board", state(b), before)
+	equal(t, "the board", snapshot(b), before)
 }
 
 // call is a request for a table of them.

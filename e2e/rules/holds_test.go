@@ -9,12 +9,12 @@ import (
 	"aboard/internal/wire"
 )
 
-func claim(c *Caller, keys ...string) *Response {
+func tryHold(c *Caller, keys ...string) *Response {
 	return setStatus(c, M{"text": "working", "holds": keys})
 }
 
 func holds(c *Caller, query string) []string {
-	return each(as[wire.Holds](c.Quiet().Get("/v1/holds?%s", query)).Holds, func(h wire.Hold) string { return h.Key })
+	return collect(as[wire.Holds](c.Quiet().Get("/v1/holds?%s", query)).Holds, func(h wire.Hold) string { return h.Key })
 }
 
 func stepsOfKind(c *Caller, kind string) []wire.Step {
@@ -23,7 +23,7 @@ func stepsOfKind(c *Caller, kind string) []wire.Step {
 
 func TestAHeldKeyRefusesTheWholeCall(t *testing.T) {
 	b := start(t)
-	holder, sibling := pair(b, "claude-shop")
+	holder, sibling := twoHands(b, "claude-shop")
 	outsider := hand(b.Agent("codex-billing"), "one")
 	until := holder.Status("migrating", "migration-028", "été").Status.ExpiresAt
 	sibling.Status("earlier work", "kept")
@@ -31,45 +31,45 @@ func TestAHeldKeyRefusesTheWholeCall(t *testing.T) {
 
 	unchanged(t, b, func() {
 		for _, rival := range []*Caller{sibling, outsider, b.Owner} {
-			refusal := claim(rival, "free", " MIGRATION-028 ").Refused(409, "held")
-			list(t, "conflicts", refusal.Conflicts, fault.Clash{
+			refusal := tryHold(rival, "free", " MIGRATION-028 ").Refused(409, "held")
+			equalList(t, "conflicts", refusal.Conflicts, fault.Clash{
 				Key: "migration-028", By: "claude-shop", Hand: holder.Name(), Project: "shop", Until: until, Status: "migrating",
 			})
 			contains(t, "the detail", refusal.Detail, "migration-028", "claude-shop", holder.Name(), "migrating")
 		}
-		same(t, "conflicts over two keys", len(claim(outsider, "ÉTÉ", "kept").Refused(409, "held").Conflicts), 2)
+		equal(t, "conflicts over two keys", len(tryHold(outsider, "ÉTÉ", "kept").Refused(409, "held").Conflicts), 2)
 	})
-	set(t, "holds", holds(outsider, ""), "migration-028", "été", "kept")
-	same(t, "a key named twice", len(outsider.Status("mine", "free", " Free").Status.Holds), 1)
+	equalSet(t, "holds", holds(outsider, ""), "migration-028", "été", "kept")
+	equal(t, "a key named twice", len(outsider.Status("mine", "free", " Free").Status.Holds), 1)
 }
 
-func TestAHoldLastsExactlyAsLongAsItsLine(t *testing.T) {
+func TestAHoldLastsExactlyAsLongAsItsStatus(t *testing.T) {
 	b := start(t)
-	holder, rival := pair(b, "scout")
+	holder, rival := twoHands(b, "scout")
 	setStatus(holder, M{"holds": []string{"db"}, "ttl": 60}).OK()
 	b.Advance(59 * time.Second)
-	claim(rival, "db").Refused(409, "held")
+	tryHold(rival, "db").Refused(409, "held")
 	setStatus(holder, M{"ttl": 60}).OK()
 	b.Advance(59 * time.Second)
-	claim(rival, "db").Refused(409, "held")
+	tryHold(rival, "db").Refused(409, "held")
 	b.Advance(time.Second)
-	list(t, "holds", holds(rival, ""))
-	claim(rival, "db").OK()
+	equalList(t, "holds", holds(rival, ""))
+	tryHold(rival, "db").OK()
 	setStatus(holder, M{"ttl": 60}).Refused(422, "invalid")
 }
 
 func TestHoldingOnTheDefaultHandWarnsThatItIsShared(t *testing.T) {
 	b := start(t)
 	scout := b.Agent("scout")
-	list(t, "with keys", warnings(scout.Status("working", "db").Tail), "shared_hand")
-	list(t, "with none", scout.Status("working").Warnings)
-	list(t, "on a named hand", scout.Hand("one").Status("working", "queue").Warnings)
-	list(t, "for a person", b.Owner.Status("working", "cache").Warnings)
+	equalList(t, "with keys", warnings(scout.Status("working", "db").Tail), "shared_hand")
+	equalList(t, "with none", scout.Status("working").Warnings)
+	equalList(t, "on a named hand", scout.Hand("one").Status("working", "queue").Warnings)
+	equalList(t, "for a person", b.Owner.Status("working", "cache").Warnings)
 }
 
 func TestPathHoldsConflictWhenSomePathMatchesBoth(t *testing.T) {
 	b := start(t)
-	one, two := pair(b, "scout")
+	one, two := twoHands(b, "scout")
 	for _, c := range []struct {
 		a, b     string
 		conflict bool
@@ -101,19 +101,19 @@ func TestPathHoldsConflictWhenSomePathMatchesBoth(t *testing.T) {
 		{"src/?.go", "src/ab.go", false},
 	} {
 		for _, order := range [][2]string{{c.a, c.b}, {c.b, c.a}} {
-			list(t, "the key", one.Status("editing", "path:"+order[0]).Status.Holds[:1], holds(two, "")...)
-			r := claim(two, "path:"+order[1])
-			same(t, order[0]+" against "+order[1], r.Status, map[bool]int{true: 409, false: 200}[c.conflict])
+			equalList(t, "the key", one.Status("editing", "path:"+order[0]).Status.Holds[:1], holds(two, "")...)
+			r := tryHold(two, "path:"+order[1])
+			equal(t, order[0]+" against "+order[1], r.Status, map[bool]int{true: 409, false: 200}[c.conflict])
 			clearStatus(two)
 		}
 	}
 	one.Status("editing", "path:src/", "path:src/a.go")
-	claim(two, " PATH:src/b.go").Refused(409, "held")
+	tryHold(two, " PATH:src/b.go").Refused(409, "held")
 }
 
 func TestKeysConflictHoweverTheyAreSpelled(t *testing.T) {
 	b := start(t)
-	one, two := pair(b, "scout")
+	one, two := twoHands(b, "scout")
 	for _, c := range []struct {
 		a, b     string
 		conflict bool
@@ -140,13 +140,13 @@ func TestKeysConflictHoweverTheyAreSpelled(t *testing.T) {
 		{"path:db/1.sql", "path:db/01.sql", false},
 	} {
 		for _, order := range [][2]string{{c.a, c.b}, {c.b, c.a}} {
-			list(t, "the key as typed", one.Status("working", order[0]).Status.Holds, order[0])
-			same(t, order[0]+" against "+order[1], claim(two, order[1]).Status, map[bool]int{true: 409, false: 200}[c.conflict])
+			equalList(t, "the key as typed", one.Status("working", order[0]).Status.Holds, order[0])
+			equal(t, order[0]+" against "+order[1], tryHold(two, order[1]).Status, map[bool]int{true: 409, false: 200}[c.conflict])
 			clearStatus(two)
 		}
 	}
 	one.Status("working", "db/migrations/002.sql", "path:src/auth")
-	set(t, "in the way of files", holds(two, "path=db/migrations/002.sql&path=src/auth/login.go"), "db/migrations/002.sql", "path:src/auth")
+	equalSet(t, "in the way of files", holds(two, "path=db/migrations/002.sql&path=src/auth/login.go"), "db/migrations/002.sql", "path:src/auth")
 }
 
 func TestPathHoldsOfDifferentProjectsDoNotConflict(t *testing.T) {
@@ -155,50 +155,50 @@ func TestPathHoldsOfDifferentProjectsDoNotConflict(t *testing.T) {
 	billing, loner := hand(b.Agent("codex-billing"), "one"), hand(b.Agent("scout"), "one")
 	shop.Status("editing", "path:src/", "path:docs/*.md", "db")
 
-	list(t, "in the way of a mate", holds(mate, "path=src/a.go&path=README.md"), "path:src/")
-	set(t, "in the way of one with no project", holds(loner, "path=src/a.go&path=src/b.go&path=docs/x.md"), "path:src/", "path:docs/*.md")
-	list(t, "in the way of another project", holds(billing, "path=src/a.go"))
-	list(t, "in the holder's own way", holds(shop, "path=src/a.go"))
-	list(t, "in the way of a file named like a key", holds(mate, "path=db"))
+	equalList(t, "in the way of a mate", holds(mate, "path=src/a.go&path=README.md"), "path:src/")
+	equalSet(t, "in the way of one with no project", holds(loner, "path=src/a.go&path=src/b.go&path=docs/x.md"), "path:src/", "path:docs/*.md")
+	equalList(t, "in the way of another project", holds(billing, "path=src/a.go"))
+	equalList(t, "in the holder's own way", holds(shop, "path=src/a.go"))
+	equalList(t, "in the way of a file named like a key", holds(mate, "path=db"))
 
-	claim(mate, "path:src/a.go").Refused(409, "held")
-	claim(billing, "path:src/").OK()
-	same(t, "conflicts with no project", len(claim(loner, "path:src/a.go").Refused(409, "held").Conflicts), 2)
+	tryHold(mate, "path:src/a.go").Refused(409, "held")
+	tryHold(billing, "path:src/").OK()
+	equal(t, "conflicts with no project", len(tryHold(loner, "path:src/a.go").Refused(409, "held").Conflicts), 2)
 }
 
-func TestAHolderIsWarnedOnceBeforeItsLineEndsAndToldAfter(t *testing.T) {
+func TestAHolderIsWarnedOnceBeforeItsStatusEndsAndToldAfter(t *testing.T) {
 	b := start(t)
 	holder := hand(b.Agent("scout"), "one")
 	holder.Status("migrating", "db")
 	b.Advance(54 * time.Minute)
-	list(t, "with six minutes left", holder.Whoami().Warnings)
+	equalList(t, "with six minutes left", holder.Whoami().Warnings)
 	b.Advance(2 * time.Minute)
 	holder.Quiet().Whoami()
-	list(t, "for a hook that asks", warnings(inbox(holder.Quiet(), M{"steps": true}).Tail), "hold_expiring")
+	equalList(t, "for a hook that asks", warnings(inbox(holder.Quiet(), M{"steps": true}).Tail), "hold_expiring")
 	warned := holder.Whoami()
-	list(t, "with four minutes left", warnings(warned.Tail), "hold_expiring")
+	equalList(t, "with four minutes left", warnings(warned.Tail), "hold_expiring")
 	contains(t, "the warning", warned.Warnings[0].Detail, "db")
-	list(t, "a second time", holder.Whoami().Warnings)
+	equalList(t, "a second time", holder.Whoami().Warnings)
 
 	setStatus(holder, M{"ttl": 600}).OK()
 	b.Advance(6 * time.Minute)
-	list(t, "after renewing", warnings(holder.Whoami().Tail), "hold_expiring")
+	equalList(t, "after renewing", warnings(holder.Whoami().Tail), "hold_expiring")
 
 	b.Advance(5 * time.Minute)
 	b.Restart()
 	holder.Quiet().Whoami()
-	list(t, "steps", holder.Since().Steps, wire.Step{Kind: "expired", From: "scout", Hand: holder.Name(), Holds: []string{"db"}})
-	list(t, "steps, again", holder.Since().Steps)
+	equalList(t, "steps", holder.Since().Steps, wire.Step{Kind: "expired", From: "scout", Hand: holder.Name(), Holds: []string{"db"}})
+	equalList(t, "steps, again", holder.Since().Steps)
 }
 
-func TestAShortLineOrOneWithNoKeysGivesNoWarning(t *testing.T) {
+func TestAShortStatusOrOneWithNoKeysGivesNoWarning(t *testing.T) {
 	b := start(t)
 	short, plain := hand(b.Agent("scout"), "one"), hand(b.Agent("pilot"), "one")
-	list(t, "on setting", as[wire.StatusSet](setStatus(short, M{"holds": []string{"db"}, "ttl": 300})).Warnings)
+	equalList(t, "on setting", as[wire.StatusSet](setStatus(short, M{"holds": []string{"db"}, "ttl": 300})).Warnings)
 	setStatus(plain, M{"text": "thinking", "ttl": 400}).OK()
 	b.Advance(200 * time.Second)
-	list(t, "for a short line", short.Whoami().Warnings)
-	list(t, "with no keys", plain.Whoami().Warnings)
+	equalList(t, "for a short line", short.Whoami().Warnings)
+	equalList(t, "with no keys", plain.Whoami().Warnings)
 }
 
 func TestAnExpiryIsToldWhateverHappensNext(t *testing.T) {
@@ -208,8 +208,8 @@ func TestAnExpiryIsToldWhateverHappensNext(t *testing.T) {
 	b.Advance(2 * time.Minute)
 	rival.Status("mine now", "db")
 	next := holder.Status("something new")
-	list(t, "steps", next.Since.Steps, wire.Step{Kind: "expired", From: "scout", Hand: holder.Name(), Holds: []string{"db"}})
-	list(t, "holds", holds(holder, ""), "db")
+	equalList(t, "steps", next.Since.Steps, wire.Step{Kind: "expired", From: "scout", Hand: holder.Name(), Holds: []string{"db"}})
+	equalList(t, "holds", holds(holder, ""), "db")
 }
 
 func TestARefusedHandIsToldWhenTheKeyIsFree(t *testing.T) {
@@ -224,54 +224,54 @@ func TestARefusedHandIsToldWhenTheKeyIsFree(t *testing.T) {
 		t.Run(how, func(t *testing.T) {
 			b := start(t)
 			holder := hand(b.Agent("scout"), "one")
-			rival, bystander := pair(b, "pilot")
+			rival, bystander := twoHands(b, "pilot")
 			name := holder.Name()
 			holder.Status("editing", "path:src/")
-			claim(rival, "path:src/a.go").Refused(409, "held")
-			claim(rival, "path:src/a.go").Refused(409, "held")
+			tryHold(rival, "path:src/a.go").Refused(409, "held")
+			tryHold(rival, "path:src/a.go").Refused(409, "held")
 			holder.Status("still editing", "path:src/")
-			list(t, "while it is held", rival.Since().Steps)
+			equalList(t, "while it is held", rival.Since().Steps)
 
 			end(b, holder)
-			list(t, "steps", rival.Since().Steps, wire.Step{Kind: "freed", From: "scout", Hand: name, Holds: []string{"path:src/a.go"}})
-			list(t, "steps, again", rival.Since().Steps)
-			list(t, "a bystander's steps", bystander.Since().Steps)
+			equalList(t, "steps", rival.Since().Steps, wire.Step{Kind: "freed", From: "scout", Hand: name, Holds: []string{"path:src/a.go"}})
+			equalList(t, "steps, again", rival.Since().Steps)
+			equalList(t, "a bystander's steps", bystander.Since().Steps)
 		})
 	}
 }
 
 func TestAKeyIsNotCalledFreeWhileAnotherHoldIsInTheWay(t *testing.T) {
 	b := start(t)
-	one, two := pair(b, "scout")
+	one, two := twoHands(b, "scout")
 	rival := hand(b.Agent("pilot"), "one")
 	one.Status("editing", "path:src/a.go")
 	two.Status("editing", "path:src/b.go")
-	claim(rival, "path:src/").Refused(409, "held")
+	tryHold(rival, "path:src/").Refused(409, "held")
 	clearStatus(one)
-	list(t, "with one hold left", stepsOfKind(rival, "freed"))
+	equalList(t, "with one hold left", stepsOfKind(rival, "freed"))
 	clearStatus(two)
-	same(t, "with none left", len(stepsOfKind(rival, "freed")), 1)
+	equal(t, "with none left", len(stepsOfKind(rival, "freed")), 1)
 
 	one.Status("migrating", "db")
-	claim(rival, "db").Refused(409, "held")
+	tryHold(rival, "db").Refused(409, "held")
 	clearStatus(one)
-	list(t, "on taking it", rival.Status("mine", "db").Since.Steps)
-	list(t, "on giving it up", as[wire.Released](rival.Do("DELETE /v1/status", nil)).Since.Steps)
+	equalList(t, "on taking it", rival.Status("mine", "db").Since.Steps)
+	equalList(t, "on giving it up", as[wire.Released](rival.Do("DELETE /v1/status", nil)).Since.Steps)
 }
 
 func TestAHandsFirstCallCanBeRefusedAndStillBeToldOfTheKey(t *testing.T) {
 	b := start(t)
 	holder, rival := hand(b.Agent("scout"), "one"), b.Agent("pilot").Hand("new")
 	holder.Status("migrating", "db")
-	claim(rival, "db").Refused(409, "held")
+	tryHold(rival, "db").Refused(409, "held")
 	clearStatus(holder)
 	first := rival.Whoami()
-	must(t, first.Map != nil, "the refusal used up the map")
-	list(t, "steps", each(first.Since.Steps, func(s wire.Step) string { return s.Kind }), "freed")
+	assert(t, first.Map != nil, "the refusal used up the map")
+	equalList(t, "steps", collect(first.Since.Steps, func(s wire.Step) string { return s.Kind }), "freed")
 }
 
 func stepKinds(steps []wire.Step) []string {
-	return each(steps, func(s wire.Step) string { return s.Kind })
+	return collect(steps, func(s wire.Step) string { return s.Kind })
 }
 
 func TestAFreedKeyEndsAWait(t *testing.T) {
@@ -291,12 +291,12 @@ func TestAFreedKeyEndsAWait(t *testing.T) {
 			ttl := map[bool]int{true: 1, false: 3600}[how == "expired"]
 			setStatus(holder, M{"text": "migrating", "holds": []string{"db"}, "ttl": ttl}).OK()
 			wait := rival.Wait(wire.InboxQuery{Wait: 5})
-			claim(rival, "db").Refused(409, "held")
+			tryHold(rival, "db").Refused(409, "held")
 			end(b, holder)
 			answer := as[wire.Inbox](wait())
-			same(t, "why it ended", answer.Ended, "step")
-			list(t, "steps", stepKinds(answer.Since.Steps), "freed")
-			same(t, "why the next ended", inbox(rival, M{"wait": 0.05}).Ended, "timeout")
+			equal(t, "why it ended", answer.Ended, "step")
+			equalList(t, "steps", stepKinds(answer.Since.Steps), "freed")
+			equal(t, "why the next ended", inbox(rival, M{"wait": 0.05}).Ended, "timeout")
 		})
 	}
 }
@@ -307,7 +307,7 @@ func TestALostHoldEndsItsHoldersWait(t *testing.T) {
 	wait := holder.Wait(wire.InboxQuery{Wait: 300})
 	setStatus(holder, M{"holds": []string{"db"}, "ttl": 1}).OK()
 	b.Advance(time.Second)
-	list(t, "steps", stepKinds(as[wire.Inbox](wait()).Since.Steps), "expired")
+	equalList(t, "steps", stepKinds(as[wire.Inbox](wait()).Since.Steps), "expired")
 }
 
 func TestAProgramCanWaitForNewsOfHoldsWithoutUsingItUp(t *testing.T) {
@@ -317,16 +317,16 @@ func TestAProgramCanWaitForNewsOfHoldsWithoutUsingItUp(t *testing.T) {
 	var after int64
 	for range 2 {
 		holder.Status("migrating", "db")
-		claim(rival, "db").Refused(409, "held")
+		tryHold(rival, "db").Refused(409, "held")
 		wait := hook.Wait(wire.InboxQuery{Steps: true, After: after})
 		clearStatus(holder)
 		answer := as[wire.Inbox](wait())
-		list(t, "steps", stepKinds(answer.Steps), "freed")
-		must(t, answer.Steps[0].Seq > after, "the step has the seq %d, after %d", answer.Steps[0].Seq, after)
+		equalList(t, "steps", stepKinds(answer.Steps), "freed")
+		assert(t, answer.Steps[0].Seq > after, "the step has the seq %d, after %d", answer.Steps[0].Seq, after)
 		after = answer.Steps[0].Seq
-		same(t, "past that seq", inbox(hook, M{"wait": 0.05, "steps": true, "after": after}).Ended, "timeout")
-		same(t, "if it did not ask", inbox(hook, M{"wait": 0.05}).Ended, "timeout")
+		equal(t, "past that seq", inbox(hook, M{"wait": 0.05, "steps": true, "after": after}).Ended, "timeout")
+		equal(t, "if it did not ask", inbox(hook, M{"wait": 0.05}).Ended, "timeout")
 	}
-	list(t, "told to the model", stepKinds(rival.Since().Steps), "freed")
-	list(t, "once told", inbox(hook, M{"steps": true}).Steps)
+	equalList(t, "told to the model", stepKinds(rival.Since().Steps), "freed")
+	equalList(t, "once told", inbox(hook, M{"steps": true}).Steps)
 }

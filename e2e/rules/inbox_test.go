@@ -15,20 +15,20 @@ func TestAWordWaitsUntilItIsHandled(t *testing.T) {
 	said := sayMany(b.Owner, "general", "@scout word %d", 22)
 	scout.Since()
 	page := scout.Inbox()
-	same(t, "the default page", words(page.Items), said[:20])
-	must(t, page.More && page.Waiting == 22, "more is %t and %d wait", page.More, page.Waiting)
+	equal(t, "the default page", words(page.Items), said[:20])
+	assert(t, page.More && page.Waiting == 22, "more is %t and %d wait", page.More, page.Waiting)
 
 	acked := inbox(scout, M{"ack": true, "limit": 2})
-	same(t, "acked", words(acked.Items), said[:2])
-	same(t, "waiting after the ack", acked.Waiting, 20)
-	same(t, "acked past a seq", words(inbox(scout, M{"ack": true, "after": said[19]}).Items), said[20:])
+	equal(t, "acked", words(acked.Items), said[:2])
+	equal(t, "waiting after the ack", acked.Waiting, 20)
+	equal(t, "acked past a seq", words(inbox(scout, M{"ack": true, "after": said[19]}).Items), said[20:])
 
 	b.Restart()
 	rest := scout.Inbox()
-	same(t, "the rest", words(rest.Items), said[2:20])
-	same(t, "more", rest.More, false)
-	list(t, "the newest handled", words(inbox(scout, M{"handled": true, "limit": 3}).Items), said[1], said[20], said[21])
-	same(t, "an inbox call with no body", len(as[wire.Inbox](scout.Do("POST /v1/inbox", nil)).Items), 18)
+	equal(t, "the rest", words(rest.Items), said[2:20])
+	equal(t, "more", rest.More, false)
+	equalList(t, "the newest handled", words(inbox(scout, M{"handled": true, "limit": 3}).Items), said[1], said[20], said[21])
+	equal(t, "an inbox call with no body", len(as[wire.Inbox](scout.Do("POST /v1/inbox", nil)).Items), 18)
 }
 
 func TestReadingTheNewestPageHandlesItsWordsAndThoseShownBefore(t *testing.T) {
@@ -41,9 +41,9 @@ func TestReadingTheNewestPageHandlesItsWordsAndThoseShownBefore(t *testing.T) {
 	b.Owner.Post("deploys", "@scout on the page")
 
 	page := as[wire.Page](scout.Get("/v1/channels/deploys/messages?limit=1"))
-	same(t, "waiting", page.Waiting, 2)
-	list(t, "told beside the page", words(page.Since.Addressed), unseen)
-	list(t, "the inbox", words(scout.Inbox().Items), elsewhere, unseen)
+	equal(t, "waiting", page.Waiting, 2)
+	equalList(t, "told beside the page", words(page.Since.Addressed), unseen)
+	equalList(t, "the inbox", words(scout.Inbox().Items), elsewhere, unseen)
 }
 
 func TestOlderPagesShowAWordAndHandleNothing(t *testing.T) {
@@ -54,8 +54,8 @@ func TestOlderPagesShowAWordAndHandleNothing(t *testing.T) {
 	scout.Get("/v1/channels/deploys/messages?before=%d", later[0]).OK()
 	scout.Get("/v1/channels/deploys/messages?after=0&limit=1").OK()
 	scout.Get("/v1/channels/deploys/messages?around=%d&limit=1", word).OK()
-	list(t, "waiting and unread", []int{scout.Waiting(), int(scout.Channel("deploys").Unread)}, 1, 4)
-	same(t, "waiting after a post", scout.Post("deploys", "seen it").Waiting, 0)
+	equalList(t, "waiting and unread", []int{scout.Waiting(), int(scout.Channel("deploys").Unread)}, 1, 4)
+	equal(t, "waiting after a post", scout.Post("deploys", "seen it").Waiting, 0)
 }
 
 func TestAPostAnswersOnlyWhatTheHandWasShownThere(t *testing.T) {
@@ -67,87 +67,87 @@ func TestAPostAnswersOnlyWhatTheHandWasShownThere(t *testing.T) {
 	late := say(b.Owner, "deploys", "@scout wait, stop!")
 
 	posted := scout.Post("deploys", "shipping now")
-	list(t, "told with the post", words(posted.Since.Addressed), late)
-	list(t, "the inbox", words(scout.Quiet().Inbox().Items), elsewhere, late)
-	same(t, "waiting after another post", scout.Post("deploys", "stopped").Waiting, 1)
+	equalList(t, "told with the post", words(posted.Since.Addressed), late)
+	equalList(t, "the inbox", words(scout.Quiet().Inbox().Items), elsewhere, late)
+	equal(t, "waiting after another post", scout.Post("deploys", "stopped").Waiting, 1)
 }
 
 func TestCitingAWordAnswersItShownOrNot(t *testing.T) {
 	b := start(t)
-	one, two := pair(b, "scout")
+	one, two := twoHands(b, "scout")
 	original := say(b.Owner, "deploys", "a plan")
 	word := b.Owner.Reply("deploys", original, "@scout your view?").Message.Seq
-	same(t, "waiting", one.Reply("deploys", word, "fine by me").Waiting, 0)
-	same(t, "waiting for a sibling", two.Waiting(), 0)
+	equal(t, "waiting", one.Reply("deploys", word, "fine by me").Waiting, 0)
+	equal(t, "waiting for a sibling", two.Waiting(), 0)
 }
 
 func TestAnAckClearsAWordForLaterHandsOnly(t *testing.T) {
 	b := start(t)
-	one, two := pair(b, "scout")
+	one, two := twoHands(b, "scout")
 	word := say(b.Owner, "general", "@scout hello")
 	between := hand(one, "between") // It begins after the word, and before the ack.
 	one.Ack()
-	list(t, "waiting", []int{one.Waiting(), two.Waiting(), between.Waiting(), hand(one, "later").Waiting()}, 0, 1, 1, 0)
-	list(t, "told to the sibling", words(two.Since().Addressed), word)
-	list(t, "a later hand's inbox", one.Hand("later").Inbox().Items)
+	equalList(t, "waiting", []int{one.Waiting(), two.Waiting(), between.Waiting(), hand(one, "later").Waiting()}, 0, 1, 1, 0)
+	equalList(t, "told to the sibling", words(two.Since().Addressed), word)
+	equalList(t, "a later hand's inbox", one.Hand("later").Inbox().Items)
 }
 
 func TestAWordThatASiblingAnsweredIsMarkedAndStopsCounting(t *testing.T) {
 	b := start(t)
-	one, two := pair(b, "scout")
+	one, two := twoHands(b, "scout")
 	word := say(b.Owner, "deploys", "@scout who takes this?")
 	one.Ack()
 	one.Post("deploys", "I do")
 
 	me := two.Whoami()
-	same(t, "waiting", me.Waiting, 0)
-	same(t, "answered, in the news", me.Since.Addressed[0].Answered, one.Name())
-	same(t, "answered, in the inbox", two.Inbox().Items[0].Answered, one.Name())
+	equal(t, "waiting", me.Waiting, 0)
+	equal(t, "answered, in the news", me.Since.Addressed[0].Answered, one.Name())
+	equal(t, "answered, in the inbox", two.Inbox().Items[0].Answered, one.Name())
 	two.Post("deploys", "thanks")
-	same(t, "the first to answer keeps the mark", inbox(two, M{"handled": true, "after": word - 1}).Items[0].Answered, one.Name())
-	list(t, "the inbox once handled", two.Inbox().Items)
+	equal(t, "the first to answer keeps the mark", inbox(two, M{"handled": true, "after": word - 1}).Items[0].Answered, one.Name())
+	equalList(t, "the inbox once handled", two.Inbox().Items)
 }
 
 func TestAPostDoesNotAnswerAWordAimedAtASibling(t *testing.T) {
 	b := start(t)
-	one, two := pair(b, "scout")
-	word := say(b.Owner, "deploys", aim(one)+" yours")
+	one, two := twoHands(b, "scout")
+	word := say(b.Owner, "deploys", handTag(one)+" yours")
 	two.Since()
 	two.Post("deploys", "unrelated")
-	list(t, "waiting after a post", []int{one.Waiting(), two.Waiting()}, 1, 0)
+	equalList(t, "waiting after a post", []int{one.Waiting(), two.Waiting()}, 1, 0)
 	two.Reply("deploys", word, "I will cover for it")
-	same(t, "waiting after a citation", one.Waiting(), 0)
+	equal(t, "waiting after a citation", one.Waiting(), 0)
 
-	b.Owner.Post("deploys", aim(one)+" yours again")
+	b.Owner.Post("deploys", handTag(one)+" yours again")
 	one.Do("DELETE /v1/hand", nil).OK()
 	two.Since()
 	two.Post("deploys", "it has left, so this is mine")
-	same(t, "waiting once the hand had closed", one.Waiting(), 0)
+	equal(t, "waiting once the hand had closed", one.Waiting(), 0)
 }
 
 func TestAnActorHasOneReadMarkAChannel(t *testing.T) {
 	b := start(t)
-	one, two := pair(b, "scout")
+	one, two := twoHands(b, "scout")
 	one.Post("deploys", "mine")
 	unread := func() int64 { return two.Channel("deploys").Unread }
-	same(t, "after its own post", unread(), 0)
+	equal(t, "after its own post", unread(), 0)
 	said := sayMany(b.Owner, "deploys", "talk %d", 3)
 	one.Since()
 	one.Quiet().Read("deploys")
-	same(t, "after previews and a program's read", unread(), 3)
+	equal(t, "after previews and a program's read", unread(), 3)
 	b.Owner.Delete(said[1])
-	same(t, "after a deletion", unread(), 2)
+	equal(t, "after a deletion", unread(), 2)
 	one.Read("deploys")
-	same(t, "after a sibling read", unread(), 0)
+	equal(t, "after a sibling read", unread(), 0)
 
 	b.Owner.Post("deploys", "@scout a word")
 	b.Owner.Post("deploys", "talk")
 	one.Ack()
-	same(t, "after an ack", unread(), 1)
+	equal(t, "after an ack", unread(), 1)
 	one.Post("deploys", "mine")
-	same(t, "after a post", unread(), 0)
+	equal(t, "after a post", unread(), 0)
 	two.Ack()
-	same(t, "after an ack of an older word", unread(), 0)
+	equal(t, "after an ack of an older word", unread(), 0)
 }
 
 func TestAPersonsPostAnswersEveryEarlierWordThere(t *testing.T) {
@@ -155,30 +155,30 @@ func TestAPersonsPostAnswersEveryEarlierWordThere(t *testing.T) {
 	scout := b.Agent("scout")
 	said := sayMany(scout, "deploys", "@ada question %d", 2)
 	scout.Post("general", "@ada elsewhere")
-	same(t, "waiting", b.Owner.Post("deploys", "yes to both").Waiting, 1)
-	list(t, "the receipt", scout.Message(said[0]).Receipts, wire.Receipt{Handle: "ada", State: "answered"})
+	equal(t, "waiting", b.Owner.Post("deploys", "yes to both").Waiting, 1)
+	equalList(t, "the receipt", scout.Message(said[0]).Receipts, wire.Receipt{Handle: "ada", State: "answered"})
 }
 
 func TestANoticeSaysWhoWroteAndHowToReply(t *testing.T) {
 	b := start(t)
 	scout := b.Agent("scout")
 	b.Owner.Post("deploys", "@scout ready?")
-	same(t, "unasked", scout.Inbox().Items[0].Notice, "")
+	equal(t, "unasked", scout.Inbox().Items[0].Notice, "")
 	contains(t, "the notice", inbox(scout, M{"notice": true}).Items[0].Notice, b.Owner.Whoami().Board.Name, "ada", "@scout ready?", "/v1/channels/deploys/messages")
 }
 
 func TestAWordIsAsideWhileASiblingHasItInHand(t *testing.T) {
 	b := start(t)
-	one, two := pair(b, "scout")
-	aside := func() []bool { return each(two.Quiet().Inbox().Items, func(w wire.Word) bool { return w.Aside }) }
+	one, two := twoHands(b, "scout")
+	aside := func() []bool { return collect(two.Quiet().Inbox().Items, func(w wire.Word) bool { return w.Aside }) }
 	one.Reply("general", say(b.Owner, "general", "@scout answered"), "done")
-	say(b.Owner, "general", aim(one)+" acked")
+	say(b.Owner, "general", handTag(one)+" acked")
 	one.Ack()
-	say(b.Owner, "general", aim(one)+" not taken up")
+	say(b.Owner, "general", handTag(one)+" not taken up")
 	say(b.Owner, "general", "@scout for any hand")
-	list(t, "at first", aside(), true, true, true, false)
+	equalList(t, "at first", aside(), true, true, true, false)
 	b.Advance(5 * time.Minute)
-	list(t, "five minutes on", aside(), true, true, false, false)
+	equalList(t, "five minutes on", aside(), true, true, false, false)
 }
 
 func TestAPostWithSinceOffAnswersOnlyWhatWasCitedOrSeen(t *testing.T) {
@@ -187,11 +187,11 @@ func TestAPostWithSinceOffAnswersOnlyWhatWasCitedOrSeen(t *testing.T) {
 	word := say(b.Owner, "deploys", "@scout look")
 	scout.Since()
 	scout.Quiet().Post("deploys", "a subagent reports")
-	same(t, "waiting for the agent", scout.Waiting(), 1)
+	equal(t, "waiting for the agent", scout.Waiting(), 1)
 	scout.Quiet().Reply("deploys", word, "@ada seen")
-	same(t, "waiting once cited", scout.Waiting(), 0)
+	equal(t, "waiting once cited", scout.Waiting(), 0)
 
 	b.Owner.Quiet().Post("deploys", "typed without looking")
-	same(t, "waiting for the person", b.Owner.Waiting(), 1)
-	same(t, "unread", b.Owner.Channel("deploys").Unread, 2)
+	equal(t, "waiting for the person", b.Owner.Waiting(), 1)
+	equal(t, "unread", b.Owner.Channel("deploys").Unread, 2)
 }

@@ -44,7 +44,7 @@ func TestAnotherBoardsIDAnswersAsAnUnknownOneDoes(t *testing.T) {
 		other.Owner.ID: {{"DELETE /v1/people/ID", nil}},
 		token:          {{"DELETE /v1/tokens/ID", nil}},
 	} {
-		ours, theirs := state(b), state(other)
+		ours, theirs := snapshot(b), snapshot(other)
 		for _, c := range calls {
 			try := func(id string) string {
 				body := c.body
@@ -52,12 +52,12 @@ func TestAnotherBoardsIDAnswersAsAnUnknownOneDoes(t *testing.T) {
 					body = strings.ReplaceAll(template, "ID", id)
 				}
 				r := b.Owner.Do(strings.ReplaceAll(c.route, "ID", id), body)
-				must(t, r.Status == 404 || r.Status == 422, "want a refusal, but %s", r)
+				assert(t, r.Status == 404 || r.Status == 422, "want a refusal, but %s", r)
 				return fmt.Sprint(r.Status, strings.ReplaceAll(text(r), id, "ID"))
 			}
-			same(t, c.route, try(id), try(unknownID))
+			equal(t, c.route, try(id), try(unknownID))
 		}
-		list(t, "the two boards", []string{state(b), state(other)}, ours, theirs)
+		equalList(t, "the two boards", []string{snapshot(b), snapshot(other)}, ours, theirs)
 	}
 }
 
@@ -69,7 +69,7 @@ func TestNamingAnotherBoardGivesNoWayIn(t *testing.T) {
 		foreign := c.With(wire.HeaderBoard, other.ID).Get("/v1/channels")
 		unknown := c.With(wire.HeaderBoard, unknownID).Get("/v1/channels")
 		omits(t, "the answer", text(foreign), "plans")
-		same(t, "the answer", strings.ReplaceAll(text(foreign), other.ID, unknownID), text(unknown))
+		equal(t, "the answer", strings.ReplaceAll(text(foreign), other.ID, unknownID), text(unknown))
 	}
 }
 
@@ -83,14 +83,14 @@ func TestBoardsShareNoNamesKeysOrNews(t *testing.T) {
 	theirs.With(wire.HeaderIdempotency, "k").Post("deploys", "@everyone @ada theirs")
 	theirs.Status("theirs", "migration-028")
 	other.Owner.Post("all-hands", "/pause")
-	same(t, "our tail", ours.Whoami().Tail, wire.Tail{Since: &wire.Since{}})
+	equal(t, "our tail", ours.Whoami().Tail, wire.Tail{Since: &wire.Since{}})
 	omits(t, "a near handle's refusal", text(ours.Do("POST /v1/dm", M{"to": "pilots", "body": "x"}).Is(404)), `"pilot"`)
 
 	ours.Status("ours", "migration-028")
 	last := ours.With(wire.HeaderIdempotency, "k").Post("deploy", "ours")
-	must(t, last.CreatedChannel, "a name near another board's channel was not free")
+	assert(t, last.CreatedChannel, "a name near another board's channel was not free")
 	omits(t, "our stream", text(stream.Through(last.Message.Seq)), "theirs", "grace")
-	omits(t, "our board", state(b), "theirs", "grace", "pilot")
+	omits(t, "our board", snapshot(b), "theirs", "grace", "pilot")
 }
 
 func TestSeqsDoNotCountAnotherBoardsMessages(t *testing.T) {
@@ -98,6 +98,6 @@ func TestSeqsDoNotCountAnotherBoardsMessages(t *testing.T) {
 	other := b.Another("grace")
 	first, second := say(b.Owner, "general", "one"), say(b.Owner, "general", "two")
 	theirs := sayMany(other.Owner, "general", "theirs %d", 20)
-	same(t, "the step in seq", say(b.Owner, "general", "three")-second, second-first)
+	equal(t, "the step in seq", say(b.Owner, "general", "three")-second, second-first)
 	b.Owner.Get("/v1/messages/%d", theirs[19]).Refused(404, "not_found")
 }

@@ -14,14 +14,14 @@ func TestAHandleIsFoldedAsPeopleTypeIt(t *testing.T) {
 	b := start(t)
 	longest := strings.Repeat("x", 48)
 	for typed, want := range map[string]string{" @Scout ": "scout", "R2-D2\r\n": "r2-d2", "42": "42", longest: longest} {
-		same(t, "joining as "+typed, b.Join(typed).Handle, want)
+		equal(t, "joining as "+typed, b.Join(typed).Handle, want)
 	}
-	same(t, "a direct message", b.Owner.DM(" @SCOUT", "hello").Message.Channel, "@scout")
+	equal(t, "a direct message", b.Owner.DM(" @SCOUT", "hello").Message.Channel, "@scout")
 }
 
 func TestAnInvalidOrReservedHandleIsRefusedWithOneThatWorks(t *testing.T) {
 	b := start(t)
-	same(t, "the suggestion", tryJoin(b, M{"handle": "My Agent_1"}).Refused(422, "invalid").Suggestion, "my-agent-1")
+	equal(t, "the suggestion", tryJoin(b, M{"handle": "My Agent_1"}).Refused(422, "invalid").Suggestion, "my-agent-1")
 	for _, bad := range []string{
 		"x", "a--b", "-ab", "ab-", "a.b", "#scout", "émile", "机器人", strings.Repeat("x", 49), unknownID,
 		"everyone", "ALL", "here", "channel", "todos", "todas", "todes", "lead", "@agent-lead",
@@ -49,9 +49,9 @@ func TestATakenHandleIsRefusedWithAFreeOne(t *testing.T) {
 func TestActorsAndChannelsHaveSeparateNamespaces(t *testing.T) {
 	b := start(t)
 	general := b.Agent("general")
-	must(t, general.Post("ada", M{"body": "a channel named after a person", "create": true}).CreatedChannel, "no channel was made")
-	same(t, "with an @", general.Post("@ada", "a thread").Message.Channel, "@ada")
-	same(t, "with a #", general.Post("#ada", "the channel").Message.Channel, "ada")
+	assert(t, general.Post("ada", M{"body": "a channel named after a person", "create": true}).CreatedChannel, "no channel was made")
+	equal(t, "with an @", general.Post("@ada", "a thread").Message.Channel, "@ada")
+	equal(t, "with a #", general.Post("#ada", "the channel").Message.Channel, "ada")
 }
 
 func TestRetiringFreesAHandleForANewActor(t *testing.T) {
@@ -61,10 +61,10 @@ func TestRetiringFreesAHandleForANewActor(t *testing.T) {
 	retire(b, "scout")
 
 	heir := rejoin(b, "scout")
-	must(t, heir.ID != old.ID, "the retired actor came back")
-	same(t, "words, the welcome only", len(heir.Inbox().Items), 1)
+	assert(t, heir.ID != old.ID, "the retired actor came back")
+	equal(t, "words, the welcome only", len(heir.Inbox().Items), 1)
 	heir.Get("/v1/messages/%d", private.Seq).Refused(404, "not_found")
-	must(t, b.Owner.DM("scout", "for the new one").Message.ChannelID != private.ChannelID, "the handle still means the retired agent")
+	assert(t, b.Owner.DM("scout", "for the new one").Message.ChannelID != private.ChannelID, "the handle still means the retired agent")
 	contains(t, "the old thread by id", text(b.Owner.Read(private.ChannelID)), "for the old scout")
 }
 
@@ -73,11 +73,11 @@ func TestAnIDWorksWhereverANameDoes(t *testing.T) {
 	scout := b.Agent("scout")
 	first := scout.Post("deploys", "by name").Message
 	second := scout.Post(strings.ToUpper(first.ChannelID), M{"body": "by id", "replyTo": first.ID}).Message
-	list(t, "the channel", seqs(scout.Read(first.ChannelID).Messages), first.Seq, second.Seq)
-	same(t, "following", scout.Mute(first.ChannelID).Following, false)
-	same(t, "the thread", b.Owner.DM(scout.ID, "by id").Message.Channel, "@scout")
-	same(t, "the lead", makeLead(b, scout.ID, true).Handle, "scout")
-	same(t, "the message", as[wire.Receipts](scout.Get("/v1/messages/%s", first.ID)).Message.Seq, first.Seq)
+	equalList(t, "the channel", seqs(scout.Read(first.ChannelID).Messages), first.Seq, second.Seq)
+	equal(t, "following", scout.Mute(first.ChannelID).Following, false)
+	equal(t, "the thread", b.Owner.DM(scout.ID, "by id").Message.Channel, "@scout")
+	equal(t, "the lead", makeLead(b, scout.ID, true).Handle, "scout")
+	equal(t, "the message", as[wire.Receipts](scout.Get("/v1/messages/%s", first.ID)).Message.Seq, first.Seq)
 }
 
 func TestARejoinRekeysTheSameAgent(t *testing.T) {
@@ -91,22 +91,22 @@ func TestARejoinRekeysTheSameAgent(t *testing.T) {
 
 	scout := rejoin(b, "scout")
 
-	same(t, "the actor", scout.ID, old.ID)
+	equal(t, "the actor", scout.ID, old.ID)
 	old.Get("/v1/whoami").Refused(401, "unauthorized")
 	spare.Get("/v1/whoami").Refused(401, "unauthorized")
 	stream.Rest()
-	list(t, "words, with no second welcome", words(scout.Inbox().Items), word)
-	same(t, "following", scout.Channel("deploys").Following, true)
-	same(t, "lead", b.Owner.Actor("scout").Lead, false)
+	equalList(t, "words, with no second welcome", words(scout.Inbox().Items), word)
+	equal(t, "following", scout.Channel("deploys").Following, true)
+	equal(t, "lead", b.Owner.Actor("scout").Lead, false)
 
 	announced := b.Owner.Quiet().Read("all-hands").Messages
-	same(t, "announcements", len(announced), 1)
-	same(t, "via", announced[0].Via, "system")
+	equal(t, "announcements", len(announced), 1)
+	equal(t, "via", announced[0].Via, "system")
 	contains(t, "the announcement", *announced[0].Body, "scout")
-	list(t, "whom it addressed", b.Owner.Quiet().Message(announced[0].Seq).Receipts, wire.Receipt{Handle: "ada", State: "stored"})
+	equalList(t, "whom it addressed", b.Owner.Quiet().Message(announced[0].Seq).Receipts, wire.Receipt{Handle: "ada", State: "stored"})
 	heard := pilot.Since().Followed
-	list(t, "what another agent hears", previews(heard), announced[0].Seq)
-	same(t, "via in the preview", heard[0].Via, "system")
+	equalList(t, "what another agent hears", previews(heard), announced[0].Seq)
+	equal(t, "via in the preview", heard[0].Via, "system")
 }
 
 func TestARejoinNeverWidensScopes(t *testing.T) {
@@ -114,11 +114,11 @@ func TestARejoinNeverWidensScopes(t *testing.T) {
 	b.Agent("reader").Scoped("read")
 	first := as[wire.Tokens](b.Owner.Get("/v1/agents/reader/tokens")).Tokens[0]
 	b.Owner.Do("DELETE /v1/tokens/"+first.ID, nil).OK()
-	list(t, "scopes after a rejoin", rejoin(b, "reader").Whoami().Scopes, "read")
+	equalList(t, "scopes after a rejoin", rejoin(b, "reader").Whoami().Scopes, "read")
 
 	only := as[wire.Tokens](b.Owner.Get("/v1/agents/reader/tokens")).Tokens[0]
 	b.Owner.Do("DELETE /v1/tokens/"+only.ID, nil).OK()
-	list(t, "scopes after a rejoin with no token left", rejoin(b, "reader").Whoami().Scopes, "read")
+	equalList(t, "scopes after a rejoin with no token left", rejoin(b, "reader").Whoami().Scopes, "read")
 }
 
 func TestTheKeyCannotRekeyAnAgentThatAPersonBoarded(t *testing.T) {
@@ -133,7 +133,7 @@ func TestARejoinClosesTheHandsWhoseTokensItEnds(t *testing.T) {
 	hand(b.Agent("scout"), "dead").Status("migrating", "db")
 	successor := rejoin(b, "scout").Hand("new")
 	successor.Status("taking over", "db")
-	list(t, "current hands", handNames(b.Owner.Actor("scout")), successor.Name())
+	equalList(t, "current hands", handNames(b.Owner.Actor("scout")), successor.Name())
 }
 
 func TestANewKeyRejoinsOnlyIfTheOldOneDidOrItIsToldTo(t *testing.T) {
@@ -143,7 +143,7 @@ func TestANewKeyRejoinsOnlyIfTheOldOneDidOrItIsToldTo(t *testing.T) {
 		want bool
 	}{{M{}, true}, {M{"allowRejoin": false}, false}, {M{}, false}, {M{"allowRejoin": true}, true}, {M{}, true}} {
 		b.Owner.Do("POST /v1/boarding-key", step.body).Is(201)
-		same(t, "allowRejoin after "+text(step.body), as[wire.KeyState](b.Owner.Get("/v1/boarding-key")).AllowRejoin, step.want)
+		equal(t, "allowRejoin after "+text(step.body), as[wire.KeyState](b.Owner.Get("/v1/boarding-key")).AllowRejoin, step.want)
 	}
 }
 
@@ -153,14 +153,14 @@ func TestARepositoryIsOneProjectAndHasItToItself(t *testing.T) {
 	b.Join("gemini-shop")
 	join("claude-shop", "first").Is(201)
 	unchanged(t, b, func() {
-		same(t, "for a clone", join("codex-shop-hotfix", "first").Refused(409, "other_project").Suggestion, "shop")
-		same(t, "for a namesake", join("codex-shop", "second").Refused(409, "other_project").Suggestion, "shop-2")
+		equal(t, "for a clone", join("codex-shop-hotfix", "first").Refused(409, "other_project").Suggestion, "shop")
+		equal(t, "for a namesake", join("codex-shop", "second").Refused(409, "other_project").Suggestion, "shop-2")
 		join("codex-shop", strings.Repeat("x", 129)).Refused(400, "bad_request")
 	})
 	join("codex-shop", "first").Is(201)
 	join("codex-shop-2", "second").Is(201)
-	same(t, "for its next agent", join("cursor-shop", "second").Refused(409, "other_project").Suggestion, "shop-2")
-	same(t, "with no origin", b.Join("vscode-shop").Whoami().Actor.Project, "shop")
+	equal(t, "for its next agent", join("cursor-shop", "second").Refused(409, "other_project").Suggestion, "shop-2")
+	equal(t, "with no origin", b.Join("vscode-shop").Whoami().Actor.Project, "shop")
 }
 
 func TestAPersonCannotBeRejoined(t *testing.T) {
@@ -174,7 +174,7 @@ func TestAKeyCanForbidRejoining(t *testing.T) {
 	b.Key = as[wire.Minted](b.Owner.Do("POST /v1/boarding-key", M{"allowRejoin": false})).Key
 	unchanged(t, b, func() { tryJoin(b, M{"handle": "scout", "rejoin": true}).Refused(403, "forbidden") })
 	scout.Whoami()
-	same(t, "rejoining a free handle", rejoin(b, "pilot").Handle, "pilot")
+	equal(t, "rejoining a free handle", rejoin(b, "pilot").Handle, "pilot")
 }
 
 func TestANewAgentIsWelcomedByItsHuman(t *testing.T) {
@@ -185,13 +185,13 @@ func TestANewAgentIsWelcomedByItsHuman(t *testing.T) {
 	b.Key = as[wire.Minted](grace.Do("POST /v1/boarding-key", M{})).Key
 	for agent, human := range map[*Caller]string{byHand: "grace", byOwnersKey: "ada", b.Join("second"): "grace"} {
 		me := agent.Whoami()
-		list(t, "waiting and told", []int{me.Waiting, len(me.Since.Addressed)}, 1, 1)
+		equalList(t, "waiting and told", []int{me.Waiting, len(me.Since.Addressed)}, 1, 1)
 		welcome := me.Since.Addressed[0]
-		list(t, "the welcome", []string{welcome.From, welcome.Channel, welcome.Via}, human, "@"+human, "system")
+		equalList(t, "the welcome", []string{welcome.From, welcome.Channel, welcome.Via}, human, "@"+human, "system")
 		contains(t, "the welcome", welcome.Body, b.URL(), "post", "@"+human)
-		list(t, "follows", []bool{agent.Channel("all-hands").Following, agent.Channel("general").Following}, true, false)
+		equalList(t, "follows", []bool{agent.Channel("all-hands").Following, agent.Channel("general").Following}, true, false)
 	}
-	same(t, "words for the human", b.Owner.Waiting(), 0)
+	equal(t, "words for the human", b.Owner.Waiting(), 0)
 }
 
 func TestAHandleGivesItsProject(t *testing.T) {
@@ -205,13 +205,13 @@ func TestAHandleGivesItsProject(t *testing.T) {
 	}
 	for handle, project := range want {
 		_, joined := b.Enter(wire.Join{Handle: handle})
-		list(t, handle, []string{joined.Actor.Project, joined.Subject.Channel}, project, project)
+		equalList(t, handle, []string{joined.Actor.Project, joined.Subject.Channel}, project, project)
 	}
-	set(t, "channels", names(b.Owner.Channels().Channels), "general", "all-hands", "web-shop", "garden", "billing")
+	equalSet(t, "channels", names(b.Owner.Channels().Channels), "general", "all-hands", "web-shop", "garden", "billing")
 
 	_, joined := b.Enter(wire.Join{Handle: "claude-atlas", Project: " Billing "})
-	same(t, "an explicit project", joined.Actor.Project, "billing")
-	same(t, "a bad project's suggestion", tryJoin(b, M{"handle": "pilot", "project": "My App"}).Refused(422, "invalid").Suggestion, "my-app")
+	equal(t, "an explicit project", joined.Actor.Project, "billing")
+	equal(t, "a bad project's suggestion", tryJoin(b, M{"handle": "pilot", "project": "My App"}).Refused(422, "invalid").Suggestion, "my-app")
 }
 
 func TestBoardingLooksForTheProjectsChannel(t *testing.T) {
@@ -238,13 +238,13 @@ func TestBoardingLooksForTheProjectsChannel(t *testing.T) {
 				b.Owner.Post(channel, M{"body": "hello", "create": true})
 			}
 			agent, joined := b.Enter(wire.Join{Handle: "codex-" + c.project})
-			same(t, "the channel", joined.Subject.Channel, c.want.Channel)
-			same(t, "created", joined.Subject.Created, c.want.Created)
+			equal(t, "the channel", joined.Subject.Channel, c.want.Channel)
+			equal(t, "created", joined.Subject.Created, c.want.Created)
 			if c.want.Channel == "" {
-				set(t, "offered", joined.Subject.Near, c.want.Near...)
+				equalSet(t, "offered", joined.Subject.Near, c.want.Near...)
 			}
 			for _, channel := range agent.Channels().Channels {
-				same(t, "following "+channel.Name, channel.Following, channel.Name == c.want.Channel || channel.Name == "all-hands")
+				equal(t, "following "+channel.Name, channel.Following, channel.Name == c.want.Channel || channel.Name == "all-hands")
 			}
 		})
 	}
@@ -258,14 +258,14 @@ func TestARejoinBoardsAgainButNeverUnmutes(t *testing.T) {
 	b.Owner.Post("shop", "the channel exists now")
 
 	agent := rejoin(b, "codex-shop")
-	same(t, "following after a rejoin", agent.Channel("shop").Following, true)
+	equal(t, "following after a rejoin", agent.Channel("shop").Following, true)
 	agent.Mute("shop")
 	shop := rejoin(b, "codex-shop").Channel("shop")
-	list(t, "following and muted", []bool{shop.Following, shop.Muted}, false, true)
+	equalList(t, "following and muted", []bool{shop.Following, shop.Muted}, false, true)
 }
 
 func TestARejoinKeepsAnExplicitProject(t *testing.T) {
 	b := start(t)
 	b.Enter(wire.Join{Handle: "claude-atlas", Project: "billing"})
-	same(t, "the project", rejoin(b, "claude-atlas").Whoami().Actor.Project, "billing")
+	equal(t, "the project", rejoin(b, "claude-atlas").Whoami().Actor.Project, "billing")
 }

@@ -12,7 +12,7 @@ import (
 	"aboard/internal/wire"
 )
 
-func namesLimit(t *testing.T, detail string, limit int) {
+func mentionsLimit(t *testing.T, detail string, limit int) {
 	t.Helper()
 	contains(t, "the refusal", strings.ReplaceAll(detail, ",", ""), strconv.Itoa(limit))
 }
@@ -24,7 +24,7 @@ func untilLimited(t *testing.T, request func() *Response) int {
 		if r := request(); r.Status == 429 {
 			r.Refused(429, "rate_limited")
 			seconds, err := strconv.Atoi(r.Header.Get("Retry-After"))
-			must(t, err == nil && seconds >= 1, "Retry-After is %q", r.Header.Get("Retry-After"))
+			assert(t, err == nil && seconds >= 1, "Retry-After is %q", r.Header.Get("Retry-After"))
 			return passed
 		}
 	}
@@ -39,7 +39,7 @@ func TestARequestBodyHasALimit(t *testing.T) {
 		return b.Owner.Do("POST /v1/channels/general/messages", strings.Repeat(" ", size-len(post))+post)
 	}
 	padded(256 << 10).Is(201)
-	unchanged(t, b, func() { namesLimit(t, padded(256<<10+1).Refused(413, "too_large").Detail, 256) })
+	unchanged(t, b, func() { mentionsLimit(t, padded(256<<10+1).Refused(413, "too_large").Detail, 256) })
 }
 
 func TestJSONHasADepthLimit(t *testing.T) {
@@ -53,8 +53,8 @@ func TestJSONHasADepthLimit(t *testing.T) {
 	unchanged(t, b, func() {
 		for _, levels := range []int{33, 100_000} {
 			r := nested(levels)
-			must(t, r.Status == 400 || r.Status == 422, "want a refusal, but %s", r)
-			namesLimit(t, text(r), 32)
+			assert(t, r.Status == 400 || r.Status == 422, "want a refusal, but %s", r)
+			mentionsLimit(t, text(r), 32)
 		}
 	})
 }
@@ -62,10 +62,10 @@ func TestJSONHasADepthLimit(t *testing.T) {
 func TestPagesAndWaitsHaveLimits(t *testing.T) {
 	b := start(t)
 	scout := b.Agent("scout")
-	namesLimit(t, scout.Get("/v1/channels/general/messages?limit=201").Refused(422, "invalid").Detail, 200)
-	namesLimit(t, b.Owner.Get("/v1/audit?limit=201").Refused(422, "invalid").Detail, 200)
-	namesLimit(t, scout.Do("POST /v1/inbox", M{"limit": 201}).Refused(422, "invalid").Detail, 200)
-	namesLimit(t, scout.Do("POST /v1/inbox", M{"wait": 301}).Refused(422, "invalid").Detail, 300)
+	mentionsLimit(t, scout.Get("/v1/channels/general/messages?limit=201").Refused(422, "invalid").Detail, 200)
+	mentionsLimit(t, b.Owner.Get("/v1/audit?limit=201").Refused(422, "invalid").Detail, 200)
+	mentionsLimit(t, scout.Do("POST /v1/inbox", M{"limit": 201}).Refused(422, "invalid").Detail, 200)
+	mentionsLimit(t, scout.Do("POST /v1/inbox", M{"wait": 301}).Refused(422, "invalid").Detail, 300)
 	for _, query := range []M{{"wait": -1}, {"wait": 1e300}, {"limit": 0}, {"after": -1}} {
 		scout.Do("POST /v1/inbox", query).Refused(422, "invalid")
 	}
@@ -75,13 +75,13 @@ func TestAnActorsRateIsSharedByItsHandsAndSparesOthers(t *testing.T) {
 	b := start(t, func(c *server.Config) { c.RateLimit = 4 })
 	scout, pilot := b.Join("scout"), b.Join("pilot")
 	passed := untilLimited(t, func() *Response { return scout.Get("/v1/whoami") })
-	same(t, "the burst", passed, 20)
+	equal(t, "the burst", passed, 20)
 	word := say(pilot, "general", "@scout hello")
 	scout.Hand("other").Try("general", "too fast").Refused(429, "rate_limited")
 
 	b.Advance(time.Second)
-	list(t, "words after slowing down", words(scout.Since().Addressed), word)
-	list(t, "messages", seqs(pilot.Read("general").Messages), word)
+	equalList(t, "words after slowing down", words(scout.Since().Addressed), word)
+	equalList(t, "messages", seqs(pilot.Read("general").Messages), word)
 }
 
 func TestFailedJoinsAndSignInsAreLimitedAndGoodOnesAreNot(t *testing.T) {
@@ -104,7 +104,7 @@ func TestAnActorHasSixtyFourStreamsOrWaits(t *testing.T) {
 		last = scout.Stream("")
 	}
 	scout.Hand("waiter").Wait(wire.InboxQuery{})
-	namesLimit(t, scout.Get("/v1/stream").Refused(429, "rate_limited").Detail, 64)
+	mentionsLimit(t, scout.Get("/v1/stream").Refused(429, "rate_limited").Detail, 64)
 	scout.Do("POST /v1/inbox", M{"wait": 1}).Refused(429, "rate_limited")
 	scout.Inbox()
 	b.Owner.Stream("")
@@ -122,8 +122,8 @@ func TestAReaderThatStallsSlowsNobodyAndLosesNothing(t *testing.T) {
 	var said []int64
 	for range 500 {
 		said = append(said, b.Owner.Post("general", post).Message.Seq)
-		same(t, "the prompt reader", prompt.Next(wire.EventMessageCreated).Seq, said[len(said)-1])
+		equal(t, "the prompt reader", prompt.Next(wire.EventMessageCreated).Seq, said[len(said)-1])
 	}
 	first := stalled.Next(wire.EventMessageCreated).Seq
-	same(t, "the stalled reader, resumed", append([]int64{first}, created(stalled.Resume().Through(said[len(said)-1]))...), said)
+	equal(t, "the stalled reader, resumed", append([]int64{first}, created(stalled.Resume().Through(said[len(said)-1]))...), said)
 }

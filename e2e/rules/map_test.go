@@ -19,19 +19,19 @@ func TestTheMapComesFirstAndAgainOnlyWhenAsked(t *testing.T) {
 	agent := b.Join("claude-shop").Hand("one")
 
 	first := agent.Status("writing", "api").Map
-	must(t, first != nil, "the first answer has no map")
-	set(t, "channels", first.Channels, "all-hands", "shop")
-	list(t, "threads", first.Threads, "@ada")
-	same(t, "recent", previews(first.Recent), said[1:6])
-	set(t, "crew", each(first.Crew, func(c wire.Crewmate) string { return text(c) }),
+	assert(t, first != nil, "the first answer has no map")
+	equalSet(t, "channels", first.Channels, "all-hands", "shop")
+	equalList(t, "threads", first.Threads, "@ada")
+	equal(t, "recent", previews(first.Recent), said[1:6])
+	equalSet(t, "crew", collect(first.Crew, func(c wire.Crewmate) string { return text(c) }),
 		text(wire.Crewmate{Handle: "codex-shop", Hand: mate.Name(), Text: "testing", Holds: []string{"db"}}),
 		text(wire.Crewmate{Handle: "claude-shop", Hand: agent.Name(), Text: "writing", Holds: []string{"api"}}))
 
 	b.Restart()
-	same(t, "the second answer's map", agent.Whoami().Map, nil)
-	same(t, "the map on request", as[wire.Whoami](agent.Get("/v1/whoami?map=true")).Map, first)
-	same(t, "the map on request with since off", as[wire.Whoami](agent.Quiet().Get("/v1/whoami?map=true")).Map, first)
-	must(t, agent.Hand("two").Whoami().Map != nil, "a sibling got no map")
+	equal(t, "the second answer's map", agent.Whoami().Map, nil)
+	equal(t, "the map on request", as[wire.Whoami](agent.Get("/v1/whoami?map=true")).Map, first)
+	equal(t, "the map on request with since off", as[wire.Whoami](agent.Quiet().Get("/v1/whoami?map=true")).Map, first)
+	assert(t, agent.Hand("two").Whoami().Map != nil, "a sibling got no map")
 }
 
 func TestTheMapOfABusyBoardIsCutAndCountsTheRest(t *testing.T) {
@@ -44,13 +44,13 @@ func TestTheMapOfABusyBoardIsCutAndCountsTheRest(t *testing.T) {
 	}
 	m := agent.Hand("late").Status("my own line", "my-key").Map
 	size := utf8.RuneCountInString(text(m))
-	must(t, size <= 4400, "the map has %d characters", size)
+	assert(t, size <= 4400, "the map has %d characters", size)
 	contains(t, "the map", text(m), "my own line", "my-key", `"shop"`)
-	list(t, "channels, crew and previews, given or counted",
+	equalList(t, "channels, crew and previews, given or counted",
 		[]int{len(m.Channels) + m.More["channels"], len(m.Crew) + m.More["crew"], len(m.Recent) + m.More["recent"]}, 32, 31, 5)
 }
 
-func TestOneHugeLineDoesNotHideTheCrewFromTheMap(t *testing.T) {
+func TestOneHugeStatusDoesNotHideTheCrewFromTheMap(t *testing.T) {
 	b := start(t)
 	b.Agent("pilot").Hand("one").Status("a short line")
 	keys := make([]string, 20)

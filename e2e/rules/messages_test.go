@@ -18,9 +18,9 @@ func TestABodyIsStoredAsSent(t *testing.T) {
 		"e\u0301 and é", "\x1b[31mred\x07", "line\u2028separator", "\n\nevent: forged\ndata: {}\n\n", strings.Repeat("🚢", 4000),
 	} {
 		posted := b.Owner.DM("scout", body).Message
-		same(t, "the answer", *posted.Body, body)
-		same(t, "the word", scout.Since().Addressed[0].Body, body)
-		same(t, "the message", *scout.Message(posted.Seq).Message.Body, body)
+		equal(t, "the answer", *posted.Body, body)
+		equal(t, "the word", scout.Since().Addressed[0].Body, body)
+		equal(t, "the message", *scout.Message(posted.Seq).Message.Body, body)
 	}
 }
 
@@ -30,7 +30,7 @@ func TestABadBodyIsRefused(t *testing.T) {
 		for _, body := range []any{"", " \t\r\n", "\u00a0\u3000", "nul\x00", nil, 7} {
 			b.Owner.Try("general", M{"body": body}).Refused(422, "invalid")
 		}
-		namesLimit(t, b.Owner.Try("general", strings.Repeat("x", 4001)).Refused(422, "invalid").Detail, 4000)
+		mentionsLimit(t, b.Owner.Try("general", strings.Repeat("x", 4001)).Refused(422, "invalid").Detail, 4000)
 	})
 }
 
@@ -42,11 +42,11 @@ func TestMetadataComesBackIntact(t *testing.T) {
 		sent := `{"body":"@scout x","metadata":{"v":` + value + `}}`
 		posted := as[wire.Posted](b.Owner.Do("POST /v1/channels/general/messages", sent)).Message
 		for _, got := range []json.RawMessage{posted.Metadata, scout.Since().Addressed[0].Metadata, scout.Message(posted.Seq).Message.Metadata} {
-			same(t, "metadata", string(got), `{"v":`+value+`}`)
+			equal(t, "metadata", string(got), `{"v":`+value+`}`)
 		}
 	}
-	same(t, "absent", string(b.Owner.Post("general", "x").Message.Metadata), "null")
-	same(t, "null", string(b.Owner.Post("general", M{"body": "x", "metadata": nil}).Message.Metadata), "null")
+	equal(t, "absent", string(b.Owner.Post("general", "x").Message.Metadata), "null")
+	equal(t, "null", string(b.Owner.Post("general", M{"body": "x", "metadata": nil}).Message.Metadata), "null")
 }
 
 func TestMetadataIsAnObjectOfLimitedSize(t *testing.T) {
@@ -56,7 +56,7 @@ func TestMetadataIsAnObjectOfLimitedSize(t *testing.T) {
 	}
 	sized(8192).Is(201)
 	unchanged(t, b, func() {
-		namesLimit(t, sized(8193).Refused(422, "invalid").Detail, 8192)
+		mentionsLimit(t, sized(8193).Refused(422, "invalid").Detail, 8192)
 		for _, metadata := range []any{"text", 7, true, []int{1}} {
 			b.Owner.Try("general", M{"body": "x", "metadata": metadata}).Refused(422, "invalid")
 		}
@@ -81,12 +81,12 @@ func TestACredentialIsStoppedBeforeItReachesAnyone(t *testing.T) {
 		}
 	})
 	scout.Post("general", "commit 3f786850e387550fdab836ed7e6dc881de23001b and "+unknownID+" are no secrets")
-	same(t, "when allowed", *scout.Post("general", M{"body": b.Key, "allowSecret": true}).Message.Body, b.Key)
+	equal(t, "when allowed", *scout.Post("general", M{"body": b.Key, "allowSecret": true}).Message.Body, b.Key)
 }
 
 func TestOnlyTheAuthorOrAnAdminDeletes(t *testing.T) {
 	b := start(t)
-	one, two := pair(b, "scout")
+	one, two := twoHands(b, "scout")
 	pilot, member := b.Agent("pilot").Scoped("read", "post", "admin"), b.Invite("grace", "member")
 	said := sayMany(one, "general", "message %d", 2)
 	route := fmt.Sprint("/v1/messages/", said[0])
@@ -98,7 +98,7 @@ func TestOnlyTheAuthorOrAnAdminDeletes(t *testing.T) {
 	two.Delete(said[0])
 	b.Owner.Delete(said[1])
 	for _, m := range pilot.Read("general").Messages {
-		must(t, m.Body == nil && m.DeletedAt != nil, "not deleted: %s", text(m))
+		assert(t, m.Body == nil && m.DeletedAt != nil, "not deleted: %s", text(m))
 	}
 	b.Advance(time.Minute)
 	unchanged(t, b, func() { one.Delete(said[0]) })
@@ -111,20 +111,20 @@ func TestADeletedMessageKeepsItsRowAndLeavesEverythingElse(t *testing.T) {
 	gone := author.Post("deploys", M{"body": "@scout regretted", "metadata": M{"note": "regretted"}}).Message.Seq
 	reply := author.Reply("deploys", gone, "a reply").Message.Seq
 	deleted := author.Delete(gone).Message
-	must(t, deleted.Body == nil && string(deleted.Metadata) == "null" && deleted.DeletedAt.Equal(b.Now()), "deleted as %s", text(deleted))
+	assert(t, deleted.Body == nil && string(deleted.Metadata) == "null" && deleted.DeletedAt.Equal(b.Now()), "deleted as %s", text(deleted))
 
-	same(t, "the addressee's tail", scout.Whoami().Tail, wire.Tail{Since: &wire.Since{}})
-	list(t, "the inbox", scout.Inbox().Items)
-	list(t, "a follower's previews", previews(pilot.Since().Followed), reply)
+	equal(t, "the addressee's tail", scout.Whoami().Tail, wire.Tail{Since: &wire.Since{}})
+	equalList(t, "the inbox", scout.Inbox().Items)
+	equalList(t, "a follower's previews", previews(pilot.Since().Followed), reply)
 	page := scout.Read("deploys")
-	list(t, "the page", seqs(page.Messages), before, gone, reply)
+	equalList(t, "the page", seqs(page.Messages), before, gone, reply)
 	omits(t, "the page", text(page), "regretted")
-	same(t, "the citation", *page.Messages[2].ReplyTo, wire.Citation{ID: deleted.ID, Seq: gone, From: "author"})
+	equal(t, "the citation", *page.Messages[2].ReplyTo, wire.Citation{ID: deleted.ID, Seq: gone, From: "author"})
 
 	last := say(author, "deploys", "the end")
 	replay := scout.Stream(fmt.Sprint("after=", before)).Through(last)
-	list(t, "replayed messages", created(replay), reply, last)
-	same(t, "replayed deletion", named(replay, wire.EventMessageDeleted)[0].Message.Seq, gone)
+	equalList(t, "replayed messages", created(replay), reply, last)
+	equal(t, "replayed deletion", eventsNamed(replay, wire.EventMessageDeleted)[0].Message.Seq, gone)
 	omits(t, "the replay", text(replay), "regretted")
 }
 
@@ -136,14 +136,14 @@ func TestAReplyCitesTheOriginalAndAddressesNobody(t *testing.T) {
 	var reply wire.Posted
 	for _, ref := range []any{original.Seq, fmt.Sprint(original.Seq), original.ID} {
 		reply = pilot.Post("deploys", M{"body": "yes", "replyTo": ref})
-		same(t, "the citation", *reply.Message.ReplyTo, want)
-		list(t, "addressed", reply.Addressed)
+		equal(t, "the citation", *reply.Message.ReplyTo, want)
+		equalList(t, "addressed", reply.Addressed)
 	}
-	same(t, "citing a reply", *b.Owner.Reply("deploys", reply.Message.Seq, "agreed").Message.ReplyTo, want)
-	same(t, "waiting", scout.Waiting(), 0)
+	equal(t, "citing a reply", *b.Owner.Reply("deploys", reply.Message.Seq, "agreed").Message.ReplyTo, want)
+	equal(t, "waiting", scout.Waiting(), 0)
 
 	pilot.Reply("deploys", original.Seq, "@scout go")
-	same(t, "replyTo in a word", scout.Inbox().Items[0].ReplyTo, original.Seq)
+	equal(t, "replyTo in a word", scout.Inbox().Items[0].ReplyTo, original.Seq)
 }
 
 func TestAReplyMustCiteAMessageOfItsChannel(t *testing.T) {
@@ -177,8 +177,8 @@ func TestAChannelPagesInEveryDirection(t *testing.T) {
 		fmt.Sprint("limit=3&after=", s[51]+99): {nil, false},
 	} {
 		page := as[wire.Page](b.Owner.Get("/v1/channels/general/messages?%s", query))
-		same(t, "the page at "+query, seqs(page.Messages), want.seqs)
-		same(t, "more at "+query, page.More, want.more)
+		equal(t, "the page at "+query, seqs(page.Messages), want.seqs)
+		equal(t, "more at "+query, page.More, want.more)
 	}
 	for _, query := range []string{"before=5&after=1", "around=5&before=9", "before=soon", "after=-1", "limit=0", "limit=-1", "limit=201"} {
 		b.Owner.Get("/v1/channels/general/messages?%s", query).Refused(422, "invalid")
@@ -187,23 +187,23 @@ func TestAChannelPagesInEveryDirection(t *testing.T) {
 
 func TestARepeatedPostWritesNothing(t *testing.T) {
 	b := start(t)
-	one, two := pair(b, "scout")
+	one, two := twoHands(b, "scout")
 	keyed := func(c *Caller) *Caller { return c.With(wire.HeaderIdempotency, "attempt-1") }
 	first := keyed(one).Post("deploys", "@ada shipped")
 	b.Restart()
 	b.Advance(24*time.Hour - time.Second)
 	unchanged(t, b, func() {
 		again := keyed(one).Post("#Deploys", "@ada shipped")
-		same(t, "the message", again.Message, first.Message)
-		set(t, "addressed", addressed(again), "ada")
-		same(t, "from a sibling", keyed(two).Post(first.Message.ChannelID, "@ada shipped").Message.ID, first.Message.ID)
+		equal(t, "the message", again.Message, first.Message)
+		equalSet(t, "addressed", addressed(again), "ada")
+		equal(t, "from a sibling", keyed(two).Post(first.Message.ChannelID, "@ada shipped").Message.ID, first.Message.ID)
 		keyed(one).Try("deploys", "@ada something else").Refused(409, "conflict")
 		keyed(one).Try("general", "@ada shipped").Refused(409, "conflict")
 		keyed(one).Try("unused", "@ada shipped").Refused(409, "conflict")
 	})
-	must(t, keyed(b.Owner).Post("deploys", "@ada shipped").Message.ID != first.Message.ID, "two actors share a key")
+	assert(t, keyed(b.Owner).Post("deploys", "@ada shipped").Message.ID != first.Message.ID, "two actors share a key")
 	b.Advance(2 * time.Second)
-	must(t, keyed(one).Post("deploys", "@ada shipped").Message.ID != first.Message.ID, "the key outlived its day")
+	assert(t, keyed(one).Post("deploys", "@ada shipped").Message.ID != first.Message.ID, "the key outlived its day")
 }
 
 func TestARepeatedDirectMessageIsTheSameByEitherRoute(t *testing.T) {
@@ -211,20 +211,20 @@ func TestARepeatedDirectMessageIsTheSameByEitherRoute(t *testing.T) {
 	scout := b.Agent("scout").With(wire.HeaderIdempotency, "k")
 	scout.Try("@ada", " ").Refused(422, "invalid")
 	first := scout.DM("ada", "once").Message
-	same(t, "by the channel route", scout.Post("@ada", "once").Message.ID, first.ID)
+	equal(t, "by the channel route", scout.Post("@ada", "once").Message.ID, first.ID)
 	scout.Delete(first.Seq)
 	again := scout.DM("ada", "once").Message
-	must(t, again.ID == first.ID && again.Body == nil, "a repeat after deletion gave %s", text(again))
+	assert(t, again.ID == first.ID && again.Body == nil, "a repeat after deletion gave %s", text(again))
 }
 
 func TestReceiptsGiveTheFurthestThatAWordGot(t *testing.T) {
 	b := start(t)
-	one, two := pair(b, "scout")
+	one, two := twoHands(b, "scout")
 	b.Agent("pilot")
 	seq := say(b.Owner, "deploys", "@scout @pilot ready?")
 	reached := func(state string) {
 		t.Helper()
-		set(t, "receipts", each(b.Owner.Message(seq).Receipts, func(r wire.Receipt) string { return r.Handle + " " + r.State }), "pilot stored", "scout "+state)
+		equalSet(t, "receipts", collect(b.Owner.Message(seq).Receipts, func(r wire.Receipt) string { return r.Handle + " " + r.State }), "pilot stored", "scout "+state)
 	}
 	one.Quiet().Inbox()
 	one.Quiet().Read("deploys")
@@ -248,6 +248,6 @@ func TestAnItemNamesItsTrueAuthor(t *testing.T) {
 	for _, field := range []string{"from", "human", "via", "hand"} {
 		forger.Try("general", M{"body": "x", field: "ada"}).Refused(422, "invalid")
 	}
-	list(t, "authors", each(scout.Since().Addressed, func(w wire.Word) string { return fmt.Sprint(w.From, " ", w.Human, w.Via) }), "forger false", "ada true")
-	same(t, "the hand", scout.Inbox().Items[0].Hand, forger.Name())
+	equalList(t, "authors", collect(scout.Since().Addressed, func(w wire.Word) string { return fmt.Sprint(w.From, " ", w.Human, w.Via) }), "forger false", "ada true")
+	equal(t, "the hand", scout.Inbox().Items[0].Hand, forger.Name())
 }

@@ -93,7 +93,7 @@ func churn(t *testing.T, b *Board, r *rand.Rand, crew []*Caller, n int) {
 				said = append(said, as[wire.Posted](answer).Message)
 			}
 		}
-		must(t, answer.Err == nil && answer.Status < 500, "%s", answer)
+		assert(t, answer.Err == nil && answer.Status < 500, "%s", answer)
 	}
 }
 
@@ -103,16 +103,16 @@ func TestOldStatePlusEventsEqualsFreshState(t *testing.T) {
 		churn(t, b, r, crew, 20)
 		from := say(b.Owner, "general", "the start")
 		watchers := []*Caller{crew[0], crew[1], crew[2], crew[3].Scoped("read")}
-		forLive, forReplay := each(watchers, fetch), each(watchers, fetch)
-		streams := each(watchers, func(c *Caller) *boardtest.Stream { return c.Stream("") })
+		forLive, forReplay := collect(watchers, fetch), collect(watchers, fetch)
+		streams := collect(watchers, func(c *Caller) *boardtest.Stream { return c.Stream("") })
 
 		churn(t, b, r, crew, 80)
 		last := say(b.Owner, "general", "the end")
 
 		for i, c := range watchers {
 			fresh := fetch(c)
-			same(t, c.Handle+", live", forLive[i].apply(streams[i].Through(last)), fresh)
-			same(t, c.Handle+", by replay", forReplay[i].apply(c.Stream(fmt.Sprint("after=", from)).Through(last)), fresh)
+			equal(t, c.Handle+", live", forLive[i].apply(streams[i].Through(last)), fresh)
+			equal(t, c.Handle+", by replay", forReplay[i].apply(c.Stream(fmt.Sprint("after=", from)).Through(last)), fresh)
 		}
 	})
 }

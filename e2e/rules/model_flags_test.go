@@ -9,76 +9,76 @@ import (
 	"aboard/internal/wire"
 )
 
-// said is a message in the model of flags.
-type said struct {
+// flagMessage is a message in the model of flags.
+type flagMessage struct {
 	seq          int64
 	channel      string
 	by           *Caller // a hand
 	open, warned bool
 }
 
-// flagGame plays agents that ask and a person who answers, and keeps its own list of what is open.
-type flagGame struct {
+// flagSimulation plays agents that ask and a person who answers, and keeps its own list of what is open.
+type flagSimulation struct {
 	t     *testing.T
 	r     *rand.Rand
 	b     *Board
 	hands []*Caller
 	names map[*Caller]string
-	all   []*said
+	all   []*flagMessage
 }
 
 func TestWhichFlagsAreOpenAgreesWithTheModel(t *testing.T) {
 	eachSeed(t, func(t *testing.T, b *Board, r *rand.Rand) {
-		g := &flagGame{t: t, r: r, b: b, names: map[*Caller]string{}}
+		s := &flagSimulation{t: t, r: r, b: b, names: map[*Caller]string{}}
 		for _, handle := range []string{"scout", "pilot"} {
-			one, two := pair(b, handle)
-			g.hands, g.names[one], g.names[two] = append(g.hands, one, two), one.Name(), two.Name()
+			one, two := twoHands(b, handle)
+			s.hands, s.names[one], s.names[two] = append(s.hands, one, two), one.Name(), two.Name()
 		}
 		b.Owner.Post("deploys", "hello")
 		for step := range 200 {
 			if step == 120 {
 				b.Restart()
 			}
-			pick(r, []func(){g.speak, g.speak, g.speak, g.answer, g.answer, g.answer, g.end})()
-			same(t, "open flags", flags(b.Owner), g.open(func(*said) bool { return true }))
+			pick(r, []func(){s.speak, s.speak, s.speak, s.answer, s.answer, s.answer, s.end})()
+			equal(t, "open flags", flags(b.Owner), s.open(func(*flagMessage) bool { return true }))
 		}
-		for _, m := range g.all {
-			same(t, fmt.Sprint("flagged on ", m.seq), b.Owner.Message(m.seq).Message.Flagged, m.open)
+		for _, m := range s.all {
+			equal(t, fmt.Sprint("flagged on ", m.seq), b.Owner.Message(m.seq).Message.Flagged, m.open)
 		}
-		for _, h := range g.hands {
-			own := g.open(func(m *said) bool { return m.by.ID == h.ID })
-			chart := as[wire.Whoami](h.Get("/v1/whoami?map=true")).Map
-			same(t, "the map's flags", previews(chart.Flags), own[:min(len(own), 10)])
-			same(t, "those that it leaves out", chart.More["flags"], max(0, len(own)-10))
+		for _, h := range s.hands {
+			own := s.open(func(m *flagMessage) bool { return m.by.ID == h.ID })
+			boardMap := as[wire.Whoami](h.Get("/v1/whoami?map=true")).Map
+			equal(t, "the map's flags", previews(boardMap.Flags), own[:min(len(own), 10)])
+			equal(t, "those that it leaves out", boardMap.More["flags"], max(0, len(own)-10))
 		}
 	})
 }
 
-func (g *flagGame) open(match func(*said) bool) []int64 {
-	return each(keep(g.all, func(m *said) bool { return m.open && match(m) }), func(m *said) int64 { return m.seq })
+func (s *flagSimulation) open(match func(*flagMessage) bool) []int64 {
+	return collect(filter(s.all, func(m *flagMessage) bool { return m.open && match(m) }), func(m *flagMessage) int64 { return m.seq })
 }
 
-// place picks a channel, or the agent's thread with the person, and gives a recent message there, or nil.
-func (g *flagGame) place(agent *Caller) (channel string, cited *said) {
-	channel = pick(g.r, []string{"general", "deploys", "@" + agent.Handle})
-	if there := keep(g.all, func(m *said) bool { return m.channel == channel }); len(there) > 0 && g.r.IntN(2) == 0 {
-		cited = pick(g.r, there[max(0, len(there)-4):])
+// pickChannel picks a channel, or the agent's thread with the person, and gives a recent message there, or nil.
+func (s *flagSimulation) pickChannel(agent *Caller) (channel string, cited *flagMessage) {
+	channel = pick(s.r, []string{"general", "deploys", "@" + agent.Handle})
+	if there := filter(s.all, func(m *flagMessage) bool { return m.channel == channel }); len(there) > 0 && s.r.IntN(2) == 0 {
+		cited = pick(s.r, there[max(0, len(there)-4):])
 	}
 	return channel, cited
 }
 
-func (g *flagGame) speak() {
-	h := pick(g.r, g.hands)
-	channel, cited := g.place(h)
-	m := &said{channel: channel, by: h, open: g.r.IntN(2) == 0}
+func (s *flagSimulation) speak() {
+	h := pick(s.r, s.hands)
+	channel, cited := s.pickChannel(h)
+	m := &flagMessage{channel: channel, by: h, open: s.r.IntN(2) == 0}
 	post, warned := M{"body": "a note", "metadata": M{"blocked": m.open}}, false
 	if cited != nil {
-		done := g.r.IntN(2) == 0
+		done := s.r.IntN(2) == 0
 		post["replyTo"], post["done"] = cited.seq, done
 		cited.open = cited.open && (!done || cited.by.ID != h.ID)
 		warned = done && cited.open
 	}
-	for _, earlier := range g.all {
+	for _, earlier := range s.all {
 		if earlier.open && earlier.by == h && earlier.channel == channel && !earlier.warned {
 			earlier.warned, warned = true, true
 		}
@@ -87,17 +87,17 @@ func (g *flagGame) speak() {
 		channel = "@ada"
 	}
 	posted := h.Post(channel, post)
-	same(g.t, fmt.Sprint("warned for ", post), slices.Contains(warnings(posted.Tail), "flag_open"), warned)
-	m.seq, g.all = posted.Message.Seq, append(g.all, m)
+	equal(s.t, fmt.Sprint("warned for ", post), slices.Contains(warnings(posted.Tail), "flag_open"), warned)
+	m.seq, s.all = posted.Message.Seq, append(s.all, m)
 }
 
-func (g *flagGame) answer() {
-	h := pick(g.r, g.hands)
-	channel, cited := g.place(h)
-	tag := pick(g.r, []string{"", "@everyone", "@" + h.Handle, "@" + h.Handle + ":" + g.names[h]})
+func (s *flagSimulation) answer() {
+	h := pick(s.r, s.hands)
+	channel, cited := s.pickChannel(h)
+	tag := pick(s.r, []string{"", "@everyone", "@" + h.Handle, "@" + h.Handle + ":" + s.names[h]})
 	post := M{"body": tag + " go ahead"}
 	named, aimed := channel[0] == '@' || tag != "" && tag != "@everyone", len(tag) > len("@everyone")
-	fitting := keep(g.all, func(m *said) bool {
+	fitting := filter(s.all, func(m *flagMessage) bool {
 		return m.open && m.channel == channel && m.by.ID == h.ID && (!aimed || m.by == h)
 	})
 	switch {
@@ -107,26 +107,26 @@ func (g *flagGame) answer() {
 	case named && len(fitting) == 1:
 		fitting[0].open = false
 	}
-	g.b.Owner.Post(channel, post)
+	s.b.Owner.Post(channel, post)
 }
 
-func (g *flagGame) end() {
-	if len(g.all) == 0 {
+func (s *flagSimulation) end() {
+	if len(s.all) == 0 {
 		return
 	}
-	m := pick(g.r, g.all)
-	switch g.r.IntN(5) {
+	m := pick(s.r, s.all)
+	switch s.r.IntN(5) {
 	case 0:
-		archive(g.b, "deploys")
-		g.b.Owner.Do("POST /v1/channels/deploys/restore", nil).OK()
-		for _, there := range keep(g.all, func(m *said) bool { return m.channel == "deploys" }) {
+		archive(s.b, "deploys")
+		s.b.Owner.Do("POST /v1/channels/deploys/restore", nil).OK()
+		for _, there := range filter(s.all, func(m *flagMessage) bool { return m.channel == "deploys" }) {
 			there.open = false
 		}
 		return
 	case 1, 2:
 		m.by.Delete(m.seq)
 	default:
-		g.b.Owner.Do(fmt.Sprint("DELETE /v1/flags/", m.seq), nil).OK()
+		s.b.Owner.Do(fmt.Sprint("DELETE /v1/flags/", m.seq), nil).OK()
 	}
 	m.open = false
 }

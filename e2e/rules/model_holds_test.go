@@ -12,8 +12,8 @@ import (
 	"aboard/internal/wire"
 )
 
-// covered lists by hand what each key stands for. Two keys conflict if they share a thing.
-var covered = map[string]string{
+// keyCovers lists by hand what each key stands for. Two keys conflict if they share a thing.
+var keyCovers = map[string]string{
 	"migration-002":     "migration2",
 	"Migration 2":       "migration2",
 	"migration_020":     "migration20",
@@ -34,8 +34,8 @@ type holder struct {
 	until             time.Time
 }
 
-// holdGame plays hands of different agents that claim keys, and keeps its own list of who has what.
-type holdGame struct {
+// holdSimulation plays hands of different agents that claim keys, and keeps its own list of who has what.
+type holdSimulation struct {
 	t     *testing.T
 	r     *rand.Rand
 	b     *Board
@@ -45,67 +45,67 @@ type holdGame struct {
 
 func TestWhoHoldsWhatAgreesWithTheModel(t *testing.T) {
 	eachSeed(t, func(t *testing.T, b *Board, r *rand.Rand) {
-		g := &holdGame{t: t, r: r, b: b, keys: slices.Sorted(maps.Keys(covered))}
+		s := &holdSimulation{t: t, r: r, b: b, keys: slices.Sorted(maps.Keys(keyCovers))}
 		for i := range 3 {
-			g.hands = append(g.hands, &holder{Caller: hand(b.Agent(fmt.Sprint("agent-", i)), "one")})
+			s.hands = append(s.hands, &holder{Caller: hand(b.Agent(fmt.Sprint("agent-", i)), "one")})
 		}
 		for step := range 200 {
 			if step == 120 {
 				b.Restart()
 			}
-			pick(r, []func(*holder){g.claim, g.claim, g.claim, g.reword, g.release, g.wait, g.wait, g.idle})(pick(r, g.hands))
+			pick(r, []func(*holder){s.tryHold, s.tryHold, s.tryHold, s.reword, s.release, s.wait, s.wait, s.idle})(pick(r, s.hands))
 			var all []string
-			for _, h := range g.hands {
+			for _, h := range s.hands {
 				all = append(all, h.keys...)
 			}
-			set(t, "holds", holds(b.Owner, ""), all...)
+			equalSet(t, "holds", holds(b.Owner, ""), all...)
 		}
 	})
 }
 
-// oneKey is the spelling by which the model compares keys.
-func oneKey(key string) string { return strings.Replace(key, "Migration 2", "migration-002", 1) }
+// canonicalKey is the spelling by which the model compares keys.
+func canonicalKey(key string) string { return strings.Replace(key, "Migration 2", "migration-002", 1) }
 
 func without(keys []string, key string) []string {
-	return keep(keys, func(other string) bool { return oneKey(other) != oneKey(key) })
+	return filter(keys, func(other string) bool { return canonicalKey(other) != canonicalKey(key) })
 }
 
-func (g *holdGame) taken(by *holder, key string) bool {
-	return slices.ContainsFunc(g.hands, func(h *holder) bool {
+func (s *holdSimulation) taken(by *holder, key string) bool {
+	return slices.ContainsFunc(s.hands, func(h *holder) bool {
 		return h != by && slices.ContainsFunc(h.keys, func(held string) bool {
-			return slices.ContainsFunc(strings.Fields(covered[held]), func(thing string) bool {
-				return slices.Contains(strings.Fields(covered[key]), thing)
+			return slices.ContainsFunc(strings.Fields(keyCovers[held]), func(thing string) bool {
+				return slices.Contains(strings.Fields(keyCovers[key]), thing)
 			})
 		})
 	})
 }
 
 // news gives what a hand is to be told, and takes it as told.
-func (g *holdGame) news(h *holder) []string {
-	told := each(h.lost, func(key string) string { return "expired " + oneKey(key) })
+func (s *holdSimulation) news(h *holder) []string {
+	told := collect(h.lost, func(key string) string { return "expired " + canonicalKey(key) })
 	for _, key := range h.wants {
-		if !g.taken(h, key) {
-			told, h.wants = append(told, "freed "+oneKey(key)), without(h.wants, key)
+		if !s.taken(h, key) {
+			told, h.wants = append(told, "freed "+canonicalKey(key)), without(h.wants, key)
 		}
 	}
 	h.lost = nil
 	return told
 }
 
-func (g *holdGame) check(tail wire.Tail, want []string) {
-	g.t.Helper()
+func (s *holdSimulation) check(tail wire.Tail, want []string) {
+	s.t.Helper()
 	var told []string
 	for _, step := range tail.Since.Steps {
-		told = append(told, each(step.Holds, func(key string) string { return step.Kind + " " + oneKey(key) })...)
+		told = append(told, collect(step.Holds, func(key string) string { return step.Kind + " " + canonicalKey(key) })...)
 	}
-	set(g.t, "steps", told, want...)
+	equalSet(s.t, "steps", told, want...)
 }
 
-func (g *holdGame) claim(h *holder) {
-	first, ttl := pick(g.r, g.keys), 60*(1+g.r.IntN(120))
-	keys := []string{first, pick(g.r, without(g.keys, first))}[:1+g.r.IntN(2)]
+func (s *holdSimulation) tryHold(h *holder) {
+	first, ttl := pick(s.r, s.keys), 60*(1+s.r.IntN(120))
+	keys := []string{first, pick(s.r, without(s.keys, first))}[:1+s.r.IntN(2)]
 	answer := setStatus(h.Caller, M{"text": "working", "holds": keys, "ttl": ttl})
-	refused := keep(keys, func(key string) bool { return g.taken(h, key) })
+	refused := filter(keys, func(key string) bool { return s.taken(h, key) })
 	if len(refused) > 0 {
 		answer.Refused(409, "held")
 		for _, key := range refused {
@@ -113,38 +113,38 @@ func (g *holdGame) claim(h *holder) {
 		}
 		return
 	}
-	h.keys, h.until = keys, g.b.Now().Add(time.Duration(ttl)*time.Second)
+	h.keys, h.until = keys, s.b.Now().Add(time.Duration(ttl)*time.Second)
 	for _, key := range keys {
 		h.wants = without(h.wants, key)
 	}
-	g.check(as[wire.StatusSet](answer).Tail, g.news(h))
+	s.check(as[wire.StatusSet](answer).Tail, s.news(h))
 }
 
-func (g *holdGame) reword(h *holder) {
-	if usual := g.b.Now().Add(time.Hour); h.keys == nil || h.until.Before(usual) {
+func (s *holdSimulation) reword(h *holder) {
+	if usual := s.b.Now().Add(time.Hour); h.keys == nil || h.until.Before(usual) {
 		h.until = usual
 	}
 	answer := h.Status("half way")
-	same(g.t, "the status", answer.Status, wire.Status{Text: "half way", Holds: h.keys, ExpiresAt: h.until})
-	g.check(answer.Tail, g.news(h))
+	equal(s.t, "the status", answer.Status, wire.Status{Text: "half way", Holds: h.keys, ExpiresAt: h.until})
+	s.check(answer.Tail, s.news(h))
 }
 
-func (g *holdGame) release(h *holder) {
+func (s *holdSimulation) release(h *holder) {
 	answer := as[wire.StatusSet](setStatus(h.Caller, M{"text": "between jobs", "holds": []string{}}))
-	set(g.t, "released", answer.Released, h.keys...)
+	equalSet(s.t, "released", answer.Released, h.keys...)
 	h.keys = nil
-	g.check(answer.Tail, g.news(h))
+	s.check(answer.Tail, s.news(h))
 }
 
-func (g *holdGame) wait(h *holder) {
-	answer, news := inbox(h.Caller, M{"wait": 0.001}), g.news(h)
-	same(g.t, "why the wait ended", answer.Ended, map[bool]string{true: "step", false: "timeout"}[len(news) > 0])
-	g.check(answer.Tail, news)
+func (s *holdSimulation) wait(h *holder) {
+	answer, news := inbox(h.Caller, M{"wait": 0.001}), s.news(h)
+	equal(s.t, "why the wait ended", answer.Ended, map[bool]string{true: "step", false: "timeout"}[len(news) > 0])
+	s.check(answer.Tail, news)
 }
 
-func (g *holdGame) idle(*holder) {
-	g.b.Advance(time.Duration(g.r.IntN(60)) * time.Minute)
-	for _, h := range keep(g.hands, func(h *holder) bool { return !h.until.After(g.b.Now()) }) {
+func (s *holdSimulation) idle(*holder) {
+	s.b.Advance(time.Duration(s.r.IntN(60)) * time.Minute)
+	for _, h := range filter(s.hands, func(h *holder) bool { return !h.until.After(s.b.Now()) }) {
 		h.lost, h.keys = append(h.lost, h.keys...), nil
 	}
 }

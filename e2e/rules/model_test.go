@@ -54,7 +54,7 @@ type model struct {
 	messages []*modelMessage
 }
 
-func keep[V any](items []V, match func(V) bool) []V {
+func filter[V any](items []V, match func(V) bool) []V {
 	return slices.DeleteFunc(slices.Clone(items), func(v V) bool { return !match(v) })
 }
 
@@ -68,8 +68,8 @@ func (a *modelActor) inThread(channel string) bool {
 	return isThread(channel) && slices.Contains(strings.Split(channel, "+"), a.caller.Handle)
 }
 
-// calls gives the name by which this actor knows a channel.
-func (a *modelActor) calls(channel string) string {
+// channelName gives the name by which this actor knows a channel.
+func (a *modelActor) channelName(channel string) string {
 	if isThread(channel) {
 		return "@" + strings.Trim(strings.Replace(channel, a.caller.Handle, "", 1), "+")
 	}
@@ -100,7 +100,7 @@ func (a *modelActor) inEveryone(channel string) bool {
 
 func (a *modelActor) newHand(caller *Caller) *modelHand {
 	h := &modelHand{actor: a, caller: caller, shown: map[*modelWord]bool{}, handled: map[*modelWord]bool{}}
-	h.words = keep(a.words, func(w *modelWord) bool { return !w.handled && h.addressedBy(w) })
+	h.words = filter(a.words, func(w *modelWord) bool { return !w.handled && h.addressedBy(w) })
 	a.hands = append(a.hands, h)
 	return h
 }
@@ -111,7 +111,7 @@ func (h *modelHand) addressedBy(w *modelWord) bool { return w.author.actor != h.
 func (h *modelHand) handle(w *modelWord) { h.handled[w], w.handled = true, true }
 
 func (h *modelHand) unhandled() []*modelWord {
-	return keep(h.words, func(w *modelWord) bool { return !w.deleted && !h.handled[w] })
+	return filter(h.words, func(w *modelWord) bool { return !w.deleted && !h.handled[w] })
 }
 
 func (h *modelHand) waiting() int {
@@ -119,10 +119,10 @@ func (h *modelHand) waiting() int {
 }
 
 func (h *modelHand) show(messages []*modelMessage) {
-	for _, w := range keep(h.actor.words, h.addressedBy) {
+	for _, w := range filter(h.actor.words, h.addressedBy) {
 		h.shown[w] = h.shown[w] || slices.Contains(messages, w.modelMessage)
 	}
-	h.talk = keep(h.talk, func(m *modelMessage) bool { return !slices.Contains(messages, m) })
+	h.talk = filter(h.talk, func(m *modelMessage) bool { return !slices.Contains(messages, m) })
 }
 
 func (h *modelHand) readNewest(channel string, page []*modelMessage) {
@@ -175,7 +175,7 @@ func (m *model) markRead(a *modelActor, word *modelMessage, seen []*modelMessage
 func (m *model) post(message *modelMessage, to map[*modelActor]*modelHand) {
 	h, a, cited := message.author, message.author.actor, message.cited
 	narrow := a.person && cited != nil
-	for _, w := range keep(a.words, h.addressedBy) {
+	for _, w := range filter(a.words, h.addressedBy) {
 		switch {
 		case w.channel != message.channel, narrow && w.modelMessage != cited:
 		case a.person, w.modelMessage == cited, w.modelMessage == message.original, h.shown[w] && (w.aim == nil || w.aim == h):
@@ -210,7 +210,7 @@ func (m *model) post(message *modelMessage, to map[*modelActor]*modelHand) {
 }
 
 func (h *modelHand) word(w *modelWord) wire.Word {
-	word := wire.Word{Seq: w.seq, Channel: h.actor.calls(w.channel), From: w.author.caller.Handle, Human: w.author.actor.person, Body: w.body}
+	word := wire.Word{Seq: w.seq, Channel: h.actor.channelName(w.channel), From: w.author.caller.Handle, Human: w.author.actor.person, Body: w.body}
 	if w.aim == h {
 		word.For = "you"
 	} else if w.aim != nil {
@@ -226,13 +226,13 @@ func (h *modelHand) word(w *modelWord) wire.Word {
 	return word
 }
 
-// tell gives the news of one answer, and takes it as told.
-func (h *modelHand) tell() *wire.Since {
+// takeNews gives the news of one answer, and takes it as told.
+func (h *modelHand) takeNews() *wire.Since {
 	if h.actor.person {
 		return nil
 	}
 	since, more := &wire.Since{}, wire.SinceMore{Followed: map[string]int64{}}
-	for i, w := range keep(h.unhandled(), func(w *modelWord) bool { return !h.shown[w] }) {
+	for i, w := range filter(h.unhandled(), func(w *modelWord) bool { return !h.shown[w] }) {
 		if i < 10 {
 			since.Addressed = append(since.Addressed, h.word(w))
 			h.shown[w] = true
@@ -240,9 +240,9 @@ func (h *modelHand) tell() *wire.Since {
 			more.Addressed++
 		}
 	}
-	talk := keep(h.talk, func(m *modelMessage) bool { return !m.deleted && h.actor.hears(m) })
+	talk := filter(h.talk, func(m *modelMessage) bool { return !m.deleted && h.actor.hears(m) })
 	for i, m := range talk {
-		channel := h.actor.calls(m.channel)
+		channel := h.actor.channelName(m.channel)
 		if i < len(talk)-10 {
 			more.Followed[channel]++
 		} else {
@@ -257,7 +257,7 @@ func (h *modelHand) tell() *wire.Since {
 }
 
 func (m *model) in(channel string) []*modelMessage {
-	return keep(m.messages, func(message *modelMessage) bool { return message.channel == channel })
+	return filter(m.messages, func(message *modelMessage) bool { return message.channel == channel })
 }
 
 func (m *model) unread(a *modelActor, channel string) int64 {

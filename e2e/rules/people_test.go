@@ -18,8 +18,8 @@ func TestAnInvitationGoesToTheInviteeAndGivesNoBoardOfTheirOwn(t *testing.T) {
 
 	grace := b.Redeem(code)
 	me := grace.Whoami()
-	list(t, "the invitee", []string{me.Actor.Handle, me.Actor.Kind, me.Actor.Role, me.Board.ID}, "grace", "person", "member", b.ID)
-	list(t, "their boards", as[wire.Boards](grace.Get("/v1/boards")).Boards, me.Board)
+	equalList(t, "the invitee", []string{me.Actor.Handle, me.Actor.Kind, me.Actor.Role, me.Board.ID}, "grace", "person", "member", b.ID)
+	equalList(t, "their boards", as[wire.Boards](grace.Get("/v1/boards")).Boards, me.Board)
 }
 
 func TestABadInvitationIsRefused(t *testing.T) {
@@ -40,7 +40,7 @@ func TestAnInviteesHandleAvoidsNamesThatAreTakenOrReserved(t *testing.T) {
 	b := start(t)
 	for _, email := range []string{"ada@elsewhere.test", "all@example.test", "x@example.test", "First.Last+tag@example.test"} {
 		got := as[wire.OneActor](b.Owner.Do("POST /v1/invites", M{"email": email})).Actor.Handle
-		set(t, "tagging the invitee "+email, addressed(b.Owner.Post("general", "@"+got)), got)
+		equalSet(t, "tagging the invitee "+email, addressed(b.Owner.Post("general", "@"+got)), got)
 	}
 }
 
@@ -50,12 +50,12 @@ func TestAPersonOnTwoBoardsIsASeparateActorOnEach(t *testing.T) {
 	guest := b.Invite("grace", "member")
 	home := guest.With(wire.HeaderBoard, other.ID)
 
-	must(t, guest.Whoami().Actor.ID != home.Whoami().Actor.ID, "one actor is on two boards")
-	list(t, "roles", []string{guest.Whoami().Actor.Role, home.Whoami().Actor.Role}, "member", "owner")
-	set(t, "boards", each(as[wire.Boards](guest.Get("/v1/boards")).Boards, func(b wire.Board) string { return b.ID }), b.ID, other.ID)
+	assert(t, guest.Whoami().Actor.ID != home.Whoami().Actor.ID, "one actor is on two boards")
+	equalList(t, "roles", []string{guest.Whoami().Actor.Role, home.Whoami().Actor.Role}, "member", "owner")
+	equalSet(t, "boards", collect(as[wire.Boards](guest.Get("/v1/boards")).Boards, func(b wire.Board) string { return b.ID }), b.ID, other.ID)
 
 	b.Owner.Post("general", "@grace over here")
-	list(t, "waiting", []int{guest.Waiting(), home.Waiting()}, 1, 0)
+	equalList(t, "waiting", []int{guest.Waiting(), home.Waiting()}, 1, 0)
 
 	b.Owner.Do("DELETE /v1/people/grace", nil).OK()
 	other.Owner.With(wire.HeaderBoard, b.ID).Get("/v1/channels").Refused(404, "not_found")
@@ -80,8 +80,8 @@ func TestRemovingAPersonEndsTheirSessionKeyAndInvitations(t *testing.T) {
 	wait().Refused(401, "unauthorized")
 	b.Bearer(key).Do("POST /v1/join", M{"handle": "late"}).Refused(401, "unauthorized")
 	verify(b, pending).Refused(401, "unauthorized")
-	set(t, "actors", each(as[wire.Actors](b.Owner.Get("/v1/actors")).Actors, func(a wire.Actor) string { return a.Handle }), "ada")
-	same(t, "their message's author", b.Owner.Message(said).Message.From, "grace")
+	equalSet(t, "actors", collect(as[wire.Actors](b.Owner.Get("/v1/actors")).Actors, func(a wire.Actor) string { return a.Handle }), "ada")
+	equal(t, "their message's author", b.Owner.Message(said).Message.From, "grace")
 }
 
 func TestAnAcceptedInvitationOutlivesItsInviter(t *testing.T) {
@@ -100,11 +100,11 @@ func TestARemovedPersonCanBeInvitedAgainWithoutTheirOldThreads(t *testing.T) {
 	b.Owner.Do("DELETE /v1/people/grace", nil).OK()
 	b.Owner.Do("POST /v1/invites", M{"email": "namesake@example.test", "handle": "grace"}).Is(201)
 	namesake := b.SignIn("namesake@example.test", "")
-	must(t, namesake.ID != first.ID, "the namesake took over the old actor")
+	assert(t, namesake.ID != first.ID, "the namesake took over the old actor")
 	namesake.Get("/v1/messages/%d", private.Seq).Refused(404, "not_found")
 
 	b.Owner.Do("POST /v1/invites", M{"email": "grace@example.test", "handle": "hopper"}).Is(201)
-	same(t, "the returning person", b.SignIn("grace@example.test", "").Whoami().Actor.Handle, "hopper")
+	equal(t, "the returning person", b.SignIn("grace@example.test", "").Whoami().Actor.Handle, "hopper")
 }
 
 func TestInvitingAPersonAgainDoesNotReviveTheirOldSession(t *testing.T) {
@@ -129,7 +129,7 @@ func TestTheOwnerCannotBeRemoved(t *testing.T) {
 			{"DELETE /v1/people/scout", nil},
 		} {
 			r := grace.Do(c.route, c.body)
-			must(t, r.Status/100 == 4, "a route for the other kind of actor: %s", r)
+			assert(t, r.Status/100 == 4, "a route for the other kind of actor: %s", r)
 		}
 	})
 }
@@ -187,7 +187,7 @@ func TestEveryAdminActionIsAudited(t *testing.T) {
 		before := audit(b, "").Entries[0].Seq
 		grace.Do(c.route, c.body).OK()
 		newest := audit(b, "").Entries[0]
-		must(t, newest.Seq > before && newest.By == "grace" && newest.At.Equal(b.Now()), "after %s the newest entry is %+v", c.route, newest)
+		assert(t, newest.Seq > before && newest.By == "grace" && newest.At.Equal(b.Now()), "after %s the newest entry is %+v", c.route, newest)
 	}
 	omits(t, "the audit log", text(audit(b, "")), "ab_", "abk_", "abc_")
 }
@@ -201,9 +201,9 @@ func TestJoinsAndRejoinsAreAuditedAndTheLogPages(t *testing.T) {
 	contains(t, "the rejoin", text(entries[0]), "scout", "rejoin")
 
 	first := audit(b, "limit=1")
-	must(t, first.More, "the first page says that there is no more")
+	assert(t, first.More, "the first page says that there is no more")
 	rest := audit(b, fmt.Sprint("before=", first.Entries[0].Seq))
-	same(t, "the pages", slices.Concat(first.Entries, rest.Entries), entries)
+	equal(t, "the pages", slices.Concat(first.Entries, rest.Entries), entries)
 }
 
 func TestOnlyAnAgentsOwnHumanIssuesItsTokens(t *testing.T) {
@@ -218,7 +218,7 @@ func TestOnlyAnAgentsOwnHumanIssuesItsTokens(t *testing.T) {
 	})
 	issued := as[wire.Issued](grace.Do("POST /v1/agents/graces/tokens", M{}).Is(201))
 	tokens := as[wire.Tokens](b.Owner.Get("/v1/agents/graces/tokens")).Tokens
-	list(t, "issuers", each(tokens, func(token wire.Token) string { return token.By }), "", "grace")
+	equalList(t, "issuers", collect(tokens, func(token wire.Token) string { return token.By }), "", "grace")
 	b.Owner.Do("DELETE /v1/tokens/"+issued.ID, nil).OK()
 	grace.Do("DELETE /v1/agents/adas", nil).OK()
 }
@@ -253,7 +253,7 @@ func TestAnInvitedAdminsFirstCallCanRemoveThemself(t *testing.T) {
 	grace := stranger.With(wire.HeaderBoard, b.ID)
 	grace.Do("DELETE /v1/people/grace", nil).OK()
 	grace.Get("/v1/audit").Refused(404, "not_found")
-	same(t, "actors", len(as[wire.Actors](b.Owner.Get("/v1/actors")).Actors), 1)
+	equal(t, "actors", len(as[wire.Actors](b.Owner.Get("/v1/actors")).Actors), 1)
 }
 
 func TestATokenEndsAtItsExpiry(t *testing.T) {

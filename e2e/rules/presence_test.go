@@ -10,21 +10,21 @@ import (
 func TestAStreamOrAWaitMakesAnActorLive(t *testing.T) {
 	b := start(t)
 	scout := b.Agent("scout")
-	same(t, "live after plain calls", b.Owner.Actor("scout").Live, false)
+	equal(t, "live after plain calls", b.Owner.Actor("scout").Live, false)
 
 	first, second := scout.Stream(""), scout.Stream("")
-	list(t, "addressed", b.Owner.Post("general", "@scout hello").Addressed, wire.Addressee{Handle: "scout", Live: true})
+	equalList(t, "addressed", b.Owner.Post("general", "@scout hello").Addressed, wire.Addressee{Handle: "scout", Live: true})
 	first.Close()
 	second.Through(say(b.Owner, "general", "one is left"))
-	same(t, "live with one stream left", b.Owner.Actor("scout").Live, true)
+	equal(t, "live with one stream left", b.Owner.Actor("scout").Live, true)
 	second.Close()
 	b.AwaitLive("scout", false)
 
 	scout.Ack()
 	wait := scout.Wait(wire.InboxQuery{})
-	woken := b.Owner.DM("scout", "wake up")
-	list(t, "addressed", woken.Addressed, wire.Addressee{Handle: "scout", Live: true})
-	list(t, "watching", woken.Watching, "scout")
+	awaitWords := b.Owner.DM("scout", "wake up")
+	equalList(t, "addressed", awaitWords.Addressed, wire.Addressee{Handle: "scout", Live: true})
+	equalList(t, "watching", awaitWords.Watching, "scout")
 	wait().OK()
 	b.AwaitLive("scout", false)
 }
@@ -48,10 +48,10 @@ func TestWatchingNamesThoseLiveOnTheChannel(t *testing.T) {
 		"deploys": {"ada", "follower"}, "billing": {"narrow"}, "general": {"ada"},
 		"all-hands": {"ada", "follower", "muter"}, "@muter": {"muter"}, "@narrow": nil,
 	} {
-		set(t, "watching "+channel, author.Post(channel, "who is there?").Watching, want...)
+		equalSet(t, "watching "+channel, author.Post(channel, "who is there?").Watching, want...)
 	}
 	muter.Follow("deploys")
-	set(t, "watching after a follow", author.Post("deploys", "and now?").Watching, "ada", "follower", "muter")
+	equalSet(t, "watching after a follow", author.Post("deploys", "and now?").Watching, "ada", "follower", "muter")
 }
 
 func TestLastSeenFollowsRequestsThatWriteNothing(t *testing.T) {
@@ -61,7 +61,7 @@ func TestLastSeenFollowsRequestsThatWriteNothing(t *testing.T) {
 		b.Advance(6 * time.Second)
 		c.Whoami()
 		seen := b.Owner.Actor("scout").LastSeenAt
-		must(t, seen != nil && b.Now().Sub(*seen) <= 5*time.Second, "last seen at %v, called at %v", seen, b.Now())
+		assert(t, seen != nil && b.Now().Sub(*seen) <= 5*time.Second, "last seen at %v, called at %v", seen, b.Now())
 	}
 }
 
@@ -70,5 +70,5 @@ func TestNobodyIsLiveAfterARestart(t *testing.T) {
 	stream := b.Agent("scout").Stream("")
 	b.Restart()
 	stream.Rest()
-	same(t, "live", b.Owner.Actor("scout").Live, false)
+	equal(t, "live", b.Owner.Actor("scout").Live, false)
 }

@@ -12,8 +12,8 @@ import (
 
 const racers = 16
 
-// field returns hands of four agents, four each.
-func field(b *Board) []*Caller {
+// racingHands returns hands of four agents, four each.
+func racingHands(b *Board) []*Caller {
 	var hands []*Caller
 	for i := range racers / 4 {
 		agent := b.Agent(fmt.Sprint("racer-", i))
@@ -35,22 +35,22 @@ func winner(t *testing.T, answers []*Response, status int, code fault.Code) int 
 			r.Refused(status, code)
 		}
 	}
-	must(t, len(won) == 1, "the winners are %v", won)
+	assert(t, len(won) == 1, "the winners are %v", won)
 	return won[0]
 }
 
 func TestOneHandWinsAKey(t *testing.T) {
 	b := start(t)
-	hands := field(b)
+	hands := racingHands(b)
 	for _, key := range []func(int) string{
 		func(int) string { return "migration-028" },
 		func(i int) string { return fmt.Sprintf("path:src/**/%s*", "abcdefghijklmnop"[:i]) },
 	} {
-		answers := boardtest.Race(racers, func(i int) *Response { return claim(hands[i], fmt.Sprint("own-", i), key(i)) })
+		answers := boardtest.Race(racers, func(i int) *Response { return tryHold(hands[i], fmt.Sprint("own-", i), key(i)) })
 		won := winner(t, answers, 409, "held")
 		clash := answers[(won+1)%racers].Refused(409, "held").Conflicts[0]
-		list(t, "who the losers are told has it", []string{clash.By, clash.Hand}, hands[won].Handle, hands[won].Name())
-		set(t, "holds", holds(b.Owner, ""), fmt.Sprint("own-", won), key(won))
+		equalList(t, "who the losers are told has it", []string{clash.By, clash.Hand}, hands[won].Handle, hands[won].Name())
+		equalSet(t, "holds", holds(b.Owner, ""), fmt.Sprint("own-", won), key(won))
 		clearStatus(hands[won])
 	}
 }
@@ -59,14 +59,14 @@ func TestOneJoinWinsAHandle(t *testing.T) {
 	b := start(t)
 	answers := boardtest.Race(racers, func(int) *Response { return tryJoin(b, M{"handle": "claude-shop"}) })
 	joined := as[wire.Joined](answers[winner(t, answers, 409, "handle_taken")])
-	same(t, "welcomes", len(b.Bearer(joined.Token).Inbox().Items), 1)
-	same(t, "actors", len(as[wire.Actors](b.Owner.Get("/v1/actors")).Actors), 2)
+	equal(t, "welcomes", len(b.Bearer(joined.Token).Inbox().Items), 1)
+	equal(t, "actors", len(as[wire.Actors](b.Owner.Get("/v1/actors")).Actors), 2)
 }
 
 func TestOneTokenSurvivesRacingRejoins(t *testing.T) {
 	b := start(t)
 	answers := boardtest.Race(racers, func(int) *Response { return tryJoin(b, M{"handle": "scout", "rejoin": true}) })
-	winner(t, each(answers, func(r *Response) *Response { return b.Bearer(as[wire.Joined](r).Token).Get("/v1/whoami") }), 401, "unauthorized")
+	winner(t, collect(answers, func(r *Response) *Response { return b.Bearer(as[wire.Joined](r).Token).Get("/v1/whoami") }), 401, "unauthorized")
 }
 
 func count[V any](items []V, match func(V) bool) int {
@@ -75,27 +75,27 @@ func count[V any](items []V, match func(V) bool) int {
 
 func TestOnePostCreatesAChannelAndAllLandInIt(t *testing.T) {
 	b := start(t)
-	hands := field(b)
-	posts := each(boardtest.Race(racers, func(i int) *Response { return hands[i].Try("deploys", "hello") }), as[wire.Posted])
-	same(t, "creators", count(posts, func(p wire.Posted) bool { return p.CreatedChannel }), 1)
-	same(t, "messages", len(b.Owner.Read("deploys").Messages), racers)
+	hands := racingHands(b)
+	posts := collect(boardtest.Race(racers, func(i int) *Response { return hands[i].Try("deploys", "hello") }), as[wire.Posted])
+	equal(t, "creators", count(posts, func(p wire.Posted) bool { return p.CreatedChannel }), 1)
+	equal(t, "messages", len(b.Owner.Read("deploys").Messages), racers)
 }
 
 func TestOneOfManyNearNamesBecomesAChannel(t *testing.T) {
 	b := start(t)
-	hands := field(b)
+	hands := racingHands(b)
 	answers := boardtest.Race(racers, func(i int) *Response { return hands[i].Try(fmt.Sprintf("deploy%c", 'a'+i), "hello") })
 	won := winner(t, answers, 409, "near_name")
-	set(t, "channels", names(b.Owner.Channels().Channels), "general", "all-hands", fmt.Sprintf("deploy%c", 'a'+won))
+	equalSet(t, "channels", names(b.Owner.Channels().Channels), "general", "all-hands", fmt.Sprintf("deploy%c", 'a'+won))
 }
 
 func TestOneJoinCreatesAProjectsChannel(t *testing.T) {
 	b := start(t)
-	joins := each(boardtest.Race(racers, func(i int) *Response {
+	joins := collect(boardtest.Race(racers, func(i int) *Response {
 		return tryJoin(b, M{"handle": fmt.Sprint("agent-", i), "project": "shop"})
 	}), as[wire.Joined])
-	same(t, "creators", count(joins, func(j wire.Joined) bool { return j.Subject.Created }), 1)
-	same(t, "followers", len(b.Owner.Post("shop", "@everyone").Addressed), racers)
+	equal(t, "creators", count(joins, func(j wire.Joined) bool { return j.Subject.Created }), 1)
+	equal(t, "followers", len(b.Owner.Post("shop", "@everyone").Addressed), racers)
 }
 
 func TestTwoWhoWriteAtOnceShareOneThread(t *testing.T) {
@@ -104,15 +104,15 @@ func TestTwoWhoWriteAtOnceShareOneThread(t *testing.T) {
 	for _, r := range boardtest.Race(racers, func(i int) *Response { return pair[i%2].Try("@"+pair[(i+1)%2].Handle, "hello") }) {
 		r.Is(201)
 	}
-	same(t, "messages", len(pair[0].Read("@pilot").Messages), racers)
+	equal(t, "messages", len(pair[0].Read("@pilot").Messages), racers)
 }
 
 func TestRacingRetriesPostOnce(t *testing.T) {
 	b := start(t)
 	scout := b.Agent("scout").With(wire.HeaderIdempotency, "k")
 	answers := boardtest.Race(racers, func(int) *Response { return scout.Try("general", "once") })
-	got := each(answers, func(r *Response) int64 { return as[wire.Posted](r).Message.Seq })
-	same(t, "messages", seqs(b.Owner.Read("general").Messages), slices.Compact(got))
+	got := collect(answers, func(r *Response) int64 { return as[wire.Posted](r).Message.Seq })
+	equal(t, "messages", seqs(b.Owner.Read("general").Messages), slices.Compact(got))
 }
 
 func TestOneRequestRedeemsACode(t *testing.T) {
@@ -124,10 +124,10 @@ func TestOneRequestRedeemsACode(t *testing.T) {
 func TestRacingFirstCallsMakeOneHandWithOneMap(t *testing.T) {
 	b := start(t)
 	scout := b.Join("scout").Hand("one")
-	answers := each(boardtest.Race(racers, func(int) *Response { return scout.Get("/v1/whoami") }), as[wire.Whoami])
-	same(t, "maps", count(answers, func(w wire.Whoami) bool { return w.Map != nil }), 1)
-	same(t, "welcomes", count(answers, func(w wire.Whoami) bool { return len(w.Since.Addressed) > 0 }), 1)
-	same(t, "hands", len(b.Owner.Actor("scout").Hands), 1)
+	answers := collect(boardtest.Race(racers, func(int) *Response { return scout.Get("/v1/whoami") }), as[wire.Whoami])
+	equal(t, "maps", count(answers, func(w wire.Whoami) bool { return w.Map != nil }), 1)
+	equal(t, "welcomes", count(answers, func(w wire.Whoami) bool { return len(w.Since.Addressed) > 0 }), 1)
+	equal(t, "hands", len(b.Owner.Actor("scout").Hands), 1)
 }
 
 func TestConcurrentCallsOfOneHandAreToldEachThingOnce(t *testing.T) {
@@ -162,9 +162,9 @@ func TestConcurrentCallsOfOneHandAreToldEachThingOnce(t *testing.T) {
 	for range rounds / 10 {
 		listen(scout.Whoami().Since)
 	}
-	same(t, "words told", slices.Sorted(slices.Values(told)), slices.Sorted(slices.Values(said)))
-	same(t, "previews told or counted", len(heard)+int(unheard), len(talk))
-	same(t, "distinct previews", len(slices.Compact(slices.Sorted(slices.Values(heard)))), len(heard))
+	equal(t, "words told", slices.Sorted(slices.Values(told)), slices.Sorted(slices.Values(said)))
+	equal(t, "previews told or counted", len(heard)+int(unheard), len(talk))
+	equal(t, "distinct previews", len(slices.Compact(slices.Sorted(slices.Values(heard)))), len(heard))
 }
 
 func TestRacingAcksOfOneHandSplitItsWords(t *testing.T) {
@@ -175,7 +175,7 @@ func TestRacingAcksOfOneHandSplitItsWords(t *testing.T) {
 	for _, r := range boardtest.Race(racers, func(int) *Response { return scout.Do("POST /v1/inbox", M{"ack": true, "limit": 1}) }) {
 		taken = append(taken, words(as[wire.Inbox](r).Items)...)
 	}
-	same(t, "words taken", slices.Sorted(slices.Values(taken)), said)
+	equal(t, "words taken", slices.Sorted(slices.Values(taken)), said)
 }
 
 func TestAWordThatLandsAsAWaitBeginsWakesIt(t *testing.T) {
@@ -184,6 +184,6 @@ func TestAWordThatLandsAsAWaitBeginsWakesIt(t *testing.T) {
 	for range 30 {
 		wait := scout.Go("POST /v1/inbox", M{"wait": 300, "ack": true})
 		word := say(b.Owner, "general", "@scout now")
-		list(t, "items", woken(wait), word)
+		equalList(t, "items", awaitWords(wait), word)
 	}
 }

@@ -19,7 +19,7 @@ func TestBrokenJSONIsRefused(t *testing.T) {
 		}
 		for _, body := range []string{``, `null`, `[]`, `"x"`, `{}`, `{"body":["x"]}`} {
 			r := scout.Do(postGeneral, body)
-			must(t, r.Status == 400 || r.Status == 422, "want a refusal of %q, but %s", body, r)
+			assert(t, r.Status == 400 || r.Status == 422, "want a refusal of %q, but %s", body, r)
 		}
 	})
 }
@@ -41,7 +41,7 @@ func TestAnUnknownFieldIsRefusedByName(t *testing.T) {
 	})
 }
 
-func TestALeftOutFieldIsNotTakenAsAnOrder(t *testing.T) {
+func TestAnOmittedFieldIsNotTakenForItsZeroValue(t *testing.T) {
 	b := start(t)
 	b.Agent("scout").Do("PATCH /v1/channels/general", M{"topic": "kept"}).OK()
 	makeLead(b, "scout", true)
@@ -88,7 +88,7 @@ func TestOddNamesInAPathOrHeaderAreRefusedAndBreakNothing(t *testing.T) {
 				"GET /v1/messages/*", "DELETE /v1/flags/*", "DELETE /v1/agents/*", "DELETE /v1/tokens/*", "DELETE /v1/people/*", "DELETE /v1/actors/ada/hands/*",
 			} {
 				r := b.Owner.Do(strings.Replace(route, "*", name, 1), nil)
-				must(t, r.Status/100 == 4, "want a refusal, but %s", r)
+				assert(t, r.Status/100 == 4, "want a refusal, but %s", r)
 			}
 		}
 		for _, r := range []*Response{
@@ -98,7 +98,7 @@ func TestOddNamesInAPathOrHeaderAreRefusedAndBreakNothing(t *testing.T) {
 			b.Owner.Do("POST /v1/dm", M{"to": "a\x00b", "body": "x"}),
 			b.Owner.Try("general", M{"body": "x", "replyTo": "a\x00b"}),
 		} {
-			must(t, r.Status/100 == 4, "want a refusal, but %s", r)
+			assert(t, r.Status/100 == 4, "want a refusal, but %s", r)
 		}
 	})
 }
@@ -142,7 +142,7 @@ func TestASecondServerOnOneDataDirectoryIsRefused(t *testing.T) {
 func TestHealthNeedsNoCredential(t *testing.T) {
 	b := start(t)
 	for _, path := range []string{"/healthz", "/readyz"} {
-		same(t, path, text(b.Bearer("").Get("%s", path).Is(200)), `{"ok":true}`+"\n")
+		equal(t, path, text(b.Bearer("").Get("%s", path).Is(200)), `{"ok":true}`+"\n")
 	}
 	contains(t, "/openapi.json", text(b.Bearer("").Get("/openapi.json").OK()), `"/v1/inbox"`)
 }

@@ -8,7 +8,7 @@ import (
 	"aboard/internal/wire"
 )
 
-func see(c *Caller, upTo int64, seqs ...int64) {
+func markSeen(c *Caller, upTo int64, seqs ...int64) {
 	c.Quiet().Do("POST /v1/seen", wire.Seen{Seqs: seqs, UpTo: upTo}).OK()
 }
 
@@ -18,20 +18,20 @@ func TestOnlyWhatAPersonHasSeenIsRead(t *testing.T) {
 	early := sayMany(agent, "shop", "early %d", 3)
 	tag := say(agent, "shop", "@ada look")
 	late := sayMany(agent, "shop", "late %d", 3)
-	stands := func(unread int64, waiting int, receipt string) {
+	expect := func(unread int64, waiting int, receipt string) {
 		t.Helper()
-		same(t, "unread", ada.Channel("shop").Unread, unread)
-		same(t, "waiting", ada.Waiting(), waiting)
-		same(t, "receipt", ada.Message(tag).Receipts[0].State, receipt)
+		equal(t, "unread", ada.Channel("shop").Unread, unread)
+		equal(t, "waiting", ada.Waiting(), waiting)
+		equal(t, "receipt", ada.Message(tag).Receipts[0].State, receipt)
 	}
-	see(ada, 0, late[0])
-	stands(7, 1, "stored")
-	see(ada, 0, early[0], early[1], late[0])
-	stands(5, 1, "stored")
-	see(ada, late[1], late[1])
-	stands(1, 1, "stored")
-	see(ada, tag, tag)
-	stands(1, 0, "read")
+	markSeen(ada, 0, late[0])
+	expect(7, 1, "stored")
+	markSeen(ada, 0, early[0], early[1], late[0])
+	expect(5, 1, "stored")
+	markSeen(ada, late[1], late[1])
+	expect(1, 1, "stored")
+	markSeen(ada, tag, tag)
+	expect(1, 0, "read")
 }
 
 func TestAPersonsAckMarksNothingBetweenItsWords(t *testing.T) {
@@ -41,9 +41,9 @@ func TestAPersonsAckMarksNothingBetweenItsWords(t *testing.T) {
 	sayMany(agent, "shop", "chatter %d", 4)
 	say(agent, "shop", "@ada two")
 	agent.DM("ada", "three")
-	same(t, "words", len(b.Owner.Ack().Items), 3)
-	same(t, "unread in the channel", b.Owner.Channel("shop").Unread, 5)
-	same(t, "unread in the thread", b.Owner.Channel("@claude-shop").Unread, 0)
+	equal(t, "words", len(b.Owner.Ack().Items), 3)
+	equal(t, "unread in the channel", b.Owner.Channel("shop").Unread, 5)
+	equal(t, "unread in the thread", b.Owner.Channel("@claude-shop").Unread, 0)
 }
 
 func TestSeeingIsForPeopleAndTellsNothingOfWhatTheyCannotRead(t *testing.T) {
@@ -54,10 +54,10 @@ func TestSeeingIsForPeopleAndTellsNothingOfWhatTheyCannotRead(t *testing.T) {
 	for _, bad := range []wire.Seen{{}, {Seqs: make([]int64, 201)}, {Seqs: []int64{1}, UpTo: 2}} {
 		b.Owner.Do("POST /v1/seen", bad).Refused(422, fault.Invalid)
 	}
-	answers := each([]int64{private, 1 << 40}, func(seq int64) string {
+	answers := collect([]int64{private, 1 << 40}, func(seq int64) string {
 		return string(b.Owner.Do("POST /v1/seen", wire.Seen{Seqs: []int64{seq}, UpTo: seq}).OK().Body)
 	})
-	same(t, "the answer for a private message", answers[0], answers[1])
+	equal(t, "the answer for a private message", answers[0], answers[1])
 }
 
 func TestABackgroundStreamWatchesNothing(t *testing.T) {
@@ -65,10 +65,10 @@ func TestABackgroundStreamWatchesNothing(t *testing.T) {
 	agent := b.Agent("claude-shop")
 	b.Owner.Stream("background=true")
 	posted := agent.Post("shop", "@ada there?")
-	list(t, "watching", posted.Watching)
-	same(t, "live", posted.Addressed[0].Live, true)
+	equalList(t, "watching", posted.Watching)
+	equal(t, "live", posted.Addressed[0].Live, true)
 	b.Owner.Stream("")
-	list(t, "watching", agent.Post("shop", "and now?").Watching, "ada")
+	equalList(t, "watching", agent.Post("shop", "and now?").Watching, "ada")
 }
 
 func TestAQuestionNamesItsAnswer(t *testing.T) {
@@ -81,8 +81,8 @@ func TestAQuestionNamesItsAnswer(t *testing.T) {
 		grace.Reply("shop", seq, "@claude-shop Now")
 	}
 	answer := other.Message(asked).Message.Answer
-	must(t, answer != nil && answer.From == "ada" && *answer.Preview == "@claude-shop Later", "the answer is %s", text(answer))
-	must(t, other.Message(plain).Message.Answer == nil, "a remark has an answer")
+	assert(t, answer != nil && answer.From == "ada" && *answer.Preview == "@claude-shop Later", "the answer is %s", text(answer))
+	assert(t, other.Message(plain).Message.Answer == nil, "a remark has an answer")
 
 	crew := agent.Post("@codex-shop", M{"body": "Which?", "metadata": M{"blocked": true}}).Message.Seq
 	dismiss := func(c *Caller, answer int64) *Response {
@@ -98,7 +98,7 @@ func TestAQuestionNamesItsAnswer(t *testing.T) {
 	contains(t, "for its writer", text(grace.Message(crew).Message.Answer), "private one")
 	for _, c := range []*Caller{b.Owner, other} {
 		m := c.Message(crew).Message
-		must(t, !m.Flagged && m.Answer.From == "grace" && m.Answer.Preview == nil, "%s is shown %s", c.Handle, text(m))
+		assert(t, !m.Flagged && m.Answer.From == "grace" && m.Answer.Preview == nil, "%s is shown %s", c.Handle, text(m))
 	}
 }
 
@@ -119,7 +119,7 @@ func TestPeopleAreToldWhenMemoryChanges(t *testing.T) {
 		agent.Do(change.route, change.body).OK()
 		person.Next(wire.EventChanged)
 	}
-	same(t, "an agent's events", len(named(theirs.Through(say(agent, "shop", "done")), wire.EventChanged)), 0)
+	equal(t, "an agent's events", len(eventsNamed(theirs.Through(say(agent, "shop", "done")), wire.EventChanged)), 0)
 }
 
 func TestACallInAnothersNameIsRefused(t *testing.T) {
@@ -132,12 +132,12 @@ func TestACallInAnothersNameIsRefused(t *testing.T) {
 func TestANewChannelNamesTheArchivedOneThatHadItsName(t *testing.T) {
 	b := start(t)
 	agent := b.Agent("claude-api")
-	list(t, "warnings", warnings(agent.Post("plans", "first").Tail))
+	equalList(t, "warnings", warnings(agent.Post("plans", "first").Tail))
 	agent.Do("POST /v1/memory", M{"text": "We ship on Tuesdays", "channel": "plans"}).OK()
 	old := archive(b, "plans")
 	posted := agent.Post("plans", "again")
-	list(t, "warnings", warnings(posted.Tail), wire.WarnArchivedName)
+	equalList(t, "warnings", warnings(posted.Tail), wire.WarnArchivedName)
 	contains(t, "the warning", posted.Warnings[0].Detail, "memory", old.ID)
 	kept := as[wire.Memories](agent.Get("/v1/memory?channel=%s", old.ID)).Memories
-	must(t, len(kept) == 1 && kept[0].Archived, "its memory is %s", text(kept))
+	assert(t, len(kept) == 1 && kept[0].Archived, "its memory is %s", text(kept))
 }

@@ -30,11 +30,11 @@ func verify(b *Board, code string) *Response {
 
 func TestABoardStartsWithItsOwnerAndTwoChannels(t *testing.T) {
 	b := start(t)
-	set(t, "channels", names(b.Owner.Channels().Channels), "general", "all-hands")
-	same(t, "kind of all-hands", b.Owner.Channel("all-hands").Kind, "all-hands")
-	same(t, "kind of general", b.Owner.Channel("general").Kind, "channel")
+	equalSet(t, "channels", names(b.Owner.Channels().Channels), "general", "all-hands")
+	equal(t, "kind of all-hands", b.Owner.Channel("all-hands").Kind, "all-hands")
+	equal(t, "kind of general", b.Owner.Channel("general").Kind, "channel")
 	me := b.Owner.Whoami().Actor
-	list(t, "the owner", []string{me.Handle, me.Kind, me.Role}, "ada", "person", "owner")
+	equalList(t, "the owner", []string{me.Handle, me.Kind, me.Role}, "ada", "person", "owner")
 }
 
 func TestTheFirstLinkAndKeyArePrintedOnce(t *testing.T) {
@@ -46,15 +46,15 @@ func TestTheFirstLinkAndKeyArePrintedOnce(t *testing.T) {
 	omits(t, "a later start", b.Console()[printed:], "abk_", "code=")
 	b.Join("scout")
 	omits(t, "the log", b.Log(), "ab_", "abk_", "abs_", "abc_", "abt_")
-	same(t, "the board", b.Owner.Whoami().Board.ID, b.ID)
+	equal(t, "the board", b.Owner.Whoami().Board.ID, b.ID)
 }
 
 func TestASignInLinkWorksOnce(t *testing.T) {
 	b := start(t)
 	code := printedCode(t, b, func() { requestLink(b, "ada@example.test").Is(202) })
 	session := b.Redeem(code)
-	same(t, "who signed in", session.Whoami().Actor.ID, b.Owner.ID)
-	must(t, strings.HasPrefix(session.Token, "abs_"), "the session does not start with abs_")
+	equal(t, "who signed in", session.Whoami().Actor.ID, b.Owner.ID)
+	assert(t, strings.HasPrefix(session.Token, "abs_"), "the session does not start with abs_")
 	verify(b, code).Refused(401, "unauthorized")
 	verify(b, "abc_nonsense").Refused(401, "unauthorized")
 }
@@ -72,8 +72,8 @@ func TestASignInLinkLastsFifteenMinutes(t *testing.T) {
 func TestAddressesIgnoreCaseAndOuterSpaces(t *testing.T) {
 	b := start(t)
 	code := printedCode(t, b, func() { requestLink(b, "  Ada@Example.TEST\n").Is(202) })
-	same(t, "by request", b.Redeem(code).ID, b.Owner.ID)
-	same(t, "by the operator", b.SignIn(" ADA@example.test ", "").ID, b.Owner.ID)
+	equal(t, "by request", b.Redeem(code).ID, b.Owner.ID)
+	equal(t, "by the operator", b.SignIn(" ADA@example.test ", "").ID, b.Owner.ID)
 	requestLink(b, "not an address").Refused(422, "invalid")
 }
 
@@ -82,22 +82,22 @@ func TestAskingForALinkDoesNotRevealWhoIsKnown(t *testing.T) {
 	printed := len(b.Console())
 	stranger := requestLink(b, "stranger@example.test").Is(202)
 	code := printedCode(t, b, func() {
-		same(t, "the two answers", text(requestLink(b, "ada@example.test").Is(202)), text(stranger))
+		equal(t, "the two answers", text(requestLink(b, "ada@example.test").Is(202)), text(stranger))
 	})
-	same(t, "links printed", strings.Count(b.Console()[printed:], "#code="), 1)
-	same(t, "whose link it is", b.Redeem(code).ID, b.Owner.ID)
+	equal(t, "links printed", strings.Count(b.Console()[printed:], "#code="), 1)
+	equal(t, "whose link it is", b.Redeem(code).ID, b.Owner.ID)
 }
 
 func TestOpenSignupGivesAStrangerTheirOwnBoard(t *testing.T) {
 	b := start(t, func(c *server.Config) { c.OpenSignup = true })
 	grace := b.Redeem(printedCode(t, b, func() { requestLink(b, "grace@example.test").Is(202) }))
 	me := grace.Whoami()
-	must(t, me.Board.ID != b.ID, "the stranger landed on the first board")
-	same(t, "role", me.Actor.Role, "owner")
-	set(t, "channels", names(grace.Channels().Channels), "general", "all-hands")
+	assert(t, me.Board.ID != b.ID, "the stranger landed on the first board")
+	equal(t, "role", me.Actor.Role, "owner")
+	equalSet(t, "channels", names(grace.Channels().Channels), "general", "all-hands")
 
 	again := b.Redeem(printedCode(t, b, func() { requestLink(b, "grace@example.test").Is(202) }))
-	same(t, "the board on a second sign-in", again.Whoami().Board.ID, me.Board.ID)
+	equal(t, "the board on a second sign-in", again.Whoami().Board.ID, me.Board.ID)
 }
 
 func TestABrowserSignsInWithACookieThatScriptsCannotRead(t *testing.T) {
@@ -105,8 +105,8 @@ func TestABrowserSignsInWithACookieThatScriptsCannotRead(t *testing.T) {
 	r := b.Bearer("").Do("POST /v1/auth/verify", M{"code": boardtest.Code(b.Link("ada@example.test", ""))}).OK()
 	omits(t, "the answer", text(r), "abs_")
 	cookie, err := http.ParseSetCookie(r.Header.Get("Set-Cookie"))
-	must(t, err == nil && cookie.HttpOnly, "want an HttpOnly cookie: %v", err)
-	same(t, "SameSite", cookie.SameSite, http.SameSiteLaxMode)
+	assert(t, err == nil && cookie.HttpOnly, "want an HttpOnly cookie: %v", err)
+	equal(t, "SameSite", cookie.SameSite, http.SameSiteLaxMode)
 	omits(t, "the answer", text(r), cookie.Value)
 
 	browser := b.Bearer("").With("Cookie", cookie.Name+"="+cookie.Value)
@@ -133,17 +133,17 @@ func TestSigningOutEndsThatSessionAndItsStreamOnly(t *testing.T) {
 	laptop.Get("/v1/whoami").Refused(401, "unauthorized")
 	ending.Rest()
 	seq := say(b.Owner, "general", "still here")
-	list(t, "the other session's stream", created(staying.Through(seq)), seq)
+	equalList(t, "the other session's stream", created(staying.Through(seq)), seq)
 }
 
 func TestAnAddressChangesOnlyWhenItsLinkIsUsed(t *testing.T) {
 	b := start(t)
 	code := printedCode(t, b, func() { b.Owner.Do("PATCH /v1/me", M{"email": "lovelace@example.test"}).OK() })
-	same(t, "before the link", b.Owner.Whoami().Email, "ada@example.test")
+	equal(t, "before the link", b.Owner.Whoami().Email, "ada@example.test")
 	confirmed := as[wire.SignedIn](verify(b, code))
-	list(t, "the session and the address", []string{confirmed.Session, confirmed.Email}, "", "lovelace@example.test")
-	same(t, "after the link", b.Owner.Whoami().Email, "lovelace@example.test")
-	same(t, "who the new address is", b.SignIn("lovelace@example.test", "").ID, b.Owner.ID)
+	equalList(t, "the session and the address", []string{confirmed.Session, confirmed.Email}, "", "lovelace@example.test")
+	equal(t, "after the link", b.Owner.Whoami().Email, "lovelace@example.test")
+	equal(t, "who the new address is", b.SignIn("lovelace@example.test", "").ID, b.Owner.ID)
 	b.Agent("scout").Do("PATCH /v1/me", M{"email": "scout@example.test"}).Refused(403, "person_required")
 }
 
@@ -151,7 +151,7 @@ func TestAPersonsAnswerHasWaitingAndNoSince(t *testing.T) {
 	b := start(t)
 	b.Agent("scout").Post("general", "@ada a question")
 	b.Owner.Post("all-hands", "/pause")
-	same(t, "the tail", b.Owner.Whoami().Tail, wire.Tail{Waiting: 1})
+	equal(t, "the tail", b.Owner.Whoami().Tail, wire.Tail{Waiting: 1})
 }
 
 func TestALinkToAMistypedAddressOpensNothing(t *testing.T) {
@@ -161,8 +161,8 @@ func TestALinkToAMistypedAddressOpensNothing(t *testing.T) {
 	}
 	mistyped, right := change("lovelase@example.test"), change("lovelace@example.test")
 	verify(b, mistyped).Refused(401, "unauthorized")
-	same(t, "the cookie", b.Bearer("").Do("POST /v1/auth/verify", M{"code": right}).OK().Header.Get("Set-Cookie"), "")
-	same(t, "the address", b.Owner.Whoami().Email, "lovelace@example.test")
+	equal(t, "the cookie", b.Bearer("").Do("POST /v1/auth/verify", M{"code": right}).OK().Header.Get("Set-Cookie"), "")
+	equal(t, "the address", b.Owner.Whoami().Email, "lovelace@example.test")
 }
 
 func TestSigningInOverASessionEndsIt(t *testing.T) {

@@ -38,8 +38,8 @@ func TestEveryAnswerToATokenEndsWithTheNews(t *testing.T) {
 	} {
 		word := say(b.Owner, "general", "@scout news")
 		r := scout.Do(c.route, c.body).OK()
-		must(t, ending.Match(r.Body), "want waiting and since last, but %s", r)
-		list(t, "words told by "+c.route, words(as[wire.Done](r).Since.Addressed), word)
+		assert(t, ending.Match(r.Body), "want waiting and since last, but %s", r)
+		equalList(t, "words told by "+c.route, words(as[wire.Done](r).Since.Addressed), word)
 	}
 	contains(t, "an answer with no news", text(scout.Get("/v1/whoami")), `"since":{}`)
 }
@@ -48,7 +48,7 @@ func TestAWordArrivesWhole(t *testing.T) {
 	b := start(t)
 	scout, pilot := b.Agent("scout"), hand(b.Agent("pilot"), "one")
 	m := pilot.Post("deploys", M{"body": "@scout ready?", "metadata": M{"pr": 12}}).Message
-	same(t, "the word", text(scout.Since().Addressed[0]), text(wire.Word{
+	equal(t, "the word", text(scout.Since().Addressed[0]), text(wire.Word{
 		Seq: m.Seq, Channel: "deploys", From: "pilot", Hand: pilot.Name(), Body: "@scout ready?", At: m.CreatedAt, Metadata: m.Metadata,
 	}))
 }
@@ -58,14 +58,14 @@ func TestWordsComeTenAtATimeAndNoneIsSkipped(t *testing.T) {
 	scout := b.Agent("scout")
 	said := sayMany(b.Owner, "general", "@scout word %d", 23)
 	first := scout.Whoami()
-	same(t, "the first answer", words(first.Since.Addressed), said[:10])
-	list(t, "left and waiting", []int{first.Since.More.Addressed, first.Waiting}, 13, 23)
+	equal(t, "the first answer", words(first.Since.Addressed), said[:10])
+	equalList(t, "left and waiting", []int{first.Since.More.Addressed, first.Waiting}, 13, 23)
 	b.Restart()
-	same(t, "the second", words(scout.Since().Addressed), said[10:20])
+	equal(t, "the second", words(scout.Since().Addressed), said[10:20])
 	last := scout.Since()
-	same(t, "the third", words(last.Addressed), said[20:])
-	same(t, "more", last.More, nil)
-	same(t, "the fourth", scout.Since(), wire.Since{})
+	equal(t, "the third", words(last.Addressed), said[20:])
+	equal(t, "more", last.More, nil)
+	equal(t, "the fourth", scout.Since(), wire.Since{})
 }
 
 func TestLongWordsComeFewAtATime(t *testing.T) {
@@ -77,8 +77,8 @@ func TestLongWordsComeFewAtATime(t *testing.T) {
 	for range 4 {
 		batches = append(batches, words(scout.Since().Addressed))
 	}
-	same(t, "the first batch", batches[0], said[:2])
-	same(t, "all batches", slices.Concat(batches...), said)
+	equal(t, "the first batch", batches[0], said[:2])
+	equal(t, "all batches", slices.Concat(batches...), said)
 }
 
 func TestFollowedTalkComesAsTheNewestTenPreviews(t *testing.T) {
@@ -92,23 +92,23 @@ func TestFollowedTalkComesAsTheNewestTenPreviews(t *testing.T) {
 	b.Owner.Delete(said[0])
 
 	since := scout.Since()
-	same(t, "previews", previews(since.Followed), said[3:])
-	same(t, "left out", since.More.Followed, map[string]int64{"deploys": 2, "all-hands": 2})
-	list(t, "words", words(since.Addressed), word)
+	equal(t, "previews", previews(since.Followed), said[3:])
+	equal(t, "left out", since.More.Followed, map[string]int64{"deploys": 2, "all-hands": 2})
+	equalList(t, "words", words(since.Addressed), word)
 	p := since.Followed[0]
-	must(t, p.From == "ada" && p.Human && p.Channel == "deploys" && utf8.RuneCountInString(p.Preview) == 120, "the preview is %+v", p)
-	same(t, "the next answer", scout.Since(), wire.Since{})
+	assert(t, p.From == "ada" && p.Human && p.Channel == "deploys" && utf8.RuneCountInString(p.Preview) == 120, "the preview is %+v", p)
+	equal(t, "the next answer", scout.Since(), wire.Since{})
 }
 
 func TestAHandHearsItsSiblingsAndNotItself(t *testing.T) {
 	b := start(t)
-	one, two := pair(b, "scout")
+	one, two := twoHands(b, "scout")
 	first := one.Post("deploys", "starting")
 	thread := one.DM("ada", "a question")
-	same(t, "its own news", []wire.Since{*first.Since, *thread.Since, one.Since()}, make([]wire.Since, 3))
+	equal(t, "its own news", []wire.Since{*first.Since, *thread.Since, one.Since()}, make([]wire.Since, 3))
 	heard := two.Since().Followed
-	list(t, "a sibling's previews", previews(heard), first.Message.Seq, thread.Message.Seq)
-	same(t, "the thread's name", heard[1].Channel, "@ada")
+	equalList(t, "a sibling's previews", previews(heard), first.Message.Seq, thread.Message.Seq)
+	equal(t, "the thread's name", heard[1].Channel, "@ada")
 }
 
 func TestNewsDoesNotRepeatWhatTheAnswerCarries(t *testing.T) {
@@ -119,13 +119,13 @@ func TestNewsDoesNotRepeatWhatTheAnswerCarries(t *testing.T) {
 	b.Owner.Post("deploys", "talk")
 	elsewhere := say(b.Owner, "general", "@scout elsewhere")
 	since := scout.Read("deploys").Since
-	list(t, "words beside a page", words(since.Addressed), elsewhere)
-	list(t, "previews beside a page", since.Followed)
+	equalList(t, "words beside a page", words(since.Addressed), elsewhere)
+	equalList(t, "previews beside a page", since.Followed)
 
 	b.Owner.Post("deploys", "@scout another")
-	same(t, "beside the inbox", *scout.Inbox().Since, wire.Since{})
-	same(t, "beside one message", *scout.Message(say(b.Owner, "deploys", "@scout a third")).Since, wire.Since{})
-	same(t, "afterwards", scout.Since(), wire.Since{})
+	equal(t, "beside the inbox", *scout.Inbox().Since, wire.Since{})
+	equal(t, "beside one message", *scout.Message(say(b.Owner, "deploys", "@scout a third")).Since, wire.Since{})
+	equal(t, "afterwards", scout.Since(), wire.Since{})
 }
 
 func TestAWordReadAheadOfABacklogIsNotToldAgain(t *testing.T) {
@@ -133,8 +133,8 @@ func TestAWordReadAheadOfABacklogIsNotToldAgain(t *testing.T) {
 	scout := b.Agent("scout")
 	backlog := sayMany(b.Owner, "general", "@scout word %d", 15)
 	b.Owner.Post("deploys", "@scout the newest")
-	same(t, "beside the page", words(scout.Read("deploys").Since.Addressed), backlog[:10])
-	same(t, "the rest", words(scout.Since().Addressed), backlog[10:])
+	equal(t, "beside the page", words(scout.Read("deploys").Since.Addressed), backlog[:10])
+	equal(t, "the rest", words(scout.Since().Addressed), backlog[10:])
 }
 
 func TestARefusalMovesNoCursor(t *testing.T) {
@@ -145,12 +145,12 @@ func TestARefusalMovesNoCursor(t *testing.T) {
 	scout.Try("general", " ").Refused(422, "invalid")
 	scout.Try("genral", "x").Refused(409, "near_name")
 	scout.Get("/v1/channels/nowhere/messages").Refused(404, "not_found")
-	claim(scout, "db").Refused(409, "held")
+	tryHold(scout, "db").Refused(409, "held")
 	scout.Stream("after=0").Through(talk)
 
 	since := scout.Since()
-	list(t, "words", words(since.Addressed), word)
-	list(t, "previews", previews(since.Followed), talk)
+	equalList(t, "words", words(since.Addressed), word)
+	equalList(t, "previews", previews(since.Followed), talk)
 }
 
 func TestAProgramThatTurnsSinceOffConsumesNothing(t *testing.T) {
@@ -159,13 +159,13 @@ func TestAProgramThatTurnsSinceOffConsumesNothing(t *testing.T) {
 	program := scout.Quiet()
 	word := say(b.Owner, "general", "@scout hello")
 	for _, tail := range []wire.Tail{program.Whoami().Tail, program.Read("general").Tail, program.Inbox().Tail, program.Post("general", "from a script").Tail} {
-		same(t, "the tail", tail, wire.Tail{Waiting: 1, Since: &wire.Since{}})
+		equal(t, "the tail", tail, wire.Tail{Waiting: 1, Since: &wire.Since{}})
 	}
 	first := scout.Whoami()
-	must(t, first.Map != nil, "the map was not kept")
-	list(t, "words", words(first.Since.Addressed), word)
+	assert(t, first.Map != nil, "the map was not kept")
+	equalList(t, "words", words(first.Since.Addressed), word)
 
-	same(t, "waiting after a program acks", program.Ack().Waiting, 0)
+	equal(t, "waiting after a program acks", program.Ack().Waiting, 0)
 }
 
 func TestANewHandStartsAtThePresentWithTheUnhandledWords(t *testing.T) {
@@ -179,9 +179,9 @@ func TestANewHandStartsAtThePresentWithTheUnhandledWords(t *testing.T) {
 	b.Owner.Post("all-hands", "old talk")
 
 	first := one.Hand("new").Whoami()
-	list(t, "words", words(first.Since.Addressed), shown, unseen)
-	list(t, "previews", first.Since.Followed)
-	same(t, "waiting", first.Waiting, 2)
+	equalList(t, "words", words(first.Since.Addressed), shown, unseen)
+	equalList(t, "previews", first.Since.Followed)
+	equal(t, "waiting", first.Waiting, 2)
 }
 
 func TestACallWithNoNewsWritesNothing(t *testing.T) {
@@ -218,7 +218,7 @@ func TestAPostAndItsNewsShareOneCommit(t *testing.T) {
 	boardtest.Eventually(t, "a post with news takes one commit", func() bool {
 		word := say(b.Owner, "general", "@scout news")
 		before := b.Commits()
-		list(t, "words", words(scout.Post("deploys", "hello").Since.Addressed), word)
+		equalList(t, "words", words(scout.Post("deploys", "hello").Since.Addressed), word)
 		return b.Commits() == before+1
 	})
 }

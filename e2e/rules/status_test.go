@@ -17,9 +17,9 @@ func clearStatus(c *Caller) []string {
 
 func TestEachHandHasOneStatusThatTheBoardSees(t *testing.T) {
 	b := start(t)
-	one, two := pair(b, "scout")
+	one, two := twoHands(b, "scout")
 	one.Status("replaced")
-	same(t, "the status", one.Status("writing").Status, wire.Status{Text: "writing", ExpiresAt: b.Now().Add(time.Hour)})
+	equal(t, "the status", one.Status("writing").Status, wire.Status{Text: "writing", ExpiresAt: b.Now().Add(time.Hour)})
 	two.Status("testing")
 	b.Restart()
 	lines := map[string]string{}
@@ -28,7 +28,7 @@ func TestEachHandHasOneStatusThatTheBoardSees(t *testing.T) {
 			lines[h.Name] = h.Status.Text
 		}
 	}
-	same(t, "lines", lines, map[string]string{one.Name(): "writing", two.Name(): "testing"})
+	equal(t, "lines", lines, map[string]string{one.Name(): "writing", two.Name(): "testing"})
 }
 
 func TestABadStatusChangesNothing(t *testing.T) {
@@ -48,14 +48,14 @@ func TestABadStatusChangesNothing(t *testing.T) {
 		} {
 			setStatus(scout, body).Refused(422, "invalid")
 		}
-		namesLimit(t, setStatus(scout, M{"text": strings.Repeat("x", 201)}).Refused(422, "invalid").Detail, 200)
-		namesLimit(t, setStatus(scout, M{"holds": []string{strings.Repeat("x", 201)}}).Refused(422, "invalid").Detail, 200)
-		namesLimit(t, setStatus(scout, M{"holds": keys}).Refused(422, "invalid").Detail, 20)
-		namesLimit(t, setStatus(scout, M{"ttl": 86401}).Refused(422, "invalid").Detail, 86400)
+		mentionsLimit(t, setStatus(scout, M{"text": strings.Repeat("x", 201)}).Refused(422, "invalid").Detail, 200)
+		mentionsLimit(t, setStatus(scout, M{"holds": []string{strings.Repeat("x", 201)}}).Refused(422, "invalid").Detail, 200)
+		mentionsLimit(t, setStatus(scout, M{"holds": keys}).Refused(422, "invalid").Detail, 20)
+		mentionsLimit(t, setStatus(scout, M{"ttl": 86401}).Refused(422, "invalid").Detail, 86400)
 	})
 }
 
-func TestALineThatHasEndedIsReturnedByNoRoute(t *testing.T) {
+func TestAStatusThatHasEndedIsReturnedByNoRoute(t *testing.T) {
 	t.Parallel()
 	for how, end := range map[string]func(*Board, *Caller){
 		"replaced": func(_ *Board, c *Caller) { setStatus(c, M{"text": "something else", "holds": []string{}}).OK() },
@@ -79,48 +79,48 @@ func TestALineThatHasEndedIsReturnedByNoRoute(t *testing.T) {
 	}
 }
 
-func TestPartOfALineCanBeGivenAlone(t *testing.T) {
+func TestAStatusCanBeUpdatedInPart(t *testing.T) {
 	b := start(t)
 	scout := hand(b.Agent("scout"), "one")
 	put := func(body M) wire.StatusSet { return as[wire.StatusSet](setStatus(scout, body)) }
 	contains(t, "a line made from keys", put(M{"holds": []string{"db", "cache"}}).Status.Text, "db", "cache")
 
 	kept := scout.Status("migrating", "DB", "queue")
-	list(t, "released by a new line", kept.Released, "cache")
+	equalList(t, "released by a new line", kept.Released, "cache")
 	b.Advance(time.Minute)
 	renewed := put(M{"ttl": 7200})
-	same(t, "renewed", renewed.Status, wire.Status{Text: "migrating", Holds: kept.Status.Holds, ExpiresAt: b.Now().Add(2 * time.Hour)})
-	list(t, "released by renewing", renewed.Released)
+	equal(t, "renewed", renewed.Status, wire.Status{Text: "migrating", Holds: kept.Status.Holds, ExpiresAt: b.Now().Add(2 * time.Hour)})
+	equalList(t, "released by renewing", renewed.Released)
 
 	narrowed := put(M{"holds": []string{"db"}})
-	same(t, "text with holds alone", narrowed.Status.Text, "migrating")
-	list(t, "released by holds alone", narrowed.Released, "queue")
+	equal(t, "text with holds alone", narrowed.Status.Text, "migrating")
+	equalList(t, "released by holds alone", narrowed.Released, "queue")
 	put(M{"ttl": 7200})
 	worded := put(M{"text": "half way"})
-	same(t, "after text alone", worded.Status, wire.Status{Text: "half way", Holds: []string{"db"}, ExpiresAt: b.Now().Add(2 * time.Hour)})
-	list(t, "released by text alone", worded.Released)
-	list(t, "released by null", put(M{"text": "nearly", "holds": nil}).Released)
+	equal(t, "after text alone", worded.Status, wire.Status{Text: "half way", Holds: []string{"db"}, ExpiresAt: b.Now().Add(2 * time.Hour)})
+	equalList(t, "released by text alone", worded.Released)
+	equalList(t, "released by null", put(M{"text": "nearly", "holds": nil}).Released)
 
 	scout.Status("again", "db")
-	list(t, "released by no holds", put(M{"holds": []string{}}).Released, "db")
+	equalList(t, "released by no holds", put(M{"holds": []string{}}).Released, "db")
 	scout.Status("and again", "db")
-	list(t, "released by clearing", clearStatus(scout), "db")
-	list(t, "released by clearing nothing", clearStatus(scout))
+	equalList(t, "released by clearing", clearStatus(scout), "db")
+	equalList(t, "released by clearing nothing", clearStatus(scout))
 
 	put(M{"text": "brief", "ttl": 1})
 	b.Advance(2 * time.Second)
 	setStatus(scout, M{"ttl": 60}).Refused(422, "invalid")
 }
 
-func TestALineMadeFromKeysFollowsThem(t *testing.T) {
+func TestAStatusMadeFromKeysFollowsThem(t *testing.T) {
 	b := start(t)
 	scout := hand(b.Agent("scout"), "one")
 	setStatus(scout, M{"holds": []string{"migration-028"}}).OK()
 	line := as[wire.StatusSet](setStatus(scout, M{"holds": []string{"migration-029"}})).Status.Text
 	contains(t, "the line", line, "migration-029")
 	omits(t, "the line", line, "migration-028")
-	list(t, "released", as[wire.StatusSet](setStatus(scout, M{"holds": []string{}})).Released, "migration-029")
-	must(t, new(scout.Whoami()).OwnStatus() == nil, "a line that was only its keys outlived them")
+	equalList(t, "released", as[wire.StatusSet](setStatus(scout, M{"holds": []string{}})).Released, "migration-029")
+	assert(t, new(scout.Whoami()).OwnStatus() == nil, "a line that was only its keys outlived them")
 }
 
 func TestAStatusAKeyOrATopicWithACredentialIsRefused(t *testing.T) {
@@ -135,12 +135,12 @@ func TestAStatusAKeyOrATopicWithACredentialIsRefused(t *testing.T) {
 }
 
 func steps(c *Caller) []string {
-	return each(c.Since().Steps, func(s wire.Step) string { return strings.TrimSpace(s.Kind + " " + s.From + " " + s.Text) })
+	return collect(c.Since().Steps, func(s wire.Step) string { return strings.TrimSpace(s.Kind + " " + s.From + " " + s.Text) })
 }
 
 func TestStepsComeFromSiblingsTheProjectAndPeople(t *testing.T) {
 	b := start(t)
-	me, sibling := pair(b, "claude-shop")
+	me, sibling := twoHands(b, "claude-shop")
 	mate, outsider, loner, otherLoner := b.Agent("codex-shop"), b.Agent("codex-billing"), b.Agent("scout"), b.Agent("pilot")
 	me.Status("mine")
 	sibling.Status("superseded")
@@ -150,17 +150,17 @@ func TestStepsComeFromSiblingsTheProjectAndPeople(t *testing.T) {
 	otherLoner.Status("alone")
 	b.Owner.Status("at lunch")
 
-	set(t, "steps", each(me.Since().Steps, func(s wire.Step) string { return text(s) }),
+	equalSet(t, "steps", collect(me.Since().Steps, func(s wire.Step) string { return text(s) }),
 		text(wire.Step{Kind: "status", From: "claude-shop", Hand: sibling.Name(), Text: "writing", Holds: []string{"api"}}),
 		text(wire.Step{Kind: "status", From: "codex-shop", Hand: mate.Name(), Text: "testing"}),
 		text(wire.Step{Kind: "status", From: "ada", Human: true, Hand: b.Owner.Name(), Text: "at lunch"}))
-	list(t, "steps, again", steps(me))
-	list(t, "steps with no project", steps(loner), "status ada at lunch")
+	equalList(t, "steps, again", steps(me))
+	equalList(t, "steps with no project", steps(loner), "status ada at lunch")
 
 	mate.Status("nearly done")
 	clearStatus(mate)
-	list(t, "steps after clearing", steps(me), "cleared codex-shop")
+	equalList(t, "steps after clearing", steps(me), "cleared codex-shop")
 	clearStatus(mate)
-	list(t, "steps after clearing nothing", steps(me))
-	list(t, "steps for a new hand", steps(me.Hand("new")))
+	equalList(t, "steps after clearing nothing", steps(me))
+	equalList(t, "steps for a new hand", steps(me.Hand("new")))
 }

@@ -21,15 +21,15 @@ func TestEveryDurableEventIsSentLiveAndReplayedAlike(t *testing.T) {
 	expect := func(name string) boardtest.Event {
 		t.Helper()
 		e := live.Next(name)
-		must(t, e.Seq > 0, "%s has no id", name)
+		assert(t, e.Seq > 0, "%s has no id", name)
 		return e
 	}
 	gone := say(b.Owner, "deploys", "hello")
 	want := []boardtest.Event{expect("channel.created")}
-	same(t, "a message's id", expect("message.created").Seq, gone)
+	equal(t, "a message's id", expect("message.created").Seq, gone)
 	b.Owner.Do("PATCH /v1/channels/deploys", M{"topic": "what ships"}).OK()
 	want = append(want, expect("channel.updated"))
-	same(t, "the topic", want[1].Channel.Topic, "what ships")
+	equal(t, "the topic", want[1].Channel.Topic, "what ships")
 	b.Owner.Delete(gone)
 	want = append(want, expect("message.deleted"))
 	archive(b, "deploys")
@@ -49,12 +49,12 @@ func TestEveryDurableEventIsSentLiveAndReplayedAlike(t *testing.T) {
 	b.Restart()
 	replay := durable(b.Owner.Stream(fmt.Sprint("after=", from)).Through(last))
 	for i, e := range replay[1:] {
-		must(t, e.Seq > replay[i].Seq, "%s has seq %d after %d", e.Name, e.Seq, replay[i].Seq)
+		assert(t, e.Seq > replay[i].Seq, "%s has seq %d after %d", e.Name, e.Seq, replay[i].Seq)
 	}
 	for _, e := range want {
-		must(t, slices.ContainsFunc(replay, func(r boardtest.Event) bool { return r.Name == e.Name && r.Seq == e.Seq }), "%s was not replayed", e.Name)
+		assert(t, slices.ContainsFunc(replay, func(r boardtest.Event) bool { return r.Name == e.Name && r.Seq == e.Seq }), "%s was not replayed", e.Name)
 	}
-	must(t, named(replay, "actor.joined")[0].Actor.RetiredAt != nil, "the replay does not give the actor as it stands now")
+	assert(t, eventsNamed(replay, "actor.joined")[0].Actor.RetiredAt != nil, "the replay does not give the actor as it stands now")
 }
 
 func TestAStreamStartsAtThePresentUnlessAskedOtherwise(t *testing.T) {
@@ -64,7 +64,7 @@ func TestAStreamStartsAtThePresentUnlessAskedOtherwise(t *testing.T) {
 	ahead := b.Owner.Stream("after=999999")
 	both := b.Owner.With("Last-Event-ID", fmt.Sprint(said[1])).Stream("after=0")
 	last := say(b.Owner, "general", "new")
-	list(t, "with no position", created(fresh.Through(last)), last)
+	equalList(t, "with no position", created(fresh.Through(last)), last)
 	var fromAhead []string
 	for _, e := range ahead.Through(last) {
 		switch e.Name {
@@ -74,8 +74,8 @@ func TestAStreamStartsAtThePresentUnlessAskedOtherwise(t *testing.T) {
 			fromAhead = append(fromAhead, fmt.Sprint(e.Message.Seq, " ", *e.Message.Body))
 		}
 	}
-	list(t, "from beyond the present", fromAhead, "reset", fmt.Sprint(last, " new"))
-	list(t, "the header outranks after", created(both.Through(last)), said[2], last)
+	equalList(t, "from beyond the present", fromAhead, "reset", fmt.Sprint(last, " new"))
+	equalList(t, "the header outranks after", created(both.Through(last)), said[2], last)
 	b.Owner.Get("/v1/stream?after=soon").Refused(422, "invalid")
 	b.Owner.Get("/v1/stream?channels=nowhere").Refused(404, "not_found")
 }
@@ -90,29 +90,29 @@ func TestChannelsNarrowsAStreamsMessages(t *testing.T) {
 	thread := scout.DM("pilot", "a thread that had not begun").Message.Seq
 	last := say(b.Owner, "deploys", "named")
 
-	list(t, "the whole stream", created(whole.Through(last)), other, thread, last)
+	equalList(t, "the whole stream", created(whole.Through(last)), other, thread, last)
 	events := narrow.Through(last)
-	list(t, "the narrow stream", created(events), thread, last)
-	same(t, "other events still come", named(events, wire.EventChannelCreated)[0].Channel.Name, "billing")
+	equalList(t, "the narrow stream", created(events), thread, last)
+	equal(t, "other events still come", eventsNamed(events, wire.EventChannelCreated)[0].Channel.Name, "billing")
 }
 
 func TestAnEventIsWordedForItsReader(t *testing.T) {
 	b := start(t)
-	one, two := pair(b, "scout")
+	one, two := twoHands(b, "scout")
 	streams := []*boardtest.Stream{one.Stream(""), two.Stream(""), b.Owner.Stream("")}
 	read := func() []string {
-		return each(streams, func(s *boardtest.Stream) string {
+		return collect(streams, func(s *boardtest.Stream) string {
 			e := s.Next(wire.EventMessageCreated)
 			return fmt.Sprint(e.Message.Channel, " ", *e.Addressed)
 		})
 	}
 	b.Owner.DM("scout", "hello")
-	list(t, "a direct message", read(), "@ada true", "@ada true", "@scout false")
-	one.Post("deploys", aim(two)+" over to you")
-	list(t, "a word between siblings", read(), "deploys false", "deploys true", "deploys false")
+	equalList(t, "a direct message", read(), "@ada true", "@ada true", "@scout false")
+	one.Post("deploys", handTag(two)+" over to you")
+	equalList(t, "a word between siblings", read(), "deploys false", "deploys true", "deploys false")
 }
 
-func TestPassingEventsHaveNoIDAndAreNotReplayed(t *testing.T) {
+func TestTransientEventsHaveNoIDAndAreNotReplayed(t *testing.T) {
 	b := start(t)
 	scout := b.Agent("scout")
 	owner := b.Owner.Stream("")
@@ -120,27 +120,27 @@ func TestPassingEventsHaveNoIDAndAreNotReplayed(t *testing.T) {
 		t.Helper()
 		for {
 			if e := owner.Next(name); e.Actor.Handle == "scout" {
-				same(t, "the id of "+name, e.ID, "")
+				equal(t, "the id of "+name, e.ID, "")
 				return e
 			}
 		}
 	}
 	own := scout.Stream("")
-	same(t, "live", about(wire.EventPresence).Actor.Live, true)
+	equal(t, "live", about(wire.EventPresence).Actor.Live, true)
 	scout.Status("working")
-	same(t, "the status", about(wire.EventStatus).Actor.Hands[0].Status.Text, "working")
+	equal(t, "the status", about(wire.EventStatus).Actor.Hands[0].Status.Text, "working")
 
 	b.Owner.Post("deploys", "hello")
 	scout.Read("deploys")
 	read := own.Next(wire.EventRead)
-	must(t, read.ID == "" && read.Channel.Name == "deploys" && read.Channel.Unread == 0, "read came as %s", read.Data)
+	assert(t, read.ID == "" && read.Channel.Name == "deploys" && read.Channel.Unread == 0, "read came as %s", read.Data)
 	own.Close()
-	same(t, "live", about(wire.EventPresence).Actor.Live, false)
+	equal(t, "live", about(wire.EventPresence).Actor.Live, false)
 
 	last := say(b.Owner, "general", "the end")
 	replay := scout.Stream("after=0").Through(last)
-	list(t, "replayed statuses", named(replay, wire.EventStatus))
-	list(t, "replayed reads", named(replay, wire.EventRead))
+	equalList(t, "replayed statuses", eventsNamed(replay, wire.EventStatus))
+	equalList(t, "replayed reads", eventsNamed(replay, wire.EventRead))
 }
 
 func TestAReadEventGoesOnlyToItsOwnActor(t *testing.T) {
@@ -150,17 +150,17 @@ func TestAReadEventGoesOnlyToItsOwnActor(t *testing.T) {
 	own, other := scout.Stream(""), pilot.Stream("")
 	scout.Read("deploys")
 	own.Next(wire.EventRead)
-	list(t, "another actor's read events", named(other.Through(say(b.Owner, "general", "the end")), wire.EventRead))
+	equalList(t, "another actor's read events", eventsNamed(other.Through(say(b.Owner, "general", "the end")), wire.EventRead))
 }
 
 func TestATicketOpensOneStreamAsItsMaker(t *testing.T) {
 	b := start(t)
-	one, two := pair(b, "scout")
+	one, two := twoHands(b, "scout")
 	ticket := func() wire.Ticket {
 		return as[wire.Ticket](one.Scoped("read").Do("POST /v1/stream/tickets", nil).Is(201))
 	}
 	used, late := ticket(), ticket()
-	same(t, "expiresAt", used.ExpiresAt, b.Now().Add(time.Minute))
+	equal(t, "expiresAt", used.ExpiresAt, b.Now().Add(time.Minute))
 	b.Restart()
 	b.Advance(59 * time.Second)
 	stream := b.Bearer("").Stream("ticket=" + used.Ticket)
@@ -169,9 +169,9 @@ func TestATicketOpensOneStreamAsItsMaker(t *testing.T) {
 	b.Bearer("").Get("/v1/stream?ticket=%s", late.Ticket).Refused(401, "unauthorized")
 
 	b.Owner.DM("scout", "beyond the ticket's scopes")
-	word := say(two, "deploys", aim(one)+" for the ticket's hand")
+	word := say(two, "deploys", handTag(one)+" for the ticket's hand")
 	e := stream.Next(wire.EventMessageCreated)
-	must(t, e.Seq == word && *e.Addressed, "the stream gave %s", e.Data)
+	assert(t, e.Seq == word && *e.Addressed, "the stream gave %s", e.Data)
 }
 
 func TestAStreamThatKeepsDroppingMissesAndRepeatsNothing(t *testing.T) {
@@ -193,6 +193,6 @@ func TestAStreamThatKeepsDroppingMissesAndRepeatsNothing(t *testing.T) {
 			stream = stream.Resume()
 		}
 	}
-	sent := each(<-done, func(r *Response) int64 { return as[wire.Posted](r).Message.Seq })
-	same(t, "streamed", got, slices.Sorted(slices.Values(sent)))
+	sent := collect(<-done, func(r *Response) int64 { return as[wire.Posted](r).Message.Seq })
+	equal(t, "streamed", got, slices.Sorted(slices.Values(sent)))
 }

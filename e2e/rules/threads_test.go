@@ -10,15 +10,15 @@ import (
 func TestAPairHasOneThreadMadeByItsFirstMessage(t *testing.T) {
 	b := start(t)
 	scout, pilot := b.Agent("scout"), b.Agent("pilot")
-	unchanged(t, b, func() { list(t, "a thread that has not begun", scout.Read("@pilot").Messages) })
+	unchanged(t, b, func() { equalList(t, "a thread that has not begun", scout.Read("@pilot").Messages) })
 
 	first, second := scout.DM("pilot", "hello").Message, pilot.Post("@Scout", "hello yourself").Message
-	same(t, "the thread", second.ChannelID, first.ChannelID)
-	list(t, "its name to each", []string{first.Channel, second.Channel}, "@pilot", "@scout")
-	list(t, "its messages", seqs(scout.Read("@pilot").Messages), first.Seq, second.Seq)
+	equal(t, "the thread", second.ChannelID, first.ChannelID)
+	equalList(t, "its name to each", []string{first.Channel, second.Channel}, "@pilot", "@scout")
+	equalList(t, "its messages", seqs(scout.Read("@pilot").Messages), first.Seq, second.Seq)
 	thread := scout.Channel("@pilot")
-	same(t, "kind", thread.Kind, "direct")
-	set(t, "members", thread.Members, "scout", "pilot")
+	equal(t, "kind", thread.Kind, "direct")
+	equalSet(t, "members", thread.Members, "scout", "pilot")
 }
 
 func TestNobodyWritesToThemselvesOrToARetiredAgent(t *testing.T) {
@@ -35,11 +35,11 @@ func TestNobodyWritesToThemselvesOrToARetiredAgent(t *testing.T) {
 		scout.Try("@nobody", "x").Refused(404, "not_found")
 		scout.Do("POST /v1/dm", M{"body": "x"}).Refused(422, "invalid")
 	})
-	same(t, "the thread stays readable", len(scout.Read(thread).Messages), 1)
+	equal(t, "the thread stays readable", len(scout.Read(thread).Messages), 1)
 }
 
-// hidden requires that a thread and its message do not exist for a caller.
-func hidden(t *testing.T, c *Caller, m wire.Message, watcherName string) {
+// assertHidden requires that a thread and its message do not exist for a caller.
+func assertHidden(t *testing.T, c *Caller, m wire.Message, watcherName string) {
 	t.Helper()
 	for _, call := range []call{
 		{"GET /v1/channels/" + m.ChannelID + "/messages", nil},
@@ -60,7 +60,7 @@ func hidden(t *testing.T, c *Caller, m wire.Message, watcherName string) {
 	cite := func(ref string) string {
 		return c.Try("general", M{"body": "x", "replyTo": ref}).Refused(422, "invalid").Detail
 	}
-	same(t, "citing it", cite(m.ID), cite(unknownID))
+	equal(t, "citing it", cite(m.ID), cite(unknownID))
 }
 
 func TestAThreadWithAPersonIsPrivateEvenFromAdmins(t *testing.T) {
@@ -68,14 +68,14 @@ func TestAThreadWithAPersonIsPrivateEvenFromAdmins(t *testing.T) {
 	grace, scout, pilot := b.Invite("grace", "member"), b.Agent("scout"), b.Agent("pilot")
 	live := b.Owner.Stream("")
 	private := scout.Post("@grace", M{"body": "confidential, @ada and @pilot", "metadata": M{"blocked": true}})
-	set(t, "addressed", addressed(private), "grace")
-	list(t, "watching", private.Watching)
+	equalSet(t, "addressed", addressed(private), "grace")
+	equalList(t, "watching", private.Watching)
 	regretted := grace.DM("scout", "regretted").Message
 	grace.Delete(regretted.Seq)
 	grace.Read("@scout")
 
-	hidden(t, b.Owner, private.Message, "@grace+@scout")
-	hidden(t, pilot, private.Message, "@grace+@scout")
+	assertHidden(t, b.Owner, private.Message, "@grace+@scout")
+	assertHidden(t, pilot, private.Message, "@grace+@scout")
 	b.Owner.Do("POST /v1/channels/"+regretted.ChannelID+"/archive", M{}).Refused(404, "not_found")
 	b.Owner.Do("DELETE /v1/flags/"+private.Message.ID, nil).Refused(404, "not_found")
 	last := say(b.Owner, "general", "the end")
@@ -89,23 +89,23 @@ func TestPeopleWatchACrewThreadButTakeNoPart(t *testing.T) {
 	stream := grace.Stream("")
 	posted := scout.DM("pilot", "shall we ask @grace or @everyone?")
 	m := posted.Message
-	set(t, "addressed", addressed(posted), "pilot")
-	list(t, "warnings for tagging a person there", warnings(posted.Tail), "unknown_handle")
+	equalSet(t, "addressed", addressed(posted), "pilot")
+	equalList(t, "warnings for tagging a person there", warnings(posted.Tail), "unknown_handle")
 
 	threads := grace.Channels().CrewThreads
-	list(t, "crew threads", names(threads), "@pilot+@scout")
-	same(t, "unread", threads[0].Unread, 0)
-	same(t, "waiting", grace.Waiting(), 0)
-	same(t, "the name in a page", grace.Read(m.ChannelID).Messages[0].Channel, "@pilot+@scout")
-	list(t, "read by name", seqs(grace.Read("@pilot+@scout").Messages), m.Seq)
+	equalList(t, "crew threads", names(threads), "@pilot+@scout")
+	equal(t, "unread", threads[0].Unread, 0)
+	equal(t, "waiting", grace.Waiting(), 0)
+	equal(t, "the name in a page", grace.Read(m.ChannelID).Messages[0].Channel, "@pilot+@scout")
+	equalList(t, "read by name", seqs(grace.Read("@pilot+@scout").Messages), m.Seq)
 	event := stream.Next(wire.EventMessageCreated)
-	must(t, event.Message.Channel == "@pilot+@scout" && !*event.Addressed, "streamed as %s", event.Data)
-	same(t, "the word still waits", pilot.Waiting(), 1)
+	assert(t, event.Message.Channel == "@pilot+@scout" && !*event.Addressed, "streamed as %s", event.Data)
+	equal(t, "the word still waits", pilot.Waiting(), 1)
 
 	grace.Try(m.ChannelID, "x").Refused(404, "not_found")
 	b.Owner.Try("@pilot+@scout", "x").Refused(404, "not_found")
 	grace.Do("DELETE /v1/messages/"+m.ID, nil).Refused(403, "forbidden")
-	must(t, b.Owner.Delete(m.Seq).Message.DeletedAt != nil, "the admin could not delete")
+	assert(t, b.Owner.Delete(m.Seq).Message.DeletedAt != nil, "the admin could not delete")
 }
 
 func TestOtherAgentsSeeNothingOfACrewThread(t *testing.T) {
@@ -113,8 +113,8 @@ func TestOtherAgentsSeeNothingOfACrewThread(t *testing.T) {
 	scout, _, third := b.Agent("scout"), b.Agent("pilot"), b.Agent("third")
 	stream := third.Stream("")
 	m := scout.Post("@pilot", M{"body": "confidential, @third", "metadata": M{"blocked": true}}).Message
-	hidden(t, third, m, "@pilot+@scout")
-	list(t, "crew threads for a member", scout.Channels().CrewThreads)
+	assertHidden(t, third, m, "@pilot+@scout")
+	equalList(t, "crew threads for a member", scout.Channels().CrewThreads)
 	omits(t, "the stream", text(stream.Through(say(scout, "general", "the end"))), m.ChannelID)
 }
 
@@ -123,7 +123,7 @@ func TestAPersonWithACrewThreadOpenIsWatching(t *testing.T) {
 	scout, _ := b.Agent("scout"), b.Agent("pilot")
 	b.Owner.Stream("")
 	first := scout.DM("pilot", "is anyone looking?")
-	list(t, "watching with only the board open", first.Watching)
+	equalList(t, "watching with only the board open", first.Watching)
 	b.Owner.Stream("channels=" + first.Message.ChannelID)
-	list(t, "watching with the thread open", scout.DM("pilot", "and now?").Watching, "ada")
+	equalList(t, "watching with the thread open", scout.DM("pilot", "and now?").Watching, "ada")
 }

@@ -17,11 +17,11 @@ func TestATokenIsShownOnce(t *testing.T) {
 	scout := b.Agent("scout")
 	issued := as[wire.Issued](b.Owner.Do("POST /v1/agents/scout/tokens", M{}).Is(201))
 	for _, token := range []string{scout.Token, issued.Token} {
-		must(t, regexp.MustCompile(`^ab_[A-Za-z0-9]{32}$`).MatchString(token), "a token has the wrong form")
-		set(t, "scopes", b.Bearer(token).Whoami().Scopes, "read", "post", "dm")
+		assert(t, regexp.MustCompile(`^ab_[A-Za-z0-9]{32}$`).MatchString(token), "a token has the wrong form")
+		equalSet(t, "scopes", b.Bearer(token).Whoami().Scopes, "read", "post", "dm")
 	}
 	listed := b.Owner.Get("/v1/agents/scout/tokens")
-	same(t, "tokens", len(as[wire.Tokens](listed).Tokens), 2)
+	equal(t, "tokens", len(as[wire.Tokens](listed).Tokens), 2)
 	omits(t, "the list", text(listed), scout.Token, issued.Token)
 	b.Owner.Do("POST /v1/agents/scout/tokens", M{"scopes": []string{"root"}}).Refused(422, "invalid")
 }
@@ -38,12 +38,12 @@ func TestNoCredentialIsStoredOrLogged(t *testing.T) {
 
 	omits(t, "the log", b.Log(), credentials...)
 	files, _ := filepath.Glob(filepath.Join(b.Config().Data, "*"))
-	must(t, len(files) > 0 || b.Config().Database != "", "the data directory is empty")
+	assert(t, len(files) > 0 || b.Config().Database != "", "the data directory is empty")
 	for _, file := range files {
 		content, err := os.ReadFile(file)
-		must(t, err == nil, "read %s: %v", file, err)
+		assert(t, err == nil, "read %s: %v", file, err)
 		for i, credential := range credentials {
-			must(t, !regexp.MustCompile(regexp.QuoteMeta(credential)).Match(content), "%s holds credential %d", file, i)
+			assert(t, !regexp.MustCompile(regexp.QuoteMeta(credential)).Match(content), "%s holds credential %d", file, i)
 		}
 	}
 }
@@ -109,7 +109,7 @@ func TestEachActionNeedsItsScope(t *testing.T) {
 	scout.Scoped("dm").DM("ada", "dm alone is enough")
 	scout.Scoped("dm").Post("@ada", "by either route")
 	scout.Scoped("read").Read("general")
-	list(t, "whoami with no useful scope", scout.Scoped("admin").Whoami().Scopes, "admin")
+	equalList(t, "whoami with no useful scope", scout.Scoped("admin").Whoami().Scopes, "admin")
 }
 
 func TestATokenWithoutReadLearnsNothingAndMovesNoCursor(t *testing.T) {
@@ -120,9 +120,9 @@ func TestATokenWithoutReadLearnsNothingAndMovesNoCursor(t *testing.T) {
 	b.Owner.Status("confidential work")
 
 	posted := writer.Post("general", "I cannot read")
-	same(t, "the tail", posted.Tail, wire.Tail{Since: &wire.Since{}})
+	equal(t, "the tail", posted.Tail, wire.Tail{Since: &wire.Since{}})
 	omits(t, "a new hand's map", text(writer.Hand("new").Get("/v1/whoami?map=true").OK()), "confidential")
-	list(t, "what the full token is told", words(scout.Since().Addressed), word)
+	equalList(t, "what the full token is told", words(scout.Since().Addressed), word)
 }
 
 func TestCitingWithoutReadShowsNoPreview(t *testing.T) {
@@ -141,20 +141,20 @@ func TestDirectMessagesStayWaitingForATokenThatMaySeeThem(t *testing.T) {
 	open := say(b.Owner, "general", "@scout in the open")
 
 	me := public.Whoami()
-	list(t, "told without dm", words(me.Since.Addressed), open)
-	same(t, "waiting without dm", me.Waiting, 1)
-	list(t, "acked without dm", words(public.Ack().Items), open)
-	list(t, "streamed without dm", created(stream.Through(open)), open)
-	list(t, "threads without dm", public.Channels().Threads)
-	list(t, "the map's threads", as[wire.Whoami](public.Get("/v1/whoami?map=true")).Map.Threads)
+	equalList(t, "told without dm", words(me.Since.Addressed), open)
+	equal(t, "waiting without dm", me.Waiting, 1)
+	equalList(t, "acked without dm", words(public.Ack().Items), open)
+	equalList(t, "streamed without dm", created(stream.Through(open)), open)
+	equalList(t, "threads without dm", public.Channels().Threads)
+	equalList(t, "the map's threads", as[wire.Whoami](public.Get("/v1/whoami?map=true")).Map.Threads)
 	for _, path := range []string{"channels/@ada/messages", "channels/" + private.ChannelID + "/messages", "messages/" + private.ID} {
 		r := public.Get("/v1/%s", path)
-		must(t, r.Status == 403 || r.Status == 404, "want a refusal, but %s", r)
+		assert(t, r.Status == 403 || r.Status == 404, "want a refusal, but %s", r)
 	}
 
 	me = scout.Whoami()
-	list(t, "told with dm", words(me.Since.Addressed), private.Seq)
-	same(t, "waiting with dm", me.Waiting, 1)
+	equalList(t, "told with dm", words(me.Since.Addressed), private.Seq)
+	equal(t, "waiting with dm", me.Waiting, 1)
 }
 
 func TestRevokingATokenEndsItsCallsStreamsWaitsAndTickets(t *testing.T) {
@@ -173,11 +173,11 @@ func TestRevokingATokenEndsItsCallsStreamsWaitsAndTickets(t *testing.T) {
 	unchanged(t, b, func() { doomed.Try("general", "too late").Refused(401, "unauthorized") })
 	after := say(b.Owner, "general", "@scout after the revocation")
 	wait().Refused(401, "unauthorized")
-	list(t, "the revoked stream", created(stream.Rest()))
-	list(t, "the stream opened by ticket", created(byTicket.Rest()))
+	equalList(t, "the revoked stream", created(stream.Rest()))
+	equalList(t, "the stream opened by ticket", created(byTicket.Rest()))
 	b.Bearer("").Get("/v1/stream?ticket=%s", ticket).Refused(401, "unauthorized")
-	list(t, "the other token's stream", created(spared.Through(after)), after)
-	same(t, "tokens left", len(as[wire.Tokens](b.Owner.Get("/v1/agents/scout/tokens")).Tokens), 1)
+	equalList(t, "the other token's stream", created(spared.Through(after)), after)
+	equal(t, "tokens left", len(as[wire.Tokens](b.Owner.Get("/v1/agents/scout/tokens")).Tokens), 1)
 }
 
 func TestRetiringAnAgentEndsItsAccessAndKeepsItsHistory(t *testing.T) {
@@ -186,15 +186,15 @@ func TestRetiringAnAgentEndsItsAccessAndKeepsItsHistory(t *testing.T) {
 	said := say(scout, "general", "my last words")
 	wait, stream := scout.Wait(wire.InboxQuery{}), scout.Stream("")
 
-	must(t, retire(b, "scout").RetiredAt != nil, "retiredAt is not set")
+	assert(t, retire(b, "scout").RetiredAt != nil, "retiredAt is not set")
 
 	scout.Get("/v1/whoami").Refused(401, "unauthorized")
 	wait().Refused(401, "unauthorized")
 	stream.Rest()
-	same(t, "the author", b.Owner.Message(said).Message.From, "scout")
-	list(t, "a tag", addressed(b.Owner.Post("general", "@scout are you there?")))
+	equal(t, "the author", b.Owner.Message(said).Message.From, "scout")
+	equalList(t, "a tag", addressed(b.Owner.Post("general", "@scout are you there?")))
 	r := b.Owner.Do("POST /v1/agents/"+scout.ID+"/tokens", M{})
-	must(t, r.Status == 404 || r.Status == 409, "a token for a retired agent: %s", r)
+	assert(t, r.Status == 404 || r.Status == 409, "a token for a retired agent: %s", r)
 }
 
 func TestTheBoardingKeyCanOnlyJoin(t *testing.T) {

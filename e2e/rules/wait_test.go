@@ -8,15 +8,15 @@ import (
 	"aboard/internal/wire"
 )
 
-func woken(wait func() *Response) []int64 { return words(as[wire.Inbox](wait()).Items) }
+func awaitWords(wait func() *Response) []int64 { return words(as[wire.Inbox](wait()).Items) }
 
-// sleeps requires that nothing already on the board ends a wait: the hand goes
+// assertWaitBlocks requires that nothing already on the board ends a wait: the hand goes
 // live, and the word that is sent after that is among those returned.
-func sleeps(t *testing.T, b *Board, c *Caller, before ...int64) {
+func assertWaitBlocks(t *testing.T, b *Board, c *Caller, before ...int64) {
 	t.Helper()
 	wait := c.Wait(wire.InboxQuery{Ack: true})
-	waker := say(b.Owner, "wake-up", aim(c)+" wake up")
-	same(t, "what the wait returned", woken(wait), append(before, waker))
+	waker := say(b.Owner, "wake-up", handTag(c)+" wake up")
+	equal(t, "what the wait returned", awaitWords(wait), append(before, waker))
 }
 
 func TestAWaitReturnsAtOnceIfAWordIsWaiting(t *testing.T) {
@@ -24,7 +24,7 @@ func TestAWaitReturnsAtOnceIfAWordIsWaiting(t *testing.T) {
 	scout := b.Agent("scout")
 	word := say(b.Owner, "general", "@scout hello")
 	scout.Since()
-	list(t, "a word that was shown", words(inbox(scout, M{"wait": 300}).Items), word)
+	equalList(t, "a word that was shown", words(inbox(scout, M{"wait": 300}).Items), word)
 }
 
 func TestOnlyAWordEndsAWait(t *testing.T) {
@@ -37,10 +37,10 @@ func TestOnlyAWordEndsAWait(t *testing.T) {
 	word := say(b.Owner, "general", "@scout hello")
 
 	answer := as[wire.Inbox](wait())
-	list(t, "items", words(answer.Items), word)
-	same(t, "waiting", answer.Waiting, 0)
-	list(t, "previews", previews(answer.Since.Followed), talk)
-	list(t, "words repeated", answer.Since.Addressed)
+	equalList(t, "items", words(answer.Items), word)
+	equal(t, "waiting", answer.Waiting, 0)
+	equalList(t, "previews", previews(answer.Since.Followed), talk)
+	equalList(t, "words repeated", answer.Since.Addressed)
 }
 
 func TestAWaitThatRunsOutAnswersWithTheNews(t *testing.T) {
@@ -48,17 +48,17 @@ func TestAWaitThatRunsOutAnswersWithTheNews(t *testing.T) {
 	scout := b.Agent("scout")
 	talk := say(b.Owner, "all-hands", "talk")
 	answer := inbox(scout, M{"wait": 0.05})
-	list(t, "items", answer.Items)
-	list(t, "previews", previews(answer.Since.Followed), talk)
+	equalList(t, "items", answer.Items)
+	equalList(t, "previews", previews(answer.Since.Followed), talk)
 }
 
 func TestAPlainWordWakesEveryHand(t *testing.T) {
 	b := start(t)
-	one, two := pair(b, "scout")
+	one, two := twoHands(b, "scout")
 	first, second := one.Wait(wire.InboxQuery{Ack: true}), two.Wait(wire.InboxQuery{Ack: true})
 	word := say(b.Owner, "general", "@scout hello")
-	list(t, "the first hand", woken(first), word)
-	list(t, "the second hand", woken(second), word)
+	equalList(t, "the first hand", awaitWords(first), word)
+	equalList(t, "the second hand", awaitWords(second), word)
 }
 
 func TestAfterSkipsTheWordsThatAWaiterKnowsOf(t *testing.T) {
@@ -67,22 +67,22 @@ func TestAfterSkipsTheWordsThatAWaiterKnowsOf(t *testing.T) {
 	known := say(b.Owner, "general", "@scout known")
 	wait := scout.Quiet().Wait(wire.InboxQuery{After: known})
 	fresh := say(b.Owner, "general", "@scout fresh")
-	list(t, "items", woken(wait), fresh)
-	list(t, "told afterwards", words(scout.Since().Addressed), known, fresh)
+	equalList(t, "items", awaitWords(wait), fresh)
+	equalList(t, "told afterwards", words(scout.Since().Addressed), known, fresh)
 }
 
 func TestAWordAimedAtASiblingOrAnsweredByOneEndsNoWait(t *testing.T) {
 	b := start(t)
-	one, two := pair(b, "scout")
+	one, two := twoHands(b, "scout")
 	answered := say(b.Owner, "general", "@scout anyone")
 	one.Reply("general", answered, "done")
-	aimed := say(b.Owner, "deploys", aim(one)+" yours")
+	aimed := say(b.Owner, "deploys", handTag(one)+" yours")
 	b.Advance(5*time.Minute - time.Second)
 
 	timedOut := inbox(two, M{"wait": 0.05})
-	list(t, "listed when the wait runs out", words(timedOut.Items), answered, aimed)
-	same(t, "waiting", timedOut.Waiting, 1)
-	sleeps(t, b, two, answered, aimed)
+	equalList(t, "listed when the wait runs out", words(timedOut.Items), answered, aimed)
+	equal(t, "waiting", timedOut.Waiting, 1)
+	assertWaitBlocks(t, b, two, answered, aimed)
 }
 
 func TestAWordAimedAtASiblingWakesTheOthersInTheEnd(t *testing.T) {
@@ -94,11 +94,11 @@ func TestAWordAimedAtASiblingWakesTheOthersInTheEnd(t *testing.T) {
 	} {
 		t.Run(when, func(t *testing.T) {
 			b := start(t)
-			one, two := pair(b, "scout")
-			aimed := say(b.Owner, "deploys", aim(one)+" yours")
+			one, two := twoHands(b, "scout")
+			aimed := say(b.Owner, "deploys", handTag(one)+" yours")
 			wait := two.Wait(wire.InboxQuery{Wait: 300})
 			then(b, one)
-			list(t, "items", woken(wait), aimed)
+			equalList(t, "items", awaitWords(wait), aimed)
 		})
 	}
 }
@@ -110,7 +110,7 @@ func TestAWordThatATokenMayNotSeeEndsNoWait(t *testing.T) {
 	b.Owner.Post("old-news", "@scout archived")
 	archive(b, "old-news")
 	b.Owner.Delete(say(b.Owner, "general", "@scout deleted"))
-	sleeps(t, b, scout.Scoped("read"))
+	assertWaitBlocks(t, b, scout.Scoped("read"))
 }
 
 func TestAnAbandonedWaitMovesNoCursor(t *testing.T) {
@@ -126,9 +126,9 @@ func TestAnAbandonedWaitMovesNoCursor(t *testing.T) {
 	word := say(b.Owner, "general", "@scout hello")
 
 	me := scout.Whoami()
-	same(t, "waiting", me.Waiting, 1)
-	list(t, "words", words(me.Since.Addressed), word)
-	list(t, "previews", previews(me.Since.Followed), talk)
+	equal(t, "waiting", me.Waiting, 1)
+	equalList(t, "words", words(me.Since.Addressed), word)
+	equalList(t, "previews", previews(me.Since.Followed), talk)
 }
 
 func TestAShutdownAnswersAWaitAndLosesNoNews(t *testing.T) {
@@ -143,7 +143,7 @@ func TestAShutdownAnswersAWaitAndLosesNoNews(t *testing.T) {
 	} else {
 		r.Refused(503, "unavailable")
 	}
-	list(t, "previews, by one answer or the other", previews(told), talk)
+	equalList(t, "previews, by one answer or the other", previews(told), talk)
 }
 
 func TestRestoringAChannelWakesThoseWhoseWordsItHolds(t *testing.T) {
@@ -153,19 +153,19 @@ func TestRestoringAChannelWakesThoseWhoseWordsItHolds(t *testing.T) {
 	archive(b, "deploys")
 	wait := scout.Wait(wire.InboxQuery{Wait: 300})
 	b.Owner.Do("POST /v1/channels/deploys/restore", nil).OK()
-	list(t, "items", woken(wait), word)
+	equalList(t, "items", awaitWords(wait), word)
 }
 
 func TestAWaitSaysWhyItEnded(t *testing.T) {
 	b := start(t)
-	one, two := pair(b, "scout")
-	say(b.Owner, "general", aim(one)+" yours")
-	same(t, "with no wait", one.Inbox().Ended, "")
-	same(t, "for its own word", inbox(one, M{"wait": 300}).Ended, "word")
-	same(t, "for its sibling's", inbox(two, M{"wait": 0.05}).Ended, "timeout")
+	one, two := twoHands(b, "scout")
+	say(b.Owner, "general", handTag(one)+" yours")
+	equal(t, "with no wait", one.Inbox().Ended, "")
+	equal(t, "for its own word", inbox(one, M{"wait": 300}).Ended, "word")
+	equal(t, "for its sibling's", inbox(two, M{"wait": 0.05}).Ended, "timeout")
 	wait := two.Wait(wire.InboxQuery{Wait: 300})
 	b.Restart()
-	same(t, "when the server stops", as[wire.Inbox](wait()).Ended, "restart")
+	equal(t, "when the server stops", as[wire.Inbox](wait()).Ended, "restart")
 }
 
 func TestAPositionPastTheEndSkipsNoWord(t *testing.T) {
@@ -173,6 +173,6 @@ func TestAPositionPastTheEndSkipsNoWord(t *testing.T) {
 	scout := b.Agent("scout")
 	word := say(b.Owner, "general", "@scout hello")
 	answer := inbox(scout, M{"wait": 300, "after": word + 1000})
-	list(t, "items", words(answer.Items), word)
-	list(t, "warnings", warnings(answer.Tail), "past_end")
+	equalList(t, "items", words(answer.Items), word)
+	equalList(t, "warnings", warnings(answer.Tail), "past_end")
 }

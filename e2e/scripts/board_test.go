@@ -30,20 +30,20 @@ type board struct {
 	server       *binary.Server
 	target       atomic.Pointer[url.URL]
 	owner        *client.Client
-	// lose is how many answers to drop once the server has given them.
-	lose atomic.Int32
-	hang atomic.Bool
+	// dropResponses is how many answers to drop once the server has given them.
+	dropResponses atomic.Int32
+	hang          atomic.Bool
 }
 
-// found starts the board for the first time, and sets $URL, $KEY, $DATA and the owner's $TOKEN_ada.
-func (b *board) found(env *testscript.Env) error {
+// bootstrap starts the board for the first time, and sets $URL, $KEY, $DATA and the owner's $TOKEN_ada.
+func (b *board) bootstrap(env *testscript.Env) error {
 	proxy := httptest.NewServer(b)
 	env.Defer(func() { proxy.CloseClientConnections(); proxy.Close() })
 	b.url = proxy.URL
 	if err := b.start(); err != nil {
 		return err
 	}
-	b.owner = &client.Client{URL: b.url, Patience: patience}
+	b.owner = &client.Client{URL: b.url, Patience: timeout}
 	signedIn, err := b.owner.Verify(context.Background(), b.server.Code)
 	if err != nil {
 		return err
@@ -92,10 +92,10 @@ func (b *board) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	proxy.Transport = &http.Transport{DisableKeepAlives: true}
 	proxy.ErrorHandler = func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) }
 	proxy.ModifyResponse = func(res *http.Response) error {
-		if b.lose.Load() == 0 {
+		if b.dropResponses.Load() == 0 {
 			return nil
 		}
-		b.lose.Add(-1)
+		b.dropResponses.Add(-1)
 		_, _ = io.Copy(io.Discard, res.Body)
 		return errors.New("the answer is lost")
 	}
@@ -115,7 +115,7 @@ func boardCommand(ts *testscript.TestScript, _ bool, args []string) {
 	case "hang":
 		b.hang.Store(true)
 	case "lose-answers":
-		b.lose.Store(2)
+		b.dropResponses.Store(2)
 	default:
 		ts.Fatalf("the board cannot %s", args[0])
 	}

@@ -24,18 +24,18 @@ type contract struct {
 	editor bool
 	// events gives the client's name for each moment.
 	events map[string]string
-	// forms gives the output that it takes at each moment, with TEXT for the text.
-	forms    map[string]string
-	describe func(dir string, input object)
-	edit     func(dir, file string) object
+	// outputFormats gives the output that it takes at each moment, with TEXT for the text.
+	outputFormats  map[string]string
+	addCommonInput func(dir string, input object)
+	edit           func(dir, file string) object
 }
 
-func contextForm(event string) string {
+func contextFormat(event string) string {
 	return `{"hookSpecificOutput":{"additionalContext":TEXT,"hookEventName":"` + event + `"}}`
 }
 
-// bothForms has fields for VS Code's own runtime, and again at the top for Copilot's.
-func bothForms(event, before, after string) string {
+// bothFormats has fields for VS Code's own runtime, and again at the top for Copilot's.
+func bothFormats(event, before, after string) string {
 	return `{` + before + `"hookSpecificOutput":{` + before + `"hookEventName":"` + event + `"` + after + `}` + after + `}`
 }
 
@@ -47,7 +47,7 @@ func editBy(tool, field string) func(dir, file string) object {
 
 func inCwd(dir string, input object) { input["cwd"] = dir }
 
-func stamped(dir string, input object) {
+func inCwdWithTimestamp(dir string, input object) {
 	input["cwd"], input["timestamp"] = dir, "2030-01-01T12:00:00Z"
 }
 
@@ -62,10 +62,10 @@ var contracts = map[string]contract{
 	"claude": {
 		mcpFile: ".mcp.json", mcpKey: "mcpServers", hookFile: ".claude/settings.json",
 		chatField: "session_id", chatVariable: "CLAUDE_CODE_SESSION_ID",
-		events: usualEvents, describe: inCwd, edit: editBy("Edit", "file_path"),
-		forms: map[string]string{
-			"start": contextForm("SessionStart"), "prompt": contextForm("UserPromptSubmit"),
-			"after-tool": contextForm("PostToolUse"), "stop": contextForm("Stop"),
+		events: usualEvents, addCommonInput: inCwd, edit: editBy("Edit", "file_path"),
+		outputFormats: map[string]string{
+			"start": contextFormat("SessionStart"), "prompt": contextFormat("UserPromptSubmit"),
+			"after-tool": contextFormat("PostToolUse"), "stop": contextFormat("Stop"),
 			"edit": `{"hookSpecificOutput":{"hookEventName":"PreToolUse"` + denial + `}}`,
 		},
 	},
@@ -75,11 +75,11 @@ var contracts = map[string]contract{
 			"start": "sessionStart", "prompt": "beforeSubmitPrompt", "edit": "preToolUse",
 			"after-tool": "postToolUse", "compact": "preCompact", "stop": "stop",
 		},
-		forms: map[string]string{
+		outputFormats: map[string]string{
 			"start": `{"additional_context":TEXT}`, "after-tool": `{"additional_context":TEXT}`,
 			"edit": `{"agent_message":TEXT,"permission":"deny","user_message":TEXT}`, "stop": `{"followup_message":TEXT}`,
 		},
-		describe: func(dir string, input object) {
+		addCommonInput: func(dir string, input object) {
 			input["workspace_roots"], input["cursor_version"] = []string{dir}, "2.4"
 		},
 		edit: editBy("Write", "file_path"),
@@ -88,13 +88,13 @@ var contracts = map[string]contract{
 		mcpFile: ".vscode/mcp.json", mcpKey: "servers", hookFile: ".github/hooks/aboard.json",
 		chatField: "sessionId", metaField: "vscode.conversationId", editor: true,
 		events: usualEvents,
-		forms: map[string]string{
-			"start":      bothForms("SessionStart", `"additionalContext":TEXT,`, ""),
-			"after-tool": bothForms("PostToolUse", `"additionalContext":TEXT,`, ""),
-			"edit":       bothForms("PreToolUse", "", denial),
-			"stop":       bothForms("Stop", `"decision":"block",`, `,"reason":TEXT`),
+		outputFormats: map[string]string{
+			"start":      bothFormats("SessionStart", `"additionalContext":TEXT,`, ""),
+			"after-tool": bothFormats("PostToolUse", `"additionalContext":TEXT,`, ""),
+			"edit":       bothFormats("PreToolUse", "", denial),
+			"stop":       bothFormats("Stop", `"decision":"block",`, `,"reason":TEXT`),
 		},
-		describe: stamped, edit: editBy("replace_string_in_file", "filePath"),
+		addCommonInput: inCwdWithTimestamp, edit: editBy("replace_string_in_file", "filePath"),
 	},
 }
 
@@ -129,11 +129,11 @@ type handler struct {
 	Hooks            []handler
 }
 
-func (c contract) handlers(moment, tool string) ([]handler, error) {
+func (c contract) handlers(event, tool string) ([]handler, error) {
 	var file struct{ Hooks map[string][]handler }
 	err := readConfig(c.hookFile, &file)
 	var found []handler
-	for _, entry := range file.Hooks[c.events[moment]] {
+	for _, entry := range file.Hooks[c.events[event]] {
 		switch {
 		case entry.Matcher != "" && !regexp.MustCompile("^("+entry.Matcher+")$").MatchString(tool):
 		case c.editor:
@@ -145,12 +145,12 @@ func (c contract) handlers(moment, tool string) ([]handler, error) {
 	return found, err
 }
 
-// understand gives the text in a hook's output, which must have the documented form and nothing more.
-func (c contract) understand(moment, output string) (string, error) {
-	form := strings.ReplaceAll(regexp.QuoteMeta(c.forms[moment]), "TEXT", `("(?:[^"\\]|\\.)*")`)
-	match := regexp.MustCompile("^" + form + "\n$").FindStringSubmatch(output)
+// parseHookOutput gives the text in a hook's output, which must have the documented form and nothing more.
+func (c contract) parseHookOutput(event, output string) (string, error) {
+	format := strings.ReplaceAll(regexp.QuoteMeta(c.outputFormats[event]), "TEXT", `("(?:[^"\\]|\\.)*")`)
+	match := regexp.MustCompile("^" + format + "\n$").FindStringSubmatch(output)
 	if len(match) < 2 {
-		return "", fmt.Errorf("at %s the client does not take %s", moment, output)
+		return "", fmt.Errorf("at %s the client does not take %s", event, output)
 	}
 	var text string
 	err := json.Unmarshal([]byte(match[1]), &text)

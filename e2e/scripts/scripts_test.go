@@ -15,11 +15,11 @@ import (
 	"aboard/e2e/binary"
 )
 
-// patience bounds every wait. A script that passes never uses it up.
-const patience = time.Minute
+// timeout bounds every wait. A script that passes never uses it up.
+const timeout = time.Minute
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"stand-in": standIn})
+	testscript.Main(m, map[string]func(){"stand-in": fakeClientMain})
 }
 
 func TestScripts(t *testing.T) {
@@ -57,7 +57,7 @@ func prepare(env *testscript.Env, program string) error {
 		"XDG_CONFIG_HOME": filepath.Join(home, ".config"),
 		"PATH":            bin + string(filepath.ListSeparator) + env.Getenv("PATH"),
 		// A loaded machine must not make a hook give up.
-		"ABOARD_HOOK_TIMEOUT": patience.String(),
+		"ABOARD_HOOK_TIMEOUT": timeout.String(),
 		"GIT_CONFIG_NOSYSTEM": "1",
 	} {
 		env.Setenv(name, value)
@@ -71,7 +71,7 @@ func prepare(env *testscript.Env, program string) error {
 	b := &board{program: program, dir: env.WorkDir}
 	env.Values[boardKey{}], env.Values[sessionsKey{}] = b, map[string]*session{}
 	env.Defer(b.stop)
-	return b.found(env)
+	return b.bootstrap(env)
 }
 
 // capture NAME PATTERN sets a variable to what the pattern's group matches in the last output.
@@ -86,7 +86,7 @@ func captureCommand(ts *testscript.TestScript, _ bool, args []string) {
 // await PATTERN COMMAND… repeats a command until it prints a match, or with ! until it prints none.
 func awaitCommand(ts *testscript.TestScript, neg bool, args []string) {
 	pattern := regexp.MustCompile("(?m)" + args[0])
-	for deadline := time.Now().Add(patience); ts.Exec(args[1], args[2:]...) != nil || pattern.MatchString(ts.ReadFile("stdout")) == neg; {
+	for deadline := time.Now().Add(timeout); ts.Exec(args[1], args[2:]...) != nil || pattern.MatchString(ts.ReadFile("stdout")) == neg; {
 		if time.Now().After(deadline) {
 			ts.Fatalf("gave up waiting on %#q", args[0])
 		}

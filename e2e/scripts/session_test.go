@@ -15,27 +15,27 @@ type sessionsKey struct{}
 
 // session is a running stand-in for an agent's client.
 type session struct {
-	cmd     *exec.Cmd
-	orders  io.WriteCloser
-	results *json.Decoder
+	cmd      *exec.Cmd
+	commands io.WriteCloser
+	results  *json.Decoder
 }
 
 // session NAME start CLIENT starts a stand-in, and session NAME kill ends it
 // with no warning. Any other order goes to the stand-in, which lists them.
 func sessionCommand(ts *testscript.TestScript, neg bool, args []string) {
 	sessions := ts.Value(sessionsKey{}).(map[string]*session)
-	name, order := args[0], args[1:]
-	if order[0] == "start" {
-		sessions[name] = startSession(ts, order[1])
+	name, command := args[0], args[1:]
+	if command[0] == "start" {
+		sessions[name] = startSession(ts, command[1])
 	}
 	s := sessions[name]
-	if order[0] == "kill" {
+	if command[0] == "kill" {
 		s.kill()
 		return
 	}
-	defer time.AfterFunc(patience, func() { _ = s.cmd.Process.Kill() }).Stop()
-	var got outcome
-	ts.Check(json.NewEncoder(s.orders).Encode(order))
+	defer time.AfterFunc(timeout, func() { _ = s.cmd.Process.Kill() }).Stop()
+	var got commandResult
+	ts.Check(json.NewEncoder(s.commands).Encode(command))
 	ts.Check(s.results.Decode(&got))
 	fmt.Fprint(ts.Stdout(), got.Stdout)
 	fmt.Fprint(ts.Stderr(), got.Stderr)
@@ -50,7 +50,7 @@ func startSession(ts *testscript.TestScript, client string) *session {
 	for name := range strings.FieldsSeq("HOME XDG_CONFIG_HOME PATH WORK ABOARD_HOOK_TIMEOUT GIT_CONFIG_NOSYSTEM CLAUDE_CODE_ENTRYPOINT") {
 		s.cmd.Env = append(s.cmd.Env, name+"="+ts.Getenv(name))
 	}
-	s.orders, _ = s.cmd.StdinPipe()
+	s.commands, _ = s.cmd.StdinPipe()
 	results, _ := s.cmd.StdoutPipe()
 	s.results = json.NewDecoder(results)
 	ts.Check(s.cmd.Start())
@@ -65,6 +65,6 @@ func (s *session) kill() {
 
 // quit lets the stand-in end what it started, so that nothing writes to a directory that is being removed.
 func (s *session) quit() {
-	_ = s.orders.Close()
+	_ = s.commands.Close()
 	_ = s.cmd.Wait()
 }

@@ -103,7 +103,7 @@ func TestLoopbackIsRefusedUnlessItIsAllowed(t *testing.T) {
 
 	byName := subscribe(t, b.Owner, M{"url": strings.Replace(r.url(), "127.0.0.1", "localhost", 1)}, "message.created")
 	contains(t, byName.test().Problem, "--webhook-allow")
-	equal(t, len(r.arrivals), 0)
+	equal(t, len(r.requests), 0)
 }
 
 func TestARedirectIsNotFollowed(t *testing.T) {
@@ -113,13 +113,13 @@ func TestARedirectIsNotFollowed(t *testing.T) {
 	d := h.test()
 	equal(t, d.State, "failed")
 	contains(t, d.Problem, "307", "Redirects are not followed")
-	equal(t, len(elsewhere.arrivals), 0)
+	equal(t, len(elsewhere.requests), 0)
 }
 
 func TestOnlyThisBoardsAdminsTouchItsHooks(t *testing.T) {
 	b := start(t)
 	scout, member, stranger := b.Agent("scout"), b.Invite("bob", "member"), b.Another("zed").Owner
-	h, in := subscribe(t, b.Owner, nil, "message.created"), openHook(t, b.Owner, M{"name": "CI"})
+	h, in := subscribe(t, b.Owner, nil, "message.created"), createInboundHook(t, b.Owner, M{"name": "CI"})
 	for route, body := range map[string]any{
 		"DELETE " + h.path: nil, "PATCH " + h.path: M{"enabled": false}, "POST " + h.path + "/test": nil, "GET " + h.path + "/deliveries": nil,
 		"POST " + h.path + "/deliveries/" + h.test().ID + "/replay": nil, "DELETE /v1/inbound-hooks/" + in.ID: nil,
@@ -129,19 +129,19 @@ func TestOnlyThisBoardsAdminsTouchItsHooks(t *testing.T) {
 		stranger.Do(route, body).Refused(404, fault.NotFound)
 	}
 	equal(t, len(boardtest.As[wire.Webhooks](stranger.Get("/v1/webhooks")).Webhooks), 0)
-	equal(t, len(h.arrivals), 1)
+	equal(t, len(h.requests), 1)
 }
 
 func TestRemovingAPersonEndsTheirHooks(t *testing.T) {
 	b := start(t)
 	grace := b.Invite("grace", "admin")
 	theirs, kept := subscribe(t, grace, nil, "message.created"), subscribe(t, b.Owner, nil, "message.created")
-	in := openHook(t, grace, M{"name": "CI"})
+	in := createInboundHook(t, grace, M{"name": "CI"})
 	b.Owner.Do("DELETE /v1/people/grace", nil).OK()
 	b.Owner.Post("general", "afterwards")
 
 	kept.expect("message.created afterwards")
 	b.Owner.Get("%s/deliveries", theirs.path).Refused(404, fault.NotFound)
-	equal(t, len(theirs.arrivals), 0)
+	equal(t, len(theirs.requests), 0)
 	in.send("hello").Refused(404, fault.NotFound)
 }

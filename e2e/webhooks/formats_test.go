@@ -55,7 +55,7 @@ func TestAPushSaysWhoIsBlockedAndWhere(t *testing.T) {
 	equal(t, got.Get("X-Title"), "@scout to @ada in a direct thread")
 	equal(t, got.Get("X-Priority"), "3")
 
-	openHook(t, b.Owner, M{"name": "Bâtisseur 船", "channel": "deploys"}).send("Green").Is(202)
+	createInboundHook(t, b.Owner, M{"name": "Bâtisseur 船", "channel": "deploys"}).send("Green").Is(202)
 	title, err := new(mime.WordDecoder).DecodeHeader(h.next().Get("X-Title"))
 	equal(t, err, nil)
 	equal(t, title, "Bâtisseur 船 (webhook) in #deploys")

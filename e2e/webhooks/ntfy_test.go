@@ -72,7 +72,7 @@ func TestARealNtfyServerShowsThePush(t *testing.T) {
 	seq := scout.Post("deploys", blocked(strings.Repeat("🚢", 4000))).Message.Seq
 	h.await(seq, "delivered", 1)
 	name := strings.Repeat("Bâtisseur 船 ", 4) + "!"
-	openHook(t, b.Owner, M{"name": name, "channel": "deploys"}).send("Green").Is(202)
+	createInboundHook(t, b.Owner, M{"name": name, "channel": "deploys"}).send("Green").Is(202)
 
 	var pushes []string
 	boardtest.Eventually(t, "ntfy has both", func() bool {

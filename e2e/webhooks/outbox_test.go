@@ -29,7 +29,7 @@ func TestAReceiverThatFailsAndRecoversGetsTheSameDelivery(t *testing.T) {
 			lacks(t, string(b.Owner.Get("/v1/webhooks").Body)+string(b.Owner.Get("%s/deliveries", h.path).Body), secretPath, "tk_hush", h.secret)
 			h.answer(http.StatusNoContent)
 		}
-		elapse(b, 2*pause)
+		advanceClock(b, 2*pause)
 		again := h.next()
 		equal(t, again.id(), first.id())
 		equal(t, again.body, first.body)
@@ -50,9 +50,9 @@ func TestAnUnreachableReceiverIsExplainedWithoutItsURL(t *testing.T) {
 	lacks(t, b.Log(), secretPath)
 }
 
-func TestRetryAfterRestsTheWholeWebhook(t *testing.T) {
+func TestRetryAfterPausesTheWholeWebhook(t *testing.T) {
 	b := start(t)
-	h, witness := subscribe(t, b.Owner, nil, "message.created"), subscribe(t, b.Owner, nil, "message.created")
+	h, control := subscribe(t, b.Owner, nil, "message.created"), subscribe(t, b.Owner, nil, "message.created")
 	h.answer(http.StatusTooManyRequests, "Retry-After", "600")
 	first := b.Owner.Post("general", "one").Message.Seq
 	equal(t, h.await(first, "pending", 1).NextAt.Sub(b.Now()), 10*time.Minute)
@@ -62,9 +62,9 @@ func TestRetryAfterRestsTheWholeWebhook(t *testing.T) {
 	b.Advance(599 * time.Second)
 	second := b.Owner.Post("general", "two").Message.Seq
 	h.await(second, "pending", 0)
-	witness.await(second, "delivered", 1)
-	equal(t, len(h.arrivals), 0)
-	elapse(b, time.Second)
+	control.await(second, "delivered", 1)
+	equal(t, len(h.requests), 0)
+	advanceClock(b, time.Second)
 	h.await(first, "delivered", 2)
 	h.await(second, "delivered", 1)
 }
@@ -113,21 +113,21 @@ func TestLastingFailureIsShownGivenUpOnAndFinallyDisabled(t *testing.T) {
 	seq := b.Owner.Post("general", "one").Message.Seq
 	h.await(seq, "pending", 1)
 	equal(t, len(b.Owner.Whoami().Warnings), 0)
-	elapse(b, 5*time.Hour)
+	advanceClock(b, 5*time.Hour)
 	h.await(seq, "pending", 2)
 	contains(t, fmt.Sprint(b.Owner.Whoami().Warnings), "ntfy webhook to 127.0.0.1", "503")
-	elapse(b, time.Hour)
+	advanceClock(b, time.Hour)
 	h.await(seq, "failed", 3)
 
 	// A flood makes the receiver no more attempts than a trickle does.
 	for i := range 20 {
 		seq = b.Owner.Post("general", fmt.Sprint("flood ", i)).Message.Seq
 	}
-	boardtest.Eventually(t, "ten attempts have failed", func() bool { return len(h.arrivals) == 10 })
+	boardtest.Eventually(t, "ten attempts have failed", func() bool { return len(h.requests) == 10 })
 	boardtest.Eventually(t, "the webhook rests", func() bool { return h.await(seq, "pending", 0).NextAt.After(b.Now()) })
-	equal(t, len(h.arrivals), 10)
+	equal(t, len(h.requests), 10)
 
-	elapse(b, 5*24*time.Hour)
+	advanceClock(b, 5*24*time.Hour)
 	h.await(seq, "failed", 0)
 	equal(t, h.state().State, "disabled")
 	equal(t, h.state().Pending, 0)
@@ -144,10 +144,10 @@ func TestDeletionAndRedactionReachARetry(t *testing.T) {
 	b.Owner.Do("POST /v1/redactions", M{"text": "hunter2hunter2"}).OK()
 
 	h.answer(http.StatusOK)
-	elapse(b, time.Minute)
+	advanceClock(b, time.Minute)
 	h.expect("message.created it is [redacted]")
 	equal(t, h.replay(h.await(deleted, "cancelled", 1).ID).State, "cancelled")
-	equal(t, len(h.arrivals), 0)
+	equal(t, len(h.requests), 0)
 }
 
 func TestAReceiverThatHangsDelaysNothingAndLosesNothingAtARestart(t *testing.T) {
@@ -207,7 +207,7 @@ func burst(t *testing.T, b, second *boardtest.Board) {
 
 func TestARemovedOrDisabledWebhookSendsNoMore(t *testing.T) {
 	b := start(t)
-	removed, disabled, witness := subscribe(t, b.Owner, nil, "message.created"), subscribe(t, b.Owner, nil, "message.created"), subscribe(t, b.Owner, nil, "message.created")
+	removed, disabled, control := subscribe(t, b.Owner, nil, "message.created"), subscribe(t, b.Owner, nil, "message.created"), subscribe(t, b.Owner, nil, "message.created")
 	for _, h := range []*hook{removed, disabled} {
 		h.answer(http.StatusInternalServerError)
 	}
@@ -221,6 +221,6 @@ func TestARemovedOrDisabledWebhookSendsNoMore(t *testing.T) {
 	equal(t, len(b.Owner.Whoami().Warnings), 0)
 
 	b.Advance(time.Minute)
-	witness.await(b.Owner.Post("general", "two").Message.Seq, "delivered", 1)
-	equal(t, len(removed.arrivals)+len(disabled.arrivals), 2)
+	control.await(b.Owner.Post("general", "two").Message.Seq, "delivered", 1)
+	equal(t, len(removed.requests)+len(disabled.requests), 2)
 }

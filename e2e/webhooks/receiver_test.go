@@ -62,33 +62,33 @@ func decode[V any](t *testing.T, text string) (v V) {
 
 func blocked(body string) M { return M{"body": body, "metadata": M{"blocked": true}} }
 
-// arrival is a request as a receiver saw it.
-type arrival struct {
+// receivedRequest is a request as a receiver saw it.
+type receivedRequest struct {
 	http.Header
 	uri, body string
 }
 
-func (a arrival) id() string { return a.Get("Webhook-Id") }
+func (a receivedRequest) id() string { return a.Get("Webhook-Id") }
 
 // receiver is the far end of a webhook.
 type receiver struct {
 	t        *testing.T
 	server   *httptest.Server
-	arrivals chan arrival
+	requests chan receivedRequest
 
 	mu     sync.Mutex
 	handle http.HandlerFunc
 }
 
 func listen(t *testing.T) *receiver {
-	r := &receiver{t: t, arrivals: make(chan arrival, 1000)}
+	r := &receiver{t: t, requests: make(chan receivedRequest, 1000)}
 	r.answer(http.StatusOK)
 	r.server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		body, _ := io.ReadAll(request.Body)
 		r.mu.Lock()
 		handle := r.handle
 		r.mu.Unlock()
-		r.arrivals <- arrival{request.Header, request.RequestURI, string(body)}
+		r.requests <- receivedRequest{request.Header, request.RequestURI, string(body)}
 		handle(w, request)
 	}))
 	t.Cleanup(func() {
@@ -125,14 +125,14 @@ func (r *receiver) hang() {
 	})
 }
 
-func (r *receiver) next() arrival {
+func (r *receiver) next() receivedRequest {
 	r.t.Helper()
 	select {
-	case a := <-r.arrivals:
+	case a := <-r.requests:
 		return a
 	case <-time.After(boardtest.Patience):
 		r.t.Fatal("nothing arrived")
-		return arrival{}
+		return receivedRequest{}
 	}
 }
 
@@ -203,8 +203,8 @@ func (h *hook) replay(id string) wire.Delivery {
 	return boardtest.As[wire.OneDelivery](h.admin.Do("POST "+h.path+"/deliveries/"+id+"/replay", nil)).Delivery
 }
 
-// elapse moves the clock. A note wakes the senders, and is no event of theirs.
-func elapse(b *boardtest.Board, d time.Duration) {
+// advanceClock moves the clock. A note wakes the senders, and is no event of theirs.
+func advanceClock(b *boardtest.Board, d time.Duration) {
 	b.Advance(d)
 	b.Owner.Do("POST /v1/memory", M{"text": "It is " + b.Now().String()}).OK()
 }

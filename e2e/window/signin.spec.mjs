@@ -23,7 +23,7 @@ const test = base.extend({
   flags: async ({ smtp }, use) => use(["--smtp", smtp.url]),
 });
 
-async function letter(smtp, to) {
+async function emailedLink(smtp, to) {
   await expect.poll(() => smtp.links.get(to)).toBeTruthy();
   return smtp.links.get(to);
 }
@@ -46,7 +46,7 @@ test("an emailed link survives a scanner, works once, and leads where the person
   await page.getByLabel("Email address").fill("Ada@Example.com");
   await page.keyboard.press("Enter");
   await expect(page.getByRole("status")).toContainText("on its way");
-  const link = await letter(smtp, "ada@example.com");
+  const link = await emailedLink(smtp, "ada@example.com");
 
   const scanner = await context.newPage();
   await scanner.goto(link, { waitUntil: "networkidle" });
@@ -81,7 +81,7 @@ test("an invited member comes in by email, has no admin pages, and is put out on
   await expect(row).toContainText("member");
 
   const guest = await (await browser.newContext()).newPage();
-  await enter(guest, await letter(smtp, "grace@example.com"));
+  await enter(guest, await emailedLink(smtp, "grace@example.com"));
   await expect(bodies(guest)).toHaveText(["Welcome"]);
   await expect(sidebar(guest, "Admin")).toHaveCount(0);
   expect((await guest.goto(`${board.url}/admin/audit`)).status()).toBe(403);
@@ -102,17 +102,17 @@ test("an invitation that bounces says so, and can be sent again", async ({ page,
   smtp.unknown.clear();
   await button(row, "Resend").click();
   await expect(row).toContainText("The mail server took the invitation");
-  expect(await letter(smtp, "grace@example.com")).toContain("#code=");
+  expect(await emailedLink(smtp, "grace@example.com")).toContain("#code=");
 });
 
 test("an address is confirmed, or refused for the reason that it has", async ({ board, page, ada, smtp, provoke }) => {
   provoke(/409/);
   await person(board, ada, "grace");
   const confirm = async (email) => {
-    await letter(smtp, "grace@example.com");
+    await emailedLink(smtp, "grace@example.com");
     smtp.links.delete(email);
     await ada.call("PATCH", "/v1/me", { email });
-    await page.goto(await letter(smtp, email));
+    await page.goto(await emailedLink(smtp, email));
     await button(page, "Confirm this address").click();
   };
   await confirm("grace@example.com");

@@ -2,31 +2,31 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { createInterface } from "node:readline";
 
-/** A loopback SMTP server that keeps the link of each letter, by recipient. It refuses the addresses in `unknown`. */
+/** A loopback SMTP server that keeps the link of each email, by recipient. It refuses the addresses in `unknown`. */
 export async function startSMTP() {
   const links = new Map();
   const unknown = new Set();
   const server = createServer((socket) => {
     let to = "";
-    let letter = null;
+    let email = null;
     socket.write("220 ready\r\n");
     createInterface({ input: socket, crlfDelay: Number.POSITIVE_INFINITY })
       .on("error", () => {})
       .on("line", (line) => {
-        if (letter !== null && line !== ".") {
-          letter += `${line}\n`;
-        } else if (letter !== null) {
+        if (email !== null && line !== ".") {
+          email += `${line}\n`;
+        } else if (email !== null) {
           links.set(
             to,
-            letter
+            email
               .replaceAll("=\n", "")
               .replaceAll("=3D", "=")
               .match(/http\S+#code=\w+/)[0],
           );
-          letter = null;
+          email = null;
           socket.write("250 kept\r\n");
         } else if (line === "DATA") {
-          letter = "";
+          email = "";
           socket.write("354 go on\r\n");
         } else {
           to = line.match(/^RCPT TO:<(.*?)>/)?.[1] ?? to;

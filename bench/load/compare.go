@@ -13,8 +13,8 @@ import (
 // step does one operation, and gives the time that counts.
 type step func() (time.Duration, error)
 
-// contender is one server doing one kind of work.
-type contender struct {
+// benchCase is one server doing one kind of work.
+type benchCase struct {
 	name    string
 	servers []*process
 	// round gives the time of each operation that it did.
@@ -23,18 +23,18 @@ type contender struct {
 	verify func(total int) error
 
 	total  int
-	rounds []figures
+	rounds []summary
 	timed  int
 	cpu    time.Duration
 }
 
-// figures are operations a second, and milliseconds.
-type figures struct{ rate, p50, p95, p99 float64 }
+// summary are operations a second, and milliseconds.
+type summary struct{ rate, p50, p95, p99 float64 }
 
-// race has the contenders take turns, in an order that reverses each round so
+// compare has the contenders take turns, in an order that reverses each round so
 // that none always follows the same other. It prints and returns their medians.
-func (b *bench) race(title string, contenders ...*contender) ([]figures, error) {
-	order := slices.Clone(contenders)
+func (b *bench) compare(title string, cases ...*benchCase) ([]summary, error) {
+	order := slices.Clone(cases)
 	for round := range b.rounds + 1 {
 		for _, c := range order {
 			if err := cmp.Or(b.ctx.Err(), c.run(round > 0)); err != nil {
@@ -44,20 +44,20 @@ func (b *bench) race(title string, contenders ...*contender) ([]figures, error) 
 		slices.Reverse(order)
 	}
 	fmt.Printf("\n%-44s %9s %7s %8s %8s %8s %8s\n", title, "a second", "spread", "p50 ms", "p95 ms", "p99 ms", "CPU µs")
-	var all []figures
-	for _, c := range contenders {
-		column := func(pick func(figures) float64) (values []float64) {
+	var all []summary
+	for _, c := range cases {
+		column := func(pick func(summary) float64) (values []float64) {
 			for _, f := range c.rounds {
 				values = append(values, pick(f))
 			}
 			return slices.Sorted(slices.Values(values))
 		}
-		rates := column(func(f figures) float64 { return f.rate })
-		f := figures{
+		rates := column(func(f summary) float64 { return f.rate })
+		f := summary{
 			rate: quantile(rates, 0.5),
-			p50:  quantile(column(func(f figures) float64 { return f.p50 }), 0.5),
-			p95:  quantile(column(func(f figures) float64 { return f.p95 }), 0.5),
-			p99:  quantile(column(func(f figures) float64 { return f.p99 }), 0.5),
+			p50:  quantile(column(func(f summary) float64 { return f.p50 }), 0.5),
+			p95:  quantile(column(func(f summary) float64 { return f.p95 }), 0.5),
+			p99:  quantile(column(func(f summary) float64 { return f.p99 }), 0.5),
 		}
 		fmt.Printf("  %-42s %9.0f %6.0f%% %8.2f %8.2f %8.2f %8.0f\n", c.name, f.rate, 100*(rates[len(rates)-1]-rates[0])/f.rate,
 			f.p50, f.p95, f.p99, float64(c.cpu.Microseconds())/float64(c.timed))
@@ -66,7 +66,7 @@ func (b *bench) race(title string, contenders ...*contender) ([]figures, error) 
 	return all, nil
 }
 
-func (c *contender) run(counts bool) error {
+func (c *benchCase) run(counts bool) error {
 	before, err := cpuTime(c.servers...)
 	if err != nil {
 		return err
@@ -84,7 +84,7 @@ func (c *contender) run(counts bool) error {
 	if counts {
 		slices.Sort(times)
 		ms := func(q float64) float64 { return quantile(times, q).Seconds() * 1000 }
-		c.rounds = append(c.rounds, figures{float64(len(times)) / took.Seconds(), ms(0.5), ms(0.95), ms(0.99)})
+		c.rounds = append(c.rounds, summary{float64(len(times)) / took.Seconds(), ms(0.5), ms(0.95), ms(0.99)})
 		c.timed, c.cpu = c.timed+len(times), c.cpu+after-before
 	}
 	if c.total += len(times); c.verify != nil {
@@ -98,8 +98,8 @@ func quantile[T any](sorted []T, q float64) T {
 	return sorted[int(math.Ceil(q*float64(len(sorted))))-1]
 }
 
-// flatOut is a round in which each client repeats its step, with no pause, until the time is up.
-func (b *bench) flatOut(clients ...step) func() ([]time.Duration, error) {
+// closedLoop is a round in which each client repeats its step, with no pause, until the time is up.
+func (b *bench) closedLoop(clients ...step) func() ([]time.Duration, error) {
 	return func() ([]time.Duration, error) {
 		times := make([][]time.Duration, len(clients))
 		end := time.Now().Add(b.round)

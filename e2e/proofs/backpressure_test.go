@@ -21,17 +21,17 @@ import (
 	"aboard/internal/wire"
 )
 
-// heavy is a post of nearly the largest size.
-var heavy = wire.Post{Body: strings.Repeat("x", 4000), Metadata: json.RawMessage(`{"x":"` + strings.Repeat("x", 8000) + `"}`)}
+// largePost is a post of nearly the largest size.
+var largePost = wire.Post{Body: strings.Repeat("x", 4000), Metadata: json.RawMessage(`{"x":"` + strings.Repeat("x", 8000) + `"}`)}
 
-const heavyBytes = 12_000
+const largePostBytes = 12_000
 
 func flood(t *testing.T, c *client.Client, posts int) {
 	var group errgroup.Group
 	group.SetLimit(16)
 	for range posts {
 		group.Go(func() error {
-			_, err := c.Post(t.Context(), "general", heavy)
+			_, err := c.Post(t.Context(), "general", largePost)
 			return err
 		})
 	}
@@ -52,14 +52,14 @@ func messagesUpTo(stream io.Reader, last string) (got []int64) {
 
 func TestStalledReadersHoldUpNobodyAndCostNoMemory(t *testing.T) {
 	t.Parallel()
-	f := serve(t, newStore(t), 1, "--metrics-listen", "127.0.0.1:0")
-	n, writer, sleeper := f.nodes[0], f.agent("writer"), f.agent("sleeper")
+	cl := startCluster(t, newStore(t), 1, "--metrics-listen", "127.0.0.1:0")
+	n, writer, sleeper := cl.nodes[0], cl.agent("writer"), cl.agent("sleeper")
 	var stalled []io.Reader
 	for range 8 {
 		stalled = append(stalled, openStream(t, sleeper, nil))
 	}
-	stream := openStream(t, f.agent("reader"), nil)
-	read := background(func() ([]int64, error) { return messagesUpTo(stream, "the end"), nil })
+	stream := openStream(t, cl.agent("reader"), nil)
+	read := async(func() ([]int64, error) { return messagesUpTo(stream, "the end"), nil })
 
 	// The first flood fills the sockets and the node's window of recent events.
 	flood(t, writer, 1100)
@@ -67,11 +67,11 @@ func TestStalledReadersHoldUpNobodyAndCostNoMemory(t *testing.T) {
 	flood(t, writer, more)
 	// The collector's goal is twice the live heap. A queue for the stalled would hold each post as text and as JSON.
 	grown := (n.metric("go_memstats_next_gc_bytes") - before) / 2
-	if grown > float64(more*heavyBytes) {
+	if grown > float64(more*largePostBytes) {
 		t.Errorf("the heap grew by %.0f MB", grown/1e6)
 	}
 	t.Logf("%d MB more were posted past %d stalled readers; the live heap grew by %.1f MB, and the process holds %.0f MB",
-		more*heavyBytes/1e6, len(stalled), grown/1e6, n.metric("go_memstats_sys_bytes")/1e6)
+		more*largePostBytes/1e6, len(stalled), grown/1e6, n.metric("go_memstats_sys_bytes")/1e6)
 
 	say(t, writer, "general", "the end")
 	want := must(read())(t)
@@ -81,7 +81,7 @@ func TestStalledReadersHoldUpNobodyAndCostNoMemory(t *testing.T) {
 	eventually(t, "the stalled readers to be dropped", func() bool { return n.metric("aboard_listeners") == 1 })
 	got := messagesUpTo(stalled[0], "the end")
 	rest := messagesUpTo(openStream(t, sleeper, url.Values{"after": {fmt.Sprint(got[len(got)-1])}}), "the end")
-	same(t, "what a dropped reader gets by resuming", append(got, rest...), want)
+	assertSeqs(t, "what a dropped reader gets by resuming", append(got, rest...), want)
 }
 
 // hammer posts from several connections with no pause, until stop is called.
@@ -115,8 +115,8 @@ func hammer(t *testing.T, c *client.Client) (refusals *atomic.Int64, stop func()
 func TestAFloodingAgentUsesUpOnlyItsOwnAllowance(t *testing.T) {
 	t.Parallel()
 	const rate, burst = 10, 50
-	f := serve(t, newStore(t), 1, "--rate-limit", fmt.Sprint(rate))
-	flooder, calm := f.agent("flooder"), f.agent("calm")
+	cl := startCluster(t, newStore(t), 1, "--rate-limit", fmt.Sprint(rate))
+	flooder, calm := cl.agent("flooder"), cl.agent("calm")
 	median := func() time.Duration {
 		var times []time.Duration
 		for range 20 {

@@ -17,7 +17,7 @@ const (
 	bareAnswer      = `{"waiting":0,"since":{}}`
 )
 
-func play(role string) (status int) {
+func runRole(role string) (status int) {
 	var err error
 	if role == "bare" {
 		err = serveBare(os.Args[1])

@@ -18,13 +18,13 @@ import (
 	"aboard/internal/wire"
 )
 
-func speak(t *testing.T, c *client.Client, body string) int64 {
+func postGeneral(t *testing.T, c *client.Client, body string) int64 {
 	t.Helper()
 	return must(c.Post(t.Context(), "general", wire.Post{Body: body}))(t).Message.Seq
 }
 
-// carries requires that a stream has just these bodies and resets, up to the last of them.
-func carries(t *testing.T, stream io.Reader, want ...string) {
+// assertStream requires that a stream has just these bodies and resets, up to the last of them.
+func assertStream(t *testing.T, stream io.Reader, want ...string) {
 	t.Helper()
 	var got []string
 	for event := range client.Events(stream) {
@@ -48,30 +48,30 @@ func after(seq int64) url.Values { return url.Values{"after": {fmt.Sprint(seq)}}
 func TestARestoredBoardReusesNoSeq(t *testing.T) {
 	t.Parallel()
 	source, backup := store{dir: t.TempDir()}, filepath.Join(t.TempDir(), "backup")
-	f := serve(t, source, 1)
-	speak(t, f.owner, "the kept lighthouse")
+	cl := startCluster(t, source, 1)
+	postGeneral(t, cl.owner, "the kept lighthouse")
 	source.mustAdmin(t, "backup", backup)
 	var known int64
 	for range 5 {
-		known = speak(t, f.owner, "lost")
+		known = postGeneral(t, cl.owner, "lost")
 	}
 
 	imported, copied := newStore(t), store{dir: t.TempDir()}
 	imported.mustAdmin(t, "import", backup)
 	check(t, os.WriteFile(filepath.Join(copied.dir, db.File), must(os.ReadFile(backup))(t), 0o600))
 	for _, s := range []store{imported, copied} {
-		restored := serve(t, s, 1)
-		owner := restored.client(f.owner.Credential)
-		seq := speak(t, owner, "the new lighthouse")
-		carries(t, openStream(t, owner, after(known)), "reset", "the new lighthouse")
+		restored := startCluster(t, s, 1)
+		owner := restored.client(cl.owner.Credential)
+		seq := postGeneral(t, owner, "the new lighthouse")
+		assertStream(t, openStream(t, owner, after(known)), "reset", "the new lighthouse")
 
 		restored.nodes[0].kill()
 		restored.nodes[0].start()
-		if next := speak(t, owner, "after a restart"); next != seq+1 {
+		if next := postGeneral(t, owner, "after a restart"); next != seq+1 {
 			t.Errorf("a plain restart went from %d to %d", seq, next)
 		}
 		for range 300 { // Enough to have them indexed, on both sides of the gap.
-			known = speak(t, owner, "filler")
+			known = postGeneral(t, owner, "filler")
 		}
 		if found := must(owner.Search(t.Context(), wire.SearchQuery{Q: "lighthouse"}))(t).Messages; len(found) != 2 {
 			t.Errorf("a search finds %d of 2", len(found))
@@ -79,12 +79,12 @@ func TestARestoredBoardReusesNoSeq(t *testing.T) {
 	}
 }
 
-func TestStreamsFollowADatabaseThatWasPutBack(t *testing.T) {
+func TestStreamsFollowADatabaseThatWasRolledBack(t *testing.T) {
 	t.Parallel()
-	pg := startCluster(t)
-	f := serve(t, pg.store(), 2)
-	first, second := f.via(0, f.owner), f.via(1, f.owner)
-	kept := speak(t, first, "kept")
+	pg := startPostgres(t)
+	cl := startCluster(t, pg.store(), 2)
+	first, second := cl.via(0, cl.owner), cl.via(1, cl.owner)
+	kept := postGeneral(t, first, "kept")
 	open := openStream(t, first, nil)
 	move := func(command ...string) {
 		pg.stop(syscall.SIGINT)
@@ -92,19 +92,19 @@ func TestStreamsFollowADatabaseThatWasPutBack(t *testing.T) {
 		cmd.Dir = pg.dir
 		check(t, cmd.Run())
 		pg.start()
-		f.awaitReady()
+		cl.awaitReady()
 	}
 	move("cp", "-a", "data", "earlier")
-	speak(t, first, "lost")
-	carries(t, open, "lost")
+	postGeneral(t, first, "lost")
+	assertStream(t, open, "lost")
 	// The first node hears of this only once it is listening again, which it must be before the next stop.
-	speak(t, second, "lost too")
-	carries(t, open, "lost too")
+	postGeneral(t, second, "lost too")
+	assertStream(t, open, "lost too")
 	move("sh", "-c", "rm -r data && mv earlier data")
 
 	fresh := openStream(t, first, nil)
-	speak(t, second, "new")
-	carries(t, fresh, "new")
-	carries(t, open, "reset", "new")
-	carries(t, openStream(t, first, after(kept-1)), "kept", "reset", "new")
+	postGeneral(t, second, "new")
+	assertStream(t, fresh, "new")
+	assertStream(t, open, "reset", "new")
+	assertStream(t, openStream(t, first, after(kept-1)), "kept", "reset", "new")
 }

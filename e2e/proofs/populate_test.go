@@ -16,19 +16,19 @@ import (
 	"aboard/internal/wire"
 )
 
-// awkward is text that a careless file format would change.
-const awkward = "line one\r\nline two\t\"quoted\" \\ </script> \u2028 naïve 日本語 🚢 ,\"sum\":\"00000000\"} "
+// trickyText is text that a careless file format would change.
+const trickyText = "line one\r\nline two\t\"quoted\" \\ </script> \u2028 naïve 日本語 🚢 ,\"sum\":\"00000000\"} "
 
-// furnished is a board that has a row in every table.
-type furnished struct {
+// populatedBoard is a board that has a row in every table.
+type populatedBoard struct {
 	*boardtest.Board
 	scout *boardtest.Caller
 }
 
-func furnish(t *testing.T, s store) furnished {
+func populate(t *testing.T, s store) populatedBoard {
 	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	t.Cleanup(receiver.Close)
-	b := boardtest.Start(t, func(c *server.Config) { c.Data, c.Database, c.WebhookAllow = s.dir, s.url, on("127.0.0.1") })
+	b := boardtest.Start(t, func(c *server.Config) { c.Data, c.Database, c.WebhookAllow = s.dir, s.url, strs("127.0.0.1") })
 	scout, cook, member := b.Agent("claude-shop"), b.Agent("cook"), b.Invite("bo", "member")
 	b.Another("cy").Agent("stranger").Post("general", "on another board")
 	b.Owner.Do("DELETE /v1/agents/"+b.Agent("old-hand").ID, nil).OK()
@@ -37,7 +37,7 @@ func furnish(t *testing.T, s store) furnished {
 	for i := range 40 {
 		cook.Post("galley", fmt.Sprintf("course %d is served", i))
 	}
-	first := scout.With("Idempotency-Key", "once").Post("shop", object{"body": awkward, "metadata": json.RawMessage(`{"big":9007199254740993}`)})
+	first := scout.With("Idempotency-Key", "once").Post("shop", object{"body": trickyText, "metadata": json.RawMessage(`{"big":9007199254740993}`)})
 	cook.Reply("shop", first.Message.Seq, "@claude-shop the lighthouse migration is done")
 	scout.Post("shop", "@cook thanks")
 	cook.Delete(cook.Post("shop", "never mind").Message.Seq)
@@ -50,11 +50,11 @@ func furnish(t *testing.T, s store) furnished {
 
 	for _, r := range []wire.Remember{
 		{Text: "Deploys go out on Tuesday."}, {Text: "My own note.", Shelf: true},
-		{Title: "Runbook", Text: "first draft", Channel: "shop"}, {Title: "Runbook", Text: awkward, Channel: "shop"},
+		{Title: "Runbook", Text: "first draft", Channel: "shop"}, {Title: "Runbook", Text: trickyText, Channel: "shop"},
 	} {
 		scout.Do("POST /v1/memory", r).OK()
 	}
-	hook := boardtest.As[wire.Subscribed](b.Owner.Do("POST /v1/webhooks", wire.NewWebhook{URL: receiver.URL, Events: on(wire.EventLoopDetected)}))
+	hook := boardtest.As[wire.Subscribed](b.Owner.Do("POST /v1/webhooks", wire.NewWebhook{URL: receiver.URL, Events: strs(wire.EventLoopDetected)}))
 	b.Owner.Do("POST /v1/webhooks/"+hook.Webhook.ID+"/test", nil).OK()
 	inbound := boardtest.As[wire.OpenedHook](b.Owner.Do("POST /v1/inbound-hooks", wire.NewInboundHook{Name: "builds", Channel: "shop"}))
 	b.Bearer("").With("X-GitHub-Delivery", "1").Do("POST "+strings.TrimPrefix(inbound.URL, b.URL()), object{"text": "built"}).OK()
@@ -67,18 +67,18 @@ func furnish(t *testing.T, s store) furnished {
 	galley.Since()
 	b.Owner.Post("general", "@claude-shop untold")
 	b.Owner.Post("general", "/pause")
-	return furnished{b, scout}
+	return populatedBoard{b, scout}
 }
 
-// question is a request whose answer shows what a store holds.
-type question struct {
+// goldenRequest is a request whose answer shows what a store holds.
+type goldenRequest struct {
 	Agent  bool              `json:"agent,omitempty"`
 	Route  string            `json:"route"`
 	Answer []json.RawMessage `json:"answer"`
 }
 
-func questions() []question {
-	return []question{
+func goldenRequests() []goldenRequest {
+	return []goldenRequest{
 		{Route: "GET /v1/export"},
 		{Route: "GET /v1/flags"},
 		{Route: "GET /v1/holds"},

@@ -51,8 +51,8 @@ func (b *bench) anotherOwner(node *process, s store, n int) (*client.Client, err
 	return b.signIn(node, string(code[1]))
 }
 
-// enlist boards agents that each have a channel of their own, and nothing left to be told.
-func (b *bench) enlist(node *process, owner *client.Client, count int) ([]agent, error) {
+// addAgents boards agents that each have a channel of their own, and nothing left to be told.
+func (b *bench) addAgents(node *process, owner *client.Client, count int) ([]agent, error) {
 	var crew []agent
 	for i := range count {
 		boarded, err := owner.BoardAgent(b.ctx, wire.NewAgent{Handle: fmt.Sprint("agent", i), Project: fmt.Sprint("project", i)})
@@ -68,8 +68,8 @@ func (b *bench) enlist(node *process, owner *client.Client, count int) ([]agent,
 	return crew, nil
 }
 
-// newCrew starts a node on SQLite, and boards agents there.
-func (b *bench) newCrew(name string, count int) ([]agent, error) {
+// startWithAgents starts a node on SQLite, and boards agents there.
+func (b *bench) startWithAgents(name string, count int) ([]agent, error) {
 	node, err := b.startAboard(name, store{})
 	if err != nil {
 		return nil, err
@@ -78,7 +78,7 @@ func (b *bench) newCrew(name string, count int) ([]agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	return b.enlist(node, owner, count)
+	return b.addAgents(node, owner, count)
 }
 
 // ackAll empties an inbox, and counts what was in it.

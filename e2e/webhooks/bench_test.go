@@ -14,7 +14,7 @@ import (
 // BenchmarkPostBesideWebhooks times posts on a board with three webhooks against
 // those on a board with none. The two take turns, so that other load falls on both.
 func BenchmarkPostBesideWebhooks(b *testing.B) {
-	const turn = 100
+	const batch = 100
 	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	b.Cleanup(receiver.Close)
 	for _, event := range []string{"message.flagged", "message.created"} {
@@ -28,7 +28,7 @@ func BenchmarkPostBesideWebhooks(b *testing.B) {
 			for b.Loop() {
 				for i, board := range []*boardtest.Board{plain, hooked} {
 					start := time.Now()
-					for n := range turn {
+					for n := range batch {
 						board.Owner.Post("general", fmt.Sprint("news ", n))
 					}
 					took[i] += time.Since(start)
