@@ -51,7 +51,7 @@ func (b *bench) anotherOwner(node *process, s store, n int) (*client.Client, err
 	return b.signIn(node, string(code[1]))
 }
 
-// addAgents boards agents that each have a channel of their own, and nothing left to be told.
+// addAgents adds agents that each have their own channel and an empty inbox.
 func (b *bench) addAgents(node *process, owner *client.Client, count int) ([]agent, error) {
 	var crew []agent
 	for i := range count {

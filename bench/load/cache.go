@@ -12,10 +12,10 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// cacheTTL keeps a cached board younger than the week after which idle hands are forgotten.
+// cacheTTL is under a week, after which the server forgets idle hands.
 const cacheTTL = 6 * 24 * time.Hour
 
-// filled serves a copy of a board with so many messages, which is built once and then kept.
+// filled starts a server on a copy of a board with size messages. The board is built once and cached.
 func (b *bench) filled(row string, size int) (*roster, error) {
 	home := filepath.Join(b.cache, fmt.Sprintf("%d-%08x", size, crc32.ChecksumIEEE([]byte(strings.Join(b.corpus.lines, "\n")))))
 	if err := os.MkdirAll(home, 0o700); err != nil {
@@ -60,7 +60,7 @@ func (b *bench) filled(row string, size int) (*roster, error) {
 	return &r, nil
 }
 
-// refill writes the roster last, so that a board that was cut short is never taken for whole.
+// refill writes the roster last, so that an interrupted fill is never used.
 func (b *bench) refill(data, rosterFile string, size int) error {
 	for _, old := range []string{rosterFile, data} {
 		if err := os.RemoveAll(old); err != nil {

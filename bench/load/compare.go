@@ -10,16 +10,16 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// step does one operation, and gives the time that counts.
+// step does one operation, and returns its measured duration.
 type step func() (time.Duration, error)
 
 // benchCase is one server doing one kind of work.
 type benchCase struct {
 	name    string
 	servers []*process
-	// round gives the time of each operation that it did.
+	// round runs one round, and returns the duration of each operation.
 	round func() ([]time.Duration, error)
-	// verify, if set, follows each round and is not timed. It is given the operations so far.
+	// verify, if set, runs untimed after each round. It is given the number of operations so far.
 	verify func(total int) error
 
 	total  int
@@ -28,11 +28,11 @@ type benchCase struct {
 	cpu    time.Duration
 }
 
-// summary are operations a second, and milliseconds.
+// summary holds a rate in operations a second, and latency percentiles in milliseconds.
 type summary struct{ rate, p50, p95, p99 float64 }
 
-// compare has the contenders take turns, in an order that reverses each round so
-// that none always follows the same other. It prints and returns their medians.
+// compare runs the cases in alternating rounds, and reverses their order each round to cancel order effects. It prints
+// and returns each case's medians.
 func (b *bench) compare(title string, cases ...*benchCase) ([]summary, error) {
 	order := slices.Clone(cases)
 	for round := range b.rounds + 1 {
@@ -93,7 +93,7 @@ func (c *benchCase) run(counts bool) error {
 	return nil
 }
 
-// quantile is by nearest rank.
+// quantile uses the nearest-rank method.
 func quantile[T any](sorted []T, q float64) T {
 	return sorted[int(math.Ceil(q*float64(len(sorted))))-1]
 }
@@ -121,7 +121,7 @@ func (b *bench) closedLoop(clients ...step) func() ([]time.Duration, error) {
 	}
 }
 
-// repeat is a round of so many steps, one after another.
+// repeat returns a round of count steps in sequence.
 func repeat(count int, do step) func() ([]time.Duration, error) {
 	return func() (times []time.Duration, err error) {
 		times = make([]time.Duration, count)

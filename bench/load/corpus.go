@@ -76,7 +76,7 @@ func (c *corpus) body(random *rand.Rand, opening string) string {
 	return string(body[:bodySize])
 }
 
-// writer gives one client's bodies. Every fifth opens with a tag.
+// writer returns a generator of one client's message bodies. Every fifth starts with a tag.
 func (c *corpus) writer(seed int, tagged string) func() string {
 	random, n := seeded(seed), 0
 	return func() string {

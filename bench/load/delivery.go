@@ -10,11 +10,11 @@ import (
 const (
 	streamsEach = 50 // under an actor's limit
 	marker      = "landfall"
-	// settleDelay lets a wait reach the server, and the last post's answer leave it.
+	// settleDelay gives a long poll time to reach the server, and the last post's response time to leave it.
 	settleDelay = 3 * time.Millisecond
 )
 
-// streamSet is streams that are open, and a way to post to them all.
+// streamSet is a group of open streams, and a function that posts to all of them.
 type streamSet struct {
 	server   *process
 	size     int
@@ -84,7 +84,7 @@ func (b *bench) deliveries(name string, set *streamSet) *benchCase {
 	}}
 }
 
-// An opener starts a server, and gives the function that opens so many streams on it.
+// A streamSetup starts a server, and returns a function that opens the given number of streams on it.
 type streamSetup func(name string, streams int) (set *streamSet, open func() error, err error)
 
 func (b *bench) ntfyStreams(_ string, streams int) (*streamSet, func() error, error) {
@@ -99,7 +99,7 @@ func (b *bench) ntfyStreams(_ string, streams int) (*streamSet, func() error, er
 	set := &streamSet{server: server, post: func(body string) (time.Duration, error) {
 		return raw.call("POST /project0", []byte(body), `"event":"message"`)
 	}}
-	// It subscribes a stream just after it has answered it.
+	// ntfy subscribes a stream just after it sends the response headers, so allow time for that.
 	return set, func() error {
 		if err := set.listen("GET /project0/sse", conns); err != nil {
 			return err
@@ -153,7 +153,7 @@ func (b *bench) delivery() error {
 	return nil
 }
 
-// waiter times a word from its post to the end of the wait of the agent that it tags.
+// waiter measures the time from a post until the tagged agent's long poll returns.
 func (b *bench) waiter() (*benchCase, error) {
 	crew, err := b.startWithAgents("delivery-inbox", 2)
 	if err != nil {

@@ -15,13 +15,13 @@ import (
 
 const (
 	crewSize, projects = 1000, 100
-	// StaleAgents follow every project, and each of their hands stopped calling long ago.
+	// Stale agents follow every project, and each of their hands stopped calling long ago.
 	staleAgents, handsEach = 4, 250
 	staleTagEvery          = 50
 	fillers                = 250
 )
 
-// roster is who is on a filled board.
+// roster lists the actors of a filled board.
 type roster struct {
 	Crew        []agent
 	StaleAgents []agent `json:"Sleepers"` // Boards that are already cached use this key.
@@ -31,10 +31,10 @@ type roster struct {
 // nextInProject is the next agent of the same project.
 func nextInProject(i int) int { return (i + projects) % crewSize }
 
-// behind is how many messages the sleepers have missed on a board of this size.
+// behind is how many messages the stale agents have missed on a board of this size.
 func behind(size int) int { return max(size/10, min(size/2, 5000)) }
 
-// filler writes a history with the operations that the doors call.
+// filler writes a board's history by calling package board directly, without HTTP.
 type filler struct {
 	roster
 	ctx     context.Context
@@ -96,7 +96,8 @@ func (f *filler) addAgents() error {
 	return nil
 }
 
-// postMessages has the crew post in turn, and then handle its words. The fillers run at once so that commits group.
+// postMessages posts as random agents, and then acknowledges their words. It posts concurrently, to benefit from group
+// commit.
 func (f *filler) postMessages(count int, tagStale bool) error {
 	err := parallel(fillers, func(filler int) error {
 		random := seeded(count + filler)
@@ -142,7 +143,7 @@ func (f *filler) createStaleHands() error {
 	})
 }
 
-// index does what a server would have done in the background.
+// index builds the search index, which a server would have done in the background.
 func (f *filler) index(store *db.DB) (err error) {
 	corpus := search.Transcript(f.callers[f.Crew[0].Handle].BoardID)
 	for more := true; more && err == nil; {
@@ -164,7 +165,7 @@ func (f *filler) ackAll(c board.Caller) error {
 	}
 }
 
-// parallel runs do for each number below count, some hundreds at a time.
+// parallel calls do(i) for each i below count, with bounded concurrency.
 func parallel(count int, do func(int) error) error {
 	var group errgroup.Group
 	group.SetLimit(fillers)

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// historyWork is the calls whose cost must not grow with the board.
+// historyWork lists the calls whose cost must not grow with the board.
 var historyWork = []struct {
 	name string
 	do   func(*boardClient, int) (time.Duration, error)
@@ -67,7 +67,7 @@ func (bc *boardClient) afterTag(i int, route, body string) (time.Duration, error
 	return bc.as(to, route, body, opening)
 }
 
-// benchCase takes the agents in turn.
+// benchCase calls as each agent in rotation.
 func (bc *boardClient) benchCase(name string, calls int, do func(*boardClient, int) (time.Duration, error)) *benchCase {
 	return &benchCase{name: name, servers: []*process{bc.Crew[0].node}, round: repeat(calls, func() (time.Duration, error) {
 		bc.iteration++
@@ -84,7 +84,7 @@ func (b *bench) history() error {
 	if err != nil {
 		return err
 	}
-	// A hand is far behind only once.
+	// A stale hand catches up at its first call, so each can be measured only once.
 	calls := min(150, staleAgents*handsEach/(b.rounds+1))
 	var cases []*benchCase
 	for _, work := range historyWork {

@@ -42,7 +42,7 @@ func (b *bench) hook() error {
 	}
 	something, nothing := func(out string) bool { return out != "" }, func(out string) bool { return out == "" }
 	hook := []string{"hook", "claude", "after-tool"}
-	// The first hook tells of the welcome, which shows that it reaches the board.
+	// The first hook reports the welcome message, which shows that it reaches the board.
 	for _, prepare := range []step{command(something, b.aboard, "setup", "claude"), command(something, b.aboard, hook...)} {
 		if _, err := prepare(); err != nil {
 			return err

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// pingPeriod is how often aboard pings a stream, and so the least time in which idle cost shows.
+// pingPeriod is how often aboard pings a stream. Idle CPU has to be measured over at least one period.
 const pingPeriod = 15 * time.Second
 
 func (b *bench) idleStreams() error {
@@ -37,7 +37,7 @@ func (b *bench) holdStreams(name string, start streamSetup) (kb, share float64, 
 		return 0, 0, err
 	}
 	opening := time.Since(began)
-	// News of the streams' arrival is still going round at first.
+	// Let the presence events for the new streams finish.
 	if err := b.sleep(pingPeriod / 2); err != nil {
 		return 0, 0, err
 	}
@@ -53,7 +53,8 @@ func (b *bench) holdStreams(name string, start streamSetup) (kb, share float64, 
 	return kb, share, nil
 }
 
-// measureIdle leaves a server alone, and gives its resident bytes afterwards and its percentage of a core meanwhile.
+// measureIdle leaves a server idle for span. It returns the resident bytes at the end, and the CPU used as a percentage
+// of one core.
 func (b *bench) measureIdle(p *process, span time.Duration) (resident, share float64, err error) {
 	before, err := cpuTime(p)
 	if err != nil {

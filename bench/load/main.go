@@ -18,7 +18,7 @@ import (
 	"time"
 )
 
-// row is one kind of work. Whatever it starts is stopped when it returns.
+// row is one benchmark that -rows can select. Whatever it starts is stopped when it returns.
 type row struct {
 	name string
 	run  func(*bench) error
@@ -65,7 +65,7 @@ func main() {
 	cache, _ := os.UserCacheDir()
 	var s settings
 	picked := flag.String("rows", strings.Join(names, ","), "the `rows` to run")
-	flag.IntVar(&s.rounds, "rounds", 5, "rounds for each contender, after one to warm up")
+	flag.IntVar(&s.rounds, "rounds", 5, "rounds for each server, after one to warm up")
 	flag.DurationVar(&s.round, "round", 2*time.Second, "length of a round")
 	flag.IntVar(&s.messages, "messages", 1_000_000, "messages on the largest board")
 	flag.IntVar(&s.streams, "streams", 10_000, "idle streams; a tenth as many take deliveries")
@@ -107,7 +107,7 @@ func (s settings) check(chosen, names []string) error {
 	return nil
 }
 
-// run goes on after a row fails, so that one missing peer does not cost the other figures.
+// run continues after a row fails, so that one missing peer does not prevent the other measurements.
 func run(s settings, chosen []string) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -145,7 +145,7 @@ func run(s settings, chosen []string) (err error) {
 	return errors.Join(err, ctx.Err())
 }
 
-// cleanup notes a step to take when the row ends.
+// cleanup registers a function to run when the row ends.
 func (b *bench) cleanup(step func()) { b.cleanups = append(b.cleanups, step) }
 
 func (b *bench) runCleanups() {

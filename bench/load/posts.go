@@ -16,7 +16,7 @@ const (
 	postTitle = "Posts by 32 clients"
 )
 
-// postFactory makes the function by which an agent posts in its channel.
+// postFactory returns a function that posts in an agent's channel, over REST or MCP.
 type postFactory func(agent) func(body string) (time.Duration, error)
 
 func (b *bench) rest(a agent) func(string) (time.Duration, error) {
@@ -101,7 +101,7 @@ func (b *bench) postgres() error {
 	return nil
 }
 
-// postgresCrews shares the clients out among boards and nodes.
+// postgresCrews divides the clients among boards and nodes.
 func (b *bench) postgresCrews(nodes, boards int) (crews [][]agent, err error) {
 	s, err := b.newSchema()
 	if err != nil {
@@ -134,7 +134,7 @@ func (b *bench) postgresCrews(nodes, boards int) (crews [][]agent, err error) {
 type poster struct {
 	agent
 	tags *poster
-	// What it has sent, and of that what has been read back.
+	// Counts of the posts sent, of those found in the channel, and of the tags found in the inbox.
 	sent, stored, delivered int
 	seq                     int64
 }
@@ -155,7 +155,7 @@ func (b *bench) posters(name string, newPost postFactory, crews ...[]agent) *ben
 			}
 		}
 	}
-	// Indexing is put off during a burst. A search forces it, so that the round pays for it.
+	// The server defers indexing during a burst. A search forces it, so the round includes that cost.
 	c.round = func() ([]time.Duration, error) {
 		times, err := b.closedLoop(steps...)()
 		for _, crew := range crews {

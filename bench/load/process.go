@@ -81,7 +81,7 @@ func (p *process) resident() (bytes float64, err error) {
 	return float64(memory.RSS), nil
 }
 
-// cpuTime is what the processes have used so far, in the kernel too.
+// cpuTime returns the user and system time that the processes have used so far.
 func cpuTime(processes ...*process) (total time.Duration, err error) {
 	for _, p := range processes {
 		times, err := p.stats.Times()

@@ -11,8 +11,8 @@ import (
 	"time"
 )
 
-// rawClient is one HTTP/1.1 connection. The load shares its cores with the server,
-// and an http.Client would cost as much as some of the servers do.
+// rawClient is a minimal HTTP/1.1 client with one connection. The benchmark shares its cores with the server, and an
+// http.Client would use as much CPU as some of the servers do.
 type rawClient struct {
 	addr    string
 	headers string
@@ -55,7 +55,7 @@ func (raw *rawClient) send(route string, body []byte) (err error) {
 	return err
 }
 
-// receive reads an answer into l.answer. It must be a success that holds the proof.
+// receive reads a response into raw.answer. It must be a success whose body contains want.
 func (raw *rawClient) receive(want string) error {
 	res, err := http.ReadResponse(raw.in, nil)
 	if err != nil {

@@ -16,7 +16,7 @@ const queriesPerKind = 15
 
 var plainWord = regexp.MustCompile(`^[a-z]{2,}$`)
 
-// queries are words from among the 150 commonest, pairs of those, words of falling frequency, and whole lines.
+// queries returns words from among the 150 commonest, pairs of those, rarer words, and whole lines.
 func (c *corpus) queries() []string {
 	counts := map[string]int{}
 	var long []string
@@ -57,7 +57,7 @@ func (b *bench) search() error {
 			}
 			return took, err
 		})
-		// A question made of stop words alone may find nothing.
+		// A query made of stop words alone may find nothing.
 		c.verify = func(total int) error {
 			if 3*found < 2*total {
 				return fmt.Errorf("only %d of %d searches found anything", found, total)

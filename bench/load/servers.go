@@ -20,7 +20,7 @@ import (
 // store says where a node keeps its boards. The zero value is a new SQLite file.
 type store struct{ data, database string }
 
-// startAboard starts a node as it ships, but for the rate limit. The name is that of its profile.
+// startAboard starts a node with default settings and no rate limit. name names its CPU profile.
 func (b *bench) startAboard(name string, s store) (*process, error) {
 	dir, err := b.tempDir()
 	if err != nil {
@@ -53,7 +53,7 @@ func (b *bench) startAboard(name string, s store) (*process, error) {
 	return p, nil
 }
 
-// startNtfy has it sync each message, as aboard does, with its limits out of the way.
+// startNtfy starts ntfy with its rate limits lifted and a sync for each message, as aboard does.
 func (b *bench) startNtfy() (*process, error) {
 	if _, err := exec.LookPath(b.ntfy); err != nil {
 		return nil, fmt.Errorf("install ntfy, or give its path as -ntfy: %w", err)

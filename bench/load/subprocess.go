@@ -10,7 +10,7 @@ import (
 	"aboard/internal/cli"
 )
 
-// The benchmark starts itself to be the bare handler, or aboard under a profiler.
+// The benchmark runs itself as a subprocess, to serve either the bare handler or aboard under a profiler.
 const (
 	roleVariable    = "LOAD_ROLE"
 	profileVariable = "LOAD_PROFILE"

@@ -11,13 +11,13 @@ import (
 	"strings"
 )
 
-// sampled is about how many probes of each kind are asked.
+// sampled is roughly how many queries of each kind are made.
 const sampled = 500
 
 var (
 	ircLine = regexp.MustCompile(`(?m)^\[\d\d:\d\d\] <([^>]+)> +(\S.*?)\r?$`)
-	// A probe is rare if its group is on one line only. For a word that is its
-	// start, since "arrows" is not rare where "arrow" is common.
+	// A token is rare if the pattern's group occurs on one line only. For a word the group is its first five letters,
+	// since "arrows" is not rare where "arrow" is common.
 	identifier = regexp.MustCompile(`^([a-z0-9]+(?:[-_./][a-z0-9]+)+)$`)
 	longWord   = regexp.MustCompile(`^([a-z]{5})[a-z]+$`)
 )
@@ -42,7 +42,7 @@ func readIRC(dir string) ([]line, error) {
 	return lines, nil
 }
 
-// irc posts every log into one channel, and asks for what only one line says.
+// irc posts every log into one channel, and searches for tokens that occur on only one line.
 func (b *bench) irc(ctx context.Context, dir string) error {
 	lines, err := readIRC(dir)
 	if err != nil {

@@ -127,7 +127,7 @@ func (c *testBoard) search(ctx context.Context, question string) ([]wire.Message
 	return found.Messages, nil
 }
 
-// mean is a mean of shares.
+// mean is a running average of fractions.
 type mean struct{ sum, count float64 }
 
 func (t *mean) add(fraction float64) { t.sum, t.count = t.sum+fraction, t.count+1 }

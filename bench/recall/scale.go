@@ -26,7 +26,7 @@ var timedQueries = []string{
 	"why does my wireless card not work after the upgrade?", "anyone know how to get sound to work in ubuntu",
 }
 
-// scale times the same searches on a small board and a large one, turn about.
+// scale times the same searches on a small board and a large one, alternating between them.
 func (b *bench) scale(ctx context.Context, dir string) error {
 	lines, err := readIRC(dir)
 	if err != nil {

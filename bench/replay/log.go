@@ -11,7 +11,7 @@ import (
 // owner is the person whose board a day is replayed on.
 const owner = "replay-owner"
 
-// line is something that was said, as the board will be given it.
+// line is one chat message, converted for posting.
 type line struct {
 	number  int // in its file, from 0
 	from    string

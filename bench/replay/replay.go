@@ -13,7 +13,7 @@ import (
 
 const channel = "ubuntu"
 
-// counts counts what was sent and what came back.
+// counts records what was sent and what came back.
 type counts struct {
 	agents, lines, read, streamed int
 	tags, reached                 int
@@ -34,7 +34,7 @@ func (t *counts) add(o counts) {
 	}
 }
 
-// sent is a line that the board took.
+// sent is a line that was posted.
 type sent struct {
 	line
 	seq, original int64

@@ -20,7 +20,7 @@ export async function checkout(t) {
   return { board, cwd, env, setup, owner: await board.owner(), atEnd: (end) => endings.push(end) };
 }
 
-/** Waits until a probe gives something, and gives that. */
+/** Polls until the probe returns a truthy value, and returns it. */
 export async function until(probe) {
   for (const deadline = Date.now() + 60_000; Date.now() < deadline; await sleep(25)) {
     const found = await probe();

@@ -35,7 +35,7 @@ class Model {
     return new Chat(this, client, undefined);
   }
 
-  /** What is new in each request that nobody has answered. Where all is quiet there is none. */
+  /** What is new in each request that nobody has answered. It is empty when the clients are idle. */
   turns() {
     return this.unanswered.filter(({ closed }) => !closed).map(({ news }) => news);
   }

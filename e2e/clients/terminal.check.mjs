@@ -25,7 +25,7 @@ function listening(machine, client) {
   return until("a waiter", async () => (await machine.hands(client)).some(({ live }) => live));
 }
 
-/** Nothing shows that a turn will not come, so this gives one several times as long as a wake takes. */
+/** No event proves that a turn will not start, so this waits several times as long as a wake takes. */
 async function staysQuiet(machine) {
   await sleep(6000);
   assert.deepEqual(machine.model.turns(), []);

@@ -1,4 +1,4 @@
-// A client in a terminal, which tmux plays.
+// Drives a client in a tmux terminal.
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { until } from "./wait.mjs";
@@ -103,7 +103,7 @@ export class Terminal {
     await until("its exit", () => this.#tmux("display", "-p", "#{pane_dead}").trim() === "1");
   }
 
-  /** Closes the window, with no word to the client. */
+  /** Closes the window, without telling the client. */
   close() {
     this.#tmux("respawn-pane", "-k", "true");
   }

@@ -52,7 +52,7 @@ func TestAStaleCommandOrFlagIsNoticed(t *testing.T) {
 
 // unknownWord gives the first command or flag in the arguments that the program does not have.
 func unknownWord(arguments string) string {
-	// A quote that is open here closes on a later line; the words before it are given all the same.
+	// The error is for a quote that closes on a later line. The words before it are still returned.
 	words, _ := shellquote.Split(arguments)
 	command := cli.Root()
 	for _, word := range words {

@@ -1,5 +1,5 @@
-// Package docs_test holds the manual to the program: it runs the examples, and
-// checks commands, flags and links. CONTRIBUTING.md says how to mark an example.
+// Package docs_test checks the manual against the program: it runs the examples, and checks commands, flags and links.
+// CONTRIBUTING.md says how to mark an example.
 package docs_test
 
 import (

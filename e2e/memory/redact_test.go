@@ -19,7 +19,8 @@ import (
 	"aboard/internal/wire"
 )
 
-// leak has what JSON, HTML and folding each spell differently. Its last word shows through all of them.
+// leak has characters that JSON escaping, HTML escaping and case folding each change. marker is its last part, which
+// can be found after any of them.
 const leak, marker = `p"ä<ss\wörd&Zq9xWv7kTr`, "zq9xwv7ktr"
 
 func redact(c *boardtest.Caller, text string) *boardtest.Response {
@@ -137,7 +138,7 @@ func TestAnAgentMasksACommonWordOnlyInWhatItWrote(t *testing.T) {
 	pilot.Status("waiting for the migration")
 	pilot.Do("PATCH /v1/channels/general", M{"topic": "migration talk"}).OK()
 
-	b.Owner.Waiting() // Any call would collect her new word.
+	b.Owner.Waiting() // Her first call after a new word writes, so make it before counting commits.
 	commits := b.Commits()
 	counts(t, redacted(scout, M{"text": "migration", "dryRun": true}), 1, 1, 1, 0, 4)
 	counts(t, redacted(b.Owner, M{"text": "migration", "dryRun": true}), 3, 2, 2, 1, 0)
@@ -303,7 +304,7 @@ func TestARedactionBesideALongReadSaysWhatIsLeftAndFinishesLater(t *testing.T) {
 	for i := range 200 {
 		scout.Post("general", fmt.Sprint(strings.Repeat("padding ", i), leak))
 	}
-	// An export that nobody reads keeps its snapshot.
+	// An export whose output is not read keeps its snapshot open.
 	unread, out := io.Pipe()
 	exported := make(chan error)
 	go func() { exported <- server.Export(t.Context(), b.Config(), out, func(_, _ int64) {}) }()

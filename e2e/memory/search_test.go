@@ -10,7 +10,7 @@ import (
 	"aboard/internal/wire"
 )
 
-// forceIndexing posts enough that the next search indexes all that came before, and does not just read it.
+// forceIndexing posts enough messages that a search indexes the earlier ones, and does not just scan them.
 func forceIndexing(c *boardtest.Caller) {
 	for _, r := range boardtest.Race(30, func(i int) (r *boardtest.Response) {
 		for j := range 10 {

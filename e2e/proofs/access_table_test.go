@@ -2,8 +2,8 @@
 
 package proofs
 
-// Each verdict lists what every kind of caller gets, in the order of callerKinds.
-// The four scopes are tokens of the agent, which is the author of what a row names.
+// Each constant lists the expected outcome for every kind of caller, in the order of callerKinds. The four scopes are
+// tokens of the agent, which is the author of what a row names.
 const (
 	//              none key  read post dm   admin agent other member admin | another board's agent, admin
 	everybody     = "ok   ok   ok   ok   ok   ok    ok    ok    ok     ok      ok   ok"
@@ -35,8 +35,8 @@ const (
 
 var callerKinds = []string{"none", "key", "read", "post", "dm", "admin scope", "agent", "other agent", "member", "admin", "foreign agent", "foreign admin"}
 
-// accessRow is a route, or "tool NAME". A <name> stands for something that is
-// made on the board for the call, and args fill the route's {parameters}.
+// accessRow is a route, or "tool NAME". A <name> is a placeholder for something that is created on the board for the
+// call, and args fill the route's {parameters}.
 type accessRow struct {
 	route, expected string
 	args            []string
@@ -178,7 +178,7 @@ var accessTable = []accessRow{
 	{"GET /admin/webhooks/{id}", adminPageHere, strs("<webhook>"), ""},
 	{"GET /admin/inbound", adminPage, nil, ""},
 
-	// These end credentials that the rows above use.
+	// These come last, because they revoke credentials that the rows above use.
 	{"GET /v1/boarding-key", admins, nil, ""},
 	{"POST /v1/boarding-key", admins, nil, ""},
 	{"DELETE /v1/boarding-key", admins, nil, ""},

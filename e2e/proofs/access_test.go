@@ -23,7 +23,7 @@ import (
 	"aboard/internal/wire"
 )
 
-// canaryText is in what the board holds, and must never reach another board.
+// canaryText is stored on the board, and must never appear in a response to an outsider.
 const canaryText = "tarpaulin"
 
 type object = boardtest.M
@@ -119,7 +119,7 @@ func (b *accessBoard) request(t *testing.T, row accessRow) *http.Request {
 	return r
 }
 
-// doRequest sends a request with a credential, and boils what comes back down to "ok" or a status.
+// doRequest sends a request with a credential, and reduces the response to "ok" or a status code.
 func doRequest(t *testing.T, r *http.Request, credential string) (outcome, body string) {
 	r = r.Clone(r.Context())
 	r.Body = must(r.GetBody())(t)

@@ -61,11 +61,12 @@ func TestStalledReadersHoldUpNobodyAndCostNoMemory(t *testing.T) {
 	stream := openStream(t, cl.agent("reader"), nil)
 	read := async(func() ([]int64, error) { return messagesUpTo(stream, "the end"), nil })
 
-	// The first flood fills the sockets and the node's window of recent events.
+	// The first flood fills the socket buffers and the node's buffer of recent events.
 	flood(t, writer, 1100)
 	before, more := n.metric("go_memstats_next_gc_bytes"), scale(1500, 15_000)
 	flood(t, writer, more)
-	// The collector's goal is twice the live heap. A queue for the stalled would hold each post as text and as JSON.
+	// The garbage collector's goal is twice the live heap. A queue for the stalled readers would hold each post twice,
+	// as text and as JSON.
 	grown := (n.metric("go_memstats_next_gc_bytes") - before) / 2
 	if grown > float64(more*largePostBytes) {
 		t.Errorf("the heap grew by %.0f MB", grown/1e6)

@@ -31,7 +31,7 @@ type cluster struct {
 	random    *rand.Rand
 }
 
-// maxNodes is how many nodes the store under test can carry.
+// maxNodes is how many nodes to run: SQLite supports only one.
 func maxNodes() int {
 	if dbtest.Shared() {
 		return 3
@@ -45,7 +45,7 @@ func needPostgres(t *testing.T) {
 	}
 }
 
-// startCluster starts nodes on a store, all at once. If they make its first board, it signs the owner in.
+// startCluster starts nodes on a store, all at once. If they create its first board, it signs the owner in.
 func startCluster(t *testing.T, s store, size int, flags ...string) *cluster {
 	t.Helper()
 	cl := &cluster{t: t, store: s, random: newRand(0), transport: http.Transport{MaxIdleConnsPerHost: 64}}
@@ -97,19 +97,19 @@ func (p nodeTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 	return p.cluster.transport.RoundTrip(r)
 }
 
-// client makes each request once, through the balancer.
+// client returns a client that goes through the balancer and never retries.
 func (cl *cluster) client(credential string) *client.Client {
 	return &client.Client{URL: "http://balancer.test", Credential: credential, HTTP: &http.Client{Transport: cl}}
 }
 
-// via returns a caller as it reaches just one node.
+// via returns a copy of a client that talks only to node i.
 func (cl *cluster) via(i int, c *client.Client) *client.Client {
 	through := *c
 	through.HTTP = &http.Client{Transport: nodeTransport{cl, cl.nodes[i%len(cl.nodes)]}}
 	return &through
 }
 
-// agent joins, and handles its welcome.
+// agent joins as a new agent, and acknowledges the welcome message.
 func (cl *cluster) agent(handle string) *client.Client {
 	cl.t.Helper()
 	c := cl.client(must(cl.client(cl.key).Join(cl.t.Context(), wire.Join{Handle: handle}))(cl.t).Token)

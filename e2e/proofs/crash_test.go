@@ -47,7 +47,7 @@ func TestKillsDuringTheFirstStartLeaveAStoreThatOpens(t *testing.T) {
 			time.Sleep(time.Duration(random.IntN(120_000)) * time.Microsecond)
 			n.kill()
 		}
-		// The key may have died unprinted, but the owner can always be let in.
+		// The node may have been killed before it printed the key, but the owner can always get a sign-in link.
 		cl := startCluster(t, s, 1)
 		_, code, _ := strings.Cut(strings.TrimSpace(s.mustAdmin(t, "link")), "#code=")
 		owner := cl.client(must(cl.client("").Verify(t.Context(), code))(t).Session)

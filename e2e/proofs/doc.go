@@ -1,6 +1,6 @@
-// Package proofs holds the tests that a board loses nothing: under kills, a
-// database that goes away, a full disk, floods, and moves between engines.
+// Package proofs tests that a board loses nothing when it is killed, loses its database, fills its disk, is flooded, or
+// moves between database engines.
 //
-// They run real processes of the built program, on SQLite or, with
-// ABOARD_TEST_DATABASE, on PostgreSQL. See docs/operations.md for the long run.
+// The tests run real processes of the built program, on SQLite or, with ABOARD_TEST_DATABASE, on PostgreSQL.
+// CONTRIBUTING.md describes the long run.
 package proofs

@@ -33,7 +33,7 @@ const (
 	fixtureToken   = "ab_" + "00000000000000000000000000000000"
 )
 
-// manifest goes with a release's database and export, in testdata/schema-N.
+// manifest describes a release's database and export, in testdata/schema-N.
 type manifest struct {
 	Migrations map[string]string `json:"migrations"` // the SHA-256 of each
 	Now        time.Time         `json:"now"`
@@ -49,7 +49,7 @@ func migrationSums(t *testing.T) map[string]string {
 	return sums
 }
 
-// fixtures returns every release's record, by its directory.
+// fixtures returns every release's manifest, by its directory.
 func fixtures(t *testing.T) map[string]manifest {
 	newest := fmt.Sprint("testdata/schema-", len(migrationSums(t)))
 	if _, err := os.Stat(newest); err != nil {
@@ -97,7 +97,7 @@ func writeFixture(t *testing.T) {
 	}
 }
 
-// sendRequests serves a store with its clock stopped, and returns the questions with its answers.
+// sendRequests serves a store with a fixed clock, and returns the requests with their responses filled in.
 func sendRequests(t *testing.T, s store, now time.Time, session, token string, requests []goldenRequest) (answered []goldenRequest) {
 	running := must(server.Start(t.Context(), server.Config{Data: s.dir, Database: s.url, Listen: "127.0.0.1:0", Now: func() time.Time { return now }}))(t)
 	defer func() { check(t, running.Close()) }()
@@ -118,14 +118,14 @@ func sendRequests(t *testing.T, s store, now time.Time, session, token string, r
 	return answered
 }
 
-// assertCompatible fails unless the later answers say all that the earlier did. They may have gained fields.
+// assertCompatible fails unless the later responses have every value of the earlier ones. New fields are allowed.
 func assertCompatible(t *testing.T, earlier, later []goldenRequest) {
 	t.Helper()
 	decode := func(q goldenRequest) (value any) {
 		decoder := json.NewDecoder(bytes.NewReader(must(json.Marshal(q.Answer))(t)))
 		decoder.UseNumber()
 		check(t, decoder.Decode(&value))
-		// A download notes itself in the audit log, and a restored board gives that line a later seq.
+		// A download is recorded in the audit log, and a restored board gives that entry a later seq.
 		for _, line := range value.([]any) {
 			if entry, _ := line.(object)["audit"].(object); entry["action"] == "board.exported" {
 				delete(entry, "seq")

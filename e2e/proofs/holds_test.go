@@ -31,13 +31,13 @@ type holdCall struct {
 	list bool
 }
 
-// holdAnswer is who stood in the way of a call, or who was listed, and what was released.
+// holdAnswer has the holders that a call conflicted with or listed, and the keys that it released.
 type holdAnswer struct {
 	named    holders
 	released [len(holdKeys)]bool
 }
 
-// stepHolds is the rule for holds on a machine that takes one call at a time.
+// stepHolds is the sequential specification of holds, against which Porcupine checks the history.
 func stepHolds(now holders, call holdCall) (holders, holdAnswer) {
 	var answer holdAnswer
 	if call.list {
@@ -149,7 +149,7 @@ func TestHoldsAreLinearizableAcrossNodes(t *testing.T) {
 	}
 	granted := slices.DeleteFunc(slices.Clone(history), refused)
 	t.Logf("%d calls by %d hands through %d nodes, of which %d were refused", len(history), len(histories), len(cl.nodes), len(history)-len(granted))
-	// The check has teeth: it rejects the same history with every refusal turned into a grant.
+	// Test the checker: it must reject the same history with every refusal turned into a grant.
 	for i, op := range history {
 		if refused(op) {
 			history[i].Output = holdAnswer{}

@@ -16,7 +16,7 @@ var (
 	gap  = flag.Int("gap", 60, "the most posts that are awaited between two kills")
 )
 
-// timeout bounds what should take moments, and is no measure of speed.
+// timeout bounds operations that normally take moments. It is not a performance target.
 const timeout = 90 * time.Second
 
 func TestMain(m *testing.M) {
@@ -34,7 +34,7 @@ func scale(short, full int) int {
 	return short
 }
 
-// must is for a call that cannot fail unless the proof already has: must(call())(t).
+// must fails the test if a call returned an error, and otherwise returns its value: must(call())(t).
 func must[T any](value T, err error) func(testing.TB) T {
 	return func(t testing.TB) T {
 		t.Helper()

@@ -42,7 +42,7 @@ func assertProblem(t *testing.T, err error, code fault.Code) {
 func TestThreeNodesAreOneBoard(t *testing.T) {
 	t.Parallel()
 	needPostgres(t)
-	// They start together on an empty database, and serve fails unless just one makes the board.
+	// They start together on an empty database, and startCluster fails unless exactly one creates the board.
 	cl := startCluster(t, newStore(t), 3, "--webhook-allow", "127.0.0.1")
 	for _, tc := range []struct {
 		name string

@@ -33,7 +33,7 @@ func (s store) flags() []string {
 	return []string{"--data", s.dir}
 }
 
-// command prepares the program, with none of this user's settings.
+// command prepares to run aboard with an empty home directory and no inherited environment.
 func command(t *testing.T, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(context.WithoutCancel(t.Context()), binary.Path(t), args...)
 	home := t.TempDir()

@@ -74,7 +74,8 @@ func TestAStreamStaysOpenThroughAnOutageAndStillHearsOtherNodes(t *testing.T) {
 	awaitMessage(t, stream, must(cl.via(1, cl.owner).Post(t.Context(), "general", wire.Post{Body: "back"}))(t).Message.Seq)
 }
 
-// pausableProxy carries connections to a cluster. While it is locked it carries nothing, and hangs nobody up.
+// pausableProxy forwards connections to PostgreSQL. While it is locked it forwards nothing and closes nothing, like a
+// network partition.
 type pausableProxy struct{ sync.RWMutex }
 
 func (c *pausableProxy) listen(t *testing.T, pg *postgresServer) store {

@@ -16,7 +16,7 @@ import (
 	"aboard/internal/wire"
 )
 
-// trickyText is text that a careless file format would change.
+// trickyText has characters that a careless file format would corrupt.
 const trickyText = "line one\r\nline two\t\"quoted\" \\ </script> \u2028 naïve 日本語 🚢 ,\"sum\":\"00000000\"} "
 
 // populatedBoard is a board that has a row in every table.
@@ -70,7 +70,7 @@ func populate(t *testing.T, s store) populatedBoard {
 	return populatedBoard{b, scout}
 }
 
-// goldenRequest is a request whose answer shows what a store holds.
+// goldenRequest is a request with its recorded response, for comparing what two stores hold.
 type goldenRequest struct {
 	Agent  bool              `json:"agent,omitempty"`
 	Route  string            `json:"route"`

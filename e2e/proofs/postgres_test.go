@@ -63,7 +63,7 @@ func (c *postgresServer) store() store {
 }
 
 func (c *postgresServer) start() {
-	// Without fsync a commit still outlives the server's processes, which is all that is crashed here.
+	// The tests crash only processes, and a commit survives that without fsync.
 	c.running = c.command("postgres", "-k", c.dir, "-c", "listen_addresses=", "-c", "fsync=off", "-c", "max_connections=400")
 	check(c.t, c.running.Start())
 	eventually(c.t, "PostgreSQL to start", func() bool {

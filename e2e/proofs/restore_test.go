@@ -23,7 +23,7 @@ func postGeneral(t *testing.T, c *client.Client, body string) int64 {
 	return must(c.Post(t.Context(), "general", wire.Post{Body: body}))(t).Message.Seq
 }
 
-// assertStream requires that a stream has just these bodies and resets, up to the last of them.
+// assertStream reads a stream up to the last item of want, and requires exactly those message bodies and reset events.
 func assertStream(t *testing.T, stream io.Reader, want ...string) {
 	t.Helper()
 	var got []string
@@ -97,7 +97,7 @@ func TestStreamsFollowADatabaseThatWasRolledBack(t *testing.T) {
 	move("cp", "-a", "data", "earlier")
 	postGeneral(t, first, "lost")
 	assertStream(t, open, "lost")
-	// The first node hears of this only once it is listening again, which it must be before the next stop.
+	// The first node gets this only once its LISTEN connection is back, which must happen before the next stop.
 	postGeneral(t, second, "lost too")
 	assertStream(t, open, "lost too")
 	move("sh", "-c", "rm -r data && mv earlier data")

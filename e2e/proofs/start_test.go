@@ -14,7 +14,7 @@ import (
 	"aboard/internal/db"
 )
 
-// startPgBouncer starts PgBouncer in front of a cluster, with a database for each of its modes.
+// startPgBouncer starts PgBouncer in front of PostgreSQL, with a database for each pool mode.
 func startPgBouncer(t *testing.T, pg *postgresServer) (urlOf func(mode string) string) {
 	program, err := exec.LookPath("pgbouncer")
 	if err != nil {

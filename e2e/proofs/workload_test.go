@@ -21,12 +21,12 @@ import (
 
 const (
 	writers = 6
-	// lastWord ends the readers.
+	// lastWord is the final post, which tells the readers to stop.
 	lastWord = "@mate that is all"
 )
 
-// workload is a crew at work while a proof disturbs its servers. Every post is a
-// word to @mate, whose hands each learn of words in a different way.
+// workload keeps agents posting while a test injects faults. Every post addresses @mate, whose hands each receive words
+// in a different way.
 type workload struct {
 	t       *testing.T
 	cl      *cluster
@@ -44,8 +44,8 @@ type workload struct {
 	streamed [3][]int64 // by streams that resume
 	listed   []int64    // by inbox waits
 	told     []int64    // by since
-	retold   []int64    // by since, to a client that names its calls
-	taken    []int64    // by inbox waits that acknowledge, likewise
+	retold   []int64    // by since, to a client that sends X-Aboard-Call
+	taken    []int64    // by inbox waits that acknowledge, also with X-Aboard-Call
 }
 
 func startWorkload(t *testing.T, cl *cluster) *workload {
@@ -76,7 +76,7 @@ func startWorkload(t *testing.T, cl *cluster) *workload {
 	return l
 }
 
-// retry repeats a call for as long as a node or the database is away. Any other refusal fails the proof.
+// retry repeats a call while a node or the database is unavailable. Any other error fails the test.
 func retry[T any](l *workload, call func(context.Context) (T, error)) (answer T, ok bool) {
 	for ctx := l.t.Context(); ctx.Err() == nil; time.Sleep(15 * time.Millisecond) {
 		answer, err := call(ctx)
@@ -170,7 +170,7 @@ func (l *workload) poll() {
 	}
 }
 
-// pollWithRetries makes one call after another until the last word, and keeps each one's name when it repeats it.
+// pollWithRetries repeats a request until it sees lastWord. A retry reuses the X-Aboard-Call of its first attempt.
 func (l *workload) pollWithRetries(key string, r client.Request) (heard []int64) {
 	for n := 0; ; n++ {
 		r.Call = fmt.Sprint(n)
@@ -180,7 +180,7 @@ func (l *workload) pollWithRetries(key string, r client.Request) (heard []int64)
 		if !ok {
 			return heard
 		}
-		// A word that since tells beside a full page is listed by the next.
+		// An inbox call ignores since: a word that did not fit its page is listed by the next call.
 		words := answer.Items
 		if r.Body == nil {
 			words = answer.Since.Addressed
@@ -197,7 +197,7 @@ func (l *workload) pollWithRetries(key string, r client.Request) (heard []int64)
 // advance returns once this many more posts have been acknowledged.
 func (l *workload) advance(posts int) {
 	l.t.Helper()
-	// Patience starts afresh with each post, so this fails on a board that is stuck and not on a machine that is slow.
+	// The timeout restarts with each post, so this fails on a board that is stuck and not on a machine that is slow.
 	for goal := l.acks.Load() + int64(posts); l.acks.Load() < goal && !l.t.Failed(); {
 		last := l.acks.Load()
 		eventually(l.t, "a post to be acknowledged", func() bool { return l.acks.Load() > last || l.t.Failed() })
@@ -207,7 +207,7 @@ func (l *workload) advance(posts int) {
 	}
 }
 
-// finish ends the work, and holds the board to every answer that it gave.
+// finish stops the workload, and checks that every reader got every acknowledged post once, in order.
 func (l *workload) finish() {
 	t := l.t
 	t.Helper()
@@ -243,7 +243,8 @@ func (l *workload) finish() {
 	assertSeqs(t, "acknowledged by a hand that names its calls", l.taken, want)
 	assertSeqs(t, "told to a hand that slept through it all", l.drainSince("sleeps"), want)
 
-	// With no name to its call, an answer that dies with its node has moved the cursor, but its words still wait in the inbox.
+	// Without X-Aboard-Call, a response that is lost in a crash has already moved the cursor. Its words must still be
+	// in the inbox.
 	told := slices.Concat(l.told, l.drainSince("polls"))
 	assertSeqs(t, "told by since, which never repeats", told, slices.Compact(slices.Sorted(slices.Values(told))))
 	assertSeqs(t, "waiting for the hand that polled", l.drainInbox("polls", len(want)), want)
@@ -285,7 +286,7 @@ func seqs(words []wire.Word) (all []int64) {
 	return all
 }
 
-// assertSeqs reports where two long runs of seqs part.
+// assertSeqs compares two long lists of seqs, and reports the first difference.
 func assertSeqs(t *testing.T, what string, got, want []int64) {
 	t.Helper()
 	i := 0

@@ -33,7 +33,7 @@ func start(t *testing.T, options ...func(*server.Config)) *Board {
 
 func as[V any](r *Response) V { return boardtest.As[V](r) }
 
-// hand begins a hand, so that it has had its map and stands at the present.
+// hand creates a hand and makes its first call, so that it has had its map and has no news.
 func hand(c *Caller, key string) *Caller {
 	h := c.Hand(key)
 	h.Whoami()
@@ -156,7 +156,7 @@ func warnings(a wire.Tail) []string {
 	return collect(a.Warnings, func(w wire.Warning) string { return w.Code })
 }
 
-// created gives the seqs of the messages that a run of events brought.
+// created returns the seqs of the message.created events.
 func created(events []boardtest.Event) []int64 {
 	var found []int64
 	for _, e := range events {
@@ -179,7 +179,7 @@ func sayMany(c *Caller, channel, format string, n int) []int64 {
 	return said
 }
 
-// snapshot is all that the owner can see of a board, less who is connected.
+// snapshot returns all that the owner can see of a board, except presence.
 func snapshot(b *Board) string {
 	actors := as[wire.Actors](b.Owner.Quiet().Get("/v1/actors")).Actors
 	for i := range actors {
@@ -194,7 +194,7 @@ func snapshot(b *Board) string {
 	return strings.Join(seen, "\n")
 }
 
-// unchanged requires that what happens in between leaves no mark on the board.
+// unchanged requires that the function does not change the board's snapshot.
 func unchanged(t boardtest.T, b *Board, between func()) {
 	t.Helper()
 	before := snapshot(b)
@@ -202,7 +202,7 @@ func unchanged(t boardtest.T, b *Board, between func()) {
 	equal(t, "the board", snapshot(b), before)
 }
 
-// call is a request for a table of them.
+// call is one request in a table-driven test.
 type call struct {
 	route string
 	body  any

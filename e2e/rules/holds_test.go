@@ -287,7 +287,7 @@ func TestAFreedKeyEndsAWait(t *testing.T) {
 		t.Run(how, func(t *testing.T) {
 			b := start(t)
 			holder, rival := hand(b.Agent("scout"), "one"), hand(b.Agent("pilot"), "one")
-			// Only an expiry is found by looking again, so any other end has to wake the wait.
+			// A wait polls only for an expiry, so every other release has to signal it.
 			ttl := map[bool]int{true: 1, false: 3600}[how == "expired"]
 			setStatus(holder, M{"text": "migrating", "holds": []string{"db"}, "ttl": ttl}).OK()
 			wait := rival.Wait(wire.InboxQuery{Wait: 5})

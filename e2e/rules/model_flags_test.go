@@ -17,7 +17,7 @@ type flagMessage struct {
 	open, warned bool
 }
 
-// flagSimulation plays agents that ask and a person who answers, and keeps its own list of what is open.
+// flagSimulation has agents ask and a person answer at random, and tracks which flags should be open.
 type flagSimulation struct {
 	t     *testing.T
 	r     *rand.Rand

@@ -12,7 +12,7 @@ import (
 	"aboard/internal/wire"
 )
 
-// keyCovers lists by hand what each key stands for. Two keys conflict if they share a thing.
+// keyCovers lists the resources that each key covers. Two keys conflict if they share one.
 var keyCovers = map[string]string{
 	"migration-002":     "migration2",
 	"Migration 2":       "migration2",
@@ -34,7 +34,7 @@ type holder struct {
 	until             time.Time
 }
 
-// holdSimulation plays hands of different agents that claim keys, and keeps its own list of who has what.
+// holdSimulation has hands of different agents take keys at random, and tracks who should hold what.
 type holdSimulation struct {
 	t     *testing.T
 	r     *rand.Rand
@@ -80,7 +80,7 @@ func (s *holdSimulation) taken(by *holder, key string) bool {
 	})
 }
 
-// news gives what a hand is to be told, and takes it as told.
+// news returns the steps that a hand should get next, and marks them as delivered.
 func (s *holdSimulation) news(h *holder) []string {
 	told := collect(h.lost, func(key string) string { return "expired " + canonicalKey(key) })
 	for _, key := range h.wants {

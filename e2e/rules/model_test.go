@@ -154,7 +154,7 @@ func (m *model) inbox(h *modelHand, limit int, ack bool) (items []wire.Word, mor
 	return items, len(open) > limit
 }
 
-// markRead takes an agent's mark to a word, and a person's only as far as they have seen everything.
+// markRead advances the read mark: an agent's to the word, and a person's only over messages that they have seen.
 func (m *model) markRead(a *modelActor, word *modelMessage, seen []*modelMessage) {
 	if !a.person {
 		a.mark[word.channel] = max(a.mark[word.channel], word.seq)
@@ -219,14 +219,14 @@ func (h *modelHand) word(w *modelWord) wire.Word {
 	if w.answeredBy != nil && w.answeredBy != h {
 		word.Answered = w.answeredBy.name
 	}
-	word.Aside = word.Answered != "" || w.aim != nil && w.aim != h // No time passes in the game.
+	word.Aside = word.Answered != "" || w.aim != nil && w.aim != h // No time passes in the simulation.
 	if w.original != nil {
 		word.ReplyTo, word.Answers = w.original.seq, w.cited.seq
 	}
 	return word
 }
 
-// takeNews gives the news of one answer, and takes it as told.
+// takeNews returns the expected since of one response, and marks it as delivered.
 func (h *modelHand) takeNews() *wire.Since {
 	if h.actor.person {
 		return nil

@@ -13,9 +13,9 @@ import (
 	"aboard/internal/wire"
 )
 
-var seeds = flag.Uint64("seeds", 3, "how many seeds each random test plays")
+var seeds = flag.Uint64("seeds", 3, "how many seeds each random test runs")
 
-// eachSeed plays a test once a seed, on a board of its own. A seed always plays the same.
+// eachSeed runs a test once for each seed, on its own board. A seed always produces the same operations.
 func eachSeed(t *testing.T, run func(*testing.T, *Board, *rand.Rand)) {
 	t.Helper()
 	t.Parallel()
@@ -48,7 +48,7 @@ func TestWhatEachHandIsToldAgreesWithTheModel(t *testing.T) {
 	})
 }
 
-// simulation makes each move on the board and in the model, and compares the two.
+// simulation applies each operation to the board and to the model, and compares the two.
 type simulation struct {
 	model
 	t   *testing.T
@@ -63,7 +63,7 @@ func newSimulation(t *testing.T, b *Board, r *rand.Rand) *simulation {
 	s := &simulation{t: t, r: r}
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Log("the moves:\n" + strings.Join(s.ops, "\n"))
+			t.Log("the operations:\n" + strings.Join(s.ops, "\n"))
 		}
 	})
 	for _, c := range []*Caller{b.Owner, b.Agent("scout"), b.Agent("pilot"), b.Agent("mate")} {
@@ -87,7 +87,7 @@ func (s *simulation) logOp(h *modelHand, format string, args ...any) {
 	s.ops = append(s.ops, h.caller.Handle+":"+h.name+" "+fmt.Sprintf(format, args...))
 }
 
-// stripUnmodelled drops what the model does not follow.
+// stripUnmodelled clears the fields that the model does not track.
 func stripUnmodelled(items []wire.Word) []wire.Word {
 	return collect(items, func(w wire.Word) wire.Word {
 		w.At, w.Hand = time.Time{}, ""
@@ -230,7 +230,7 @@ func (s *simulation) listChannels(h *modelHand) {
 	s.check(h, listed.Tail)
 }
 
-// peek makes the calls that must change nothing: a program's read, and a refused post.
+// peek makes the calls that must change nothing: a read with since off, and a refused post.
 func (s *simulation) peek(h *modelHand) {
 	s.logOp(h, "peeks")
 	channel := h.actor.channelName(s.channel(h.actor))

@@ -203,7 +203,8 @@ func TestACallWithNoNewsWritesNothing(t *testing.T) {
 		}
 	}
 	look()
-	// Presence is saved in the background, so one round may meet such a write. A call that writes spoils every round.
+	// Presence is saved in the background, so one round may see a commit by chance. A call that writes would fail every
+	// round.
 	boardtest.Eventually(t, "a round of calls commits nothing", func() bool {
 		b.Owner.Post("general", "talk that the agent does not follow")
 		before := b.Commits()

@@ -10,8 +10,8 @@ import (
 
 func awaitWords(wait func() *Response) []int64 { return words(as[wire.Inbox](wait()).Items) }
 
-// assertWaitBlocks requires that nothing already on the board ends a wait: the hand goes
-// live, and the word that is sent after that is among those returned.
+// assertWaitBlocks requires that nothing already on the board ends a wait: the wait starts, and it returns a word that
+// is sent afterwards.
 func assertWaitBlocks(t *testing.T, b *Board, c *Caller, before ...int64) {
 	t.Helper()
 	wait := c.Wait(wire.InboxQuery{Ack: true})

@@ -21,9 +21,8 @@ import (
 
 type boardKey struct{}
 
-// board is a real server behind a proxy. The proxy keeps the address while
-// the server is down, so that no other program can take it, and plays the
-// faults of a network.
+// board is a real server behind a proxy. The proxy keeps the address while the server is down, so that no other program
+// can take it, and injects network faults.
 type board struct {
 	program, dir string
 	url          string
@@ -102,7 +101,7 @@ func (b *board) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	proxy.ServeHTTP(w, r)
 }
 
-// board stop|start|restart|hang|lose-answers plays a fault of the server or the network.
+// board stop|start|restart|hang|lose-answers injects a fault of the server or the network.
 func boardCommand(ts *testscript.TestScript, _ bool, args []string) {
 	b := ts.Value(boardKey{}).(*board)
 	switch args[0] {

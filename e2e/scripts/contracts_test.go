@@ -11,20 +11,20 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-// contract is what a client's documentation says about its files and hooks.
-// It shares nothing with the product's own tables, so that each checks the other.
+// contract is what a client's documentation says about its files and hooks. It shares nothing with the product's own
+// tables, so that each checks the other.
 //
-// Stand-ins play the editors, which cannot be run here, and Claude Code for the rules that all clients share.
-// The real clients are under test in e2e/clients.
+// Fake clients imitate the editors, which cannot be run here, and Claude Code for the rules that all clients share. The
+// real clients are tested in e2e/clients.
 type contract struct {
 	mcpFile, mcpKey, hookFile string
 	// chatField, metaField and chatVariable name the conversation to a hook, an MCP server and a shell.
 	chatField, metaField, chatVariable string
 	// editor is set if the client starts its servers outside the repository.
 	editor bool
-	// events gives the client's name for each moment.
+	// events maps each hook event to the client's name for it.
 	events map[string]string
-	// outputFormats gives the output that it takes at each moment, with TEXT for the text.
+	// outputFormats has the hook output that the client accepts for each event, with TEXT as a placeholder.
 	outputFormats  map[string]string
 	addCommonInput func(dir string, input object)
 	edit           func(dir, file string) object

@@ -18,10 +18,11 @@ import (
 
 type object = map[string]any
 
-// commandResult is what a stand-in answers an order with.
+// commandResult is a fake client's reply to a command.
 type commandResult struct{ Stdout, Stderr, Failure string }
 
-// fakeClient plays an agent's client. It starts only what its client's files in the repository name.
+// fakeClient imitates an agent's client. It starts only the programs that the client's config files in the repository
+// name.
 type fakeClient struct {
 	contract
 	name, dir, chat string
@@ -97,7 +98,7 @@ func (c *fakeClient) execute(command string, args []string, got *commandResult) 
 	case "quit":
 		return c.quit()
 	}
-	return errors.New("no such order")
+	return errors.New("no such command")
 }
 
 // env is what a client adds for the processes that it starts.
@@ -126,7 +127,7 @@ func run(cmd *exec.Cmd, got *commandResult) error {
 	return err
 }
 
-// runHooks runs the hooks of a moment, and prints what the client would make of their output.
+// runHooks runs the hooks for an event, and returns in got the text that the client would take from their output.
 func (c *fakeClient) runHooks(event string, input object, got *commandResult) error {
 	input[c.chatField] = c.chat
 	c.addCommonInput(c.dir, input)
@@ -237,7 +238,7 @@ func (c *fakeClient) quit() error {
 	if c.bridge == nil || c.bridge.ProcessState != nil {
 		return nil
 	}
-	// With this, nothing is left behind to wait for the end of the session and then write to the test's directory.
+	// End the session now, or a background process would wait for its end and then write to the test's directory.
 	end := c.shell("aboard hook " + c.name + " session-end")
 	end.Stdin = strings.NewReader(`{"reason": "user_exit", "session_id": "` + c.chat + `"}`)
 	return errors.Join(end.Run(), c.toBridge.Close(), c.bridge.Wait())

@@ -15,7 +15,7 @@ import (
 	"aboard/e2e/binary"
 )
 
-// timeout bounds every wait. A script that passes never uses it up.
+// timeout bounds every wait. A script that passes never reaches it.
 const timeout = time.Minute
 
 func TestMain(m *testing.M) {

@@ -13,15 +13,15 @@ import (
 
 type sessionsKey struct{}
 
-// session is a running stand-in for an agent's client.
+// session is a running fake client.
 type session struct {
 	cmd      *exec.Cmd
 	commands io.WriteCloser
 	results  *json.Decoder
 }
 
-// session NAME start CLIENT starts a stand-in, and session NAME kill ends it
-// with no warning. Any other order goes to the stand-in, which lists them.
+// session NAME start CLIENT starts a fake client, and session NAME kill kills it. Any other command is sent to it: see
+// fakeClient.execute.
 func sessionCommand(ts *testscript.TestScript, neg bool, args []string) {
 	sessions := ts.Value(sessionsKey{}).(map[string]*session)
 	name, command := args[0], args[1:]
@@ -63,7 +63,7 @@ func (s *session) kill() {
 	_ = s.cmd.Wait()
 }
 
-// quit lets the stand-in end what it started, so that nothing writes to a directory that is being removed.
+// quit lets the fake client stop its children, so that nothing writes to a directory that is being removed.
 func (s *session) quit() {
 	_ = s.commands.Close()
 	_ = s.cmd.Wait()

@@ -11,8 +11,8 @@ import (
 	"aboard/internal/server"
 )
 
-// BenchmarkPostBesideWebhooks times posts on a board with three webhooks against
-// those on a board with none. The two take turns, so that other load falls on both.
+// BenchmarkPostBesideWebhooks times posts on a board with three webhooks against those on a board with none. It
+// alternates between the two, so that other load affects both.
 func BenchmarkPostBesideWebhooks(b *testing.B) {
 	const batch = 100
 	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
@@ -32,7 +32,7 @@ func BenchmarkPostBesideWebhooks(b *testing.B) {
 						board.Owner.Post("general", fmt.Sprint("news ", n))
 					}
 					took[i] += time.Since(start)
-					time.Sleep(300 * time.Millisecond) // Or the senders' work would fall on the other's turn.
+					time.Sleep(300 * time.Millisecond) // Let the deliveries finish before the next batch.
 				}
 			}
 			b.ReportMetric(float64(took[1])/float64(took[0]), "hooked/plain")

@@ -55,7 +55,7 @@ func TestAWebhookSeesOnlyWhatItsCreatorMayRead(t *testing.T) {
 	adas.expect("message.addressed pilot between agents", "message.created between agents")
 	equal(t, push.next().body, "between agents")
 
-	// Nor does another admin's log give the thread away.
+	// Nor does the delivery log show the thread to another admin.
 	graces.expect("message.created salary one", "message.created salary two", "message.created between agents")
 	private := graces.await(cited.Seq, "delivered", 1)
 	graces.admin = b.Owner

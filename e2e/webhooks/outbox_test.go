@@ -119,7 +119,7 @@ func TestLastingFailureIsShownGivenUpOnAndFinallyDisabled(t *testing.T) {
 	advanceClock(b, time.Hour)
 	h.await(seq, "failed", 3)
 
-	// A flood makes the receiver no more attempts than a trickle does.
+	// Many pending deliveries cause no more attempts than one does.
 	for i := range 20 {
 		seq = b.Owner.Post("general", fmt.Sprint("flood ", i)).Message.Seq
 	}

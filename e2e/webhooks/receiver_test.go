@@ -70,7 +70,7 @@ type receivedRequest struct {
 
 func (a receivedRequest) id() string { return a.Get("Webhook-Id") }
 
-// receiver is the far end of a webhook.
+// receiver is the HTTP server that a webhook delivers to.
 type receiver struct {
 	t        *testing.T
 	server   *httptest.Server
@@ -203,7 +203,7 @@ func (h *hook) replay(id string) wire.Delivery {
 	return boardtest.As[wire.OneDelivery](h.admin.Do("POST "+h.path+"/deliveries/"+id+"/replay", nil)).Delivery
 }
 
-// advanceClock moves the clock. A note wakes the senders, and is no event of theirs.
+// advanceClock moves the clock, and saves a memory, which wakes the webhook senders without causing a delivery.
 func advanceClock(b *boardtest.Board, d time.Duration) {
 	b.Advance(d)
 	b.Owner.Do("POST /v1/memory", M{"text": "It is " + b.Now().String()}).OK()

@@ -1,4 +1,4 @@
-// Photographs a busy board: node window/screenshots.mjs DIR [PATH…]
+// Takes screenshots of a busy board: node window/screenshots.mjs DIR [PATH…]
 // FLAGS=10 raises that many flags in all.
 // docs/window.png is desktop-light-c-shop.png.
 import { join } from "node:path";
@@ -25,7 +25,7 @@ for (const [name, screen] of Object.entries(screens)) {
       metadata,
     });
   }
-  // A pending wait makes an agent live. The server's end is the wait's too.
+  // A pending wait makes an agent live. It ends when the server stops.
   for (const who of crew) {
     await who.call("POST", "/v1/inbox", { ack: true });
     who.call("POST", "/v1/inbox", { wait: 300 }).catch(() => {});

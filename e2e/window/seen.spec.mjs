@@ -1,4 +1,4 @@
-// Read means seen: the mark, the counts, receipts and `watching` follow what was on screen in a visible tab.
+// The read mark, the counts, receipts and `watching` follow what was on screen in a visible tab.
 import { agent, button, expect, hide, line, lines, post, sidebar, test } from "./fixtures.mjs";
 
 const standing = async (ada) => (await ada.call("GET", "/v1/channels/shop")).channel;

@@ -19,7 +19,7 @@ import {
 const test = base.extend({
   flags: [["--webhook-allow", "127.0.0.1"], { option: true }],
 
-  /** The far end of a webhook. It answers with `status`, and keeps what it is sent. */
+  /** A webhook receiver. It answers with `status`, and keeps what it is sent. */
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
   receiver: async ({}, use) => {
     const receiver = { status: 200, got: [] };
@@ -74,7 +74,7 @@ test("a push is set up, tested, opened, found failing, replayed and removed", as
   expect(receiver.got[2].body).toBe("Which region?");
   expect(receiver.got[2].headers["webhook-id"]).toBe(receiver.got[1].headers["webhook-id"]);
 
-  // The event of the removal outruns its answer, and must not have the page ask for what is gone.
+  // The removal event arrives before the response, and must not make the page fetch the removed item.
   await page.route("**/v1/webhooks/*", async (route) => {
     const response = await route.fetch();
     await page.waitForTimeout(700);
