@@ -55,11 +55,19 @@ func (b *bench) anotherOwner(node *process, s store, n int) (*client.Client, err
 func (b *bench) addAgents(node *process, owner *client.Client, count int) ([]agent, error) {
 	var crew []agent
 	for i := range count {
-		boarded, err := owner.BoardAgent(b.ctx, wire.NewAgent{Handle: fmt.Sprint("agent", i), Project: fmt.Sprint("project", i)})
+		boarded, err := owner.BoardAgent(b.ctx, wire.NewAgent{
+			Handle: fmt.Sprint("agent", i), Project: fmt.Sprint("project", i),
+		})
 		if err != nil {
 			return nil, err
 		}
-		a := agent{Handle: boarded.Actor.Handle, Channel: boarded.Subject.Channel, Token: boarded.Token, hand: "main", node: node}
+		a := agent{
+			Handle:  boarded.Actor.Handle,
+			Channel: boarded.Subject.Channel,
+			Token:   boarded.Token,
+			hand:    "main",
+			node:    node,
+		}
 		if _, err := b.ackAll(a); err != nil {
 			return nil, err
 		}

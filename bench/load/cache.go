@@ -17,7 +17,8 @@ const cacheTTL = 6 * 24 * time.Hour
 
 // filled starts a server on a copy of a board with size messages. The board is built once and cached.
 func (b *bench) filled(row string, size int) (*roster, error) {
-	home := filepath.Join(b.cache, fmt.Sprintf("%d-%08x", size, crc32.ChecksumIEEE([]byte(strings.Join(b.corpus.lines, "\n")))))
+	home := filepath.Join(b.cache,
+		fmt.Sprintf("%d-%08x", size, crc32.ChecksumIEEE([]byte(strings.Join(b.corpus.lines, "\n")))))
 	if err := os.MkdirAll(home, 0o700); err != nil {
 		return nil, err
 	}

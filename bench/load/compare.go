@@ -59,7 +59,8 @@ func (b *bench) compare(title string, cases ...*benchCase) ([]summary, error) {
 			p95:  quantile(column(func(f summary) float64 { return f.p95 }), 0.5),
 			p99:  quantile(column(func(f summary) float64 { return f.p99 }), 0.5),
 		}
-		fmt.Printf("  %-42s %9.0f %6.0f%% %8.2f %8.2f %8.2f %8.0f\n", c.name, f.rate, 100*(rates[len(rates)-1]-rates[0])/f.rate,
+		fmt.Printf("  %-42s %9.0f %6.0f%% %8.2f %8.2f %8.2f %8.0f\n",
+			c.name, f.rate, 100*(rates[len(rates)-1]-rates[0])/f.rate,
 			f.p50, f.p95, f.p99, float64(c.cpu.Microseconds())/float64(c.timed))
 		all = append(all, f)
 	}

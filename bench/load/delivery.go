@@ -129,7 +129,11 @@ func (b *bench) delivery() error {
 		name    string
 		start   streamSetup
 		streams int
-	}{{"ntfy", b.ntfyStreams, b.streams / 10}, {"aboard", b.aboardStreams, b.streams / 10}, {"ntfy", b.ntfyStreams, 1}} {
+	}{
+		{"ntfy", b.ntfyStreams, b.streams / 10},
+		{"aboard", b.aboardStreams, b.streams / 10},
+		{"ntfy", b.ntfyStreams, 1},
+	} {
 		set, open, err := entry.start("delivery", entry.streams)
 		if err == nil {
 			err = open()
@@ -159,8 +163,10 @@ func (b *bench) waiter() (*benchCase, error) {
 	if err != nil {
 		return nil, err
 	}
-	from, to, random := b.newRawClient(crew[0].node, crew[0].headers()...), b.newRawClient(crew[1].node, crew[1].headers()...), seeded(1)
-	return &benchCase{name: "aboard, a waiting inbox", servers: []*process{crew[0].node}, round: b.closedLoop(func() (time.Duration, error) {
+	from := b.newRawClient(crew[0].node, crew[0].headers()...)
+	to := b.newRawClient(crew[1].node, crew[1].headers()...)
+	random := seeded(1)
+	round := b.closedLoop(func() (time.Duration, error) {
 		if err := to.send("POST /v1/inbox", []byte(`{"wait":30,"ack":true}`)); err != nil {
 			return 0, err
 		}
@@ -175,5 +181,6 @@ func (b *bench) waiter() (*benchCase, error) {
 		}
 		took := time.Since(began)
 		return took, from.receive(`"since":`)
-	})}, nil
+	})
+	return &benchCase{name: "aboard, a waiting inbox", servers: []*process{crew[0].node}, round: round}, nil
 }

@@ -49,7 +49,10 @@ func (b *bench) fill(dir string, size int) (*roster, error) {
 		return nil, err
 	}
 	defer store.Close()
-	f := &filler{ctx: b.ctx, core: board.New(store, board.Options{URL: "http://localhost"}), corpus: b.corpus, callers: map[string]board.Caller{}}
+	f := &filler{
+		ctx: b.ctx, core: board.New(store, board.Options{URL: "http://localhost"}), corpus: b.corpus,
+		callers: map[string]board.Caller{},
+	}
 	for _, stage := range []func() error{
 		f.addAgents,
 		func() error { return f.postMessages(size-behind(size), false) },
@@ -81,7 +84,9 @@ func (f *filler) addAgents() error {
 	}
 	var all []agent
 	for i := range crewSize + staleAgents {
-		boarded, err := f.core.BoardAgent(f.ctx, owner, wire.NewAgent{Handle: fmt.Sprint("agent", i), Project: fmt.Sprint("project", i%projects)}, "")
+		boarded, err := f.core.BoardAgent(f.ctx, owner, wire.NewAgent{
+			Handle: fmt.Sprint("agent", i), Project: fmt.Sprint("project", i%projects),
+		}, "")
 		if err != nil {
 			return err
 		}
@@ -89,7 +94,8 @@ func (f *filler) addAgents() error {
 	}
 	f.Crew, f.StaleAgents = all[:crewSize], all[crewSize:]
 	for _, a := range all {
-		if f.callers[a.Handle], err = f.core.Authenticate(f.ctx, board.Claim{Credential: a.Token, Hand: "main"}); err != nil {
+		f.callers[a.Handle], err = f.core.Authenticate(f.ctx, board.Claim{Credential: a.Token, Hand: "main"})
+		if err != nil {
 			return err
 		}
 	}
@@ -109,7 +115,8 @@ func (f *filler) postMessages(count int, tagStale bool) error {
 				opening = "@" + f.Crew[nextInProject(from)].Handle + " "
 			}
 			// With since off, a post does not gather news that nobody will read.
-			caller, post := f.callers[f.Crew[from].Handle].Quiet(), wire.Post{Body: f.corpus.body(random, opening), AllowSecret: true}
+			caller := f.callers[f.Crew[from].Handle].Quiet()
+			post := wire.Post{Body: f.corpus.body(random, opening), AllowSecret: true}
 			if _, err := f.core.Post(f.ctx, caller, f.Crew[from].Channel, post, ""); err != nil {
 				return err
 			}

@@ -45,7 +45,8 @@ func (b *bench) newBoardClient(row string, size int) (*boardClient, error) {
 		return nil, err
 	}
 	random := seeded(1)
-	return &boardClient{roster: r, raw: b.newRawClient(r.Crew[0].node), write: func(opening string) string { return b.corpus.body(random, opening) }}, nil
+	write := func(opening string) string { return b.corpus.body(random, opening) }
+	return &boardClient{roster: r, raw: b.newRawClient(r.Crew[0].node), write: write}, nil
 }
 
 func (bc *boardClient) as(a agent, route, body, want string) (time.Duration, error) {
@@ -54,7 +55,8 @@ func (bc *boardClient) as(a agent, route, body, want string) (time.Duration, err
 }
 
 func (bc *boardClient) post(i int, opening string) (time.Duration, error) {
-	return bc.as(bc.Crew[i], "POST /v1/channels/"+bc.Crew[i].Channel+"/messages", `{"body":"`+bc.write(opening)+`"}`, `"since":`)
+	return bc.as(bc.Crew[i], "POST /v1/channels/"+bc.Crew[i].Channel+"/messages",
+		`{"body":"`+bc.write(opening)+`"}`, `"since":`)
 }
 
 // afterTag times a call that must carry the word which was just posted to its caller.
@@ -69,10 +71,11 @@ func (bc *boardClient) afterTag(i int, route, body string) (time.Duration, error
 
 // benchCase calls as each agent in rotation.
 func (bc *boardClient) benchCase(name string, calls int, do func(*boardClient, int) (time.Duration, error)) *benchCase {
-	return &benchCase{name: name, servers: []*process{bc.Crew[0].node}, round: repeat(calls, func() (time.Duration, error) {
+	round := repeat(calls, func() (time.Duration, error) {
 		bc.iteration++
 		return do(bc, bc.iteration%crewSize)
-	})}
+	})
+	return &benchCase{name: name, servers: []*process{bc.Crew[0].node}, round: round}
 }
 
 func (b *bench) history() error {
@@ -88,9 +91,11 @@ func (b *bench) history() error {
 	calls := min(150, staleAgents*handsEach/(b.rounds+1))
 	var cases []*benchCase
 	for _, work := range historyWork {
-		cases = append(cases, small.benchCase(work.name+", small", calls, work.do), large.benchCase(work.name+", large", calls, work.do))
+		cases = append(cases, small.benchCase(work.name+", small", calls, work.do),
+			large.benchCase(work.name+", large", calls, work.do))
 	}
-	f, err := b.compare(fmt.Sprintf("One client, %d messages against %d", b.messages, max(b.messages/100, 10_000)), cases...)
+	f, err := b.compare(fmt.Sprintf("One client, %d messages against %d", b.messages, max(b.messages/100, 10_000)),
+		cases...)
 	if err != nil {
 		return err
 	}

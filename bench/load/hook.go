@@ -43,16 +43,21 @@ func (b *bench) hook() error {
 	something, nothing := func(out string) bool { return out != "" }, func(out string) bool { return out == "" }
 	hook := []string{"hook", "claude", "after-tool"}
 	// The first hook reports the welcome message, which shows that it reaches the board.
-	for _, prepare := range []step{command(something, b.aboard, "setup", "claude"), command(something, b.aboard, hook...)} {
+	for _, prepare := range []step{
+		command(something, b.aboard, "setup", "claude"), command(something, b.aboard, hook...),
+	} {
 		if _, err := prepare(); err != nil {
 			return err
 		}
 	}
 	curl := command(func(out string) bool { return strings.Contains(out, noNews) }, "curl", "-fsS",
-		"-H", crew[0].headers()[0], "-H", "X-Aboard-Since: off", "-H", crew[0].headers()[1], "-d", `{"after":1}`, node.url()+"/v1/inbox")
+		"-H", crew[0].headers()[0], "-H", "X-Aboard-Since: off", "-H", crew[0].headers()[1],
+		"-d", `{"after":1}`, node.url()+"/v1/inbox")
 	f, err := b.compare("A whole process with no news",
 		&benchCase{name: "curl", servers: []*process{node}, round: repeat(30, curl)},
-		&benchCase{name: "aboard hook", servers: []*process{node}, round: repeat(30, command(nothing, b.aboard, hook...))})
+		&benchCase{
+			name: "aboard hook", servers: []*process{node}, round: repeat(30, command(nothing, b.aboard, hook...)),
+		})
 	if err != nil {
 		return err
 	}

@@ -73,8 +73,10 @@ func main() {
 	flag.StringVar(&s.ntfy, "ntfy", "ntfy", "the ntfy `program`")
 	flag.StringVar(&s.nats, "nats", "nats-server", "the NATS `program`, left out if it is not installed")
 	flag.StringVar(&s.database, "database", "", "a PostgreSQL `URL`, in which schemas are made and dropped")
-	flag.StringVar(&s.irc, "irc", "", "a `directory` of Ubuntu IRC logs (*.raw.txt) to take text from (default: made-up words)")
-	flag.StringVar(&s.cache, "cache", filepath.Join(cache, "aboard-bench"), "`directory` that keeps the large boards between runs")
+	flag.StringVar(&s.irc, "irc", "",
+		"a `directory` of Ubuntu IRC logs (*.raw.txt) to take text from (default: made-up words)")
+	flag.StringVar(&s.cache, "cache", filepath.Join(cache, "aboard-bench"),
+		"`directory` that keeps the large boards between runs")
 	flag.StringVar(&s.profile, "profile", "", "`directory` to get a CPU profile of each aboard server")
 	flag.Parse()
 
@@ -102,7 +104,8 @@ func (s settings) check(chosen, names []string) error {
 		return errors.New("-profile runs the server that is built into the benchmark, so it cannot take -aboard")
 	}
 	if s.rounds < 1 || s.rounds > 100 || s.round <= 0 || s.streams < 10 || s.messages < 10_000 {
-		return errors.New("-rounds is from 1 to 100, -round more than 0, -streams at least 10 and -messages at least 10000")
+		return errors.New(
+			"-rounds is from 1 to 100, -round more than 0, -streams at least 10 and -messages at least 10000")
 	}
 	return nil
 }
@@ -126,11 +129,13 @@ func run(s settings, chosen []string) (err error) {
 	}
 	if b.aboard == "" {
 		b.aboard = filepath.Join(b.dir, "aboard")
-		if out, err := exec.CommandContext(ctx, "go", "build", "-o", b.aboard, "aboard/cmd/aboard").CombinedOutput(); err != nil {
+		out, err := exec.CommandContext(ctx, "go", "build", "-o", b.aboard, "aboard/cmd/aboard").CombinedOutput()
+		if err != nil {
 			return fmt.Errorf("build aboard: %w\n%s", err, out)
 		}
 	}
-	fmt.Printf("%s %s/%s, %d cores, %d rounds of %s\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.rounds, b.round)
+	fmt.Printf("%s %s/%s, %d cores, %d rounds of %s\n", runtime.Version(), runtime.GOOS, runtime.GOARCH,
+		runtime.NumCPU(), b.rounds, b.round)
 	for _, r := range rows {
 		if !slices.Contains(chosen, r.name) || ctx.Err() != nil {
 			continue

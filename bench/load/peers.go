@@ -36,7 +36,8 @@ func (b *bench) ntfyPosters() (*benchCase, error) {
 	c.verify = func(total int) error {
 		stored := 0
 		for i := range clients {
-			if _, err := raw.call(fmt.Sprintf("GET /project%d/json?poll=1&since=all", i), nil, `"event":"message"`); err != nil {
+			_, err := raw.call(fmt.Sprintf("GET /project%d/json?poll=1&since=all", i), nil, `"event":"message"`)
+			if err != nil {
 				return err
 			}
 			stored += bytes.Count(raw.answer.Bytes(), []byte("\n"))
@@ -69,17 +70,21 @@ func (b *bench) natsPosters() (*benchCase, error) {
 			return time.Since(began), err
 		})
 	}
-	stream, err := js.CreateStream(b.ctx, jetstream.StreamConfig{Name: "board", Subjects: []string{"project.*"}, Storage: jetstream.FileStorage})
+	stream, err := js.CreateStream(b.ctx, jetstream.StreamConfig{
+		Name: "board", Subjects: []string{"project.*"}, Storage: jetstream.FileStorage,
+	})
 	if err != nil {
 		return nil, err
 	}
-	return &benchCase{name: "NATS JetStream", servers: []*process{server}, round: b.closedLoop(steps...), verify: func(total int) error {
+	c := &benchCase{name: "NATS JetStream", servers: []*process{server}, round: b.closedLoop(steps...)}
+	c.verify = func(total int) error {
 		info, err := stream.Info(b.ctx)
 		if err != nil {
 			return err
 		}
 		return sameCount(total, int(info.State.Msgs))
-	}}, nil
+	}
+	return c, nil
 }
 
 func sameCount(sent, stored int) error {

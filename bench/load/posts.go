@@ -27,11 +27,13 @@ func (b *bench) rest(a agent) func(string) (time.Duration, error) {
 }
 
 func (b *bench) mcp(a agent) func(string) (time.Duration, error) {
-	raw := b.newRawClient(a.node, append(a.headers(), "Accept: application/json, text/event-stream", "MCP-Protocol-Version: 2025-11-25")...)
+	raw := b.newRawClient(a.node,
+		append(a.headers(), "Accept: application/json, text/event-stream", "MCP-Protocol-Version: 2025-11-25")...)
 	id := 0
 	return func(body string) (time.Duration, error) {
 		id++
-		const call = `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"post","arguments":{"channel":"%s","body":"%s"}}}`
+		const call = `{"jsonrpc":"2.0","id":%d,"method":"tools/call",` +
+			`"params":{"name":"post","arguments":{"channel":"%s","body":"%s"}}}`
 		return raw.call("POST /mcp", fmt.Appendf(nil, call, id, a.Channel, body), `\"since\":`)
 	}
 }
@@ -53,7 +55,9 @@ func (b *bench) posts() error {
 	if err != nil {
 		return err
 	}
-	cases := []*benchCase{ntfy, b.posters("aboard, REST", b.rest, overREST), b.posters("aboard, MCP", b.mcp, overMCP), bare}
+	cases := []*benchCase{
+		ntfy, b.posters("aboard, REST", b.rest, overREST), b.posters("aboard, MCP", b.mcp, overMCP), bare,
+	}
 	if _, err := exec.LookPath(b.nats); err != nil {
 		fmt.Println("\nNATS is left out:", err)
 	} else {
@@ -109,7 +113,8 @@ func (b *bench) postgresCrews(nodes, boards int) (crews [][]agent, err error) {
 	}
 	servers := make([]*process, nodes)
 	for i := range servers {
-		if servers[i], err = b.startAboard(fmt.Sprintf("postgres-%d-boards-node-%d-of-%d", boards, i+1, nodes), s); err != nil {
+		servers[i], err = b.startAboard(fmt.Sprintf("postgres-%d-boards-node-%d-of-%d", boards, i+1, nodes), s)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -179,8 +184,11 @@ func (b *bench) posters(name string, newPost postFactory, crews ...[]agent) *ben
 // readBack checks that each post is in its channel, and each tag in an inbox, which it empties.
 func (b *bench) readBack(p *poster) error {
 	for more := true; more; {
-		page, err := client.Do[wire.Page](b.ctx, p.client(), client.Request{Method: "GET", Path: client.Path("channels", p.Channel, "messages"),
-			Query: map[string][]string{"after": {fmt.Sprint(p.seq)}, "limit": {"200"}}})
+		page, err := client.Do[wire.Page](b.ctx, p.client(), client.Request{
+			Method: "GET",
+			Path:   client.Path("channels", p.Channel, "messages"),
+			Query:  map[string][]string{"after": {fmt.Sprint(p.seq)}, "limit": {"200"}},
+		})
 		if err != nil {
 			return err
 		}
@@ -191,7 +199,8 @@ func (b *bench) readBack(p *poster) error {
 	}
 	words, err := b.ackAll(p.tags.agent)
 	if p.delivered += words; err == nil && (p.stored != p.sent || p.delivered != p.sent/tagEvery) {
-		err = fmt.Errorf("%s sent %d posts with %d tags, but %d were stored and %d arrived", p.Handle, p.sent, p.sent/tagEvery, p.stored, p.delivered)
+		err = fmt.Errorf("%s sent %d posts with %d tags, but %d were stored and %d arrived", p.Handle, p.sent,
+			p.sent/tagEvery, p.stored, p.delivered)
 	}
 	return err
 }

@@ -21,7 +21,9 @@ func (c *corpus) queries() []string {
 	counts := map[string]int{}
 	var long []string
 	for _, line := range c.lines {
-		words := slices.DeleteFunc(strings.Fields(strings.ToLower(line)), func(word string) bool { return !plainWord.MatchString(word) })
+		words := slices.DeleteFunc(strings.Fields(strings.ToLower(line)), func(word string) bool {
+			return !plainWord.MatchString(word)
+		})
 		for _, word := range words {
 			counts[word]++
 		}
@@ -29,7 +31,9 @@ func (c *corpus) queries() []string {
 			long = append(long, line)
 		}
 	}
-	ranked := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) })
+	ranked := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+		return cmp.Or(counts[b]-counts[a], strings.Compare(a, b))
+	})
 	var queries []string
 	for i := range min(queriesPerKind, len(long), len(ranked)/10) {
 		queries = append(queries, ranked[10*i], ranked[5*i]+" "+ranked[10*i+9],
@@ -50,13 +54,15 @@ func (b *bench) search() error {
 			return err
 		}
 		found := 0
-		c := bc.benchCase(fmt.Sprint(size, " messages"), len(queries), func(bc *boardClient, _ int) (time.Duration, error) {
-			took, err := bc.as(bc.Crew[0], "GET /v1/search?q="+url.QueryEscape(queries[bc.iteration%len(queries)]), "", `"messages":[`)
+		search := func(bc *boardClient, _ int) (time.Duration, error) {
+			query := url.QueryEscape(queries[bc.iteration%len(queries)])
+			took, err := bc.as(bc.Crew[0], "GET /v1/search?q="+query, "", `"messages":[`)
 			if bytes.Contains(bc.raw.answer.Bytes(), []byte(`"messages":[{`)) {
 				found++
 			}
 			return took, err
-		})
+		}
+		c := bc.benchCase(fmt.Sprint(size, " messages"), len(queries), search)
 		// A query made of stop words alone may find nothing.
 		c.verify = func(total int) error {
 			if 3*found < 2*total {

@@ -28,8 +28,10 @@ func (b *bench) startAboard(name string, s store) (*process, error) {
 	}
 	config := binary.Config{
 		Program: b.aboard,
-		Flags:   []string{"--data", cmp.Or(s.data, filepath.Join(dir, "data")), "--handle", "owner", "--rate-limit", "0"},
-		Env:     []string{"HOME=" + dir, "ABOARD_DATABASE=" + s.database},
+		Flags: []string{
+			"--data", cmp.Or(s.data, filepath.Join(dir, "data")), "--handle", "owner", "--rate-limit", "0",
+		},
+		Env: []string{"HOME=" + dir, "ABOARD_DATABASE=" + s.database},
 	}
 	if b.profile != "" {
 		if config.Program, err = os.Executable(); err != nil {
@@ -71,7 +73,8 @@ func (b *bench) startNATS() (*process, error) {
 		return nil, err
 	}
 	config := filepath.Join(dir, "nats.conf")
-	if err := os.WriteFile(config, fmt.Appendf(nil, "jetstream { store_dir: %q, sync_interval: always }\n", dir), 0o600); err != nil {
+	text := fmt.Appendf(nil, "jetstream { store_dir: %q, sync_interval: always }\n", dir)
+	if err := os.WriteFile(config, text, 0o600); err != nil {
 		return nil, err
 	}
 	return b.startPeer(b.nats, func(addr, _ string) []string {
@@ -107,11 +110,13 @@ func (b *bench) newSchema() (store, error) {
 		_ = conn.Close(ctx)
 	})
 	var durable bool
-	if err := conn.QueryRow(b.ctx, `SELECT current_setting('fsync') = 'on' AND current_setting('synchronous_commit') <> 'off'`).Scan(&durable); err != nil {
+	const isDurable = `SELECT current_setting('fsync') = 'on' AND current_setting('synchronous_commit') <> 'off'`
+	if err := conn.QueryRow(b.ctx, isDurable).Scan(&durable); err != nil {
 		return store{}, err
 	}
 	if !durable {
-		return store{}, errors.New("this PostgreSQL has fsync or synchronous_commit off, so it would be doing less than its peer")
+		return store{},
+			errors.New("this PostgreSQL has fsync or synchronous_commit off, so it would be doing less than its peer")
 	}
 	_, err = conn.Exec(b.ctx, "CREATE SCHEMA "+schema)
 	query := u.Query()

@@ -32,7 +32,8 @@ func runRole(role string) (status int) {
 }
 
 func serveBare(addr string) error {
-	return http.ListenAndServe(addr, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { //nolint:gosec // Bare means no timeouts either.
+	//nolint:gosec // Bare means no timeouts either.
+	return http.ListenAndServe(addr, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.Copy(io.Discard, r.Body)
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = io.WriteString(w, bareAnswer)

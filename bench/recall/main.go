@@ -61,7 +61,14 @@ func withServer(database string, run func(context.Context, *bench) error) error 
 	}
 	defer os.RemoveAll(dir)
 	ctx := context.Background()
-	config := server.Config{Data: dir, Database: database, Listen: "127.0.0.1:0", Handle: "owner", Console: io.Discard, Log: slog.New(slog.DiscardHandler)}
+	config := server.Config{
+		Data:     dir,
+		Database: database,
+		Listen:   "127.0.0.1:0",
+		Handle:   "owner",
+		Console:  io.Discard,
+		Log:      slog.New(slog.DiscardHandler),
+	}
 	running, err := server.Start(ctx, config)
 	if err != nil {
 		return err

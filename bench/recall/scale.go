@@ -54,7 +54,8 @@ func (b *bench) scale(ctx context.Context, dir string) error {
 		}
 		slices.Sort(took[0])
 		slices.Sort(took[1])
-		fmt.Printf("%-56s %9.1f %9.1f %6.1f\n", question, took[0][rounds/2], took[1][rounds/2], took[1][rounds/2]/took[0][rounds/2])
+		fmt.Printf("%-56s %9.1f %9.1f %6.1f\n", question, took[0][rounds/2], took[1][rounds/2],
+			took[1][rounds/2]/took[0][rounds/2])
 	}
 	return nil
 }
@@ -83,7 +84,12 @@ func (b *bench) filled(ctx context.Context, lines []line, size int) (*testBoard,
 	for done := 0; done < size && err == nil; done += fillStep {
 		err = store.Write(ctx, me.Board.ID, func(tx *db.Tx) error {
 			for i := done; i < done+fillStep; i++ {
-				m := &message.Message{ID: uuid.Must(uuid.NewV7()).String(), Channel: first.ChannelID, Author: first.FromID, Body: lines[random.IntN(len(lines))].text}
+				m := &message.Message{
+					ID:      uuid.Must(uuid.NewV7()).String(),
+					Channel: first.ChannelID,
+					Author:  first.FromID,
+					Body:    lines[random.IntN(len(lines))].text,
+				}
 				if i%10 == 0 {
 					m.Body += fmt.Sprint(" ticket-", i/10)
 				}

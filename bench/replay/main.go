@@ -63,7 +63,8 @@ func run(ctx context.Context, data, database string, out io.Writer) (err error) 
 		_, _ = fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%d\t%d\t%d\t%d\t%d\t%d\n",
 			name, t.agents, t.lines, t.read, t.streamed, t.tags, t.reached, t.replies, t.cited, t.stray, t.loops)
 	}
-	_, _ = fmt.Fprintln(table, "day\tagents\tlines\tread\tstreamed\ttags\treached\treplies\tcited\tstray\tloop warnings")
+	_, _ = fmt.Fprintln(table,
+		"day\tagents\tlines\tread\tstreamed\ttags\treached\treplies\tcited\tstray\tloop warnings")
 	var total counts
 	for _, log := range logs {
 		name := strings.TrimSuffix(log, ".raw.txt")

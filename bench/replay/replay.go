@@ -24,7 +24,8 @@ type counts struct {
 }
 
 func (t counts) consistent() bool {
-	return t.lines > 0 && t.read == t.lines && t.streamed == t.lines && t.reached == t.tags && t.cited == t.replies && t.stray == 0
+	return t.lines > 0 && t.read == t.lines && t.streamed == t.lines && t.reached == t.tags && t.cited == t.replies &&
+		t.stray == 0
 }
 
 func (t *counts) add(o counts) {
@@ -139,7 +140,8 @@ func (d *day) checkWords(ctx context.Context) error {
 			s := d.bySeq[word.Seq]
 			switch {
 			case word.Via == "system":
-			case s == nil || seen[word.Seq] || !slices.ContainsFunc(s.addressed, func(a wire.Addressee) bool { return a.Handle == name }):
+			case s == nil || seen[word.Seq] ||
+				!slices.ContainsFunc(s.addressed, func(a wire.Addressee) bool { return a.Handle == name }):
 				d.stray++
 			case s.to == name && word.Body == s.body && word.From == s.from:
 				d.reached++

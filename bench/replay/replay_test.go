@@ -30,7 +30,8 @@ func TestALogIsReplayedAndCounted(t *testing.T) {
 	if err := run(t.Context(), dir, dbtest.URL(t), &out); err != nil {
 		t.Fatalf("%v\n%s", err, &out)
 	}
-	if got, want := strings.Join(strings.Fields(out.String()), " "), "all 4 5 5 5 2 2 2 2 0 0"; !strings.HasSuffix(got, want) {
+	got, want := strings.Join(strings.Fields(out.String()), " "), "all 4 5 5 5 2 2 2 2 0 0"
+	if !strings.HasSuffix(got, want) {
 		t.Errorf("want the totals %q in\n%s", want, &out)
 	}
 }

@@ -55,7 +55,10 @@ var build = sync.OnceValues(func() (string, error) {
 	defer lock.Close()
 	// Go reuses a test's result until something that the test has read changes, so it reads the sources' directories.
 	for _, sources := range []string{"cmd", "internal"} {
-		if err := filepath.WalkDir(filepath.Join(root, sources), func(_ string, _ fs.DirEntry, err error) error { return err }); err != nil {
+		err := filepath.WalkDir(filepath.Join(root, sources), func(_ string, _ fs.DirEntry, err error) error {
+			return err
+		})
+		if err != nil {
 			return "", err
 		}
 	}

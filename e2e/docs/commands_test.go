@@ -66,7 +66,9 @@ func unknownWord(arguments string) string {
 				return flag
 			}
 		case command.HasSubCommands() && word == strings.ToLower(word):
-			i := slices.IndexFunc(command.Commands(), func(c *cobra.Command) bool { return c.Name() == word || c.HasAlias(word) })
+			i := slices.IndexFunc(command.Commands(), func(c *cobra.Command) bool {
+				return c.Name() == word || c.HasAlias(word)
+			})
 			if i < 0 {
 				return word
 			}

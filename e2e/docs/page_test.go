@@ -93,9 +93,10 @@ func TestLinksLeadSomewhere(t *testing.T) {
 			if file == "" {
 				target = p.name
 			}
+			hasAnchor := func(q page) bool { return q.name == target && slices.Contains(q.anchors, anchor) }
 			if _, err := os.Stat(filepath.Join(root, target)); err != nil {
 				t.Errorf("%s links to %s, which is not there", p.name, link)
-			} else if anchor != "" && !slices.ContainsFunc(all, func(q page) bool { return q.name == target && slices.Contains(q.anchors, anchor) }) {
+			} else if anchor != "" && !slices.ContainsFunc(all, hasAnchor) {
 				t.Errorf("%s links to %s, which has no such heading", p.name, link)
 			}
 		}

@@ -13,7 +13,8 @@ import (
 )
 
 // An example can run these programs and no other, so it cannot reach a developer's own agent client.
-var programs = strings.Fields("bash sh git curl cat cp cut date echo env grep head ls mkdir mv rm sed sleep tail touch tr true wc")
+var programs = strings.Fields(
+	"bash sh git curl cat cp cut date echo env grep head ls mkdir mv rm sed sleep tail touch tr true wc")
 
 // sandbox is a reader's machine: a home, a repository and a board that has just started.
 type sandbox struct {
@@ -37,7 +38,8 @@ func newSandbox(t *testing.T, withToken bool) *sandbox {
 		must(t, os.Symlink(path, filepath.Join(bin, name)))
 	}
 	must(t, os.Symlink(binary.Path(t), filepath.Join(bin, "aboard")))
-	must(t, os.WriteFile(filepath.Join(home, ".gitconfig"), []byte("[user]\nname = ada\nemail = ada@example.com\n"), 0o600))
+	gitconfig := []byte("[user]\nname = ada\nemail = ada@example.com\n")
+	must(t, os.WriteFile(filepath.Join(home, ".gitconfig"), gitconfig, 0o600))
 	s.env = []string{"HOME=" + home, "PATH=" + bin, "TMPDIR=" + home, "ABOARD_DATA=" + filepath.Join(home, "data")}
 	must(t, s.command(t, "git", "init", "--quiet").Run())
 

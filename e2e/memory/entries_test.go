@@ -44,18 +44,38 @@ func TestAnEntryHasAllSevenKeysAndKeepsItsNulls(t *testing.T) {
 	t.Parallel()
 	b := boardtest.Start(t)
 	scout := b.Agent("scout")
-	for body, shape := range map[string]string{
-		`{"content":" x \n","is_chat":true}`:                   `"content":"x","tags":null,"source":null,"is_chat":false`,
-		`{"content":"x","tags":[],"source":""}`:                `"content":"x","tags":[],"source":"","is_chat":false`,
-		`{"content":"x","tags":["Chat"," chat",""]}`:           `"content":"x","tags":["Chat"," chat",""],"source":null,"is_chat":false`,
-		`{"content":" x ","tags":["a","chat","a"]}`:            `"content":"x","tags":["a","chat","a"],"source":"scout","is_chat":true`,
-		`{"content":"x","tags":["chat"],"source":""}`:          `"content":"x","tags":["chat"],"source":"scout","is_chat":true`,
-		`{"content":"x","tags":["chat"],"source":" Jane <J>"}`: `"content":"x","tags":["chat"],"source":" Jane <J>","is_chat":true`,
+	for _, c := range []struct{ body, shape string }{
+		{
+			`{"content":" x \n","is_chat":true}`,
+			`"content":"x","tags":null,"source":null,"is_chat":false`,
+		},
+		{
+			`{"content":"x","tags":[],"source":""}`,
+			`"content":"x","tags":[],"source":"","is_chat":false`,
+		},
+		{
+			`{"content":"x","tags":["Chat"," chat",""]}`,
+			`"content":"x","tags":["Chat"," chat",""],"source":null,"is_chat":false`,
+		},
+		{
+			`{"content":" x ","tags":["a","chat","a"]}`,
+			`"content":"x","tags":["a","chat","a"],"source":"scout","is_chat":true`,
+		},
+		{
+			`{"content":"x","tags":["chat"],"source":""}`,
+			`"content":"x","tags":["chat"],"source":"scout","is_chat":true`,
+		},
+		{
+			`{"content":"x","tags":["chat"],"source":" Jane <J>"}`,
+			`"content":"x","tags":["chat"],"source":" Jane <J>","is_chat":true`,
+		},
 	} {
-		r := scout.Do("POST "+entries(b), body).Is(200)
+		r := scout.Do("POST "+entries(b), c.body).Is(200)
 		entry := boardtest.As[wire.Entry](r)
-		whole := fmt.Sprintf(`{"id":%q,"board_id":%q,%s,"created_at":%q}`, entry.ID, b.ID, shape, entry.CreatedAt.UTC().Format(time.RFC3339Nano))
-		if listed := scout.Get("%s?limit=1", entries(b)); strings.TrimSpace(string(r.Body)) != whole || !strings.Contains(string(listed.Body), whole) {
+		whole := fmt.Sprintf(`{"id":%q,"board_id":%q,%s,"created_at":%q}`, entry.ID, b.ID, c.shape,
+			entry.CreatedAt.UTC().Format(time.RFC3339Nano))
+		listed := scout.Get("%s?limit=1", entries(b))
+		if strings.TrimSpace(string(r.Body)) != whole || !strings.Contains(string(listed.Body), whole) {
 			t.Errorf("want %s, but %s and %s", whole, r, listed)
 		}
 	}
@@ -90,7 +110,10 @@ func TestTheListIsGeneralAndTheBoardWideMemories(t *testing.T) {
 		}
 	}
 	body := string(scout.Get("%s", entries(b)).Body)
-	for _, part := range []string{`"tags":["fact"]`, `"tags":["page"]`, `"content":"said","tags":["chat"],"source":"scout"`, `"limit":200,"offset":0}`} {
+	for _, part := range []string{
+		`"tags":["fact"]`, `"tags":["page"]`, `"content":"said","tags":["chat"],"source":"scout"`,
+		`"limit":200,"offset":0}`,
+	} {
 		if !strings.Contains(body, part) {
 			t.Errorf("no %s in %s", part, body)
 		}
@@ -111,8 +134,10 @@ func TestBadInputIsA422ThatNamesItsPlace(t *testing.T) {
 			}
 			RequestID string `json:"request_id"`
 		}
-		if json.Unmarshal(r.Is(422).Body, &refusal) != nil || fmt.Sprint(refusal.Detail[0].Type, refusal.Detail[0].Loc) != wanted ||
-			refusal.Detail[0].Msg == "" || refusal.RequestID != "mine" || r.Header.Get("X-Request-Id") != "mine" || strings.Contains(string(r.Body), githubToken) {
+		if json.Unmarshal(r.Is(422).Body, &refusal) != nil ||
+			fmt.Sprint(refusal.Detail[0].Type, refusal.Detail[0].Loc) != wanted ||
+			refusal.Detail[0].Msg == "" || refusal.RequestID != "mine" || r.Header.Get("X-Request-Id") != "mine" ||
+			strings.Contains(string(r.Body), githubToken) {
 			t.Errorf("want %s, but %s", wanted, r)
 		}
 	}
@@ -135,8 +160,12 @@ func TestBadInputIsA422ThatNamesItsPlace(t *testing.T) {
 		check(scout.Do("POST "+entries(b), body), wanted)
 	}
 	for query, wanted := range map[string]string{
-		"?limit=0": "greater_than_equal[query limit]", "?limit=201": "less_than_equal[query limit]", "?limit=x": "int_parsing[query limit]",
-		"?offset=-1": "greater_than_equal[query offset]", "?is_chat=maybe": "bool_parsing[query is_chat]", "/stream?since=noon": "datetime_parsing[query since]",
+		"?limit=0":           "greater_than_equal[query limit]",
+		"?limit=201":         "less_than_equal[query limit]",
+		"?limit=x":           "int_parsing[query limit]",
+		"?offset=-1":         "greater_than_equal[query offset]",
+		"?is_chat=maybe":     "bool_parsing[query is_chat]",
+		"/stream?since=noon": "datetime_parsing[query since]",
 	} {
 		check(scout.Do("GET "+entries(b)+query, nil), wanted)
 	}
@@ -155,7 +184,8 @@ func TestBothHeadersAndBothPrefixesReachOnlyTheCallersBoard(t *testing.T) {
 	byHeader.Do("POST /api/v1/agent/boards/"+strings.ToUpper(b.ID)+"/memory/", M{"content": "x"}).Is(200)
 	for _, path := range []string{"/api/v1/boards", "/api/v1/agent/boards"} {
 		for _, c := range []*boardtest.Caller{byHeader, b.Owner, scout.Scoped("post")} {
-			if page := boardtest.As[wire.Listing[wire.Board]](c.Do("GET "+path, nil)); page.Total != 1 || page.Items[0].ID != b.ID {
+			page := boardtest.As[wire.Listing[wire.Board]](c.Do("GET "+path, nil))
+			if page.Total != 1 || page.Items[0].ID != b.ID {
 				t.Errorf("got %+v", page)
 			}
 			if one := boardtest.As[wire.Board](c.Do("GET "+path+"/"+b.ID, nil)); one.ID != b.ID {
@@ -197,7 +227,8 @@ func TestAChatEntryIsAMessageInGeneral(t *testing.T) {
 		!strings.Contains(words[0].Notice, "scout") || !strings.Contains(words[0].Notice, "/boards/"+b.ID+"/memory") {
 		t.Fatalf("got %+v", words)
 	}
-	if m := lead.Message(words[0].Seq).Message; m.ID != entry.ID || m.Channel != "general" || scout.Waiting()+pilot.Waiting() != 0 {
+	m := lead.Message(words[0].Seq).Message
+	if m.ID != entry.ID || m.Channel != "general" || scout.Waiting()+pilot.Waiting() != 0 {
 		t.Errorf("got %+v", m)
 	}
 
@@ -206,7 +237,8 @@ func TestAChatEntryIsAMessageInGeneral(t *testing.T) {
 	b.Owner.DM("captain", "unrelated")
 	list(b, lead, "")
 	add(b, lead, M{"content": "done", "tags": chat})
-	if told := lead.Whoami(); told.Waiting != 1 || told.Since.Addressed[len(told.Since.Addressed)-1].Body != "unrelated" {
+	told := lead.Whoami()
+	if told.Waiting != 1 || told.Since.Addressed[len(told.Since.Addressed)-1].Body != "unrelated" {
 		t.Errorf("%d wait, and since has %+v", told.Waiting, told.Since)
 	}
 

@@ -31,7 +31,9 @@ func TestSizesAreHeldToTheirLimitsExactly(t *testing.T) {
 			t.Errorf("%q does not name %q", p.Detail, named)
 		}
 	}
-	for _, query := range []string{"kind=tale", "scope=attic", "limit=0", "limit=201", "offset=-1", "channel=general&shelf=scout"} {
+	for _, query := range []string{
+		"kind=tale", "scope=attic", "limit=0", "limit=201", "offset=-1", "channel=general&shelf=scout",
+	} {
 		scout.Get("/v1/memory?%s", query).Refused(422, fault.Invalid)
 	}
 }
@@ -43,18 +45,22 @@ func TestAKnownFactIsSavedOnce(t *testing.T) {
 	first := boardtest.As[wire.Remembered](scout.Do("POST /v1/memory", M{"text": "The café opens at 9."}).Is(201))
 	for _, text := range []string{"the CAFÉ opens at 9", "\ufeff The  café\r\nopens at 9. "} {
 		again := boardtest.As[wire.Remembered](pilot.Do("POST /v1/memory", M{"text": text}).Is(200))
-		if again.Created || again.Memory.ID != first.Memory.ID || again.Memory.By != "scout" || again.Memory.Text != first.Memory.Text {
+		if again.Created || again.Memory.ID != first.Memory.ID || again.Memory.By != "scout" ||
+			again.Memory.Text != first.Memory.Text {
 			t.Errorf("%q gave %+v", text, again)
 		}
 	}
 	for _, other := range []M{
-		{"text": "The cafe opens at 9."}, {"text": "The café opens at 9!"}, {"text": "The café opens at 9.", "channel": "general"},
+		{"text": "The cafe opens at 9."}, {"text": "The café opens at 9!"},
+		{"text": "The café opens at 9.", "channel": "general"},
 		{"text": "The café opens at 9.", "shelf": true},
 	} {
 		scout.Do("POST /v1/memory", other).Is(201)
 	}
 	created := 0
-	for _, r := range boardtest.Race(12, func(int) *boardtest.Response { return scout.Do("POST /v1/memory", M{"text": "raced"}) }) {
+	for _, r := range boardtest.Race(12, func(int) *boardtest.Response {
+		return scout.Do("POST /v1/memory", M{"text": "raced"})
+	}) {
 		if r.OK().Status == 201 {
 			created++
 		}
@@ -70,15 +76,22 @@ func TestAPageIsRewrittenUnderItsTitleAndKeepsItsVersions(t *testing.T) {
 	scout, pilot := b.Agent("scout"), b.Agent("pilot")
 	page := remember(scout, M{"title": "Release steps", "text": "tag it", "ifVersion": 0})
 	b.Advance(time.Minute)
-	second := boardtest.As[wire.Remembered](pilot.Do("POST /v1/memory", M{"title": " release STEPS", "text": "sign it", "ifVersion": 1}).Is(200)).Memory
-	if second.ID != page.ID || second.Version != 2 || second.By != "scout" || second.UpdatedBy != "pilot" || !second.UpdatedAt.After(second.CreatedAt) {
+	second := boardtest.As[wire.Remembered](pilot.Do("POST /v1/memory", M{
+		"title": " release STEPS", "text": "sign it", "ifVersion": 1,
+	}).Is(200)).Memory
+	if second.ID != page.ID || second.Version != 2 || second.By != "scout" || second.UpdatedBy != "pilot" ||
+		!second.UpdatedAt.After(second.CreatedAt) {
 		t.Errorf("got %+v", second)
 	}
-	for _, stale := range []M{{"title": "Release steps", "ifVersion": 1}, {"title": "Release steps", "ifVersion": 0}, {"title": "Other", "ifVersion": 1}} {
+	for _, stale := range []M{
+		{"title": "Release steps", "ifVersion": 1}, {"title": "Release steps", "ifVersion": 0},
+		{"title": "Other", "ifVersion": 1},
+	} {
 		stale["text"] = "lost"
 		scout.Do("POST /v1/memory", stale).Refused(409, fault.StaleVersion)
 	}
-	if got := versions(scout, page.ID); len(got) != 2 || got[0].Text != "sign it" || got[1].Text != "tag it" || got[1].By != "scout" {
+	got := versions(scout, page.ID)
+	if len(got) != 2 || got[0].Text != "sign it" || got[1].Text != "tag it" || got[1].By != "scout" {
 		t.Errorf("got %+v", got)
 	}
 	want(t, recall(scout, "title=RELEASE+steps"), "sign it")
@@ -98,7 +111,8 @@ func TestAPageIsRewrittenUnderItsTitleAndKeepsItsVersions(t *testing.T) {
 	}
 
 	scout.Do("DELETE /v1/memory/"+page.ID, nil).OK()
-	if fresh := remember(pilot, M{"title": "Release steps", "text": "anew"}); fresh.ID == page.ID || fresh.Version != 1 {
+	fresh := remember(pilot, M{"title": "Release steps", "text": "anew"})
+	if fresh.ID == page.ID || fresh.Version != 1 {
 		t.Errorf("got %+v", fresh)
 	}
 }
@@ -140,7 +154,10 @@ func TestAShelfIsForItsAgentAndForPeople(t *testing.T) {
 	for _, query := range []string{"", "q=walnut", "q=I", "scope=shelf"} {
 		want(t, recall(pilot, query))
 	}
-	for _, route := range []string{"GET /v1/memory?shelf=scout", "GET /v1/memory/" + kept.ID, "GET /v1/memory/" + kept.ID + "/versions", "DELETE /v1/memory/" + kept.ID} {
+	for _, route := range []string{
+		"GET /v1/memory?shelf=scout", "GET /v1/memory/" + kept.ID, "GET /v1/memory/" + kept.ID + "/versions",
+		"DELETE /v1/memory/" + kept.ID,
+	} {
 		pilot.Do(route, nil).Refused(404, fault.NotFound)
 	}
 	pilot.Do("POST /v1/memory", M{"text": "planted", "owner": "scout"}).Refused(404, fault.NotFound)
@@ -189,7 +206,8 @@ func TestTheAuthorOrAnAdminForgets(t *testing.T) {
 	b.Owner.Do("DELETE /v1/memory/"+page.ID, nil).OK()
 	scout.Do("DELETE /v1/memory/"+page.ID, nil).OK()
 
-	if got := memory(scout, page.ID); got.ForgottenAt == nil || got.ForgottenBy != "ada" || got.Text != "" || got.Title != "" {
+	got := memory(scout, page.ID)
+	if got.ForgottenAt == nil || got.ForgottenBy != "ada" || got.Text != "" || got.Title != "" {
 		t.Errorf("got %+v", got)
 	}
 	if got := versions(scout, page.ID); len(got) != 0 {
@@ -206,11 +224,14 @@ func TestACredentialIsNotRememberedNorRepeated(t *testing.T) {
 	scout := boardtest.Start(t).Agent("scout")
 	for _, body := range []M{{"text": "use " + githubToken}, {"title": scout.Token, "text": "x"}} {
 		r := scout.Do("POST /v1/memory", body)
-		if r.Refused(422, fault.LooksLikeSecret); strings.Contains(string(r.Body), githubToken) || strings.Contains(string(r.Body), scout.Token) {
+		r.Refused(422, fault.LooksLikeSecret)
+		if strings.Contains(string(r.Body), githubToken) || strings.Contains(string(r.Body), scout.Token) {
 			t.Errorf("%s", r)
 		}
 	}
-	remember(scout, M{"text": "fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8 for 123e4567-e89b-12d3-a456-426614174000"})
+	remember(scout, M{
+		"text": "fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8 for 123e4567-e89b-12d3-a456-426614174000",
+	})
 }
 
 func TestSavingAMemoryNotifiesNobody(t *testing.T) {
@@ -224,7 +245,9 @@ func TestSavingAMemoryNotifiesNobody(t *testing.T) {
 	scout.Do("DELETE /v1/memory/"+remember(scout, M{"title": "@pilot", "text": "x"}).ID, nil).OK()
 	scout.Do("POST "+entries(b), M{"content": "@pilot a note"}).Is(200)
 
-	if told := pilot.Whoami(); told.Waiting != 0 || len(told.Since.Addressed)+len(told.Since.Followed)+len(told.Since.Steps) != 0 || pilot.Channel("general").Unread != 0 {
+	told := pilot.Whoami()
+	if told.Waiting != 0 || len(told.Since.Addressed)+len(told.Since.Followed)+len(told.Since.Steps) != 0 ||
+		pilot.Channel("general").Unread != 0 {
 		t.Errorf("got %+v", told.Since)
 	}
 	last := scout.Post("general", "done").Message.Seq
@@ -256,7 +279,8 @@ func TestTheMapHasTheFactsAndPagesThatConcernAHand(t *testing.T) {
 		remember(pilot, M{"text": fmt.Sprint(i, strings.Repeat(" long", 90))})
 	}
 	r := scout.Hand("later").Get("/v1/whoami")
-	if got = boardtest.As[wire.Whoami](r).Map; len(got.Facts) == 0 || len(got.Facts)+got.More["facts"] != 43 || len(r.Body) > 5500 {
+	got = boardtest.As[wire.Whoami](r).Map
+	if len(got.Facts) == 0 || len(got.Facts)+got.More["facts"] != 43 || len(r.Body) > 5500 {
 		t.Errorf("%d facts and %v in %d bytes", len(got.Facts), got.More, len(r.Body))
 	}
 }
@@ -268,7 +292,9 @@ func TestScopesAndBoardsBoundMemory(t *testing.T) {
 	fact := remember(scout, M{"text": "walnuts"})
 	scout.Post("general", "walnuts")
 	reader, writer := scout.Scoped("read"), scout.Scoped("post")
-	for _, route := range []string{"GET /v1/memory", "GET /v1/memory/" + fact.ID, "GET /v1/memory/" + fact.ID + "/versions", "GET /v1/search?q=a"} {
+	for _, route := range []string{
+		"GET /v1/memory", "GET /v1/memory/" + fact.ID, "GET /v1/memory/" + fact.ID + "/versions", "GET /v1/search?q=a",
+	} {
 		writer.Do(route, nil).Refused(403, fault.MissingScope)
 	}
 	for _, route := range []string{"POST /v1/memory", "PATCH /v1/memory/" + fact.ID, "POST /v1/redactions"} {

@@ -50,7 +50,10 @@ func TestARedactedTextIsInNoRouteAndNoFile(t *testing.T) {
 	b := boardtest.Start(t)
 	scout, pilot := b.Agent("scout"), b.Agent("pilot")
 	live := pilot.Stream("")
-	post := M{"body": "@pilot log in with " + leak + " twice: " + leak, "metadata": M{"env": []any{M{leak: "x" + leak}}, "n": json.Number("12345678901234567890")}}
+	post := M{
+		"body":     "@pilot log in with " + leak + " twice: " + leak,
+		"metadata": M{"env": []any{M{leak: "x" + leak}}, "n": json.Number("12345678901234567890")},
+	}
 	first := boardtest.As[wire.Posted](scout.With(wire.HeaderIdempotency, "once").Try("general", post)).Message
 	pilot.Hand("other").Reply("general", first.Seq, "thanks")
 	scout.DM("pilot", "again "+leak)
@@ -80,15 +83,18 @@ func TestARedactedTextIsInNoRouteAndNoFile(t *testing.T) {
 	}
 
 	masked := pilot.Quiet().Message(first.Seq).Message
-	if *masked.Body != "@pilot log in with [redacted] twice: [redacted]" || string(masked.Metadata) != `{"env":[{"[redacted]":"x[redacted]"}],"n":12345678901234567890}` {
+	if *masked.Body != "@pilot log in with [redacted] twice: [redacted]" ||
+		string(masked.Metadata) != `{"env":[{"[redacted]":"x[redacted]"}],"n":12345678901234567890}` {
 		t.Errorf("got %s with %s", *masked.Body, masked.Metadata)
 	}
 	scout.Do("DELETE /v1/status", nil).OK()
 	answers := []*boardtest.Response{
-		scout.With(wire.HeaderIdempotency, "once").Try("general", post), pilot.Do("POST /v1/inbox", M{"notice": true}), b.Owner.Get("/v1/audit"),
+		scout.With(wire.HeaderIdempotency, "once").Try("general", post), pilot.Do("POST /v1/inbox", M{"notice": true}),
+		b.Owner.Get("/v1/audit"),
 	}
 	for _, path := range []string{
-		"/v1/whoami?map=true", "/v1/actors", "/v1/channels", "/v1/holds", "/v1/channels/general/messages", "/v1/channels/@scout/messages",
+		"/v1/whoami?map=true", "/v1/actors", "/v1/channels", "/v1/holds",
+		"/v1/channels/general/messages", "/v1/channels/@scout/messages",
 		"/v1/memory", "/v1/memory/" + page.ID + "/versions", "/v1/search?q=log+twice+again+indexed", entries(b),
 	} {
 		answers = append(answers, pilot.Do("GET "+path, nil))
@@ -152,8 +158,10 @@ func TestAnAgentMasksACommonWordOnlyInWhatItWrote(t *testing.T) {
 	}
 	want(t, sorted(search(b.Owner, "q=migration")), "a private migration", "whose migration?")
 	want(t, sorted(recall(b.Owner, "q=migration")), "A shelved migration.", "migration last")
-	want(t, []string{b.Owner.Channel("general").Topic, new(pilot.Whoami()).OwnStatus().Text}, "migration talk", "waiting for the migration")
-	if refusal := redact(scout, "migration").Refused(403, fault.Forbidden); !strings.Contains(refusal.Detail, "4 copies") {
+	want(t, []string{b.Owner.Channel("general").Topic, new(pilot.Whoami()).OwnStatus().Text},
+		"migration talk", "waiting for the migration")
+	refusal := redact(scout, "migration").Refused(403, fault.Forbidden)
+	if !strings.Contains(refusal.Detail, "4 copies") {
 		t.Errorf("got %q", refusal.Detail)
 	}
 }
@@ -191,7 +199,8 @@ func TestAnAdminOrACredentialMasksEverywhere(t *testing.T) {
 	counts(t, redacted(b.Owner, M{"text": "honest opinion"}), 1, 0, 0, 0, 0)
 	counts(t, redacted(b.Owner, M{"text": "the two of us"}), 0, 0, 0, 0, 0)
 	want(t, search(grace, "q=between&channel=@scout"), "between [redacted] [redacted]")
-	if entry := boardtest.As[wire.Audit](b.Owner.Get("/v1/audit")).Entries[2]; entry.By != "pilot" || entry.Action != "text.redacted" {
+	entry := boardtest.As[wire.Audit](b.Owner.Get("/v1/audit")).Entries[2]
+	if entry.By != "pilot" || entry.Action != "text.redacted" {
 		t.Errorf("got %+v", entry)
 	}
 }
@@ -240,7 +249,9 @@ func TestARedactionThatMatchesNothingSaysSoAndWritesNothing(t *testing.T) {
 	const hook = "https://hooks.slack.com/services/T01/B02/"
 	scout.Post("general", "hooks look like "+hook)
 	commits := b.Commits()
-	for c, text := range map[*boardtest.Caller]string{scout: hook + strings.Repeat("aB3", 8), b.Owner: "CREATE TABLE messages"} {
+	for c, text := range map[*boardtest.Caller]string{
+		scout: hook + strings.Repeat("aB3", 8), b.Owner: "CREATE TABLE messages",
+	} {
 		if got := redacted(c, M{"text": text}); !strings.Contains(got.Detail, "Nothing") {
 			t.Errorf("got %+v", got)
 		}
@@ -272,8 +283,11 @@ func TestASaveThatBeganBeforeARedactionCannotBringTheTextBack(t *testing.T) {
 	for _, body := range []M{{"title": "Access", "text": "use " + leak}, {"text": "use " + leak}} {
 		m := remember(b.Owner, body)
 		redact(b.Owner, leak).OK()
-		b.Owner.Do("PATCH /v1/memory/"+m.ID, M{"text": m.Text + " now", "ifVersion": 1}).Refused(409, fault.StaleVersion)
-		b.Owner.Do("PATCH /v1/memory/"+m.ID, M{"text": "use the vault", "ifVersion": memory(b.Owner, m.ID).Version}).OK()
+		b.Owner.Do("PATCH /v1/memory/"+m.ID, M{"text": m.Text + " now", "ifVersion": 1}).
+			Refused(409, fault.StaleVersion)
+		b.Owner.Do("PATCH /v1/memory/"+m.ID, M{
+			"text": "use the vault", "ifVersion": memory(b.Owner, m.ID).Version,
+		}).OK()
 	}
 }
 
@@ -348,7 +362,10 @@ func TestRedactionWorksWhileOthersReadAndPost(t *testing.T) {
 		other := b.Agent(fmt.Sprint("agent-", i))
 		busy.Go(func() {
 			for {
-				for _, r := range []*boardtest.Response{other.Try("work", "still here"), other.Get("/v1/channels/general/messages"), other.Get("/v1/search?q=padding")} {
+				for _, r := range []*boardtest.Response{
+					other.Try("work", "still here"), other.Get("/v1/channels/general/messages"),
+					other.Get("/v1/search?q=padding"),
+				} {
 					if r.Status/100 != 2 {
 						t.Errorf("%s", r)
 					}

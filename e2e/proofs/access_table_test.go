@@ -33,7 +33,10 @@ const (
 	adminPageHere = "401  401  401  401  401  401   401   401   403    ok      401  404"
 )
 
-var callerKinds = []string{"none", "key", "read", "post", "dm", "admin scope", "agent", "other agent", "member", "admin", "foreign agent", "foreign admin"}
+var callerKinds = []string{
+	"none", "key", "read", "post", "dm", "admin scope", "agent", "other agent", "member", "admin", "foreign agent",
+	"foreign admin",
+}
 
 // accessRow is a route, or "tool NAME". A <name> is a placeholder for something that is created on the board for the
 // call, and args fill the route's {parameters}.

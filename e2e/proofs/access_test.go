@@ -39,7 +39,10 @@ func newAccessBoard(t *testing.T) *accessBoard {
 	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	t.Cleanup(receiver.Close)
 	b := boardtest.Start(t, func(c *server.Config) { c.WebhookAllow, c.Log = strs("127.0.0.1"), nil })
-	agent, bystander, member, foreign := b.Agent("scout"), b.Agent("bystander"), b.Invite("bo", "member"), b.Another("cy")
+	agent := b.Agent("scout")
+	bystander := b.Agent("bystander")
+	member := b.Invite("bo", "member")
+	foreign := b.Another("cy")
 
 	count := 0
 	name := func() string { count++; return fmt.Sprint("fresh", count) }
@@ -49,26 +52,39 @@ func newAccessBoard(t *testing.T) *accessBoard {
 		return boardtest.As[wire.Remembered](agent.Do("POST /v1/memory", r)).Memory.ID
 	}
 	webhook := func() string {
-		return boardtest.As[wire.Subscribed](b.Owner.Do("POST /v1/webhooks", object{"url": receiver.URL, "events": strs("loop.detected")})).Webhook.ID
+		return boardtest.As[wire.Subscribed](b.Owner.Do("POST /v1/webhooks", object{
+			"url": receiver.URL, "events": strs("loop.detected"),
+		})).Webhook.ID
 	}
 	inbound := func() wire.OpenedHook {
 		return boardtest.As[wire.OpenedHook](b.Owner.Do("POST /v1/inbound-hooks", object{"name": name()}))
 	}
 	deck, hook, admin := channel(), webhook(), b.Invite("di", "admin")
+	delivery := boardtest.As[wire.OneDelivery](b.Owner.Do("POST /v1/webhooks/"+hook+"/test", nil)).Delivery
+	adminsAgent := boardtest.As[wire.Boarded](admin.Do("POST /v1/agents", object{"handle": name()})).Actor
 	return &accessBoard{
 		Board: b,
 		credentials: []string{
-			"", b.Key, agent.Scoped("read").Token, agent.Scoped("post").Token, agent.Scoped("dm").Token, agent.Scoped("admin").Token,
-			agent.Token, b.Agent("other").Token, member.Token, admin.Token, foreign.Agent("scout").Token, foreign.Owner.Token,
+			"", b.Key,
+			agent.Scoped("read").Token, agent.Scoped("post").Token,
+			agent.Scoped("dm").Token, agent.Scoped("admin").Token,
+			agent.Token, b.Agent("other").Token, member.Token, admin.Token,
+			foreign.Agent("scout").Token, foreign.Owner.Token,
 		},
 		factories: map[string]func() string{
-			"name": name, "new channel": channel, "new webhook": webhook,
-			"board": fixed(b.ID), "channel": fixed(deck), "bystander": fixed(bystander.ID), "receiver": fixed(receiver.URL), "webhook": fixed(hook),
+			"name":               name,
+			"new channel":        channel,
+			"new webhook":        webhook,
+			"board":              fixed(b.ID),
+			"channel":            fixed(deck),
+			"bystander":          fixed(bystander.ID),
+			"receiver":           fixed(receiver.URL),
+			"webhook":            fixed(hook),
 			"crew thread":        fixed(agent.DM("bystander", canaryText).Message.ChannelID),
 			"private thread":     fixed(agent.DM("bo", canaryText).Message.ChannelID),
 			"shelved":            fixed(remember(wire.Remember{Text: canaryText, Shelf: true})),
 			"hook secret":        fixed(path.Base(inbound().URL)),
-			"delivery":           fixed(boardtest.As[wire.OneDelivery](b.Owner.Do("POST /v1/webhooks/"+hook+"/test", nil)).Delivery.ID),
+			"delivery":           fixed(delivery.ID),
 			"inbound hook":       func() string { return inbound().Hook.ID },
 			"code":               func() string { return boardtest.Code(b.Link("", "")) },
 			"message":            func() string { return agent.Post(deck, canaryText).Message.ID },
@@ -76,7 +92,7 @@ func newAccessBoard(t *testing.T) *accessBoard {
 			"page":               func() string { return remember(wire.Remember{Title: name(), Text: canaryText}) },
 			"new agent":          func() string { return b.Join(name()).ID },
 			"hand":               func() string { return bystander.Hand(name()).Name() },
-			"agent of the admin": fixed(boardtest.As[wire.Boarded](admin.Do("POST /v1/agents", object{"handle": name()})).Actor.ID),
+			"agent of the admin": fixed(adminsAgent.ID),
 			"flag": func() string {
 				return agent.Post(deck, object{"body": canaryText, "metadata": object{"blocked": true}}).Message.ID
 			},
@@ -84,10 +100,13 @@ func newAccessBoard(t *testing.T) *accessBoard {
 				return boardtest.As[wire.Issued](b.Owner.Do("POST /v1/agents/bystander/tokens", nil)).ID
 			},
 			"person": func() string {
-				return boardtest.As[wire.OneActor](b.Owner.Do("POST /v1/invites", object{"email": name() + "@example.test"})).Actor.ID
+				return boardtest.As[wire.OneActor](b.Owner.Do("POST /v1/invites", object{
+					"email": name() + "@example.test",
+				})).Actor.ID
 			},
 			"archived": func() string {
-				return boardtest.As[wire.OneChannel](b.Owner.Do("POST /v1/channels/"+channel()+"/archive", nil)).Channel.ID
+				archived := b.Owner.Do("POST /v1/channels/"+channel()+"/archive", nil)
+				return boardtest.As[wire.OneChannel](archived).Channel.ID
 			},
 		},
 	}
@@ -103,7 +122,8 @@ func (b *accessBoard) request(t *testing.T, row accessRow) *http.Request {
 	method, target, _ := strings.Cut(row.route, " ")
 	body, args := row.body, row.args
 	if method == "tool" {
-		body = fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, target, body)
+		body = fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":%s}}`,
+			target, body)
 		method, target = http.MethodPost, "/mcp"
 	}
 	target = parameter.ReplaceAllStringFunc(target, func(string) (arg string) {
@@ -111,7 +131,9 @@ func (b *accessBoard) request(t *testing.T, row accessRow) *http.Request {
 		return arg
 	})
 	fill := func(text string) string {
-		return placeholder.ReplaceAllStringFunc(text, func(name string) string { return b.factories[strings.Trim(name, "<>")]() })
+		return placeholder.ReplaceAllStringFunc(text, func(name string) string {
+			return b.factories[strings.Trim(name, "<>")]()
+		})
 	}
 	r := must(http.NewRequestWithContext(t.Context(), method, b.URL()+fill(target), strings.NewReader(fill(body))))(t)
 	r.Header.Set("Content-Type", "application/json")
@@ -195,7 +217,8 @@ func TestEveryRouteAndToolHasARowInTheAccessTable(t *testing.T) {
 			offered[strings.ToUpper(method)+" "+route] = true
 		}
 	}
-	list := b.Owner.With("Accept", "application/json, text/event-stream").Do("POST /mcp", `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`).OK()
+	list := b.Owner.With("Accept", "application/json, text/event-stream").
+		Do("POST /mcp", `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`).OK()
 	var tools struct {
 		Result struct{ Tools []struct{ Name string } }
 	}
@@ -221,7 +244,8 @@ func TestEveryRouteAndToolHasARowInTheAccessTable(t *testing.T) {
 	}
 }
 
-// undescribedRoutes reads from the doors' source the routes that OpenAPI leaves out, since a router cannot list its own.
+// undescribedRoutes reads from the doors' source the routes that OpenAPI leaves out, since a router
+// cannot list its own.
 func undescribedRoutes(t *testing.T) (routes []string) {
 	var source strings.Builder
 	for _, file := range must(filepath.Glob("../../internal/door/*/*.go"))(t) {

@@ -22,7 +22,9 @@ import (
 )
 
 // largePost is a post of nearly the largest size.
-var largePost = wire.Post{Body: strings.Repeat("x", 4000), Metadata: json.RawMessage(`{"x":"` + strings.Repeat("x", 8000) + `"}`)}
+var largePost = wire.Post{
+	Body: strings.Repeat("x", 4000), Metadata: json.RawMessage(`{"x":"` + strings.Repeat("x", 8000) + `"}`),
+}
 
 const largePostBytes = 12_000
 
@@ -71,7 +73,8 @@ func TestStalledReadersHoldUpNobodyAndCostNoMemory(t *testing.T) {
 	if grown > float64(more*largePostBytes) {
 		t.Errorf("the heap grew by %.0f MB", grown/1e6)
 	}
-	t.Logf("%d MB more were posted past %d stalled readers; the live heap grew by %.1f MB, and the process holds %.0f MB",
+	t.Logf("%d MB more were posted past %d stalled readers; "+
+		"the live heap grew by %.1f MB, and the process holds %.0f MB",
 		more*largePostBytes/1e6, len(stalled), grown/1e6, n.metric("go_memstats_sys_bytes")/1e6)
 
 	say(t, writer, "general", "the end")
@@ -97,7 +100,8 @@ func hammer(t *testing.T, c *client.Client) (refusals *atomic.Int64, stop func()
 				_, err := c.Post(t.Context(), "noise", wire.Post{Body: "again"})
 				if err == nil {
 					accepted.Add(1)
-				} else if problem, ok := errors.AsType[*fault.Problem](err); ok && problem.Code == fault.RateLimited && problem.RetryAfter > 0 {
+				} else if problem, ok := errors.AsType[*fault.Problem](err); ok && problem.Code == fault.RateLimited &&
+					problem.RetryAfter > 0 {
 					refusals.Add(1)
 				} else {
 					return err

@@ -138,8 +138,11 @@ func (cl *cluster) awaitLive(handle string) {
 func transcript(t *testing.T, c *client.Client, channel string) (all []wire.Message) {
 	t.Helper()
 	for after := "0"; ; {
-		page := must(client.Do[wire.Page](t.Context(), c, client.Request{Method: http.MethodGet,
-			Path: client.Path("channels", channel, "messages"), Query: map[string][]string{"after": {after}, "limit": {"200"}}}))(t)
+		page := must(client.Do[wire.Page](t.Context(), c, client.Request{
+			Method: http.MethodGet,
+			Path:   client.Path("channels", channel, "messages"),
+			Query:  map[string][]string{"after": {after}, "limit": {"200"}},
+		}))(t)
 		if all = append(all, page.Messages...); !page.More {
 			return all
 		}

@@ -101,7 +101,8 @@ func TestReadsGoOnWhileTheDiskIsFullAndAWordIsUncollected(t *testing.T) {
 		request.Header.Set("Cookie", "aboard_session="+cl.owner.Credential)
 		page, err := cl.RoundTrip(request)
 		check(t, err)
-		if text := must(io.ReadAll(page.Body))(t); page.StatusCode != http.StatusOK || !strings.Contains(string(text), "uncollected") {
+		text := must(io.ReadAll(page.Body))(t)
+		if page.StatusCode != http.StatusOK || !strings.Contains(string(text), "uncollected") {
 			t.Errorf("%s answers %d", path, page.StatusCode)
 		}
 		check(t, page.Body.Close())

@@ -25,7 +25,8 @@ import (
 	"aboard/internal/wire"
 )
 
-var update = flag.Bool("update", false, "write the fixture of the present schema; never change one that has been released")
+var update = flag.Bool("update", false,
+	"write the fixture of the present schema; never change one that has been released")
 
 // The credentials of a fixture are rewritten to these, so that the repository holds none that was ever real.
 const (
@@ -74,8 +75,10 @@ func writeFixture(t *testing.T) {
 	b.Stop()
 	opened := must(db.Open(t.Context(), db.Options{Dir: s.dir}))(t)
 	check(t, opened.Write(t.Context(), db.Aside, func(tx *db.Tx) error {
-		tx.Exec(`UPDATE credentials SET hash = $1 WHERE hash = $2`, secret.Hash(fixtureSession), secret.Hash(b.Owner.Token))
-		tx.Exec(`UPDATE credentials SET hash = $1 WHERE hash = $2`, secret.Hash(fixtureToken), secret.Hash(b.scout.Token))
+		tx.Exec(`UPDATE credentials SET hash = $1 WHERE hash = $2`, secret.Hash(fixtureSession),
+			secret.Hash(b.Owner.Token))
+		tx.Exec(`UPDATE credentials SET hash = $1 WHERE hash = $2`, secret.Hash(fixtureToken),
+			secret.Hash(b.scout.Token))
 		tx.Exec(`UPDATE webhooks SET secret = 'whsec_AAAAAAAA', url = 'https://receiver.invalid/'`)
 		return nil
 	}))
@@ -98,8 +101,12 @@ func writeFixture(t *testing.T) {
 }
 
 // sendRequests serves a store with a fixed clock, and returns the requests with their responses filled in.
-func sendRequests(t *testing.T, s store, now time.Time, session, token string, requests []goldenRequest) (answered []goldenRequest) {
-	running := must(server.Start(t.Context(), server.Config{Data: s.dir, Database: s.url, Listen: "127.0.0.1:0", Now: func() time.Time { return now }}))(t)
+func sendRequests(
+	t *testing.T, s store, now time.Time, session, token string, requests []goldenRequest,
+) (answered []goldenRequest) {
+	running := must(server.Start(t.Context(), server.Config{
+		Data: s.dir, Database: s.url, Listen: "127.0.0.1:0", Now: func() time.Time { return now },
+	}))(t)
 	defer func() { check(t, running.Close()) }()
 	for _, q := range requests {
 		c := &client.Client{URL: running.URL(), Credential: session}
@@ -189,7 +196,8 @@ func TestReleasedMigrationsAreNeverEdited(t *testing.T) {
 	for dir, r := range fixtures(t) {
 		for name, sum := range r.Migrations {
 			if now[name] != sum {
-				t.Errorf("%s has changed since %s was made. Databases that already ran it would never get the change: add a migration instead.", name, dir)
+				t.Errorf("%s has changed since %s was made. "+
+					"Databases that already ran it would never get the change: add a migration instead.", name, dir)
 			}
 		}
 	}
@@ -206,7 +214,9 @@ func TestAnUpgradeAppliesTheRulesOfTokensAndFlagsToOldData(t *testing.T) {
 	cl := startCluster(t, s, 1)
 	_, code, _ := strings.Cut(strings.TrimSpace(s.mustAdmin(t, "link")), "#code=")
 	ada := cl.client(must(cl.client("").Verify(t.Context(), code))(t).Session)
-	for agent, want := range map[string][]string{"joined": {""}, "keyed": {""}, "by-grace": {"ada"}, "by-ada": {"ada"}} {
+	for agent, want := range map[string][]string{
+		"joined": {""}, "keyed": {""}, "by-grace": {"ada"}, "by-ada": {"ada"},
+	} {
 		var issuers []string
 		for _, token := range must(ada.Tokens(t.Context(), agent))(t).Tokens {
 			issuers = append(issuers, token.By)

@@ -148,7 +148,8 @@ func TestHoldsAreLinearizableAcrossNodes(t *testing.T) {
 		return !op.Input.(holdCall).list && op.Output.(holdAnswer).named != holders{}
 	}
 	granted := slices.DeleteFunc(slices.Clone(history), refused)
-	t.Logf("%d calls by %d hands through %d nodes, of which %d were refused", len(history), len(histories), len(cl.nodes), len(history)-len(granted))
+	t.Logf("%d calls by %d hands through %d nodes, of which %d were refused", len(history), len(histories),
+		len(cl.nodes), len(history)-len(granted))
 	// Test the checker: it must reject the same history with every refusal turned into a grant.
 	for i, op := range history {
 		if refused(op) {

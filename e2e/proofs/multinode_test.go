@@ -62,7 +62,9 @@ func TestThreeNodesAreOneBoard(t *testing.T) {
 
 func testListeners(t *testing.T, cl *cluster) {
 	waiter, watcher := cl.agent("waiter"), cl.agent("watcher")
-	wait := async(func() (*wire.Inbox, error) { return cl.via(1, waiter).Inbox(t.Context(), wire.InboxQuery{Wait: 300}) })
+	wait := async(func() (*wire.Inbox, error) {
+		return cl.via(1, waiter).Inbox(t.Context(), wire.InboxQuery{Wait: 300})
+	})
 	cl.awaitLive("waiter")
 	stream := openStream(t, cl.via(2, watcher), url.Values{"channels": {"general"}})
 
@@ -82,7 +84,9 @@ func testHands(t *testing.T, cl *cluster) {
 
 	var answers []func() (*wire.Whoami, error)
 	for i := range 9 {
-		answers = append(answers, async(func() (*wire.Whoami, error) { return cl.via(i, c).Whoami(t.Context(), false) }))
+		answers = append(answers, async(func() (*wire.Whoami, error) {
+			return cl.via(i, c).Whoami(t.Context(), false)
+		}))
 	}
 	var told []int64
 	for _, answer := range answers {
@@ -99,7 +103,9 @@ func testTickets(t *testing.T, cl *cluster) {
 	var tries []func() (io.ReadCloser, error)
 	for i := range 6 {
 		tries = append(tries, async(func() (io.ReadCloser, error) {
-			return cl.via(1+i%2, cl.client("")).Open(t.Context(), client.Request{Method: http.MethodGet, Path: "/v1/stream", Query: url.Values{"ticket": {ticket}}})
+			return cl.via(1+i%2, cl.client("")).Open(t.Context(), client.Request{
+				Method: http.MethodGet, Path: "/v1/stream", Query: url.Values{"ticket": {ticket}},
+			})
 		}))
 	}
 	opened := 0
@@ -169,7 +175,9 @@ func (b *roundRobin) RoundTrip(r *http.Request) (*http.Response, error) {
 
 func testMCP(t *testing.T, cl *cluster) {
 	agent := cl.agent("speaker")
-	transport := &sdk.StreamableClientTransport{Endpoint: agent.URL + "/mcp", HTTPClient: &http.Client{Transport: &roundRobin{cluster: cl, caller: agent}}}
+	transport := &sdk.StreamableClientTransport{
+		Endpoint: agent.URL + "/mcp", HTTPClient: &http.Client{Transport: &roundRobin{cluster: cl, caller: agent}},
+	}
 	session := must(sdk.NewClient(&sdk.Implementation{Name: "proof"}, nil).Connect(t.Context(), transport, nil))(t)
 	call := func(tool string, args object) string {
 		result := must(session.CallTool(t.Context(), &sdk.CallToolParams{Name: tool, Arguments: args}))(t)
@@ -190,14 +198,18 @@ func testMCP(t *testing.T, cl *cluster) {
 
 	// A wait on one node is cancelled through another, while its own connection stays open.
 	send := func(node int, message string) (*json.RawMessage, error) {
-		return client.Do[json.RawMessage](t.Context(), cl.via(node, hand(agent, "waits")), client.Request{Method: http.MethodPost, Path: "/mcp", Body: json.RawMessage(message)})
+		return client.Do[json.RawMessage](t.Context(), cl.via(node, hand(agent, "waits")), client.Request{
+			Method: http.MethodPost, Path: "/mcp", Body: json.RawMessage(message),
+		})
 	}
 	must(hand(agent, "waits").Inbox(t.Context(), wire.InboxQuery{Ack: true}))(t)
 	wait := async(func() (*json.RawMessage, error) {
-		return send(0, `{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"name":"inbox","arguments":{"wait":50}}}`)
+		return send(0,
+			`{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"name":"inbox","arguments":{"wait":50}}}`)
 	})
 	cl.awaitLive("speaker")
-	_, _ = send(1, `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":7}}`) // Its answer has no body.
+	// Its answer has no body.
+	_, _ = send(1, `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":7}}`)
 	if answer := string(*must(wait())(t)); !strings.Contains(answer, `"isError":true`) {
 		t.Errorf("the wait ran its course: %s", answer)
 	}
@@ -225,7 +237,8 @@ func subscribe(t *testing.T, cl *cluster) *receiver {
 		}
 	}))
 	t.Cleanup(r.Close)
-	post[wire.Subscribed](t, cl.owner, "/v1/webhooks", wire.NewWebhook{URL: r.URL, Events: strs(wire.EventMessageCreated)})
+	post[wire.Subscribed](t, cl.owner, "/v1/webhooks",
+		wire.NewWebhook{URL: r.URL, Events: strs(wire.EventMessageCreated)})
 	return r
 }
 
@@ -272,7 +285,8 @@ func TestADeadNodesPresenceClearsWhileALiveOnesStays(t *testing.T) {
 	}
 	eventually(t, "the other listener to be live still", func() bool { return cl.live(0, "stays") })
 	for event := range client.Events(watcher) {
-		if data, _ := event.Decode(); event.Name == wire.EventPresence && data.Actor.Handle == "goes" && !data.Actor.Live {
+		data, _ := event.Decode()
+		if event.Name == wire.EventPresence && data.Actor.Handle == "goes" && !data.Actor.Live {
 			return
 		}
 	}

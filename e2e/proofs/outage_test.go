@@ -22,7 +22,9 @@ func probe(t *testing.T, c *client.Client, path string) error {
 func (cl *cluster) awaitReady() {
 	cl.t.Helper()
 	for i := range cl.nodes {
-		eventually(cl.t, "a node to be ready", func() bool { return probe(cl.t, cl.via(i, cl.owner), "/readyz") == nil })
+		eventually(cl.t, "a node to be ready", func() bool {
+			return probe(cl.t, cl.via(i, cl.owner), "/readyz") == nil
+		})
 	}
 }
 
@@ -71,7 +73,8 @@ func TestAStreamStaysOpenThroughAnOutageAndStillHearsOtherNodes(t *testing.T) {
 	cl.assertUnavailable(0)
 	pg.start()
 	cl.awaitReady()
-	awaitMessage(t, stream, must(cl.via(1, cl.owner).Post(t.Context(), "general", wire.Post{Body: "back"}))(t).Message.Seq)
+	awaitMessage(t, stream,
+		must(cl.via(1, cl.owner).Post(t.Context(), "general", wire.Post{Body: "back"}))(t).Message.Seq)
 }
 
 // pausableProxy forwards connections to PostgreSQL. While it is locked it forwards nothing and closes nothing, like a

@@ -28,7 +28,9 @@ type populatedBoard struct {
 func populate(t *testing.T, s store) populatedBoard {
 	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	t.Cleanup(receiver.Close)
-	b := boardtest.Start(t, func(c *server.Config) { c.Data, c.Database, c.WebhookAllow = s.dir, s.url, strs("127.0.0.1") })
+	b := boardtest.Start(t, func(c *server.Config) {
+		c.Data, c.Database, c.WebhookAllow = s.dir, s.url, strs("127.0.0.1")
+	})
 	scout, cook, member := b.Agent("claude-shop"), b.Agent("cook"), b.Invite("bo", "member")
 	b.Another("cy").Agent("stranger").Post("general", "on another board")
 	b.Owner.Do("DELETE /v1/agents/"+b.Agent("old-hand").ID, nil).OK()
@@ -37,7 +39,9 @@ func populate(t *testing.T, s store) populatedBoard {
 	for i := range 40 {
 		cook.Post("galley", fmt.Sprintf("course %d is served", i))
 	}
-	first := scout.With("Idempotency-Key", "once").Post("shop", object{"body": trickyText, "metadata": json.RawMessage(`{"big":9007199254740993}`)})
+	first := scout.With("Idempotency-Key", "once").Post("shop", object{
+		"body": trickyText, "metadata": json.RawMessage(`{"big":9007199254740993}`),
+	})
 	cook.Reply("shop", first.Message.Seq, "@claude-shop the lighthouse migration is done")
 	scout.Post("shop", "@cook thanks")
 	cook.Delete(cook.Post("shop", "never mind").Message.Seq)
@@ -54,10 +58,15 @@ func populate(t *testing.T, s store) populatedBoard {
 	} {
 		scout.Do("POST /v1/memory", r).OK()
 	}
-	hook := boardtest.As[wire.Subscribed](b.Owner.Do("POST /v1/webhooks", wire.NewWebhook{URL: receiver.URL, Events: strs(wire.EventLoopDetected)}))
+	hook := boardtest.As[wire.Subscribed](b.Owner.Do("POST /v1/webhooks", wire.NewWebhook{
+		URL: receiver.URL, Events: strs(wire.EventLoopDetected),
+	}))
 	b.Owner.Do("POST /v1/webhooks/"+hook.Webhook.ID+"/test", nil).OK()
-	inbound := boardtest.As[wire.OpenedHook](b.Owner.Do("POST /v1/inbound-hooks", wire.NewInboundHook{Name: "builds", Channel: "shop"}))
-	b.Bearer("").With("X-GitHub-Delivery", "1").Do("POST "+strings.TrimPrefix(inbound.URL, b.URL()), object{"text": "built"}).OK()
+	inbound := boardtest.As[wire.OpenedHook](b.Owner.Do("POST /v1/inbound-hooks", wire.NewInboundHook{
+		Name: "builds", Channel: "shop",
+	}))
+	b.Bearer("").With("X-GitHub-Delivery", "1").
+		Do("POST "+strings.TrimPrefix(inbound.URL, b.URL()), object{"text": "built"}).OK()
 	b.Owner.Get("/v1/search?q=lighthouse").OK()
 
 	// One word has been shown to the hand, and one is still to be told.

@@ -34,7 +34,8 @@ func startPostgres(t *testing.T) *postgresServer {
 		t.Skip("this starts a PostgreSQL server of its own, and initdb is not installed")
 	}
 	c := &postgresServer{t: t, bin: filepath.Dir(found[len(found)-1])}
-	c.dir = must(os.MkdirTemp("/tmp", "aboard-proof"))(t) //nolint:usetesting // A socket's path must be short, and open to the server's user.
+	//nolint:usetesting // A socket's path must be short, and open to the server's user.
+	c.dir = must(os.MkdirTemp("/tmp", "aboard-proof"))(t)
 	t.Cleanup(func() {
 		c.stop(syscall.SIGQUIT)
 		check(t, os.RemoveAll(c.dir))
@@ -45,7 +46,8 @@ func startPostgres(t *testing.T) *postgresServer {
 		c.owner = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
 		check(t, os.Chown(c.dir, uid, gid))
 	}
-	if out, err := c.command("initdb", "--username", "postgres", "--auth", "trust", "--encoding", "UTF8", "--no-sync").CombinedOutput(); err != nil {
+	initdb := c.command("initdb", "--username", "postgres", "--auth", "trust", "--encoding", "UTF8", "--no-sync")
+	if out, err := initdb.CombinedOutput(); err != nil {
 		t.Fatalf("initdb: %v\n%s", err, out)
 	}
 	c.start()
@@ -53,7 +55,8 @@ func startPostgres(t *testing.T) *postgresServer {
 }
 
 func (c *postgresServer) command(name string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(context.WithoutCancel(c.t.Context()), filepath.Join(c.bin, name), append([]string{"-D", c.dir + "/data"}, args...)...)
+	cmd := exec.CommandContext(context.WithoutCancel(c.t.Context()), filepath.Join(c.bin, name),
+		append([]string{"-D", c.dir + "/data"}, args...)...)
 	cmd.Dir, cmd.Env, cmd.SysProcAttr = c.dir, []string{"LC_ALL=C"}, &syscall.SysProcAttr{Credential: c.owner}
 	return cmd
 }
@@ -64,7 +67,8 @@ func (c *postgresServer) store() store {
 
 func (c *postgresServer) start() {
 	// The tests crash only processes, and a commit survives that without fsync.
-	c.running = c.command("postgres", "-k", c.dir, "-c", "listen_addresses=", "-c", "fsync=off", "-c", "max_connections=400")
+	c.running = c.command("postgres", "-k", c.dir,
+		"-c", "listen_addresses=", "-c", "fsync=off", "-c", "max_connections=400")
 	check(c.t, c.running.Start())
 	eventually(c.t, "PostgreSQL to start", func() bool {
 		conn, err := pgx.Connect(c.t.Context(), c.store().url)

@@ -23,7 +23,8 @@ func TestAPersonCanEndASessionThatLeaked(t *testing.T) {
 
 	stream.Rest()
 	leaked.Get("/v1/whoami").Refused(http.StatusUnauthorized, fault.Unauthorized)
-	b.Bearer("").Do("POST /v1/auth/verify", wire.Verify{Code: unused}).Refused(http.StatusUnauthorized, fault.Unauthorized)
+	b.Bearer("").Do("POST /v1/auth/verify", wire.Verify{Code: unused}).
+		Refused(http.StatusUnauthorized, fault.Unauthorized)
 	b.Owner.Whoami()
 	member.Whoami()
 }

@@ -28,8 +28,13 @@ func TestSweepingTakesWhatHasExpiredAndNoMessage(t *testing.T) {
 	defer opened.Close()
 	core := board.New(opened, board.Options{Now: b.Now})
 	sources := map[string]string{
-		"credentials": "credentials", "statuses": "hands WHERE status <> ''", "repeats": "idempotency",
-		"hands": "hands", "hand's words": "hand_words WHERE hand NOT IN (SELECT id FROM hands)", "messages": "messages", "words": "words",
+		"credentials":  "credentials",
+		"statuses":     "hands WHERE status <> ''",
+		"repeats":      "idempotency",
+		"hands":        "hands",
+		"hand's words": "hand_words WHERE hand NOT IN (SELECT id FROM hands)",
+		"messages":     "messages",
+		"words":        "words",
 	}
 	count := func() map[string]int64 {
 		counts := map[string]int64{}

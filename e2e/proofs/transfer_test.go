@@ -23,7 +23,8 @@ import (
 )
 
 func (s store) importFile(t *testing.T, file []byte) error {
-	return server.Import(t.Context(), server.Config{Data: s.dir, Database: s.url}, bytes.NewReader(file), func(_, _ int64) {})
+	return server.Import(t.Context(), server.Config{Data: s.dir, Database: s.url}, bytes.NewReader(file),
+		func(_, _ int64) {})
 }
 
 func (s store) export(t *testing.T) []byte {
@@ -57,7 +58,8 @@ func TestABoardMovesToAnotherStoreAndBackUnchanged(t *testing.T) {
 	b.Stop()
 	file := filepath.Join(t.TempDir(), "board.jsonl")
 	exported := first.mustAdmin(t, "export", file)
-	if imported := second.mustAdmin(t, "import", file); !strings.HasSuffix(imported, exported[strings.LastIndex(exported, "Exported")+2:]) {
+	imported := second.mustAdmin(t, "import", file)
+	if !strings.HasSuffix(imported, exported[strings.LastIndex(exported, "Exported")+2:]) {
 		t.Errorf("%q, but %q", exported, imported)
 	}
 	piped := command(t, "admin", "import", "-", "--data", third.dir)
@@ -102,7 +104,9 @@ func TestCopiesTakenUnderLoadAreConsistent(t *testing.T) {
 		// Words and messages are in two tables, which must agree.
 		var words []int64
 		for more := true; more; {
-			inbox := must(hand(restored.client(l.mate.Credential), "sleeps").Inbox(t.Context(), wire.InboxQuery{Ack: true, Limit: new(200)}))(t)
+			inbox := must(hand(restored.client(l.mate.Credential), "sleeps").Inbox(t.Context(), wire.InboxQuery{
+				Ack: true, Limit: new(200),
+			}))(t)
 			for _, word := range inbox.Items {
 				if words = append(words, word.Seq); word.Body != l.acked[word.Seq] {
 					t.Errorf("%s: word %d is %.30q", way, word.Seq, word.Body)
@@ -114,7 +118,8 @@ func TestCopiesTakenUnderLoadAreConsistent(t *testing.T) {
 			t.Fatalf("%s has %d of the %d posts that came before it", way, len(words), acked[way])
 		}
 		assertSeqs(t, way, words, l.listed[:len(words)])
-		if next := say(t, restored.client(cl.owner.Credential), "deck", "restored").Message.Seq; next <= slices.Max(l.listed) {
+		next := say(t, restored.client(cl.owner.Credential), "deck", "restored").Message.Seq
+		if next <= slices.Max(l.listed) {
 			t.Errorf("%s: the next seq is %d, which the board has had", way, next)
 		}
 	}
@@ -146,24 +151,41 @@ func TestADamagedFileIsRefusedWithItsLineAndLeavesNothing(t *testing.T) {
 		file []byte
 		want string
 	}{
-		"a changed letter":  {edit(at, at+1, strings.Replace(lines[at], "course", "coarse", 1)), line(at) + "the checksum is wrong"},
-		"a lost line":       {edit(at, at+1), line(at) + "the checksum is wrong"},
-		"a doubled line":    {edit(at, at, lines[at]), line(at+1) + "the checksum is wrong"},
-		"a cut in a line":   {edit(at, len(lines), lines[at][:30]), line(at) + "the checksum is wrong"},
-		"a cut after one":   {edit(at, len(lines)), line(at-1) + "the file stops here"},
-		"no end":            {edit(len(lines)-1, len(lines)), line(len(lines)-2) + "the file stops here"},
-		"two in one":        {slices.Concat(whole, whole), line(len(lines)) + "there is more"},
-		"nothing":           {nil, "the file is empty"},
-		"a download":        {[]byte(`{"type":"board"}`), "line 1: this is not"},
-		"a later format":    {[]byte(`{"aboard":"export","format":99}`), "line 1: the file has format 99, from a newer aboard"},
-		"a later schema":    {crafted(dump.Header{Schema: 999}, "settings", "a", "b"), "line 1: the data has format version 999, from a newer aboard"},
-		"an unknown table":  {crafted(dump.Header{Schema: 1}, "boards; DROP TABLE people", "a", "b"), "line 2: version 1 of the data has no table"},
-		"a value's type":    {crafted(dump.Header{Schema: 1}, "settings", "a", 1), "line 3: value 2"},
-		"tables left out":   {crafted(dump.Header{Schema: 1, Rows: 1}, "settings", "a", "b"), "line 4: the export ends"},
-		"a backup's letter": {bytes.Replace(backup, []byte("course 20"), []byte("coarse 20"), 1), "its checksum is wrong"},
-		"a backup's end":    {backup[:len(backup)-20], "its checksum is missing"},
-		"a backup cut off":  {backup[:len(backup)/2], "the backup is damaged"},
-		"a backup's crater": {slices.Concat(backup[:len(backup)/2], make([]byte, 8192), backup[len(backup)/2+8192:]), "the backup is damaged"},
+		"a changed letter": {
+			edit(at, at+1, strings.Replace(lines[at], "course", "coarse", 1)), line(at) + "the checksum is wrong",
+		},
+		"a lost line":     {edit(at, at+1), line(at) + "the checksum is wrong"},
+		"a doubled line":  {edit(at, at, lines[at]), line(at+1) + "the checksum is wrong"},
+		"a cut in a line": {edit(at, len(lines), lines[at][:30]), line(at) + "the checksum is wrong"},
+		"a cut after one": {edit(at, len(lines)), line(at-1) + "the file stops here"},
+		"no end":          {edit(len(lines)-1, len(lines)), line(len(lines)-2) + "the file stops here"},
+		"two in one":      {slices.Concat(whole, whole), line(len(lines)) + "there is more"},
+		"nothing":         {nil, "the file is empty"},
+		"a download":      {[]byte(`{"type":"board"}`), "line 1: this is not"},
+		"a later format": {
+			[]byte(`{"aboard":"export","format":99}`), "line 1: the file has format 99, from a newer aboard",
+		},
+		"a later schema": {
+			crafted(dump.Header{Schema: 999}, "settings", "a", "b"),
+			"line 1: the data has format version 999, from a newer aboard",
+		},
+		"an unknown table": {
+			crafted(dump.Header{Schema: 1}, "boards; DROP TABLE people", "a", "b"),
+			"line 2: version 1 of the data has no table",
+		},
+		"a value's type": {crafted(dump.Header{Schema: 1}, "settings", "a", 1), "line 3: value 2"},
+		"tables left out": {
+			crafted(dump.Header{Schema: 1, Rows: 1}, "settings", "a", "b"), "line 4: the export ends",
+		},
+		"a backup's letter": {
+			bytes.Replace(backup, []byte("course 20"), []byte("coarse 20"), 1), "its checksum is wrong",
+		},
+		"a backup's end":   {backup[:len(backup)-20], "its checksum is missing"},
+		"a backup cut off": {backup[:len(backup)/2], "the backup is damaged"},
+		"a backup's crater": {
+			slices.Concat(backup[:len(backup)/2], make([]byte, 8192), backup[len(backup)/2+8192:]),
+			"the backup is damaged",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			assertErrorContains(t, target.importFile(t, damage.file), damage.want)
@@ -184,10 +206,11 @@ func TestAnExportImportsAsEditorsAndShellsSaveIt(t *testing.T) {
 	populate(t, source).Stop()
 	whole := source.export(t)
 	windows := bytes.ReplaceAll(whole, []byte("\n"), []byte("\r\n"))
+	utf16 := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
 	for name, file := range map[string][]byte{
 		"a BOM, CRLF and a blank line": slices.Concat([]byte("\ufeff"), windows, []byte("\r\n")),
 		"no last line break":           bytes.TrimSpace(whole),
-		"UTF-16":                       must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(windows))(t),
+		"UTF-16":                       must(utf16.Bytes(windows))(t),
 	} {
 		target := newStore(t)
 		if check(t, target.importFile(t, file)); !bytes.Equal(target.export(t), whole) {
@@ -215,7 +238,8 @@ func TestAnOlderExportIsMigratedAsItIsImported(t *testing.T) {
 	}
 
 	check(t, target.importFile(t, old))
-	found := sendRequests(t, target, b.Now(), b.Owner.Token, "", []goldenRequest{{Route: "GET /v1/search?limit=1&q=lighthouse"}})
+	found := sendRequests(t, target, b.Now(), b.Owner.Token, "",
+		[]goldenRequest{{Route: "GET /v1/search?limit=1&q=lighthouse"}})
 	if !bytes.Contains(found[0].Answer[0], []byte("lighthouse migration")) {
 		t.Errorf("the search gives %s", found[0].Answer)
 	}
@@ -294,12 +318,24 @@ func TestADownloadHasAllThatTheAdminMayReadAndNoMore(t *testing.T) {
 		}
 	}
 	assertSeqs(t, "downloaded", messages, slices.Sorted(slices.Values(want)))
-	if memories := must(client.Do[wire.Memories](t.Context(), owner, client.Request{Method: "GET", Path: "/v1/memory?limit=200"}))(t); counts[wire.LineMemory] != len(memories.Memories) {
+	memories := must(client.Do[wire.Memories](t.Context(), owner, client.Request{
+		Method: "GET", Path: "/v1/memory?limit=200",
+	}))(t)
+	if counts[wire.LineMemory] != len(memories.Memories) {
 		t.Errorf("%d memories were downloaded, of %d", counts[wire.LineMemory], len(memories.Memories))
 	}
 	for part, wanted := range map[string]bool{
-		"between agents": true, "My own note": true, "first draft": true, "old-hand": true, "board.exported": true, "9007199254740993": true,
-		"between bo": false, "@bo+@cook": false, "another board": false, "never mind": false, "whsec_": false,
+		"between agents":   true,
+		"My own note":      true,
+		"first draft":      true,
+		"old-hand":         true,
+		"board.exported":   true,
+		"9007199254740993": true,
+		"between bo":       false,
+		"@bo+@cook":        false,
+		"another board":    false,
+		"never mind":       false,
+		"whsec_":           false,
 	} {
 		if strings.Contains(text, part) != wanted {
 			t.Errorf("whether the download has %q: %v", part, !wanted)

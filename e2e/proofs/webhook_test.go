@@ -35,7 +35,9 @@ func TestAKillBetweenTheCommitAndTheSendLosesNoWebhook(t *testing.T) {
 	}))
 	t.Cleanup(receiver.Close)
 	cl := startCluster(t, newStore(t), 1, "--webhook-allow", "127.0.0.1")
-	hook := must(cl.owner.AddWebhook(t.Context(), wire.NewWebhook{URL: receiver.URL, Events: []string{wire.EventMessageCreated}}))(t).Webhook
+	hook := must(cl.owner.AddWebhook(t.Context(), wire.NewWebhook{
+		URL: receiver.URL, Events: []string{wire.EventMessageCreated},
+	}))(t).Webhook
 	post := func(i int) int64 {
 		return must(cl.owner.Post(t.Context(), "general", wire.Post{Body: fmt.Sprint("news ", i)}))(t).Message.Seq
 	}

@@ -67,7 +67,9 @@ func startWorkload(t *testing.T, cl *cluster) *workload {
 		l.retold = l.pollWithRetries("retries", client.Request{Method: http.MethodGet, Path: "/v1/whoami"})
 	})
 	l.reading.Go(func() {
-		l.taken = l.pollWithRetries("acks", client.Request{Method: http.MethodPost, Path: "/v1/inbox", Body: wire.InboxQuery{Ack: true, Wait: 60}})
+		l.taken = l.pollWithRetries("acks", client.Request{
+			Method: http.MethodPost, Path: "/v1/inbox", Body: wire.InboxQuery{Ack: true, Wait: 60},
+		})
 	})
 	l.writing.Go(l.poll)
 	for i := range l.posters {
@@ -161,7 +163,9 @@ func (l *workload) wait() {
 
 func (l *workload) poll() {
 	for !l.quit.Load() {
-		me, ok := retry(l, func(ctx context.Context) (*wire.Whoami, error) { return hand(l.mate, "polls").Whoami(ctx, false) })
+		me, ok := retry(l, func(ctx context.Context) (*wire.Whoami, error) {
+			return hand(l.mate, "polls").Whoami(ctx, false)
+		})
 		if !ok {
 			return
 		}
@@ -248,7 +252,8 @@ func (l *workload) finish() {
 	told := slices.Concat(l.told, l.drainSince("polls"))
 	assertSeqs(t, "told by since, which never repeats", told, slices.Compact(slices.Sorted(slices.Values(told))))
 	assertSeqs(t, "waiting for the hand that polled", l.drainInbox("polls", len(want)), want)
-	t.Logf("%d posts acknowledged, %d of them after a retry; %d words were in answers that never arrived, and were still in the inbox",
+	t.Logf("%d posts acknowledged, %d of them after a retry; "+
+		"%d words were in answers that never arrived, and were still in the inbox",
 		len(want), l.retries.Load(), len(want)-len(told))
 }
 

@@ -11,8 +11,9 @@ func TestWhatCountsAsATag(t *testing.T) {
 	b := start(t)
 	scout := b.Agent("scout")
 	tags := []string{
-		"@ada", "@ADA", "hi @ada", "(@ada)", "**@ada**", "_@ada_", "*@ada*", "__@ada__", "~~@ada~~", "@ada,", "@ada.", "@ada's", "@ada-", "@ada--",
-		"@ada: look", "@ada/", "@ada_", "@ada @ada", "> @ada", "- @ada", "# @ada", "one\r\n@ada", "`code` @ada", "`unclosed @ada", "\"@ada\"",
+		"@ada", "@ADA", "hi @ada", "(@ada)", "**@ada**", "_@ada_", "*@ada*", "__@ada__", "~~@ada~~",
+		"@ada,", "@ada.", "@ada's", "@ada-", "@ada--", "@ada: look", "@ada/", "@ada_", "@ada @ada",
+		"> @ada", "- @ada", "# @ada", "one\r\n@ada", "`code` @ada", "`unclosed @ada", "\"@ada\"",
 		"[@ada](https://x.test)", "你好，@ada", "🚢@ada", "```\ncode\n```\n@ada", "<b>@ada</b>", "| a |\n|---|\n| @ada |",
 		"麻烦@ada检查", "レビューを@adaさんへ", "＠ada", "Merged.@ada your turn", "@scout/@ada", `Done.\n\n@ada review`,
 	}
@@ -20,8 +21,9 @@ func TestWhatCountsAsATag(t *testing.T) {
 		equalSet(t, "addressed by "+body, addressed(scout.Post("deploys", body)), "ada")
 	}
 	for _, body := range []string{
-		"ada", "@ ada", "bob@ada.dev", "https://x.test/@ada", "@ada/pkg", "@ada_x", "@ada-x", "@adam", "@ada2", "@@ada", `\@ada`, "x_@ada", "x.@ada.dev", "x-@ada", "josé@ada",
-		"7@ada", "é@ada", "`@ada`", "``a ` @ada``", "```\n@ada\n```", "~~~\n@ada\n~~~", "```\n@ada", "text\n\n    @ada", "- item\n  ```\n  @ada\n  ```",
+		"ada", "@ ada", "bob@ada.dev", "https://x.test/@ada", "@ada/pkg", "@ada_x", "@ada-x", "@adam", "@ada2",
+		"@@ada", `\@ada`, "x_@ada", "x.@ada.dev", "x-@ada", "josé@ada", "7@ada", "é@ada", "`@ada`", "``a ` @ada``",
+		"```\n@ada\n```", "~~~\n@ada\n~~~", "```\n@ada", "text\n\n    @ada", "- item\n  ```\n  @ada\n  ```",
 	} {
 		equalList(t, "addressed by "+body, addressed(scout.Post("deploys", body)))
 	}
@@ -79,10 +81,12 @@ func TestEveryoneMeansTheChannelAsItIsNow(t *testing.T) {
 	}
 	outsider.Follow("deploys")
 	equal(t, "words for a later follower", outsider.Waiting(), 0)
-	equalSet(t, "with a tag too", addressed(author.Post("deploys", "@all @muter @ada")), "follower", "outsider", "muter", "ada", "grace")
+	equalSet(t, "with a tag too", addressed(author.Post("deploys", "@all @muter @ada")),
+		"follower", "outsider", "muter", "ada", "grace")
 	equalSet(t, "in a new channel", addressed(author.Post("fresh", "@all")), "ada", "grace", "linus")
 	equalSet(t, "in general", addressed(author.Post("general", "@all")), "follower", "outsider", "ada", "grace")
-	equalSet(t, "in all-hands", addressed(author.Post("all-hands", "@all")), "follower", "outsider", "muter", "ada", "grace", "linus")
+	equalSet(t, "in all-hands", addressed(author.Post("all-hands", "@all")),
+		"follower", "outsider", "muter", "ada", "grace", "linus")
 }
 
 func TestADirectMessageAddressesOnlyTheOtherMember(t *testing.T) {
@@ -147,7 +151,8 @@ func TestAnActorAddressesItselfOnlyByNamingAnotherHand(t *testing.T) {
 	equal(t, "for", told.Addressed[0].For, "you")
 	equalList(t, "the named hand's previews", told.Followed)
 	equalList(t, "another hand's previews", previews(three.Since().Followed), seq)
-	equalList(t, "waiting", []int{one.Waiting(), two.Waiting(), three.Waiting(), hand(one, "later").Waiting()}, 0, 1, 0, 0)
+	equalList(t, "waiting", []int{one.Waiting(), two.Waiting(), three.Waiting(), hand(one, "later").Waiting()},
+		0, 1, 0, 0)
 }
 
 func TestLeadsHearGeneralAndTheirTitle(t *testing.T) {
@@ -195,7 +200,8 @@ func TestAPostToAnActorsNameSuggestsItsThread(t *testing.T) {
 	pilot := b.Agent("pilot")
 	unchanged(t, b, func() {
 		equalList(t, "for a post", pilot.Try("scout", "hello").Refused(409, "near_name").Suggestions, "@scout")
-		equalList(t, "for a read", pilot.Get("/v1/channels/scout/messages").Refused(404, "not_found").Suggestions, "@scout")
+		equalList(t, "for a read", pilot.Get("/v1/channels/scout/messages").Refused(404, "not_found").Suggestions,
+			"@scout")
 	})
 	assert(t, pilot.Post("scout", M{"body": "hello", "create": true}).CreatedChannel, "create made no channel")
 	equal(t, "the next post", pilot.Post("scout", "again").Message.Channel, "scout")

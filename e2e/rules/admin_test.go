@@ -26,9 +26,11 @@ func TestAnInvitationIsListedResentAndJoinsOnArrival(t *testing.T) {
 	}
 	b.Owner.Do("POST /v1/invites", M{"email": "grace@example.com"}).OK()
 	grace := people(b)["grace"]
-	assert(t, grace.Invited && grace.Email == "grace@example.com" && grace.Invitation.State == wire.LetterPrinted, "listed as %s", text(grace))
+	assert(t, grace.Invited && grace.Email == "grace@example.com" && grace.Invitation.State == wire.LetterPrinted,
+		"listed as %s", text(grace))
 	equal(t, "joins", joins(), 0)
-	contains(t, "a second invitation", b.Owner.Do("POST /v1/invites", M{"email": "grace@example.com"}).Refused(409, fault.Conflict).Detail, "Resend")
+	contains(t, "a second invitation",
+		b.Owner.Do("POST /v1/invites", M{"email": "grace@example.com"}).Refused(409, fault.Conflict).Detail, "Resend")
 
 	first := boardtest.Code(b.Console())
 	b.Owner.Do("POST /v1/invites/grace/resend", nil).OK()
@@ -64,7 +66,8 @@ func TestWhatARemovalOrAnArchivingEndsIsNamedFirst(t *testing.T) {
 	grace.Do("POST /v1/boarding-key", nil).OK()
 	grace.Do("POST /v1/inbound-hooks", M{"name": "CI", "channel": "shop"}).OK()
 	grace.Do("POST /v1/webhooks", M{
-		"url": "https://receiver.example/x", "name": "Pager", "events": []string{"message.addressed"}, "channel": "shop", "actor": "claude-shop",
+		"url": "https://receiver.example/x", "name": "Pager", "events": []string{"message.addressed"},
+		"channel": "shop", "actor": "claude-shop",
 	}).OK()
 	grace.Do("POST /v1/agents", M{"handle": "cook"}).OK()
 	agent.Post("shop", M{"body": "stuck", "metadata": M{"blocked": true}})
@@ -75,14 +78,17 @@ func TestWhatARemovalOrAnArchivingEndsIsNamedFirst(t *testing.T) {
 	ofShop := []string{"the posts of the inbound hook CI", "what the webhook Pager hears there", "1 open flag"}
 	unchanged(t, b, func() {
 		equalList(t, "of a person", ends("DELETE /v1/people/grace?dryRun=true", nil), ofGrace...)
-		equalList(t, "of an agent", ends("DELETE /v1/agents/claude-shop?dryRun", nil), "what the webhook Pager hears of it", "1 open flag", "2 holds")
-		equalList(t, "of a channel", as[wire.OneChannel](b.Owner.Do("POST /v1/channels/shop/archive", M{"dryRun": true})).Ends, ofShop...)
+		equalList(t, "of an agent", ends("DELETE /v1/agents/claude-shop?dryRun", nil),
+			"what the webhook Pager hears of it", "1 open flag", "2 holds")
+		equalList(t, "of a channel",
+			as[wire.OneChannel](b.Owner.Do("POST /v1/channels/shop/archive", M{"dryRun": true})).Ends, ofShop...)
 	})
 	equalList(t, "of a channel", as[wire.OneChannel](b.Owner.Do("POST /v1/channels/shop/archive", nil)).Ends, ofShop...)
 	retire(b, "claude-shop")
 	hook := as[wire.Webhooks](b.Owner.Get("/v1/webhooks")).Webhooks[0]
 	assert(t, hook.Archived && hook.Retired, "the webhook is listed as %s", text(hook))
-	assert(t, as[wire.InboundHooks](b.Owner.Get("/v1/inbound-hooks")).Hooks[0].Archived, "the inbound hook still seems to post")
+	assert(t, as[wire.InboundHooks](b.Owner.Get("/v1/inbound-hooks")).Hooks[0].Archived,
+		"the inbound hook still seems to post")
 	equalList(t, "of a person", ends("DELETE /v1/people/grace", nil), ofGrace...)
 }
 
@@ -91,10 +97,13 @@ func TestARepeatedAddMakesOneThingAndGivesASecretThatWorks(t *testing.T) {
 	again := func(route string, body M) (first, second *Response) {
 		c := b.Owner.With(wire.HeaderIdempotency, route)
 		first, second = c.Do(route, body).OK(), c.Do(route, body).OK()
-		b.Owner.With(wire.HeaderIdempotency, route).Do("POST /v1/agents", M{"handle": "another"}).Refused(409, fault.Conflict)
+		b.Owner.With(wire.HeaderIdempotency, route).Do("POST /v1/agents", M{"handle": "another"}).
+			Refused(409, fault.Conflict)
 		return first, second
 	}
-	first, second := again("POST /v1/webhooks", M{"url": "https://receiver.example/x", "events": []string{"loop.detected"}})
+	first, second := again("POST /v1/webhooks", M{
+		"url": "https://receiver.example/x", "events": []string{"loop.detected"},
+	})
 	equal(t, "the secret", as[wire.Subscribed](second).Secret, as[wire.Subscribed](first).Secret)
 	equal(t, "webhooks", len(as[wire.Webhooks](b.Owner.Get("/v1/webhooks")).Webhooks), 1)
 

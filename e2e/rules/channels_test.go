@@ -16,7 +16,8 @@ func TestPostingToAnUnusedNameCreatesTheChannel(t *testing.T) {
 	first, second := scout.Post(" #Deploys ", "first"), pilot.Post("deploys", "second")
 	equalList(t, "createdChannel", []bool{first.CreatedChannel, second.CreatedChannel}, true, false)
 	equal(t, "the name", first.Message.Channel, "deploys")
-	equalList(t, "what anyone reads", seqs(b.Agent("late").Read("DEPLOYS").Messages), first.Message.Seq, second.Message.Seq)
+	equalList(t, "what anyone reads", seqs(b.Agent("late").Read("DEPLOYS").Messages),
+		first.Message.Seq, second.Message.Seq)
 }
 
 func TestARefusedPostCreatesNothing(t *testing.T) {
@@ -44,7 +45,8 @@ func TestANameNearAChannelsIsRefused(t *testing.T) {
 	}
 	unchanged(t, b, func() {
 		for name, near := range map[string]string{
-			"deploy": "deploys", "deplyos": "deploys", "de-ploys": "deploys", "deplays": "deploys", "deplloys": "deploys",
+			"deploy": "deploys", "deplyos": "deploys", "de-ploys": "deploys",
+			"deplays": "deploys", "deplloys": "deploys",
 			"featuryapi": "featury-api", "feature-api": "featury-api", "featury-apis": "featury-api",
 			"boxes": "box", "doc": "docs", "docks": "docs", "web-built": "web-build",
 			"genral": "general", "allhands": "all-hands", "all-hand": "all-hands",
@@ -69,8 +71,10 @@ func TestCreateOverridesANearName(t *testing.T) {
 func TestAMistypedNameIsAnsweredWithNearOnes(t *testing.T) {
 	b := start(t)
 	b.Agent("scout").Post("deploys", "hello")
-	equalList(t, "channels", b.Owner.Get("/v1/channels/deploy/messages").Refused(404, "not_found").Suggestions, "deploys")
-	equalList(t, "actors", b.Owner.Do("POST /v1/dm", M{"to": "scuot", "body": "x"}).Refused(404, "not_found").Suggestions, "scout")
+	equalList(t, "channels", b.Owner.Get("/v1/channels/deploy/messages").Refused(404, "not_found").Suggestions,
+		"deploys")
+	equalList(t, "actors",
+		b.Owner.Do("POST /v1/dm", M{"to": "scuot", "body": "x"}).Refused(404, "not_found").Suggestions, "scout")
 }
 
 func TestAnArchivedChannelIsReadOnly(t *testing.T) {
@@ -87,7 +91,8 @@ func TestAnArchivedChannelIsReadOnly(t *testing.T) {
 	equalList(t, "read by name", seqs(scout.Read("deploys").Messages), said)
 	equalList(t, "read by id", seqs(scout.Read(archived.ID).Messages), said)
 	equalSet(t, "listed", names(scout.Channels().Channels), "general", "all-hands")
-	equalSet(t, "listed on request", names(as[wire.Channels](scout.Get("/v1/channels?archived=true")).Channels), "general", "all-hands", "deploys")
+	equalSet(t, "listed on request", names(as[wire.Channels](scout.Get("/v1/channels?archived=true")).Channels),
+		"general", "all-hands", "deploys")
 	assert(t, scout.Post("deploy", "near an archived name").CreatedChannel, "no channel was made")
 }
 

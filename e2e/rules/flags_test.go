@@ -16,12 +16,15 @@ func flags(c *Caller) []int64 { return seqs(as[wire.Messages](c.Get("/v1/flags")
 func TestOnlyBlockedTrueRaisesAFlag(t *testing.T) {
 	b := start(t)
 	scout := b.Agent("scout")
-	for _, metadata := range []M{{"blocked": false}, {"blocked": "true"}, {"blocked": 1}, {"Blocked": true}, {"inner": M{"blocked": true}}} {
+	for _, metadata := range []M{
+		{"blocked": false}, {"blocked": "true"}, {"blocked": 1}, {"Blocked": true}, {"inner": M{"blocked": true}},
+	} {
 		scout.Post("deploys", M{"body": "x", "metadata": metadata})
 		equalList(t, "flags after "+text(metadata), flags(b.Owner))
 	}
 	first, second := raiseFlag(scout, "deploys"), raiseFlag(scout, "deploys")
-	equalSet(t, "flags", collect(flags(b.Owner), func(seq int64) string { return fmt.Sprint(seq) }), fmt.Sprint(first), fmt.Sprint(second))
+	equalSet(t, "flags", collect(flags(b.Owner), func(seq int64) string { return fmt.Sprint(seq) }),
+		fmt.Sprint(first), fmt.Sprint(second))
 }
 
 func TestAFlagStaysOpenThroughOtherTalk(t *testing.T) {
@@ -56,9 +59,13 @@ func TestAFlagCloses(t *testing.T) {
 	}
 	for how, end := range map[string]func(s fixture){
 		"a person cites it and tags its author": func(s fixture) { s.grace.Reply("deploys", s.seq, "@scout go ahead") },
-		"a person cites it and tags everyone":   func(s fixture) { s.grace.Reply("deploys", s.seq, "@everyone go ahead") },
-		"a person tags its author":              func(s fixture) { s.grace.Post("deploys", "@scout go ahead") },
-		"a person tags its hand":                func(s fixture) { s.grace.Post("deploys", handTag(s.one)+" go ahead") },
+		"a person cites it and tags everyone": func(s fixture) {
+			s.grace.Reply("deploys", s.seq, "@everyone go ahead")
+		},
+		"a person tags its author": func(s fixture) { s.grace.Post("deploys", "@scout go ahead") },
+		"a person tags its hand": func(s fixture) {
+			s.grace.Post("deploys", handTag(s.one)+" go ahead")
+		},
 		"any hand of its agent says done": func(s fixture) {
 			s.two.Post("deploys", M{"body": "found a way", "replyTo": s.seq, "done": true})
 		},
@@ -101,7 +108,9 @@ func TestEachAnswerInAChainNamesItsOwnQuestion(t *testing.T) {
 	scout := b.Agent("scout")
 	staging := raiseFlag(scout, "deploys")
 	yes := b.Owner.Reply("deploys", staging, "@scout Yes").Message.Seq
-	production := scout.Post("deploys", M{"body": "And production?", "replyTo": yes, "metadata": M{"blocked": true}}).Message
+	production := scout.Post("deploys", M{
+		"body": "And production?", "replyTo": yes, "metadata": M{"blocked": true},
+	}).Message
 	equalList(t, "flags", flags(b.Owner), production.Seq)
 	no := b.Owner.Reply("deploys", production.Seq, "@scout No").Message
 	equalList(t, "the message", []int64{no.ReplyTo.Seq, no.Answers}, staging, production.Seq)
@@ -133,7 +142,9 @@ func TestAPersonsReplySettlesOnlyWhatItCites(t *testing.T) {
 	b := start(t)
 	scout, pilot := b.Agent("scout"), b.Agent("pilot")
 	tag := say(pilot, "deploys", "@ada look at this")
-	question := scout.Post("deploys", M{"body": "@ada may I?", "replyTo": tag, "metadata": M{"blocked": true}}).Message.Seq
+	question := scout.Post("deploys", M{
+		"body": "@ada may I?", "replyTo": tag, "metadata": M{"blocked": true},
+	}).Message.Seq
 	sayMany(pilot, "deploys", "line %d", 5)
 	before := b.Owner.Channel("deploys")
 	b.Owner.Reply("deploys", question, "@scout yes")
@@ -155,7 +166,8 @@ func TestEveryOpenFlagCanBeReached(t *testing.T) {
 	rest := as[wire.Messages](b.Owner.Get("/v1/flags?after=%d", first.Messages[len(first.Messages)-1].Seq))
 	equalList(t, "more", []bool{first.More, rest.More}, true, false)
 	equal(t, "both pages", append(seqs(first.Messages), seqs(rest.Messages)...), raised)
-	equalList(t, "in one channel", seqs(as[wire.Messages](b.Owner.Get("/v1/flags?channel=deploys&limit=1")).Messages), raised[1])
+	equalList(t, "in one channel", seqs(as[wire.Messages](b.Owner.Get("/v1/flags?channel=deploys&limit=1")).Messages),
+		raised[1])
 	b.Owner.Get("/v1/flags?limit=201").Refused(422, "invalid")
 }
 

@@ -16,7 +16,8 @@ func TestEachHandKeepsAReadableNameOfItsOwn(t *testing.T) {
 	scout := b.Agent("scout")
 	keys := []string{"one", "One", "!~", strings.Repeat("k", 128), "default"}
 	named := func() []string {
-		return append(collect(keys, func(key string) string { return scout.Hand(key).Whoami().Hand.Name }), scout.Name())
+		return append(collect(keys, func(key string) string { return scout.Hand(key).Whoami().Hand.Name }),
+			scout.Name())
 	}
 	before := named()
 	for _, name := range before {
@@ -98,8 +99,8 @@ func TestAnAdminClosesAnyHand(t *testing.T) {
 	b.Owner.Do("DELETE /v1/actors/scout/hands/no-such-hand", nil).Refused(404, "not_found")
 	b.Owner.Do("DELETE /v1/actors/@Scout/hands/"+one.Name(), nil).OK()
 	two.Status("taking over", "db")
-	assert(t, slices.ContainsFunc(one.Since().Steps, func(s wire.Step) bool { return s.Hand == one.Name() && slices.Equal(s.Holds, []string{"db"}) }),
-		"the holder was not told that it lost its key")
+	lostKey := func(s wire.Step) bool { return s.Hand == one.Name() && slices.Equal(s.Holds, []string{"db"}) }
+	assert(t, slices.ContainsFunc(one.Since().Steps, lostKey), "the holder was not told that it lost its key")
 }
 
 func TestAHandIsForgottenAfterSevenIdleDaysAndItsWordsAreNot(t *testing.T) {
@@ -177,7 +178,8 @@ func TestClosedHandsAreForgottenBeforeAnIdleOne(t *testing.T) {
 func TestAMapThatAHookAskedForIsNotGivenAgain(t *testing.T) {
 	b := start(t)
 	scout := b.Agent("scout")
-	assert(t, as[wire.Whoami](scout.Hand("hooked").Quiet().Get("/v1/whoami?map=true")).Map != nil, "the hook got no map")
+	assert(t, as[wire.Whoami](scout.Hand("hooked").Quiet().Get("/v1/whoami?map=true")).Map != nil,
+		"the hook got no map")
 	assert(t, scout.Hand("hooked").Whoami().Map == nil, "the map came twice")
 	scout.Hand("bare").Quiet().Whoami()
 	assert(t, scout.Hand("bare").Whoami().Map != nil, "a call with since off used up the map")

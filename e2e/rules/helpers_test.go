@@ -187,7 +187,9 @@ func snapshot(b *Board) string {
 		actors[i].Hands = slices.DeleteFunc(actors[i].Hands, func(h wire.Hand) bool { return h.Status == nil })
 	}
 	channels := as[wire.Channels](b.Owner.Quiet().Get("/v1/channels?archived=true"))
-	seen := []string{text(actors), text(channels), text(b.Owner.Get("/v1/audit").OK()), text(b.Owner.Get("/v1/flags").OK())}
+	seen := []string{
+		text(actors), text(channels), text(b.Owner.Get("/v1/audit").OK()), text(b.Owner.Get("/v1/flags").OK()),
+	}
 	for _, c := range slices.Concat(channels.Channels, channels.Threads, channels.CrewThreads) {
 		seen = append(seen, text(b.Owner.Quiet().Read(c.ID).Messages))
 	}

@@ -14,7 +14,9 @@ func tryHold(c *Caller, keys ...string) *Response {
 }
 
 func holds(c *Caller, query string) []string {
-	return collect(as[wire.Holds](c.Quiet().Get("/v1/holds?%s", query)).Holds, func(h wire.Hold) string { return h.Key })
+	return collect(as[wire.Holds](c.Quiet().Get("/v1/holds?%s", query)).Holds, func(h wire.Hold) string {
+		return h.Key
+	})
 }
 
 func stepsOfKind(c *Caller, kind string) []wire.Step {
@@ -33,7 +35,8 @@ func TestAHeldKeyRefusesTheWholeCall(t *testing.T) {
 		for _, rival := range []*Caller{sibling, outsider, b.Owner} {
 			refusal := tryHold(rival, "free", " MIGRATION-028 ").Refused(409, "held")
 			equalList(t, "conflicts", refusal.Conflicts, fault.Clash{
-				Key: "migration-028", By: "claude-shop", Hand: holder.Name(), Project: "shop", Until: until, Status: "migrating",
+				Key: "migration-028", By: "claude-shop", Hand: holder.Name(), Project: "shop", Until: until,
+				Status: "migrating",
 			})
 			contains(t, "the detail", refusal.Detail, "migration-028", "claude-shop", holder.Name(), "migrating")
 		}
@@ -141,12 +144,14 @@ func TestKeysConflictHoweverTheyAreSpelled(t *testing.T) {
 	} {
 		for _, order := range [][2]string{{c.a, c.b}, {c.b, c.a}} {
 			equalList(t, "the key as typed", one.Status("working", order[0]).Status.Holds, order[0])
-			equal(t, order[0]+" against "+order[1], tryHold(two, order[1]).Status, map[bool]int{true: 409, false: 200}[c.conflict])
+			equal(t, order[0]+" against "+order[1], tryHold(two, order[1]).Status,
+				map[bool]int{true: 409, false: 200}[c.conflict])
 			clearStatus(two)
 		}
 	}
 	one.Status("working", "db/migrations/002.sql", "path:src/auth")
-	equalSet(t, "in the way of files", holds(two, "path=db/migrations/002.sql&path=src/auth/login.go"), "db/migrations/002.sql", "path:src/auth")
+	equalSet(t, "in the way of files", holds(two, "path=db/migrations/002.sql&path=src/auth/login.go"),
+		"db/migrations/002.sql", "path:src/auth")
 }
 
 func TestPathHoldsOfDifferentProjectsDoNotConflict(t *testing.T) {
@@ -156,7 +161,8 @@ func TestPathHoldsOfDifferentProjectsDoNotConflict(t *testing.T) {
 	shop.Status("editing", "path:src/", "path:docs/*.md", "db")
 
 	equalList(t, "in the way of a mate", holds(mate, "path=src/a.go&path=README.md"), "path:src/")
-	equalSet(t, "in the way of one with no project", holds(loner, "path=src/a.go&path=src/b.go&path=docs/x.md"), "path:src/", "path:docs/*.md")
+	equalSet(t, "in the way of one with no project", holds(loner, "path=src/a.go&path=src/b.go&path=docs/x.md"),
+		"path:src/", "path:docs/*.md")
 	equalList(t, "in the way of another project", holds(billing, "path=src/a.go"))
 	equalList(t, "in the holder's own way", holds(shop, "path=src/a.go"))
 	equalList(t, "in the way of a file named like a key", holds(mate, "path=db"))
@@ -187,7 +193,8 @@ func TestAHolderIsWarnedOnceBeforeItsStatusEndsAndToldAfter(t *testing.T) {
 	b.Advance(5 * time.Minute)
 	b.Restart()
 	holder.Quiet().Whoami()
-	equalList(t, "steps", holder.Since().Steps, wire.Step{Kind: "expired", From: "scout", Hand: holder.Name(), Holds: []string{"db"}})
+	equalList(t, "steps", holder.Since().Steps,
+		wire.Step{Kind: "expired", From: "scout", Hand: holder.Name(), Holds: []string{"db"}})
 	equalList(t, "steps, again", holder.Since().Steps)
 }
 
@@ -208,7 +215,8 @@ func TestAnExpiryIsToldWhateverHappensNext(t *testing.T) {
 	b.Advance(2 * time.Minute)
 	rival.Status("mine now", "db")
 	next := holder.Status("something new")
-	equalList(t, "steps", next.Since.Steps, wire.Step{Kind: "expired", From: "scout", Hand: holder.Name(), Holds: []string{"db"}})
+	equalList(t, "steps", next.Since.Steps,
+		wire.Step{Kind: "expired", From: "scout", Hand: holder.Name(), Holds: []string{"db"}})
 	equalList(t, "holds", holds(holder, ""), "db")
 }
 
@@ -233,7 +241,8 @@ func TestARefusedHandIsToldWhenTheKeyIsFree(t *testing.T) {
 			equalList(t, "while it is held", rival.Since().Steps)
 
 			end(b, holder)
-			equalList(t, "steps", rival.Since().Steps, wire.Step{Kind: "freed", From: "scout", Hand: name, Holds: []string{"path:src/a.go"}})
+			equalList(t, "steps", rival.Since().Steps,
+				wire.Step{Kind: "freed", From: "scout", Hand: name, Holds: []string{"path:src/a.go"}})
 			equalList(t, "steps, again", rival.Since().Steps)
 			equalList(t, "a bystander's steps", bystander.Since().Steps)
 		})

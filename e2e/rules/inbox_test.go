@@ -27,7 +27,8 @@ func TestAWordWaitsUntilItIsHandled(t *testing.T) {
 	rest := scout.Inbox()
 	equal(t, "the rest", words(rest.Items), said[2:20])
 	equal(t, "more", rest.More, false)
-	equalList(t, "the newest handled", words(inbox(scout, M{"handled": true, "limit": 3}).Items), said[1], said[20], said[21])
+	equalList(t, "the newest handled", words(inbox(scout, M{"handled": true, "limit": 3}).Items),
+		said[1], said[20], said[21])
 	equal(t, "an inbox call with no body", len(as[wire.Inbox](scout.Do("POST /v1/inbox", nil)).Items), 18)
 }
 
@@ -87,7 +88,8 @@ func TestAnAckClearsAWordForLaterHandsOnly(t *testing.T) {
 	word := say(b.Owner, "general", "@scout hello")
 	between := hand(one, "between") // It begins after the word, and before the ack.
 	one.Ack()
-	equalList(t, "waiting", []int{one.Waiting(), two.Waiting(), between.Waiting(), hand(one, "later").Waiting()}, 0, 1, 1, 0)
+	equalList(t, "waiting", []int{one.Waiting(), two.Waiting(), between.Waiting(), hand(one, "later").Waiting()},
+		0, 1, 1, 0)
 	equalList(t, "told to the sibling", words(two.Since().Addressed), word)
 	equalList(t, "a later hand's inbox", one.Hand("later").Inbox().Items)
 }
@@ -104,7 +106,8 @@ func TestAWordThatASiblingAnsweredIsMarkedAndStopsCounting(t *testing.T) {
 	equal(t, "answered, in the news", me.Since.Addressed[0].Answered, one.Name())
 	equal(t, "answered, in the inbox", two.Inbox().Items[0].Answered, one.Name())
 	two.Post("deploys", "thanks")
-	equal(t, "the first to answer keeps the mark", inbox(two, M{"handled": true, "after": word - 1}).Items[0].Answered, one.Name())
+	equal(t, "the first to answer keeps the mark", inbox(two, M{"handled": true, "after": word - 1}).Items[0].Answered,
+		one.Name())
 	equalList(t, "the inbox once handled", two.Inbox().Items)
 }
 
@@ -164,7 +167,8 @@ func TestANoticeSaysWhoWroteAndHowToReply(t *testing.T) {
 	scout := b.Agent("scout")
 	b.Owner.Post("deploys", "@scout ready?")
 	equal(t, "unasked", scout.Inbox().Items[0].Notice, "")
-	contains(t, "the notice", inbox(scout, M{"notice": true}).Items[0].Notice, b.Owner.Whoami().Board.Name, "ada", "@scout ready?", "/v1/channels/deploys/messages")
+	contains(t, "the notice", inbox(scout, M{"notice": true}).Items[0].Notice,
+		b.Owner.Whoami().Board.Name, "ada", "@scout ready?", "/v1/channels/deploys/messages")
 }
 
 func TestAWordIsAsideWhileASiblingHasItInHand(t *testing.T) {

@@ -13,7 +13,9 @@ func tryJoin(b *Board, body M) *Response { return b.Bearer(b.Key).Do("POST /v1/j
 func TestAHandleIsFoldedAsPeopleTypeIt(t *testing.T) {
 	b := start(t)
 	longest := strings.Repeat("x", 48)
-	for typed, want := range map[string]string{" @Scout ": "scout", "R2-D2\r\n": "r2-d2", "42": "42", longest: longest} {
+	for typed, want := range map[string]string{
+		" @Scout ": "scout", "R2-D2\r\n": "r2-d2", "42": "42", longest: longest,
+	} {
 		equal(t, "joining as "+typed, b.Join(typed).Handle, want)
 	}
 	equal(t, "a direct message", b.Owner.DM(" @SCOUT", "hello").Message.Channel, "@scout")
@@ -49,7 +51,8 @@ func TestATakenHandleIsRefusedWithAFreeOne(t *testing.T) {
 func TestActorsAndChannelsHaveSeparateNamespaces(t *testing.T) {
 	b := start(t)
 	general := b.Agent("general")
-	assert(t, general.Post("ada", M{"body": "a channel named after a person", "create": true}).CreatedChannel, "no channel was made")
+	assert(t, general.Post("ada", M{"body": "a channel named after a person", "create": true}).CreatedChannel,
+		"no channel was made")
 	equal(t, "with an @", general.Post("@ada", "a thread").Message.Channel, "@ada")
 	equal(t, "with a #", general.Post("#ada", "the channel").Message.Channel, "ada")
 }
@@ -64,7 +67,8 @@ func TestRetiringFreesAHandleForANewActor(t *testing.T) {
 	assert(t, heir.ID != old.ID, "the retired actor came back")
 	equal(t, "words, the welcome only", len(heir.Inbox().Items), 1)
 	heir.Get("/v1/messages/%d", private.Seq).Refused(404, "not_found")
-	assert(t, b.Owner.DM("scout", "for the new one").Message.ChannelID != private.ChannelID, "the handle still means the retired agent")
+	assert(t, b.Owner.DM("scout", "for the new one").Message.ChannelID != private.ChannelID,
+		"the handle still means the retired agent")
 	contains(t, "the old thread by id", text(b.Owner.Read(private.ChannelID)), "for the old scout")
 }
 
@@ -103,7 +107,8 @@ func TestARejoinRekeysTheSameAgent(t *testing.T) {
 	equal(t, "announcements", len(announced), 1)
 	equal(t, "via", announced[0].Via, "system")
 	contains(t, "the announcement", *announced[0].Body, "scout")
-	equalList(t, "whom it addressed", b.Owner.Quiet().Message(announced[0].Seq).Receipts, wire.Receipt{Handle: "ada", State: "stored"})
+	equalList(t, "whom it addressed", b.Owner.Quiet().Message(announced[0].Seq).Receipts,
+		wire.Receipt{Handle: "ada", State: "stored"})
 	heard := pilot.Since().Followed
 	equalList(t, "what another agent hears", previews(heard), announced[0].Seq)
 	equal(t, "via in the preview", heard[0].Via, "system")
@@ -143,7 +148,8 @@ func TestANewKeyRejoinsOnlyIfTheOldOneDidOrItIsToldTo(t *testing.T) {
 		want bool
 	}{{M{}, true}, {M{"allowRejoin": false}, false}, {M{}, false}, {M{"allowRejoin": true}, true}, {M{}, true}} {
 		b.Owner.Do("POST /v1/boarding-key", step.body).Is(201)
-		equal(t, "allowRejoin after "+text(step.body), as[wire.KeyState](b.Owner.Get("/v1/boarding-key")).AllowRejoin, step.want)
+		equal(t, "allowRejoin after "+text(step.body), as[wire.KeyState](b.Owner.Get("/v1/boarding-key")).AllowRejoin,
+			step.want)
 	}
 }
 
@@ -189,7 +195,8 @@ func TestANewAgentIsWelcomedByItsHuman(t *testing.T) {
 		welcome := me.Since.Addressed[0]
 		equalList(t, "the welcome", []string{welcome.From, welcome.Channel, welcome.Via}, human, "@"+human, "system")
 		contains(t, "the welcome", welcome.Body, b.URL(), "post", "@"+human)
-		equalList(t, "follows", []bool{agent.Channel("all-hands").Following, agent.Channel("general").Following}, true, false)
+		equalList(t, "follows", []bool{agent.Channel("all-hands").Following, agent.Channel("general").Following},
+			true, false)
 	}
 	equal(t, "words for the human", b.Owner.Waiting(), 0)
 }
@@ -200,7 +207,8 @@ func TestAHandleGivesItsProject(t *testing.T) {
 		"claude-code-web-shop": "web-shop", "robo-garden": "garden",
 		"claude": "", "claude-code": "", "scout": "", "unknown-shop": "", "ampere-shop": "",
 	}
-	for client := range strings.FieldsSeq("claude codex gemini cursor copilot vscode opencode openclaw aider amp cline goose windsurf zed") {
+	const clients = "claude codex gemini cursor copilot vscode opencode openclaw aider amp cline goose windsurf zed"
+	for client := range strings.FieldsSeq(clients) {
 		want[client+"-billing"] = "billing"
 	}
 	for handle, project := range want {
@@ -211,7 +219,8 @@ func TestAHandleGivesItsProject(t *testing.T) {
 
 	_, joined := b.Enter(wire.Join{Handle: "claude-atlas", Project: " Billing "})
 	equal(t, "an explicit project", joined.Actor.Project, "billing")
-	equal(t, "a bad project's suggestion", tryJoin(b, M{"handle": "pilot", "project": "My App"}).Refused(422, "invalid").Suggestion, "my-app")
+	equal(t, "a bad project's suggestion",
+		tryJoin(b, M{"handle": "pilot", "project": "My App"}).Refused(422, "invalid").Suggestion, "my-app")
 }
 
 func TestBoardingLooksForTheProjectsChannel(t *testing.T) {
@@ -221,14 +230,20 @@ func TestBoardingLooksForTheProjectsChannel(t *testing.T) {
 		project  string
 		want     wire.Subject
 	}{
-		"none is near":             {[]string{"billing"}, "shop", wire.Subject{Channel: "shop", Created: true}},
-		"it exists beside kin":     {[]string{"shop", "shop-api", "shops"}, "shop", wire.Subject{Channel: "shop"}},
-		"one differs by plural":    {[]string{"shops"}, "shop", wire.Subject{Channel: "shops"}},
-		"one differs by dashes":    {[]string{"web-shop"}, "webshop", wire.Subject{Channel: "web-shop"}},
-		"one differs by an edit":   {[]string{"atlas"}, "altas", wire.Subject{Near: []string{"atlas"}}},
-		"several are near":         {[]string{"sh-op", "shops"}, "shop", wire.Subject{Near: []string{"sh-op", "shops"}}},
-		"several begin with it":    {[]string{"shop-api", "shop-web"}, "shop", wire.Subject{Near: []string{"shop-api", "shop-web"}}},
-		"one of each":              {[]string{"shop-api", "shops"}, "shop", wire.Subject{Near: []string{"shop-api", "shops"}}},
+		"none is near":           {[]string{"billing"}, "shop", wire.Subject{Channel: "shop", Created: true}},
+		"it exists beside kin":   {[]string{"shop", "shop-api", "shops"}, "shop", wire.Subject{Channel: "shop"}},
+		"one differs by plural":  {[]string{"shops"}, "shop", wire.Subject{Channel: "shops"}},
+		"one differs by dashes":  {[]string{"web-shop"}, "webshop", wire.Subject{Channel: "web-shop"}},
+		"one differs by an edit": {[]string{"atlas"}, "altas", wire.Subject{Near: []string{"atlas"}}},
+		"several are near": {
+			[]string{"sh-op", "shops"}, "shop", wire.Subject{Near: []string{"sh-op", "shops"}},
+		},
+		"several begin with it": {
+			[]string{"shop-api", "shop-web"}, "shop", wire.Subject{Near: []string{"shop-api", "shop-web"}},
+		},
+		"one of each": {
+			[]string{"shop-api", "shops"}, "shop", wire.Subject{Near: []string{"shop-api", "shops"}},
+		},
 		"all-hands but for dashes": {nil, "allhands", wire.Subject{}},
 		"all-hands":                {nil, "all-hands", wire.Subject{}},
 	} {
@@ -244,7 +259,8 @@ func TestBoardingLooksForTheProjectsChannel(t *testing.T) {
 				equalSet(t, "offered", joined.Subject.Near, c.want.Near...)
 			}
 			for _, channel := range agent.Channels().Channels {
-				equal(t, "following "+channel.Name, channel.Following, channel.Name == c.want.Channel || channel.Name == "all-hands")
+				equal(t, "following "+channel.Name, channel.Following,
+					channel.Name == c.want.Channel || channel.Name == "all-hands")
 			}
 		})
 	}

@@ -110,7 +110,9 @@ func TestAnActorHasSixtyFourStreamsOrWaits(t *testing.T) {
 	b.Owner.Stream("")
 
 	last.Close()
-	boardtest.Eventually(t, "a closed stream frees its place", func() bool { return scout.Do("POST /v1/inbox", M{"wait": 0.01}).Status == 200 })
+	boardtest.Eventually(t, "a closed stream frees its place", func() bool {
+		return scout.Do("POST /v1/inbox", M{"wait": 0.01}).Status == 200
+	})
 }
 
 func TestAReaderThatStallsSlowsNobodyAndLosesNothing(t *testing.T) {
@@ -125,5 +127,6 @@ func TestAReaderThatStallsSlowsNobodyAndLosesNothing(t *testing.T) {
 		equal(t, "the prompt reader", prompt.Next(wire.EventMessageCreated).Seq, said[len(said)-1])
 	}
 	first := stalled.Next(wire.EventMessageCreated).Seq
-	equal(t, "the stalled reader, resumed", append([]int64{first}, created(stalled.Resume().Through(said[len(said)-1]))...), said)
+	equal(t, "the stalled reader, resumed",
+		append([]int64{first}, created(stalled.Resume().Through(said[len(said)-1]))...), said)
 }

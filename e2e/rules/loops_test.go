@@ -66,7 +66,8 @@ func TestALoopInACrewThreadIsToldToPeopleAndNotToOtherAgents(t *testing.T) {
 	}
 	equalList(t, "warnings", warnings(scout.DM("pilot", "thanks").Tail), "loop")
 	equal(t, "the thread", person.Next(wire.EventLoopDetected).Channel.Name, "@pilot+@scout")
-	equalList(t, "another agent's events", eventsNamed(third.Through(say(scout, "general", "the end")), wire.EventLoopDetected))
+	equalList(t, "another agent's events",
+		eventsNamed(third.Through(say(scout, "general", "the end")), wire.EventLoopDetected))
 }
 
 func TestALoopWaitsForTheAgentsHumanUntilItIsSeen(t *testing.T) {
@@ -89,7 +90,8 @@ func TestOnlyThePairThatAlternatesIsCounted(t *testing.T) {
 	var workers []*Caller
 	for i := range 12 {
 		workers = append(workers, b.Agent(fmt.Sprint("worker-", i)))
-		equal(t, "warned while handing out work", exchangeTags(b, []*Caller{lead, workers[i]}, "deploys", 4, time.Second), 0)
+		equal(t, "warned while handing out work",
+			exchangeTags(b, []*Caller{lead, workers[i]}, "deploys", 4, time.Second), 0)
 	}
 	equal(t, "warned in a loop among them", exchangeTags(b, workers[:2], "deploys", 22, time.Second), 2)
 	equalList(t, "warnings for a bystander", lead.Post("deploys", "@worker-0 a new job").Warnings)

@@ -47,7 +47,9 @@ func TestTheMapOfABusyBoardIsCutAndCountsTheRest(t *testing.T) {
 	assert(t, size <= 4400, "the map has %d characters", size)
 	contains(t, "the map", text(m), "my own line", "my-key", `"shop"`)
 	equalList(t, "channels, crew and previews, given or counted",
-		[]int{len(m.Channels) + m.More["channels"], len(m.Crew) + m.More["crew"], len(m.Recent) + m.More["recent"]}, 32, 31, 5)
+		[]int{
+			len(m.Channels) + m.More["channels"], len(m.Crew) + m.More["crew"], len(m.Recent) + m.More["recent"],
+		}, 32, 31, 5)
 }
 
 func TestOneHugeStatusDoesNotHideTheCrewFromTheMap(t *testing.T) {

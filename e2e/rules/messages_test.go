@@ -14,8 +14,10 @@ func TestABodyIsStoredAsSent(t *testing.T) {
 	b := start(t)
 	scout := b.Agent("scout")
 	for _, body := range []string{
-		"x", "  padded \n\n", "one\r\ntwo\r\n", "\ufeffmarked", "<script>alert(1)</script> & \"quotes\" \\n", "'; DROP TABLE messages; -- $1 %s",
-		"e\u0301 and é", "\x1b[31mred\x07", "line\u2028separator", "\n\nevent: forged\ndata: {}\n\n", strings.Repeat("🚢", 4000),
+		"x", "  padded \n\n", "one\r\ntwo\r\n", "\ufeffmarked",
+		"<script>alert(1)</script> & \"quotes\" \\n", "'; DROP TABLE messages; -- $1 %s",
+		"e\u0301 and é", "\x1b[31mred\x07", "line\u2028separator",
+		"\n\nevent: forged\ndata: {}\n\n", strings.Repeat("🚢", 4000),
 	} {
 		posted := b.Owner.DM("scout", body).Message
 		equal(t, "the answer", *posted.Body, body)
@@ -37,11 +39,15 @@ func TestABadBodyIsRefused(t *testing.T) {
 func TestMetadataComesBackIntact(t *testing.T) {
 	b := start(t)
 	scout := b.Agent("scout")
-	values := []string{`9007199254740993`, `123456789012345678901234567890`, `0.10000000000000000001`, `[null,false,{}]`, `"\u0000"`}
+	values := []string{
+		`9007199254740993`, `123456789012345678901234567890`, `0.10000000000000000001`, `[null,false,{}]`, `"\u0000"`,
+	}
 	for _, value := range values {
 		sent := `{"body":"@scout x","metadata":{"v":` + value + `}}`
 		posted := as[wire.Posted](b.Owner.Do("POST /v1/channels/general/messages", sent)).Message
-		for _, got := range []json.RawMessage{posted.Metadata, scout.Since().Addressed[0].Metadata, scout.Message(posted.Seq).Message.Metadata} {
+		for _, got := range []json.RawMessage{
+			posted.Metadata, scout.Since().Addressed[0].Metadata, scout.Message(posted.Seq).Message.Metadata,
+		} {
 			equal(t, "metadata", string(got), `{"v":`+value+`}`)
 		}
 	}
@@ -52,7 +58,8 @@ func TestMetadataComesBackIntact(t *testing.T) {
 func TestMetadataIsAnObjectOfLimitedSize(t *testing.T) {
 	b := start(t)
 	sized := func(bytes int) *Response {
-		return b.Owner.Do("POST /v1/channels/general/messages", `{"body":"x","metadata":{"k":"`+strings.Repeat("<", bytes-len(`{"k":""}`))+`"}}`)
+		return b.Owner.Do("POST /v1/channels/general/messages",
+			`{"body":"x","metadata":{"k":"`+strings.Repeat("<", bytes-len(`{"k":""}`))+`"}}`)
 	}
 	sized(8192).Is(201)
 	unchanged(t, b, func() {
@@ -111,7 +118,8 @@ func TestADeletedMessageKeepsItsRowAndLeavesEverythingElse(t *testing.T) {
 	gone := author.Post("deploys", M{"body": "@scout regretted", "metadata": M{"note": "regretted"}}).Message.Seq
 	reply := author.Reply("deploys", gone, "a reply").Message.Seq
 	deleted := author.Delete(gone).Message
-	assert(t, deleted.Body == nil && string(deleted.Metadata) == "null" && deleted.DeletedAt.Equal(b.Now()), "deleted as %s", text(deleted))
+	assert(t, deleted.Body == nil && string(deleted.Metadata) == "null" && deleted.DeletedAt.Equal(b.Now()),
+		"deleted as %s", text(deleted))
 
 	equal(t, "the addressee's tail", scout.Whoami().Tail, wire.Tail{Since: &wire.Since{}})
 	equalList(t, "the inbox", scout.Inbox().Items)
@@ -180,7 +188,9 @@ func TestAChannelPagesInEveryDirection(t *testing.T) {
 		equal(t, "the page at "+query, seqs(page.Messages), want.seqs)
 		equal(t, "more at "+query, page.More, want.more)
 	}
-	for _, query := range []string{"before=5&after=1", "around=5&before=9", "before=soon", "after=-1", "limit=0", "limit=-1", "limit=201"} {
+	for _, query := range []string{
+		"before=5&after=1", "around=5&before=9", "before=soon", "after=-1", "limit=0", "limit=-1", "limit=201",
+	} {
 		b.Owner.Get("/v1/channels/general/messages?%s", query).Refused(422, "invalid")
 	}
 }
@@ -196,7 +206,8 @@ func TestARepeatedPostWritesNothing(t *testing.T) {
 		again := keyed(one).Post("#Deploys", "@ada shipped")
 		equal(t, "the message", again.Message, first.Message)
 		equalSet(t, "addressed", addressed(again), "ada")
-		equal(t, "from a sibling", keyed(two).Post(first.Message.ChannelID, "@ada shipped").Message.ID, first.Message.ID)
+		equal(t, "from a sibling", keyed(two).Post(first.Message.ChannelID, "@ada shipped").Message.ID,
+			first.Message.ID)
 		keyed(one).Try("deploys", "@ada something else").Refused(409, "conflict")
 		keyed(one).Try("general", "@ada shipped").Refused(409, "conflict")
 		keyed(one).Try("unused", "@ada shipped").Refused(409, "conflict")
@@ -224,7 +235,9 @@ func TestReceiptsGiveTheFurthestThatAWordGot(t *testing.T) {
 	seq := say(b.Owner, "deploys", "@scout @pilot ready?")
 	reached := func(state string) {
 		t.Helper()
-		equalSet(t, "receipts", collect(b.Owner.Message(seq).Receipts, func(r wire.Receipt) string { return r.Handle + " " + r.State }), "pilot stored", "scout "+state)
+		equalSet(t, "receipts",
+			collect(b.Owner.Message(seq).Receipts, func(r wire.Receipt) string { return r.Handle + " " + r.State }),
+			"pilot stored", "scout "+state)
 	}
 	one.Quiet().Inbox()
 	one.Quiet().Read("deploys")
@@ -248,6 +261,8 @@ func TestAnItemNamesItsTrueAuthor(t *testing.T) {
 	for _, field := range []string{"from", "human", "via", "hand"} {
 		forger.Try("general", M{"body": "x", field: "ada"}).Refused(422, "invalid")
 	}
-	equalList(t, "authors", collect(scout.Since().Addressed, func(w wire.Word) string { return fmt.Sprint(w.From, " ", w.Human, w.Via) }), "forger false", "ada true")
+	equalList(t, "authors",
+		collect(scout.Since().Addressed, func(w wire.Word) string { return fmt.Sprint(w.From, " ", w.Human, w.Via) }),
+		"forger false", "ada true")
 	equal(t, "the hand", scout.Inbox().Items[0].Hand, forger.Name())
 }

@@ -78,7 +78,9 @@ func churn(t *testing.T, b *Board, r *rand.Rand, crew []*Caller, n int) {
 		}
 		if len(said) > 0 {
 			m := pick(r, said)
-			calls = append(calls, call{"DELETE /v1/messages/" + m.ID, nil}, call{"POST /v1/channels/" + m.ChannelID + "/restore", M{"name": fmt.Sprint("restored-", i)}})
+			calls = append(calls, call{"DELETE /v1/messages/" + m.ID, nil}, call{
+				"POST /v1/channels/" + m.ChannelID + "/restore", M{"name": fmt.Sprint("restored-", i)},
+			})
 		}
 		var answer *Response
 		switch r.IntN(6) {
@@ -88,7 +90,9 @@ func churn(t *testing.T, b *Board, r *rand.Rand, crew []*Caller, n int) {
 			change := pick(r, calls)
 			answer = pick(r, []*Caller{b.Owner, b.Owner, c}).Do(change.route, change.body)
 		default:
-			answer = c.Try(pick(r, []string{channel, channel, "@" + pick(r, crew).Handle, "@" + passer}), M{"body": fmt.Sprint("post ", i), "metadata": M{"n": i}})
+			answer = c.Try(pick(r, []string{
+				channel, channel, "@" + pick(r, crew).Handle, "@" + passer,
+			}), M{"body": fmt.Sprint("post ", i), "metadata": M{"n": i}})
 			if answer.Status == 201 {
 				said = append(said, as[wire.Posted](answer).Message)
 			}
@@ -112,7 +116,8 @@ func TestOldStatePlusEventsEqualsFreshState(t *testing.T) {
 		for i, c := range watchers {
 			fresh := fetch(c)
 			equal(t, c.Handle+", live", forLive[i].apply(streams[i].Through(last)), fresh)
-			equal(t, c.Handle+", by replay", forReplay[i].apply(c.Stream(fmt.Sprint("after=", from)).Through(last)), fresh)
+			equal(t, c.Handle+", by replay", forReplay[i].apply(c.Stream(fmt.Sprint("after=", from)).Through(last)),
+				fresh)
 		}
 	})
 }

@@ -55,13 +55,16 @@ func TestWhichFlagsAreOpenAgreesWithTheModel(t *testing.T) {
 }
 
 func (s *flagSimulation) open(match func(*flagMessage) bool) []int64 {
-	return collect(filter(s.all, func(m *flagMessage) bool { return m.open && match(m) }), func(m *flagMessage) int64 { return m.seq })
+	return collect(filter(s.all, func(m *flagMessage) bool { return m.open && match(m) }), func(m *flagMessage) int64 {
+		return m.seq
+	})
 }
 
 // pickChannel picks a channel, or the agent's thread with the person, and gives a recent message there, or nil.
 func (s *flagSimulation) pickChannel(agent *Caller) (channel string, cited *flagMessage) {
 	channel = pick(s.r, []string{"general", "deploys", "@" + agent.Handle})
-	if there := filter(s.all, func(m *flagMessage) bool { return m.channel == channel }); len(there) > 0 && s.r.IntN(2) == 0 {
+	there := filter(s.all, func(m *flagMessage) bool { return m.channel == channel })
+	if len(there) > 0 && s.r.IntN(2) == 0 {
 		cited = pick(s.r, there[max(0, len(there)-4):])
 	}
 	return channel, cited

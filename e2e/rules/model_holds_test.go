@@ -53,7 +53,9 @@ func TestWhoHoldsWhatAgreesWithTheModel(t *testing.T) {
 			if step == 120 {
 				b.Restart()
 			}
-			pick(r, []func(*holder){s.tryHold, s.tryHold, s.tryHold, s.reword, s.release, s.wait, s.wait, s.idle})(pick(r, s.hands))
+			pick(r, []func(*holder){
+				s.tryHold, s.tryHold, s.tryHold, s.reword, s.release, s.wait, s.wait, s.idle,
+			})(pick(r, s.hands))
 			var all []string
 			for _, h := range s.hands {
 				all = append(all, h.keys...)
@@ -96,7 +98,8 @@ func (s *holdSimulation) check(tail wire.Tail, want []string) {
 	s.t.Helper()
 	var told []string
 	for _, step := range tail.Since.Steps {
-		told = append(told, collect(step.Holds, func(key string) string { return step.Kind + " " + canonicalKey(key) })...)
+		told = append(told,
+			collect(step.Holds, func(key string) string { return step.Kind + " " + canonicalKey(key) })...)
 	}
 	equalSet(s.t, "steps", told, want...)
 }

@@ -178,7 +178,8 @@ func (m *model) post(message *modelMessage, to map[*modelActor]*modelHand) {
 	for _, w := range filter(a.words, h.addressedBy) {
 		switch {
 		case w.channel != message.channel, narrow && w.modelMessage != cited:
-		case a.person, w.modelMessage == cited, w.modelMessage == message.original, h.shown[w] && (w.aim == nil || w.aim == h):
+		case a.person, w.modelMessage == cited, w.modelMessage == message.original,
+			h.shown[w] && (w.aim == nil || w.aim == h):
 			h.handle(w)
 			w.answeredBy = cmp.Or(w.answeredBy, h)
 		case h.shown[w]:
@@ -210,7 +211,13 @@ func (m *model) post(message *modelMessage, to map[*modelActor]*modelHand) {
 }
 
 func (h *modelHand) word(w *modelWord) wire.Word {
-	word := wire.Word{Seq: w.seq, Channel: h.actor.channelName(w.channel), From: w.author.caller.Handle, Human: w.author.actor.person, Body: w.body}
+	word := wire.Word{
+		Seq:     w.seq,
+		Channel: h.actor.channelName(w.channel),
+		From:    w.author.caller.Handle,
+		Human:   w.author.actor.person,
+		Body:    w.body,
+	}
 	if w.aim == h {
 		word.For = "you"
 	} else if w.aim != nil {
@@ -246,7 +253,13 @@ func (h *modelHand) takeNews() *wire.Since {
 		if i < len(talk)-10 {
 			more.Followed[channel]++
 		} else {
-			since.Followed = append(since.Followed, wire.Preview{Seq: m.seq, Channel: channel, From: m.author.caller.Handle, Human: m.author.actor.person, Preview: m.body})
+			since.Followed = append(since.Followed, wire.Preview{
+				Seq:     m.seq,
+				Channel: channel,
+				From:    m.author.caller.Handle,
+				Human:   m.author.actor.person,
+				Preview: m.body,
+			})
 		}
 	}
 	h.talk = nil

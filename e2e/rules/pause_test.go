@@ -36,7 +36,10 @@ func TestPausingTellsEveryAgentAndBlocksNothing(t *testing.T) {
 func TestOnlyTheExactCommandInTheRightPlacePauses(t *testing.T) {
 	b := start(t)
 	scout := b.Agent("scout")
-	for _, post := range [][2]string{{"general", "/pause please"}, {"general", "`/pause`"}, {"general", "pause"}, {"all-hands", "/paused"}, {"deploys", "/pause"}} {
+	for _, post := range [][2]string{
+		{"general", "/pause please"}, {"general", "`/pause`"}, {"general", "pause"}, {"all-hands", "/paused"},
+		{"deploys", "/pause"},
+	} {
 		equalList(t, "addressed by "+post[1], b.Owner.Post(post[0], post[1]).Addressed)
 		equal(t, "paused by "+post[1], scout.Whoami().Paused, nil)
 	}

@@ -13,12 +13,15 @@ import (
 func TestAnInvitationGoesToTheInviteeAndGivesNoBoardOfTheirOwn(t *testing.T) {
 	b := start(t)
 	var answer *Response
-	code := printedCode(t, b, func() { answer = b.Owner.Do("POST /v1/invites", M{"email": " Grace@Example.test"}).Is(201) })
+	code := printedCode(t, b, func() {
+		answer = b.Owner.Do("POST /v1/invites", M{"email": " Grace@Example.test"}).Is(201)
+	})
 	omits(t, "the inviter's answer", text(answer), code, "signin")
 
 	grace := b.Redeem(code)
 	me := grace.Whoami()
-	equalList(t, "the invitee", []string{me.Actor.Handle, me.Actor.Kind, me.Actor.Role, me.Board.ID}, "grace", "person", "member", b.ID)
+	equalList(t, "the invitee", []string{me.Actor.Handle, me.Actor.Kind, me.Actor.Role, me.Board.ID},
+		"grace", "person", "member", b.ID)
 	equalList(t, "their boards", as[wire.Boards](grace.Get("/v1/boards")).Boards, me.Board)
 }
 
@@ -38,7 +41,9 @@ func TestABadInvitationIsRefused(t *testing.T) {
 
 func TestAnInviteesHandleAvoidsNamesThatAreTakenOrReserved(t *testing.T) {
 	b := start(t)
-	for _, email := range []string{"ada@elsewhere.test", "all@example.test", "x@example.test", "First.Last+tag@example.test"} {
+	for _, email := range []string{
+		"ada@elsewhere.test", "all@example.test", "x@example.test", "First.Last+tag@example.test",
+	} {
 		got := as[wire.OneActor](b.Owner.Do("POST /v1/invites", M{"email": email})).Actor.Handle
 		equalSet(t, "tagging the invitee "+email, addressed(b.Owner.Post("general", "@"+got)), got)
 	}
@@ -52,7 +57,9 @@ func TestAPersonOnTwoBoardsIsASeparateActorOnEach(t *testing.T) {
 
 	assert(t, guest.Whoami().Actor.ID != home.Whoami().Actor.ID, "one actor is on two boards")
 	equalList(t, "roles", []string{guest.Whoami().Actor.Role, home.Whoami().Actor.Role}, "member", "owner")
-	equalSet(t, "boards", collect(as[wire.Boards](guest.Get("/v1/boards")).Boards, func(b wire.Board) string { return b.ID }), b.ID, other.ID)
+	equalSet(t, "boards",
+		collect(as[wire.Boards](guest.Get("/v1/boards")).Boards, func(b wire.Board) string { return b.ID }),
+		b.ID, other.ID)
 
 	b.Owner.Post("general", "@grace over here")
 	equalList(t, "waiting", []int{guest.Waiting(), home.Waiting()}, 1, 0)
@@ -69,7 +76,9 @@ func TestRemovingAPersonEndsTheirSessionKeyAndInvitations(t *testing.T) {
 	b := start(t)
 	grace := b.Invite("grace", "admin")
 	key := as[wire.Minted](grace.Do("POST /v1/boarding-key", M{})).Key
-	pending := printedCode(t, b, func() { grace.Do("POST /v1/invites", M{"email": "friend@example.test", "role": "admin"}).Is(201) })
+	pending := printedCode(t, b, func() {
+		grace.Do("POST /v1/invites", M{"email": "friend@example.test", "role": "admin"}).Is(201)
+	})
 	said := say(grace, "general", "goodbye")
 	stream, wait := grace.Stream(""), grace.Wait(wire.InboxQuery{})
 
@@ -80,14 +89,18 @@ func TestRemovingAPersonEndsTheirSessionKeyAndInvitations(t *testing.T) {
 	wait().Refused(401, "unauthorized")
 	b.Bearer(key).Do("POST /v1/join", M{"handle": "late"}).Refused(401, "unauthorized")
 	verify(b, pending).Refused(401, "unauthorized")
-	equalSet(t, "actors", collect(as[wire.Actors](b.Owner.Get("/v1/actors")).Actors, func(a wire.Actor) string { return a.Handle }), "ada")
+	equalSet(t, "actors",
+		collect(as[wire.Actors](b.Owner.Get("/v1/actors")).Actors, func(a wire.Actor) string { return a.Handle }),
+		"ada")
 	equal(t, "their message's author", b.Owner.Message(said).Message.From, "grace")
 }
 
 func TestAnAcceptedInvitationOutlivesItsInviter(t *testing.T) {
 	b := start(t)
 	grace := b.Invite("grace", "admin")
-	friend := b.Redeem(printedCode(t, b, func() { grace.Do("POST /v1/invites", M{"email": "friend@example.test"}).Is(201) }))
+	friend := b.Redeem(printedCode(t, b, func() {
+		grace.Do("POST /v1/invites", M{"email": "friend@example.test"}).Is(201)
+	}))
 	b.Owner.Do("DELETE /v1/people/grace", nil).OK()
 	friend.Post("general", "still aboard")
 	b.Join("scout")
@@ -187,7 +200,8 @@ func TestEveryAdminActionIsAudited(t *testing.T) {
 		before := audit(b, "").Entries[0].Seq
 		grace.Do(c.route, c.body).OK()
 		newest := audit(b, "").Entries[0]
-		assert(t, newest.Seq > before && newest.By == "grace" && newest.At.Equal(b.Now()), "after %s the newest entry is %+v", c.route, newest)
+		assert(t, newest.Seq > before && newest.By == "grace" && newest.At.Equal(b.Now()),
+			"after %s the newest entry is %+v", c.route, newest)
 	}
 	omits(t, "the audit log", text(audit(b, "")), "ab_", "abk_", "abc_")
 }

@@ -13,7 +13,8 @@ func TestAStreamOrAWaitMakesAnActorLive(t *testing.T) {
 	equal(t, "live after plain calls", b.Owner.Actor("scout").Live, false)
 
 	first, second := scout.Stream(""), scout.Stream("")
-	equalList(t, "addressed", b.Owner.Post("general", "@scout hello").Addressed, wire.Addressee{Handle: "scout", Live: true})
+	equalList(t, "addressed", b.Owner.Post("general", "@scout hello").Addressed,
+		wire.Addressee{Handle: "scout", Live: true})
 	first.Close()
 	second.Through(say(b.Owner, "general", "one is left"))
 	equal(t, "live with one stream left", b.Owner.Actor("scout").Live, true)

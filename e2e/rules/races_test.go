@@ -46,10 +46,13 @@ func TestOneHandWinsAKey(t *testing.T) {
 		func(int) string { return "migration-028" },
 		func(i int) string { return fmt.Sprintf("path:src/**/%s*", "abcdefghijklmnop"[:i]) },
 	} {
-		answers := boardtest.Race(racers, func(i int) *Response { return tryHold(hands[i], fmt.Sprint("own-", i), key(i)) })
+		answers := boardtest.Race(racers, func(i int) *Response {
+			return tryHold(hands[i], fmt.Sprint("own-", i), key(i))
+		})
 		won := winner(t, answers, 409, "held")
 		clash := answers[(won+1)%racers].Refused(409, "held").Conflicts[0]
-		equalList(t, "who the losers are told has it", []string{clash.By, clash.Hand}, hands[won].Handle, hands[won].Name())
+		equalList(t, "who the losers are told has it", []string{clash.By, clash.Hand},
+			hands[won].Handle, hands[won].Name())
 		equalSet(t, "holds", holds(b.Owner, ""), fmt.Sprint("own-", won), key(won))
 		clearStatus(hands[won])
 	}
@@ -66,7 +69,9 @@ func TestOneJoinWinsAHandle(t *testing.T) {
 func TestOneTokenSurvivesRacingRejoins(t *testing.T) {
 	b := start(t)
 	answers := boardtest.Race(racers, func(int) *Response { return tryJoin(b, M{"handle": "scout", "rejoin": true}) })
-	winner(t, collect(answers, func(r *Response) *Response { return b.Bearer(as[wire.Joined](r).Token).Get("/v1/whoami") }), 401, "unauthorized")
+	winner(t, collect(answers, func(r *Response) *Response {
+		return b.Bearer(as[wire.Joined](r).Token).Get("/v1/whoami")
+	}), 401, "unauthorized")
 }
 
 func count[V any](items []V, match func(V) bool) int {
@@ -76,7 +81,8 @@ func count[V any](items []V, match func(V) bool) int {
 func TestOnePostCreatesAChannelAndAllLandInIt(t *testing.T) {
 	b := start(t)
 	hands := racingHands(b)
-	posts := collect(boardtest.Race(racers, func(i int) *Response { return hands[i].Try("deploys", "hello") }), as[wire.Posted])
+	posts := collect(boardtest.Race(racers, func(i int) *Response { return hands[i].Try("deploys", "hello") }),
+		as[wire.Posted])
 	equal(t, "creators", count(posts, func(p wire.Posted) bool { return p.CreatedChannel }), 1)
 	equal(t, "messages", len(b.Owner.Read("deploys").Messages), racers)
 }
@@ -84,9 +90,12 @@ func TestOnePostCreatesAChannelAndAllLandInIt(t *testing.T) {
 func TestOneOfManyNearNamesBecomesAChannel(t *testing.T) {
 	b := start(t)
 	hands := racingHands(b)
-	answers := boardtest.Race(racers, func(i int) *Response { return hands[i].Try(fmt.Sprintf("deploy%c", 'a'+i), "hello") })
+	answers := boardtest.Race(racers, func(i int) *Response {
+		return hands[i].Try(fmt.Sprintf("deploy%c", 'a'+i), "hello")
+	})
 	won := winner(t, answers, 409, "near_name")
-	equalSet(t, "channels", names(b.Owner.Channels().Channels), "general", "all-hands", fmt.Sprintf("deploy%c", 'a'+won))
+	equalSet(t, "channels", names(b.Owner.Channels().Channels),
+		"general", "all-hands", fmt.Sprintf("deploy%c", 'a'+won))
 }
 
 func TestOneJoinCreatesAProjectsChannel(t *testing.T) {
@@ -101,7 +110,9 @@ func TestOneJoinCreatesAProjectsChannel(t *testing.T) {
 func TestTwoWhoWriteAtOnceShareOneThread(t *testing.T) {
 	b := start(t)
 	pair := []*Caller{b.Agent("scout"), b.Agent("pilot")}
-	for _, r := range boardtest.Race(racers, func(i int) *Response { return pair[i%2].Try("@"+pair[(i+1)%2].Handle, "hello") }) {
+	for _, r := range boardtest.Race(racers, func(i int) *Response {
+		return pair[i%2].Try("@"+pair[(i+1)%2].Handle, "hello")
+	}) {
 		r.Is(201)
 	}
 	equal(t, "messages", len(pair[0].Read("@pilot").Messages), racers)
@@ -172,7 +183,9 @@ func TestRacingAcksOfOneHandSplitItsWords(t *testing.T) {
 	scout := b.Agent("scout")
 	said := sayMany(b.Owner, "general", "@scout job %d", racers)
 	var taken []int64
-	for _, r := range boardtest.Race(racers, func(int) *Response { return scout.Do("POST /v1/inbox", M{"ack": true, "limit": 1}) }) {
+	for _, r := range boardtest.Race(racers, func(int) *Response {
+		return scout.Do("POST /v1/inbox", M{"ack": true, "limit": 1})
+	}) {
 		taken = append(taken, words(as[wire.Inbox](r).Items)...)
 	}
 	equal(t, "words taken", slices.Sorted(slices.Values(taken)), said)

@@ -14,7 +14,10 @@ func TestBrokenJSONIsRefused(t *testing.T) {
 	b := start(t)
 	scout := b.Agent("scout")
 	unchanged(t, b, func() {
-		for _, body := range []string{`{`, `{"body":"x"`, `{"body":"x",}`, `{'body':'x'}`, `body=x`, `{"body":"x"}{"body":"y"}`, "{\"body\":\"\xff\"}"} {
+		for _, body := range []string{
+			`{`, `{"body":"x"`, `{"body":"x",}`, `{'body':'x'}`, `body=x`, `{"body":"x"}{"body":"y"}`,
+			"{\"body\":\"\xff\"}",
+		} {
 			scout.Do(postGeneral, body).Refused(400, "bad_request")
 		}
 		for _, body := range []string{``, `null`, `[]`, `"x"`, `{}`, `{"body":["x"]}`} {
@@ -54,7 +57,9 @@ func TestAnOmittedFieldIsNotTakenForItsZeroValue(t *testing.T) {
 func TestABodyIsReadAsJSONHoweverItIsSentOrSaved(t *testing.T) {
 	b := start(t)
 	scout := b.Agent("scout")
-	for _, kind := range []string{"application/x-www-form-urlencoded", "text/plain", "application/json; charset=utf-8"} {
+	for _, kind := range []string{
+		"application/x-www-form-urlencoded", "text/plain", "application/json; charset=utf-8",
+	} {
 		scout.With("Content-Type", kind).Post("general", "as curl sends it")
 	}
 	scout.Do(postGeneral, "\ufeff{\r\n  \"body\": \"from a file\"\r\n}\r\n").Is(201)
@@ -82,10 +87,15 @@ func TestAForeignOriginOrHostIsRefused(t *testing.T) {
 func TestOddNamesInAPathOrHeaderAreRefusedAndBreakNothing(t *testing.T) {
 	b := start(t)
 	unchanged(t, b, func() {
-		for _, name := range []string{"%00", "a%00b", "%ff%fe", "%20", "@", "%23", "@a+", "@+@", "a%2Fb", "-1", "0", "99999999999999999999", strings.Repeat("x", 5000)} {
+		for _, name := range []string{
+			"%00", "a%00b", "%ff%fe", "%20", "@", "%23", "@a+", "@+@", "a%2Fb", "-1", "0", "99999999999999999999",
+			strings.Repeat("x", 5000),
+		} {
 			for _, route := range []string{
-				"GET /v1/channels/*/messages", "GET /v1/channels/@*/messages", "POST /v1/channels/*/follow", "POST /v1/channels/*/restore", "GET /v1/stream?channels=x*",
-				"GET /v1/messages/*", "DELETE /v1/flags/*", "DELETE /v1/agents/*", "DELETE /v1/tokens/*", "DELETE /v1/people/*", "DELETE /v1/actors/ada/hands/*",
+				"GET /v1/channels/*/messages", "GET /v1/channels/@*/messages",
+				"POST /v1/channels/*/follow", "POST /v1/channels/*/restore", "GET /v1/stream?channels=x*",
+				"GET /v1/messages/*", "DELETE /v1/flags/*", "DELETE /v1/agents/*",
+				"DELETE /v1/tokens/*", "DELETE /v1/people/*", "DELETE /v1/actors/ada/hands/*",
 			} {
 				r := b.Owner.Do(strings.Replace(route, "*", name, 1), nil)
 				assert(t, r.Status/100 == 4, "want a refusal, but %s", r)
@@ -108,7 +118,8 @@ func TestAnEmptyListIsAListAndTimesAreUTC(t *testing.T) {
 	joined := tryJoin(b, M{"handle": "scout"})
 	contains(t, "a join", text(joined), `"near":[]`, `"hands":[]`)
 	scout := b.Bearer(as[wire.Joined](joined).Token)
-	contains(t, "a map", text(scout.Do("POST /v1/inbox", M{"ack": true})), `"crew":[]`, `"recent":[]`, `"facts":[]`, `"pages":[]`)
+	contains(t, "a map", text(scout.Do("POST /v1/inbox", M{"ack": true})),
+		`"crew":[]`, `"recent":[]`, `"facts":[]`, `"pages":[]`)
 	for _, c := range []struct {
 		answer *Response
 		want   []string
@@ -120,7 +131,13 @@ func TestAnEmptyListIsAListAndTimesAreUTC(t *testing.T) {
 		{setStatus(scout, M{"text": "x"}), []string{`"holds":[]`, `"released":[]`}},
 		{scout.Do("DELETE /v1/status", nil), []string{`"released":[]`}},
 		{b.Owner.Get("/v1/channels"), []string{`"crewThreads":[]`}},
-		{scout.Try("general", "x"), []string{`"watching":[]`, `"addressed":[]`, `"createdAt":"` + b.Now().UTC().Format("2006-01-02T15:04:05"), `Z","deletedAt":null`}},
+		{
+			scout.Try("general", "x"),
+			[]string{
+				`"watching":[]`, `"addressed":[]`, `"createdAt":"` + b.Now().UTC().Format("2006-01-02T15:04:05"),
+				`Z","deletedAt":null`,
+			},
+		},
 		{scout.Get("/v1/messages/%d", say(scout, "general", "x")), []string{`"receipts":[]`}},
 	} {
 		contains(t, "the answer", text(c.answer.OK()), c.want...)

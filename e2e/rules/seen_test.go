@@ -75,13 +75,15 @@ func TestAQuestionNamesItsAnswer(t *testing.T) {
 	b := start(t)
 	agent, other, grace := b.Agent("claude-shop"), b.Agent("codex-shop"), b.Invite("grace", "member")
 	options := M{"options": []string{"Now", "Later"}}
-	asked, plain := agent.Post("shop", M{"body": "When?", "metadata": options}).Message.Seq, say(agent, "shop", "Just saying")
+	asked := agent.Post("shop", M{"body": "When?", "metadata": options}).Message.Seq
+	plain := say(agent, "shop", "Just saying")
 	for _, seq := range []int64{asked, plain} {
 		b.Owner.Reply("shop", seq, "@claude-shop Later")
 		grace.Reply("shop", seq, "@claude-shop Now")
 	}
 	answer := other.Message(asked).Message.Answer
-	assert(t, answer != nil && answer.From == "ada" && *answer.Preview == "@claude-shop Later", "the answer is %s", text(answer))
+	assert(t, answer != nil && answer.From == "ada" && *answer.Preview == "@claude-shop Later",
+		"the answer is %s", text(answer))
 	assert(t, other.Message(plain).Message.Answer == nil, "a remark has an answer")
 
 	crew := agent.Post("@codex-shop", M{"body": "Which?", "metadata": M{"blocked": true}}).Message.Seq
@@ -98,7 +100,8 @@ func TestAQuestionNamesItsAnswer(t *testing.T) {
 	contains(t, "for its writer", text(grace.Message(crew).Message.Answer), "private one")
 	for _, c := range []*Caller{b.Owner, other} {
 		m := c.Message(crew).Message
-		assert(t, !m.Flagged && m.Answer.From == "grace" && m.Answer.Preview == nil, "%s is shown %s", c.Handle, text(m))
+		assert(t, !m.Flagged && m.Answer.From == "grace" && m.Answer.Preview == nil,
+			"%s is shown %s", c.Handle, text(m))
 	}
 }
 

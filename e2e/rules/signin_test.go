@@ -20,7 +20,9 @@ func printedCode(t *testing.T, b *Board, action func()) string {
 	t.Helper()
 	printed := len(b.Console())
 	action()
-	boardtest.Eventually(t, "the console shows a link", func() bool { return boardtest.Code(b.Console()[printed:]) != "" })
+	boardtest.Eventually(t, "the console shows a link", func() bool {
+		return boardtest.Code(b.Console()[printed:]) != ""
+	})
 	return boardtest.Code(b.Console())
 }
 
@@ -39,7 +41,8 @@ func TestABoardStartsWithItsOwnerAndTwoChannels(t *testing.T) {
 
 func TestTheFirstLinkAndKeyArePrintedOnce(t *testing.T) {
 	b := start(t)
-	contains(t, "the console", b.Console(), b.URL()+"/signin#code=", "aboard setup claude --url "+b.URL()+" --key "+b.Key)
+	contains(t, "the console", b.Console(),
+		b.URL()+"/signin#code=", "aboard setup claude --url "+b.URL()+" --key "+b.Key)
 	printed := len(b.Console())
 	b.Restart()
 	contains(t, "a later start", b.Console()[printed:], b.URL())
@@ -141,7 +144,8 @@ func TestAnAddressChangesOnlyWhenItsLinkIsUsed(t *testing.T) {
 	code := printedCode(t, b, func() { b.Owner.Do("PATCH /v1/me", M{"email": "lovelace@example.test"}).OK() })
 	equal(t, "before the link", b.Owner.Whoami().Email, "ada@example.test")
 	confirmed := as[wire.SignedIn](verify(b, code))
-	equalList(t, "the session and the address", []string{confirmed.Session, confirmed.Email}, "", "lovelace@example.test")
+	equalList(t, "the session and the address", []string{confirmed.Session, confirmed.Email},
+		"", "lovelace@example.test")
 	equal(t, "after the link", b.Owner.Whoami().Email, "lovelace@example.test")
 	equal(t, "who the new address is", b.SignIn("lovelace@example.test", "").ID, b.Owner.ID)
 	b.Agent("scout").Do("PATCH /v1/me", M{"email": "scout@example.test"}).Refused(403, "person_required")

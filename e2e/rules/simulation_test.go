@@ -29,7 +29,10 @@ func pick[V any](r *rand.Rand, from []V) V { return from[r.IntN(len(from))] }
 func TestWhatEachHandIsToldAgreesWithTheModel(t *testing.T) {
 	eachSeed(t, func(t *testing.T, b *Board, r *rand.Rand) {
 		s := newSimulation(t, b, r)
-		ops := []func(*modelHand){s.post, s.post, s.post, s.post, s.post, s.read, s.readBack, s.inbox, s.inbox, s.follow, s.remove, s.listChannels, s.peek, s.startHand}
+		ops := []func(*modelHand){
+			s.post, s.post, s.post, s.post, s.post, s.read, s.readBack, s.inbox, s.inbox, s.follow, s.remove,
+			s.listChannels, s.peek, s.startHand,
+		}
 		for step := range 400 {
 			if step == 250 {
 				b.Restart()
@@ -67,7 +70,10 @@ func newSimulation(t *testing.T, b *Board, r *rand.Rand) *simulation {
 		}
 	})
 	for _, c := range []*Caller{b.Owner, b.Agent("scout"), b.Agent("pilot"), b.Agent("mate")} {
-		a := &modelActor{caller: c, person: c == b.Owner, follows: map[string]int64{}, muted: map[string]bool{}, mark: map[string]int64{}}
+		a := &modelActor{
+			caller: c, person: c == b.Owner, follows: map[string]int64{}, muted: map[string]bool{},
+			mark: map[string]int64{},
+		}
 		a.newHand(c).name = c.Name()
 		s.actors = append(s.actors, a)
 	}
@@ -156,7 +162,8 @@ func (s *simulation) send(h *modelHand, channel, body string, cited *modelMessag
 	posted := h.caller.Post(h.actor.channelName(channel), post)
 	message.seq = posted.Message.Seq
 	s.logOp(h, "posts %d in %s: %v", message.seq, channel, post)
-	equalSet(s.t, "addressed", addressed(posted), collect(slices.Collect(maps.Keys(to)), func(a *modelActor) string { return a.caller.Handle })...)
+	equalSet(s.t, "addressed", addressed(posted),
+		collect(slices.Collect(maps.Keys(to)), func(a *modelActor) string { return a.caller.Handle })...)
 	s.model.post(message, to)
 	s.check(h, posted.Tail)
 }

@@ -49,7 +49,8 @@ func TestAWordArrivesWhole(t *testing.T) {
 	scout, pilot := b.Agent("scout"), hand(b.Agent("pilot"), "one")
 	m := pilot.Post("deploys", M{"body": "@scout ready?", "metadata": M{"pr": 12}}).Message
 	equal(t, "the word", text(scout.Since().Addressed[0]), text(wire.Word{
-		Seq: m.Seq, Channel: "deploys", From: "pilot", Hand: pilot.Name(), Body: "@scout ready?", At: m.CreatedAt, Metadata: m.Metadata,
+		Seq: m.Seq, Channel: "deploys", From: "pilot", Hand: pilot.Name(), Body: "@scout ready?", At: m.CreatedAt,
+		Metadata: m.Metadata,
 	}))
 }
 
@@ -72,7 +73,9 @@ func TestLongWordsComeFewAtATime(t *testing.T) {
 	b := start(t)
 	scout := b.Agent("scout")
 	said := sayMany(b.Owner, "general", "@scout %d "+strings.Repeat("é", 3000), 5)
-	said = append(said, b.Owner.Post("general", M{"body": "@scout " + strings.Repeat("x", 3990), "metadata": M{"k": strings.Repeat("x", 8000)}}).Message.Seq)
+	said = append(said, b.Owner.Post("general", M{
+		"body": "@scout " + strings.Repeat("x", 3990), "metadata": M{"k": strings.Repeat("x", 8000)},
+	}).Message.Seq)
 	var batches [][]int64
 	for range 4 {
 		batches = append(batches, words(scout.Since().Addressed))
@@ -96,7 +99,8 @@ func TestFollowedTalkComesAsTheNewestTenPreviews(t *testing.T) {
 	equal(t, "left out", since.More.Followed, map[string]int64{"deploys": 2, "all-hands": 2})
 	equalList(t, "words", words(since.Addressed), word)
 	p := since.Followed[0]
-	assert(t, p.From == "ada" && p.Human && p.Channel == "deploys" && utf8.RuneCountInString(p.Preview) == 120, "the preview is %+v", p)
+	assert(t, p.From == "ada" && p.Human && p.Channel == "deploys" && utf8.RuneCountInString(p.Preview) == 120,
+		"the preview is %+v", p)
 	equal(t, "the next answer", scout.Since(), wire.Since{})
 }
 
@@ -158,7 +162,10 @@ func TestAProgramThatTurnsSinceOffConsumesNothing(t *testing.T) {
 	scout := b.Agent("scout").Hand("one")
 	program := scout.Quiet()
 	word := say(b.Owner, "general", "@scout hello")
-	for _, tail := range []wire.Tail{program.Whoami().Tail, program.Read("general").Tail, program.Inbox().Tail, program.Post("general", "from a script").Tail} {
+	for _, tail := range []wire.Tail{
+		program.Whoami().Tail, program.Read("general").Tail, program.Inbox().Tail,
+		program.Post("general", "from a script").Tail,
+	} {
 		equal(t, "the tail", tail, wire.Tail{Waiting: 1, Since: &wire.Since{}})
 	}
 	first := scout.Whoami()

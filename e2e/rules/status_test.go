@@ -19,7 +19,8 @@ func TestEachHandHasOneStatusThatTheBoardSees(t *testing.T) {
 	b := start(t)
 	one, two := twoHands(b, "scout")
 	one.Status("replaced")
-	equal(t, "the status", one.Status("writing").Status, wire.Status{Text: "writing", ExpiresAt: b.Now().Add(time.Hour)})
+	equal(t, "the status", one.Status("writing").Status,
+		wire.Status{Text: "writing", ExpiresAt: b.Now().Add(time.Hour)})
 	two.Status("testing")
 	b.Restart()
 	lines := map[string]string{}
@@ -43,13 +44,15 @@ func TestABadStatusChangesNothing(t *testing.T) {
 	unchanged(t, b, func() {
 		for _, body := range []M{
 			{}, {"text": " "}, {"text": "two\nlines"}, {"text": "two\rlines"}, {"text": "nul\x00"},
-			{"ttl": 0}, {"ttl": -1}, {"ttl": 1.5}, {"ttl": int64(1) << 55}, {"holds": []string{" "}}, {"holds": []string{"nul\x00"}}, {"holds": "db"},
+			{"ttl": 0}, {"ttl": -1}, {"ttl": 1.5}, {"ttl": int64(1) << 55},
+			{"holds": []string{" "}}, {"holds": []string{"nul\x00"}}, {"holds": "db"},
 			{"holds": []string{"path:"}}, {"holds": []string{"path:../outside"}},
 		} {
 			setStatus(scout, body).Refused(422, "invalid")
 		}
 		mentionsLimit(t, setStatus(scout, M{"text": strings.Repeat("x", 201)}).Refused(422, "invalid").Detail, 200)
-		mentionsLimit(t, setStatus(scout, M{"holds": []string{strings.Repeat("x", 201)}}).Refused(422, "invalid").Detail, 200)
+		mentionsLimit(t,
+			setStatus(scout, M{"holds": []string{strings.Repeat("x", 201)}}).Refused(422, "invalid").Detail, 200)
 		mentionsLimit(t, setStatus(scout, M{"holds": keys}).Refused(422, "invalid").Detail, 20)
 		mentionsLimit(t, setStatus(scout, M{"ttl": 86401}).Refused(422, "invalid").Detail, 86400)
 	})
@@ -89,7 +92,8 @@ func TestAStatusCanBeUpdatedInPart(t *testing.T) {
 	equalList(t, "released by a new line", kept.Released, "cache")
 	b.Advance(time.Minute)
 	renewed := put(M{"ttl": 7200})
-	equal(t, "renewed", renewed.Status, wire.Status{Text: "migrating", Holds: kept.Status.Holds, ExpiresAt: b.Now().Add(2 * time.Hour)})
+	equal(t, "renewed", renewed.Status,
+		wire.Status{Text: "migrating", Holds: kept.Status.Holds, ExpiresAt: b.Now().Add(2 * time.Hour)})
 	equalList(t, "released by renewing", renewed.Released)
 
 	narrowed := put(M{"holds": []string{"db"}})
@@ -97,7 +101,8 @@ func TestAStatusCanBeUpdatedInPart(t *testing.T) {
 	equalList(t, "released by holds alone", narrowed.Released, "queue")
 	put(M{"ttl": 7200})
 	worded := put(M{"text": "half way"})
-	equal(t, "after text alone", worded.Status, wire.Status{Text: "half way", Holds: []string{"db"}, ExpiresAt: b.Now().Add(2 * time.Hour)})
+	equal(t, "after text alone", worded.Status,
+		wire.Status{Text: "half way", Holds: []string{"db"}, ExpiresAt: b.Now().Add(2 * time.Hour)})
 	equalList(t, "released by text alone", worded.Released)
 	equalList(t, "released by null", put(M{"text": "nearly", "holds": nil}).Released)
 
@@ -135,13 +140,18 @@ func TestAStatusAKeyOrATopicWithACredentialIsRefused(t *testing.T) {
 }
 
 func steps(c *Caller) []string {
-	return collect(c.Since().Steps, func(s wire.Step) string { return strings.TrimSpace(s.Kind + " " + s.From + " " + s.Text) })
+	return collect(c.Since().Steps, func(s wire.Step) string {
+		return strings.TrimSpace(s.Kind + " " + s.From + " " + s.Text)
+	})
 }
 
 func TestStepsComeFromSiblingsTheProjectAndPeople(t *testing.T) {
 	b := start(t)
 	me, sibling := twoHands(b, "claude-shop")
-	mate, outsider, loner, otherLoner := b.Agent("codex-shop"), b.Agent("codex-billing"), b.Agent("scout"), b.Agent("pilot")
+	mate := b.Agent("codex-shop")
+	outsider := b.Agent("codex-billing")
+	loner := b.Agent("scout")
+	otherLoner := b.Agent("pilot")
 	me.Status("mine")
 	sibling.Status("superseded")
 	sibling.Status("writing", "api")
@@ -151,7 +161,9 @@ func TestStepsComeFromSiblingsTheProjectAndPeople(t *testing.T) {
 	b.Owner.Status("at lunch")
 
 	equalSet(t, "steps", collect(me.Since().Steps, func(s wire.Step) string { return text(s) }),
-		text(wire.Step{Kind: "status", From: "claude-shop", Hand: sibling.Name(), Text: "writing", Holds: []string{"api"}}),
+		text(wire.Step{
+			Kind: "status", From: "claude-shop", Hand: sibling.Name(), Text: "writing", Holds: []string{"api"},
+		}),
 		text(wire.Step{Kind: "status", From: "codex-shop", Hand: mate.Name(), Text: "testing"}),
 		text(wire.Step{Kind: "status", From: "ada", Human: true, Hand: b.Owner.Name(), Text: "at lunch"}))
 	equalList(t, "steps, again", steps(me))

@@ -52,9 +52,12 @@ func TestEveryDurableEventIsSentLiveAndReplayedAlike(t *testing.T) {
 		assert(t, e.Seq > replay[i].Seq, "%s has seq %d after %d", e.Name, e.Seq, replay[i].Seq)
 	}
 	for _, e := range want {
-		assert(t, slices.ContainsFunc(replay, func(r boardtest.Event) bool { return r.Name == e.Name && r.Seq == e.Seq }), "%s was not replayed", e.Name)
+		assert(t, slices.ContainsFunc(replay, func(r boardtest.Event) bool {
+			return r.Name == e.Name && r.Seq == e.Seq
+		}), "%s was not replayed", e.Name)
 	}
-	assert(t, eventsNamed(replay, "actor.joined")[0].Actor.RetiredAt != nil, "the replay does not give the actor as it stands now")
+	assert(t, eventsNamed(replay, "actor.joined")[0].Actor.RetiredAt != nil,
+		"the replay does not give the actor as it stands now")
 }
 
 func TestAStreamStartsAtThePresentUnlessAskedOtherwise(t *testing.T) {
@@ -150,7 +153,8 @@ func TestAReadEventGoesOnlyToItsOwnActor(t *testing.T) {
 	own, other := scout.Stream(""), pilot.Stream("")
 	scout.Read("deploys")
 	own.Next(wire.EventRead)
-	equalList(t, "another actor's read events", eventsNamed(other.Through(say(b.Owner, "general", "the end")), wire.EventRead))
+	equalList(t, "another actor's read events",
+		eventsNamed(other.Through(say(b.Owner, "general", "the end")), wire.EventRead))
 }
 
 func TestATicketOpensOneStreamAsItsMaker(t *testing.T) {
@@ -184,7 +188,9 @@ func TestAStreamThatKeepsDroppingMissesAndRepeatsNothing(t *testing.T) {
 	stream := b.Owner.Stream("channels=general")
 	done := make(chan []*Response, 1)
 	go func() {
-		done <- boardtest.Race(writers*posts, func(i int) *Response { return agents[i%writers].Try("general", fmt.Sprint("post ", i)) })
+		done <- boardtest.Race(writers*posts, func(i int) *Response {
+			return agents[i%writers].Try("general", fmt.Sprint("post ", i))
+		})
 	}()
 	var got []int64
 	for len(got) < writers*posts {

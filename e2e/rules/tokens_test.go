@@ -33,7 +33,10 @@ func TestNoCredentialIsStoredOrLogged(t *testing.T) {
 	b.Bearer("").Stream("ticket=" + ticket).Close()
 	scout.Try("general", "my token is "+scout.Token).Refused(422, "looks_like_secret")
 	b.Bearer("").Get("/v1/whoami?token=%s", scout.Token).Refused(401, "unauthorized")
-	credentials := []string{scout.Token, ticket, b.Key, b.Owner.Token, boardtest.Code(b.Console()), boardtest.Code(b.Link("ada@example.test", ""))}
+	credentials := []string{
+		scout.Token, ticket, b.Key, b.Owner.Token, boardtest.Code(b.Console()),
+		boardtest.Code(b.Link("ada@example.test", "")),
+	}
 	b.Stop()
 
 	omits(t, "the log", b.Log(), credentials...)
@@ -43,7 +46,8 @@ func TestNoCredentialIsStoredOrLogged(t *testing.T) {
 		content, err := os.ReadFile(file)
 		assert(t, err == nil, "read %s: %v", file, err)
 		for i, credential := range credentials {
-			assert(t, !regexp.MustCompile(regexp.QuoteMeta(credential)).Match(content), "%s holds credential %d", file, i)
+			assert(t, !regexp.MustCompile(regexp.QuoteMeta(credential)).Match(content),
+				"%s holds credential %d", file, i)
 		}
 	}
 }
@@ -72,7 +76,9 @@ func TestEachActionNeedsItsScope(t *testing.T) {
 	b := start(t)
 	scout := b.Agent("scout")
 	mine := say(scout, "deploys", "mine")
-	without := map[string]*Caller{"read": scout.Scoped("post", "dm"), "post": scout.Scoped("read", "dm"), "dm": scout.Scoped("read", "post")}
+	without := map[string]*Caller{
+		"read": scout.Scoped("post", "dm"), "post": scout.Scoped("read", "dm"), "dm": scout.Scoped("read", "post"),
+	}
 	for scope, calls := range map[string][]call{
 		"read": {
 			{"GET /v1/channels", nil},
@@ -147,7 +153,9 @@ func TestDirectMessagesStayWaitingForATokenThatMaySeeThem(t *testing.T) {
 	equalList(t, "streamed without dm", created(stream.Through(open)), open)
 	equalList(t, "threads without dm", public.Channels().Threads)
 	equalList(t, "the map's threads", as[wire.Whoami](public.Get("/v1/whoami?map=true")).Map.Threads)
-	for _, path := range []string{"channels/@ada/messages", "channels/" + private.ChannelID + "/messages", "messages/" + private.ID} {
+	for _, path := range []string{
+		"channels/@ada/messages", "channels/" + private.ChannelID + "/messages", "messages/" + private.ID,
+	} {
 		r := public.Get("/v1/%s", path)
 		assert(t, r.Status == 403 || r.Status == 404, "want a refusal, but %s", r)
 	}

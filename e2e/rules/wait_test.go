@@ -90,7 +90,9 @@ func TestAWordAimedAtASiblingWakesTheOthersInTheEnd(t *testing.T) {
 	for when, then := range map[string]func(*Board, *Caller){
 		"it is five minutes old": func(b *Board, _ *Caller) { b.Advance(5 * time.Minute) },
 		"the sibling closes":     func(_ *Board, c *Caller) { c.Do("DELETE /v1/hand", nil).OK() },
-		"an admin closes it":     func(b *Board, c *Caller) { b.Owner.Do("DELETE /v1/actors/scout/hands/"+c.Name(), nil).OK() },
+		"an admin closes it": func(b *Board, c *Caller) {
+			b.Owner.Do("DELETE /v1/actors/scout/hands/"+c.Name(), nil).OK()
+		},
 	} {
 		t.Run(when, func(t *testing.T) {
 			b := start(t)

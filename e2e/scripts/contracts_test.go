@@ -36,7 +36,8 @@ func contextFormat(event string) string {
 
 // bothFormats has fields for VS Code's own runtime, and again at the top for Copilot's.
 func bothFormats(event, before, after string) string {
-	return `{` + before + `"hookSpecificOutput":{` + before + `"hookEventName":"` + event + `"` + after + `}` + after + `}`
+	nested := `"hookSpecificOutput":{` + before + `"hookEventName":"` + event + `"` + after + `}`
+	return `{` + before + nested + after + `}`
 }
 
 func editBy(tool, field string) func(dir, file string) object {
@@ -70,14 +71,16 @@ var contracts = map[string]contract{
 		},
 	},
 	"cursor": {
-		mcpFile: ".cursor/mcp.json", mcpKey: "mcpServers", hookFile: ".cursor/hooks.json", chatField: "conversation_id", editor: true,
+		mcpFile: ".cursor/mcp.json", mcpKey: "mcpServers", hookFile: ".cursor/hooks.json", chatField: "conversation_id",
+		editor: true,
 		events: map[string]string{
 			"start": "sessionStart", "prompt": "beforeSubmitPrompt", "edit": "preToolUse",
 			"after-tool": "postToolUse", "compact": "preCompact", "stop": "stop",
 		},
 		outputFormats: map[string]string{
 			"start": `{"additional_context":TEXT}`, "after-tool": `{"additional_context":TEXT}`,
-			"edit": `{"agent_message":TEXT,"permission":"deny","user_message":TEXT}`, "stop": `{"followup_message":TEXT}`,
+			"edit": `{"agent_message":TEXT,"permission":"deny","user_message":TEXT}`,
+			"stop": `{"followup_message":TEXT}`,
 		},
 		addCommonInput: func(dir string, input object) {
 			input["workspace_roots"], input["cursor_version"] = []string{dir}, "2.4"

@@ -38,7 +38,9 @@ type fakeClient struct {
 
 func fakeClientMain() {
 	dir, _ := os.Getwd()
-	c := &fakeClient{contract: contracts[os.Args[1]], name: os.Args[1], dir: dir, chat: rand.Text(), woken: make(chan string, 100)}
+	c := &fakeClient{
+		contract: contracts[os.Args[1]], name: os.Args[1], dir: dir, chat: rand.Text(), woken: make(chan string, 100),
+	}
 	commands, results := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)
 	for {
 		var command []string
@@ -189,7 +191,9 @@ func (c *fakeClient) connect() error {
 	if err := c.bridge.Start(); err != nil {
 		return err
 	}
-	_, err = c.request("initialize", object{"protocolVersion": "2025-06-18", "capabilities": object{}, "clientInfo": object{"name": c.name, "version": "1"}})
+	_, err = c.request("initialize", object{
+		"protocolVersion": "2025-06-18", "capabilities": object{}, "clientInfo": object{"name": c.name, "version": "1"},
+	})
 	return err
 }
 
@@ -205,7 +209,9 @@ func (c *fakeClient) request(method string, params object) (toolResult, error) {
 		Result toolResult
 		Error  json.RawMessage
 	}
-	err := json.NewEncoder(c.toBridge).Encode(object{"jsonrpc": "2.0", "id": c.calls, "method": method, "params": params})
+	err := json.NewEncoder(c.toBridge).Encode(object{
+		"jsonrpc": "2.0", "id": c.calls, "method": method, "params": params,
+	})
 	for err == nil && answer.ID != c.calls {
 		err = c.fromBridge.Decode(&answer)
 	}

@@ -62,7 +62,8 @@ func prepare(env *testscript.Env, program string) error {
 	} {
 		env.Setenv(name, value)
 	}
-	if err := os.WriteFile(filepath.Join(home, ".gitconfig"), []byte("[user]\nname = test\nemail = test@example.com\n"), 0o600); err != nil {
+	gitconfig := []byte("[user]\nname = test\nemail = test@example.com\n")
+	if err := os.WriteFile(filepath.Join(home, ".gitconfig"), gitconfig, 0o600); err != nil {
 		return err
 	}
 	if err := os.Symlink(program, filepath.Join(bin, "aboard")); err != nil {
@@ -86,7 +87,8 @@ func captureCommand(ts *testscript.TestScript, _ bool, args []string) {
 // await PATTERN COMMAND… repeats a command until it prints a match, or with ! until it prints none.
 func awaitCommand(ts *testscript.TestScript, neg bool, args []string) {
 	pattern := regexp.MustCompile("(?m)" + args[0])
-	for deadline := time.Now().Add(timeout); ts.Exec(args[1], args[2:]...) != nil || pattern.MatchString(ts.ReadFile("stdout")) == neg; {
+	deadline := time.Now().Add(timeout)
+	for ts.Exec(args[1], args[2:]...) != nil || pattern.MatchString(ts.ReadFile("stdout")) == neg {
 		if time.Now().After(deadline) {
 			ts.Fatalf("gave up waiting on %#q", args[0])
 		}

@@ -47,7 +47,8 @@ func sessionCommand(ts *testscript.TestScript, neg bool, args []string) {
 func startSession(ts *testscript.TestScript, client string) *session {
 	s := &session{cmd: exec.Command("stand-in", client)}
 	s.cmd.Dir = ts.MkAbs(".")
-	for name := range strings.FieldsSeq("HOME XDG_CONFIG_HOME PATH WORK ABOARD_HOOK_TIMEOUT GIT_CONFIG_NOSYSTEM CLAUDE_CODE_ENTRYPOINT") {
+	const inherited = "HOME XDG_CONFIG_HOME PATH WORK ABOARD_HOOK_TIMEOUT GIT_CONFIG_NOSYSTEM CLAUDE_CODE_ENTRYPOINT"
+	for name := range strings.FieldsSeq(inherited) {
 		s.cmd.Env = append(s.cmd.Env, name+"="+ts.Getenv(name))
 	}
 	s.commands, _ = s.cmd.StdinPipe()

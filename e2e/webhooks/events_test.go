@@ -25,10 +25,12 @@ func TestAWebhookGetsWhatItAskedForInOrder(t *testing.T) {
 	scout.Post("general", blocked("stuck"))
 	last := scout.Post("deploys", "@pilot go").Message
 
-	all.expect("message.addressed ada @ada hello", "message.created @ada hello", "message.flagged stuck", "message.created stuck")
+	all.expect("message.addressed ada @ada hello", "message.created @ada hello", "message.flagged stuck",
+		"message.created stuck")
 	here.expect("message.created @pilot go")
 	mine.expect("message.flagged stuck", "message.addressed pilot @pilot go", "message.created @pilot go")
-	contains(t, all.payload().Data.Notice, "From: @scout", "> @pilot go", fmt.Sprintf(`/v1/channels/deploys/messages with {"body": "…", "replyTo": %d}`, last.Seq))
+	contains(t, all.payload().Data.Notice, "From: @scout",
+		"> @pilot go", fmt.Sprintf(`/v1/channels/deploys/messages with {"body": "…", "replyTo": %d}`, last.Seq))
 }
 
 func TestEachAddresseeIsAnEventOfItsOwn(t *testing.T) {
@@ -49,7 +51,9 @@ func TestAWebhookSeesOnlyWhatItsCreatorMayRead(t *testing.T) {
 	push := subscribe(t, b.Owner, M{"format": "ntfy"}, "message.created", "message.flagged")
 	graces := subscribe(t, grace, nil, "message.created")
 	cited := scout.DM("grace", "salary one").Message
-	scout.Post("@grace", M{"body": "salary two", "replyTo": cited.Seq, "metadata": M{"blocked": true, "about": "salary"}})
+	scout.Post("@grace", M{
+		"body": "salary two", "replyTo": cited.Seq, "metadata": M{"blocked": true, "about": "salary"},
+	})
 	crew := scout.DM("pilot", "between agents").Message
 
 	adas.expect("message.addressed pilot between agents", "message.created between agents")
@@ -66,7 +70,9 @@ func TestAWebhookSeesOnlyWhatItsCreatorMayRead(t *testing.T) {
 	equal(t, narrow.state().Channel, "@scout")
 	narrow.admin = b.Owner
 	equal(t, narrow.state().Channel, "")
-	b.Owner.Do("POST /v1/webhooks", M{"url": adas.url(), "events": []string{"message.created"}, "channel": cited.ChannelID}).Refused(404, fault.NotFound)
+	b.Owner.Do("POST /v1/webhooks", M{
+		"url": adas.url(), "events": []string{"message.created"}, "channel": cited.ChannelID,
+	}).Refused(404, fault.NotFound)
 }
 
 func TestABadWebhookIsRefusedByCauseAndLeavesNothing(t *testing.T) {
@@ -89,8 +95,10 @@ func TestABadWebhookIsRefusedByCauseAndLeavesNothing(t *testing.T) {
 		contains(t, detail, cause)
 		lacks(t, detail, secretPath)
 	}
-	b.Owner.Do("POST /v1/webhooks", M{"url": r.url(), "events": []string{"message.created"}, "channel": "nowhere"}).Refused(404, fault.NotFound)
-	b.Owner.Do("POST /v1/webhooks", M{"url": r.url(), "events": []string{"message.created"}, "actor": "nobody"}).Refused(404, fault.NotFound)
+	b.Owner.Do("POST /v1/webhooks", M{"url": r.url(), "events": []string{"message.created"}, "channel": "nowhere"}).
+		Refused(404, fault.NotFound)
+	b.Owner.Do("POST /v1/webhooks", M{"url": r.url(), "events": []string{"message.created"}, "actor": "nobody"}).
+		Refused(404, fault.NotFound)
 	contains(t, string(b.Owner.Get("/v1/webhooks").Body), `"webhooks":[]`)
 }
 
@@ -98,7 +106,9 @@ func TestLoopbackIsRefusedUnlessItIsAllowed(t *testing.T) {
 	t.Parallel()
 	b := boardtest.Start(t)
 	r := listen(t)
-	contains(t, b.Owner.Do("POST /v1/webhooks", M{"url": r.url(), "events": []string{"message.created"}}).Refused(422, fault.Invalid).Detail,
+	contains(t, b.Owner.Do("POST /v1/webhooks", M{
+		"url": r.url(), "events": []string{"message.created"},
+	}).Refused(422, fault.Invalid).Detail,
 		"--webhook-allow 127.0.0.1")
 
 	byName := subscribe(t, b.Owner, M{"url": strings.Replace(r.url(), "127.0.0.1", "localhost", 1)}, "message.created")
@@ -121,8 +131,12 @@ func TestOnlyThisBoardsAdminsTouchItsHooks(t *testing.T) {
 	scout, member, stranger := b.Agent("scout"), b.Invite("bob", "member"), b.Another("zed").Owner
 	h, in := subscribe(t, b.Owner, nil, "message.created"), createInboundHook(t, b.Owner, M{"name": "CI"})
 	for route, body := range map[string]any{
-		"DELETE " + h.path: nil, "PATCH " + h.path: M{"enabled": false}, "POST " + h.path + "/test": nil, "GET " + h.path + "/deliveries": nil,
-		"POST " + h.path + "/deliveries/" + h.test().ID + "/replay": nil, "DELETE /v1/inbound-hooks/" + in.ID: nil,
+		"DELETE " + h.path:              nil,
+		"PATCH " + h.path:               M{"enabled": false},
+		"POST " + h.path + "/test":      nil,
+		"GET " + h.path + "/deliveries": nil,
+		"POST " + h.path + "/deliveries/" + h.test().ID + "/replay": nil,
+		"DELETE /v1/inbound-hooks/" + in.ID:                         nil,
 	} {
 		scout.Do(route, body).Refused(403, fault.PersonRequired)
 		member.Do(route, body).Refused(403, fault.Forbidden)

@@ -17,7 +17,9 @@ func TestAJSONDeliveryVerifiesWithTheStandardLibrary(t *testing.T) {
 	scout := b.Agent("scout")
 	h := subscribe(t, b.Owner, nil, "message.flagged")
 	m := scout.Post("deploys", `Ship <it> & "go"?`).Message
-	m = scout.Post("deploys", M{"body": "Which région?", "replyTo": m.Seq, "metadata": M{"blocked": true, "n": uint64(1<<63 + 1)}}).Message
+	m = scout.Post("deploys", M{
+		"body": "Which région?", "replyTo": m.Seq, "metadata": M{"blocked": true, "n": uint64(1<<63 + 1)},
+	}).Message
 
 	got := h.next()
 	verifier, err := standardwebhooks.NewWebhook(h.secret)
@@ -25,7 +27,8 @@ func TestAJSONDeliveryVerifiesWithTheStandardLibrary(t *testing.T) {
 	equal(t, verifier.Verify([]byte(got.body), got.Header), nil)
 	equal(t, verifier.Verify([]byte(got.body+" "), got.Header) == nil, false)
 	equal(t, got.Get("Content-Type"), "application/json")
-	contains(t, got.body, `"n":9223372036854775809`, `"body":"Which région?"`, `"preview":"Ship <it> &`, `"from":"scout"`, `"channel":"deploys"`)
+	contains(t, got.body, `"n":9223372036854775809`,
+		`"body":"Which région?"`, `"preview":"Ship <it> &`, `"from":"scout"`, `"channel":"deploys"`)
 	p := decode[wire.WebhookPayload](t, got.body)
 	equal(t, p.Type, "message.flagged")
 	equal(t, p.Timestamp, m.CreatedAt)
@@ -37,9 +40,12 @@ func TestAJSONDeliveryVerifiesWithTheStandardLibrary(t *testing.T) {
 func TestAPushSaysWhoIsBlockedAndWhere(t *testing.T) {
 	b := start(t)
 	scout := b.Agent("scout")
-	h := subscribe(t, b.Owner, M{"format": " NTFY ", "token": "tk_abc"}, "message.flagged", "message.addressed", "message.created")
+	h := subscribe(t, b.Owner, M{"format": " NTFY ", "token": "tk_abc"}, "message.flagged", "message.addressed",
+		"message.created")
 	key := secret.New(secret.Token)
-	m := scout.Post("deploys", M{"body": "@ada may I\n\nuse " + key + "?", "allowSecret": true, "metadata": M{"blocked": true}}).Message
+	m := scout.Post("deploys", M{
+		"body": "@ada may I\n\nuse " + key + "?", "allowSecret": true, "metadata": M{"blocked": true},
+	}).Message
 
 	got := h.next()
 	equal(t, got.uri, secretPath)
@@ -75,7 +81,8 @@ func TestAnAgentsTextPingsNobodyInSlackOrDiscord(t *testing.T) {
 
 	got := room.next()
 	equal(t, got.uri, secretPath+"?thread_id=7&wait=true")
-	contains(t, got.body, `"allowed_mentions":{"parse":[]}`, "**@scout is blocked in #deploys**", link, ">>> <!channel>")
+	contains(t, got.body, `"allowed_mentions":{"parse":[]}`,
+		"**@scout is blocked in #deploys**", link, ">>> <!channel>")
 	lacks(t, got.body, "](")
 }
 

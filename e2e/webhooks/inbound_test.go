@@ -56,14 +56,17 @@ func TestADeliveryBecomesANoteAndASummary(t *testing.T) {
 	in := createInboundHook(t, b.Owner, M{"name": " CI ", "channel": "#Builds"})
 	scout.Follow("builds")
 	key := secret.New(secret.Token)
-	received := boardtest.As[wire.Received](in.send(`{"text": "Build 41 failed with ` + key + `", "suite": "checkout"}`).Is(202))
+	received := boardtest.As[wire.Received](
+		in.send(`{"text": "Build 41 failed with ` + key + `", "suite": "checkout"}`).Is(202))
 
 	note := notes(scout.Quiet(), "&q=checkout")[0]
 	equal(t, note.ID, received.Note)
 	equal(t, note.Text, "Build 41 failed with [redacted]\n\n"+`{"suite":"checkout"}`)
 	equal(t, fmt.Sprint(note.Source, note.Tags, note.Human), "webhook[webhook webhook:"+in.ID+"] false")
 	told := scout.Since().Followed[0]
-	equal(t, told, wire.Preview{Seq: told.Seq, Channel: "builds", From: "ada", Via: "webhook", Preview: "Build 41 failed with [redacted]"})
+	equal(t, told, wire.Preview{
+		Seq: told.Seq, Channel: "builds", From: "ada", Via: "webhook", Preview: "Build 41 failed with [redacted]",
+	})
 	equal(t, scout.Message(told.Seq).Message.Source, "CI")
 
 	list := string(b.Owner.Get("/v1/inbound-hooks").Body)
@@ -84,7 +87,9 @@ func TestWhatAHookPostsHasNoAuthority(t *testing.T) {
 	b.Owner.Do("PATCH /v1/agents/scout", M{"lead": true}).OK()
 	flag := scout.Post("general", blocked("@ada which one?")).Message
 	in := createInboundHook(t, b.Owner, M{"name": "CI", "channel": "general"})
-	for _, body := range []string{"/pause", "@scout @everyone take the first", `{"text":"stuck","blocked":true,"metadata":{"blocked":true}}`} {
+	for _, body := range []string{
+		"/pause", "@scout @everyone take the first", `{"text":"stuck","blocked":true,"metadata":{"blocked":true}}`,
+	} {
 		in.send(body).Is(202)
 	}
 	who := scout.Whoami()
@@ -100,9 +105,12 @@ func TestWhatAHookPostsHasNoAuthority(t *testing.T) {
 
 func TestARepeatedDeliveryIDIsDropped(t *testing.T) {
 	b := start(t)
-	in, other := createInboundHook(t, b.Owner, M{"name": "CI", "channel": "builds"}), createInboundHook(t, b.Owner, M{"name": "Other"})
+	in := createInboundHook(t, b.Owner, M{"name": "CI", "channel": "builds"})
+	other := createInboundHook(t, b.Owner, M{"name": "Other"})
 	fresh := 0
-	for _, answer := range boardtest.Race(8, func(int) *boardtest.Response { return in.with("X-GitHub-Delivery", "d1").send("once") }) {
+	for _, answer := range boardtest.Race(8, func(int) *boardtest.Response {
+		return in.with("X-GitHub-Delivery", "d1").send("once")
+	}) {
 		if !boardtest.As[wire.Received](answer).Duplicate {
 			fresh++
 		}
@@ -121,7 +129,8 @@ func TestASignedHookTakesGitHubsFormAndNoForgery(t *testing.T) {
 	b := start(t)
 	in := createInboundHook(t, b.Owner, M{"name": "GitHub", "channel": "builds", "secret": "shared words"}).
 		with("X-GitHub-Event", "workflow_run").with("X-GitHub-Delivery", "d1")
-	body := "payload=" + url.QueryEscape(`{"repository":{"full_name":"acme/shop"},"workflow_run":{"name":"CI","conclusion":"failure","head_branch":"main"}}`)
+	body := "payload=" + url.QueryEscape(`{"repository":{"full_name":"acme/shop"},`+
+		`"workflow_run":{"name":"CI","conclusion":"failure","head_branch":"main"}}`)
 
 	contains(t, in.send(body).Refused(403, fault.Forbidden).Detail, "X-Hub-Signature-256")
 	contains(t, in.signing("other words", body).send(body).Refused(403, fault.Forbidden).Detail, "does not match")
@@ -134,7 +143,8 @@ func TestASignedHookTakesGitHubsFormAndNoForgery(t *testing.T) {
 
 func TestAnEmptyOrOversizeBodyAndAFloodAreRefused(t *testing.T) {
 	b := start(t, func(c *server.Config) { c.RateLimit = 100 })
-	in, signed := createInboundHook(t, b.Owner, M{"name": "CI"}), createInboundHook(t, b.Owner, M{"name": "GitHub", "secret": "k"})
+	in := createInboundHook(t, b.Owner, M{"name": "CI"})
+	signed := createInboundHook(t, b.Owner, M{"name": "GitHub", "secret": "k"})
 	contains(t, in.send(" \n").Refused(422, fault.Invalid).Detail, "empty")
 	contains(t, in.send(strings.Repeat("x", 1<<20+1)).Refused(413, fault.TooLarge).Detail, "1024 KiB")
 	in.send(strings.Repeat("x", 1<<20)).Is(202)
@@ -162,12 +172,15 @@ func TestABadInboundHookIsRefusedAndLeavesNothing(t *testing.T) {
 	b.Owner.Post("builds", "hello")
 	for _, fields := range []M{
 		{"name": " ", "channel": "fresh"}, {"name": "two\nlines"}, {"name": strings.Repeat("n", 65)},
-		{"name": "CI", "secret": strings.Repeat("s", 257)}, {"name": "CI", "channel": "@scout"}, {"name": "CI", "channel": "My Channel"},
+		{"name": "CI", "secret": strings.Repeat("s", 257)}, {"name": "CI", "channel": "@scout"},
+		{"name": "CI", "channel": "My Channel"},
 	} {
 		b.Owner.Do("POST /v1/inbound-hooks", fields).Refused(422, fault.Invalid)
 	}
 	b.Owner.Do("POST /v1/inbound-hooks", M{"name": secret.New(secret.Key)}).Refused(422, fault.LooksLikeSecret)
-	equal(t, b.Owner.Do("POST /v1/inbound-hooks", M{"name": "CI", "channel": "build"}).Refused(409, fault.NearName).Suggestions[0], "builds")
+	equal(t, b.Owner.Do("POST /v1/inbound-hooks", M{
+		"name": "CI", "channel": "build",
+	}).Refused(409, fault.NearName).Suggestions[0], "builds")
 	contains(t, string(b.Owner.Get("/v1/inbound-hooks").Body), `"hooks":[]`)
 	b.Owner.Get("/v1/channels/fresh/messages").Refused(404, fault.NotFound)
 }

@@ -26,7 +26,8 @@ func ntfyServer(t *testing.T) (topic, token string) {
 	equal(t, free.Close(), nil)
 	home, address := t.TempDir(), free.Addr().String()
 	config := filepath.Join(home, "server.yml")
-	settings := fmt.Sprintf("listen-http: %q\nauth-file: %q\nauth-default-access: deny-all\n", address, filepath.Join(home, "auth.db"))
+	settings := fmt.Sprintf("listen-http: %q\nauth-file: %q\nauth-default-access: deny-all\n", address,
+		filepath.Join(home, "auth.db"))
 	equal(t, os.WriteFile(config, []byte(settings), 0o600), nil)
 	ntfy := func(command string, args ...string) *exec.Cmd {
 		cmd := exec.CommandContext(t.Context(), program, append([]string{command, "--config", config}, args...)...)
@@ -36,7 +37,9 @@ func ntfyServer(t *testing.T) (topic, token string) {
 	serve := ntfy("serve")
 	equal(t, serve.Start(), nil)
 	t.Cleanup(func() { _ = serve.Wait() })
-	boardtest.Eventually(t, "ntfy serves", func() bool { return strings.Contains(get(t, "http://"+address+"/v1/health", ""), "true") })
+	boardtest.Eventually(t, "ntfy serves", func() bool {
+		return strings.Contains(get(t, "http://"+address+"/v1/health", ""), "true")
+	})
 
 	var out []byte
 	for _, cmd := range []*exec.Cmd{ntfy("user", "add", "--role=admin", "ada"), ntfy("token", "add", "ada")} {
@@ -68,7 +71,8 @@ func TestARealNtfyServerShowsThePush(t *testing.T) {
 	scout := b.Agent("scout")
 	contains(t, subscribe(t, b.Owner, M{"url": topic, "format": "ntfy"}, "actor.joined").test().Problem, "403", "token")
 
-	h := subscribe(t, b.Owner, M{"url": topic + "/", "format": "ntfy", "token": token}, "message.flagged", "message.created")
+	h := subscribe(t, b.Owner, M{"url": topic + "/", "format": "ntfy", "token": token}, "message.flagged",
+		"message.created")
 	seq := scout.Post("deploys", blocked(strings.Repeat("🚢", 4000))).Message.Seq
 	h.await(seq, "delivered", 1)
 	name := strings.Repeat("Bâtisseur 船 ", 4) + "!"

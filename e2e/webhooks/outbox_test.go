@@ -26,7 +26,8 @@ func TestAReceiverThatFailsAndRecoversGetsTheSameDelivery(t *testing.T) {
 		equal(t, h.state().State, "failing")
 		equal(t, h.state().Pending, 1)
 		if attempt == 2 {
-			lacks(t, string(b.Owner.Get("/v1/webhooks").Body)+string(b.Owner.Get("%s/deliveries", h.path).Body), secretPath, "tk_hush", h.secret)
+			lacks(t, string(b.Owner.Get("/v1/webhooks").Body)+string(b.Owner.Get("%s/deliveries", h.path).Body),
+				secretPath, "tk_hush", h.secret)
 			h.answer(http.StatusNoContent)
 		}
 		advanceClock(b, 2*pause)
@@ -124,7 +125,9 @@ func TestLastingFailureIsShownGivenUpOnAndFinallyDisabled(t *testing.T) {
 		seq = b.Owner.Post("general", fmt.Sprint("flood ", i)).Message.Seq
 	}
 	boardtest.Eventually(t, "ten attempts have failed", func() bool { return len(h.requests) == 10 })
-	boardtest.Eventually(t, "the webhook rests", func() bool { return h.await(seq, "pending", 0).NextAt.After(b.Now()) })
+	boardtest.Eventually(t, "the webhook rests", func() bool {
+		return h.await(seq, "pending", 0).NextAt.After(b.Now())
+	})
 	equal(t, len(h.requests), 10)
 
 	advanceClock(b, 5*24*time.Hour)
@@ -137,7 +140,8 @@ func TestDeletionAndRedactionReachARetry(t *testing.T) {
 	b := start(t)
 	h := subscribe(t, b.Owner, nil, "message.created")
 	h.answer(http.StatusInternalServerError)
-	deleted, masked := b.Owner.Post("general", "regrettable").Message.Seq, b.Owner.Post("general", "it is hunter2hunter2").Message.Seq
+	deleted := b.Owner.Post("general", "regrettable").Message.Seq
+	masked := b.Owner.Post("general", "it is hunter2hunter2").Message.Seq
 	h.await(masked, "pending", 1)
 	h.expect("message.created regrettable", "message.created it is hunter2hunter2")
 	b.Owner.Delete(deleted)
@@ -201,13 +205,15 @@ func burst(t *testing.T, b, second *boardtest.Board) {
 	h.expect("message.created the end")
 
 	newest := boardtest.As[wire.Deliveries](b.Owner.Get("%s/deliveries?limit=200", h.path))
-	oldest := boardtest.As[wire.Deliveries](b.Owner.Get("%s/deliveries?limit=200&before=%s", h.path, newest.Deliveries[199].ID))
+	oldest := boardtest.As[wire.Deliveries](
+		b.Owner.Get("%s/deliveries?limit=200&before=%s", h.path, newest.Deliveries[199].ID))
 	equal(t, fmt.Sprint(newest.More, len(oldest.Deliveries), oldest.More), "true 51 false")
 }
 
 func TestARemovedOrDisabledWebhookSendsNoMore(t *testing.T) {
 	b := start(t)
-	removed, disabled, control := subscribe(t, b.Owner, nil, "message.created"), subscribe(t, b.Owner, nil, "message.created"), subscribe(t, b.Owner, nil, "message.created")
+	removed, disabled := subscribe(t, b.Owner, nil, "message.created"), subscribe(t, b.Owner, nil, "message.created")
+	control := subscribe(t, b.Owner, nil, "message.created")
 	for _, h := range []*hook{removed, disabled} {
 		h.answer(http.StatusInternalServerError)
 	}
