@@ -1,5 +1,5 @@
 // Command load measures aboard beside its peers, all as processes on loopback.
-// docs/performance.md has the method and the results.
+// bench/README.md has the method and the results.
 package main
 
 import (

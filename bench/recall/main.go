@@ -1,5 +1,5 @@
 // Command recall measures how well search finds things, through the API of a
-// server that it starts. docs/memory.md has the method and the results.
+// server that it starts. bench/README.md has the method and the results.
 package main
 
 import (

@@ -30,7 +30,7 @@ type block struct{ info, code string }
 func pages(t *testing.T) []page {
 	t.Helper()
 	var all []page
-	for _, pattern := range []string{"*.md", "docs/*.md"} {
+	for _, pattern := range []string{"*.md", "docs/*.md", "bench/*.md"} {
 		files, err := filepath.Glob(filepath.Join(root, pattern))
 		must(t, err)
 		for _, file := range files {
