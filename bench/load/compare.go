@@ -43,7 +43,8 @@ func (b *bench) compare(title string, cases ...*benchCase) ([]summary, error) {
 		}
 		slices.Reverse(order)
 	}
-	fmt.Printf("\n%-44s %9s %7s %8s %8s %8s %8s\n", title, "a second", "spread", "p50 ms", "p95 ms", "p99 ms", "CPU µs")
+	fmt.Printf("\n%-44s %9s %7s %8s %8s %8s %8s\n",
+		title, "a second", "spread", "p50 ms", "p95 ms", "p99 ms", "CPU µs")
 	var all []summary
 	for _, c := range cases {
 		column := func(pick func(summary) float64) (values []float64) {

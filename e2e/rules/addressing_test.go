@@ -14,8 +14,10 @@ func TestWhatCountsAsATag(t *testing.T) {
 		"@ada", "@ADA", "hi @ada", "(@ada)", "**@ada**", "_@ada_", "*@ada*", "__@ada__", "~~@ada~~",
 		"@ada,", "@ada.", "@ada's", "@ada-", "@ada--", "@ada: look", "@ada/", "@ada_", "@ada @ada",
 		"> @ada", "- @ada", "# @ada", "one\r\n@ada", "`code` @ada", "`unclosed @ada", "\"@ada\"",
-		"[@ada](https://x.test)", "你好，@ada", "🚢@ada", "```\ncode\n```\n@ada", "<b>@ada</b>", "| a |\n|---|\n| @ada |",
-		"麻烦@ada检查", "レビューを@adaさんへ", "＠ada", "Merged.@ada your turn", "@scout/@ada", `Done.\n\n@ada review`,
+		"[@ada](https://x.test)", "你好，@ada", "🚢@ada",
+		"```\ncode\n```\n@ada", "<b>@ada</b>", "| a |\n|---|\n| @ada |",
+		"麻烦@ada检查", "レビューを@adaさんへ", "＠ada",
+		"Merged.@ada your turn", "@scout/@ada", `Done.\n\n@ada review`,
 	}
 	for _, body := range tags {
 		equalSet(t, "addressed by "+body, addressed(scout.Post("deploys", body)), "ada")
