@@ -53,7 +53,7 @@ export const test = base.extend({
     });
   },
 
-  /** Takes the browser offline, or back online. Going offline leaves an open stream alone, so the server restarts too. */
+  /** Goes offline, or back online. An open stream survives going offline, so the server restarts too. */
   network: async ({ board, context, page, provoke }, use) => {
     provoke(/net::ERR_/);
     await use(async (up) => {
