@@ -20,6 +20,7 @@ linters:
     - godox
     - gosec
     - intrange
+    - lll
     - modernize
     - nilnesserr
     - nolintlint
@@ -39,6 +40,9 @@ linters:
       disabled-checks: [mapKey] # tables of untidy input have untidy keys
     gocognit:
       min-complexity: 30
+    lll:
+      line-length: 120
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -53,21 +57,41 @@ linters:
     depguard:
       rules:
         leaves:
-          files: ["**/internal/{fault,handle,secret,glob,markup,hub,wire}/*.go", "!$test"]
+          files: ["**/internal/{fault,handle,secret,glob,markup,wire,input,holdkey,ratelimit}/*.go", "!$test"]
           list-mode: lax
-          allow: [aboard/internal/fault]
-          deny: [{ pkg: aboard/, desc: a leaf knows nothing of the rest }]
+          allow:
+            - aboard/internal/fault
+            - aboard/internal/glob
+            - aboard/internal/handle
+            - aboard/internal/input
+            - aboard/internal/secret
+          deny: [{ pkg: aboard/, desc: a leaf imports only other leaves }]
         db:
-          files: ["**/internal/db/**", "!$test"]
+          files: ["**/internal/{db,pubsub}/**", "!$test"]
           list-mode: lax
           allow: [aboard/internal/db, aboard/internal/fault]
-          deny: [{ pkg: aboard/, desc: the store knows nothing of what it stores }]
+          deny: [{ pkg: aboard/, desc: these know nothing of what is stored }]
+        kernel:
+          files: ["**/internal/{store,presence,board}/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - aboard/internal/db$
+            - aboard/internal/pubsub
+            - aboard/internal/store
+            - aboard/internal/presence
+            - aboard/internal/fault
+            - aboard/internal/glob
+            - aboard/internal/handle
+            - aboard/internal/holdkey
+            - aboard/internal/input
+            - aboard/internal/markup
+            - aboard/internal/secret
+            - aboard/internal/wire
+          deny: [{ pkg: aboard/, desc: the kernel reaches a feature only through board.Feature }]
         features:
-          files: ["**/internal/board/*/*.go", "!$test"]
-          deny:
-            - { pkg: aboard/internal/board$, desc: operations call features and not the reverse }
-        board:
-          files: ["**/internal/board/**", "**/internal/mail/**", "!$test"]
+          files:
+            - "**/internal/{account,directory,export,flags,loop,mail,memory,redact,search,stream,webhook}/**"
+            - "!$test"
           deny:
             - { pkg: aboard/internal/door, desc: imports point down }
             - { pkg: aboard/internal/server, desc: imports point down }
@@ -77,9 +101,10 @@ linters:
         doors:
           files: ["**/internal/door/**", "!$test"]
           deny:
-            - { pkg: aboard/internal/db, desc: a door calls the operations of package board }
-            - { pkg: aboard/internal/pubsub, desc: a door calls the operations of package board }
-            - { pkg: aboard/internal/board/, desc: a door calls the operations of package board }
+            - { pkg: aboard/internal/db, desc: a door only calls operations }
+            - { pkg: aboard/internal/pubsub, desc: a door only calls operations }
+            - { pkg: aboard/internal/store, desc: a door only calls operations }
+            - { pkg: aboard/internal/presence, desc: a door only calls operations }
             - { pkg: aboard/internal/server, desc: imports point down }
             - { pkg: aboard/internal/client, desc: imports point down }
             - { pkg: aboard/internal/kit, desc: imports point down }
@@ -98,6 +123,7 @@ linters:
           files: ["**/internal/client/**", "**/internal/kit/**", "!$test"]
           deny:
             - { pkg: aboard/internal/db, desc: clients speak HTTP only }
+            - { pkg: aboard/internal/store, desc: clients speak HTTP only }
             - { pkg: aboard/internal/board, desc: clients speak HTTP only }
             - { pkg: aboard/internal/door, desc: clients speak HTTP only }
             - { pkg: aboard/internal/server, desc: clients speak HTTP only }
@@ -110,7 +136,7 @@ linters:
           files: ["**/internal/cli/**", "!$test"]
           deny:
             - { pkg: aboard/internal/db, desc: commands reach the store through package server }
-            - { pkg: aboard/internal/board/, desc: commands reach the store through package server }
+            - { pkg: aboard/internal/store, desc: commands reach the store through package server }
         start-up:
           files: ["**/internal/**", "**/cmd/**", "!$test"]
           deny:

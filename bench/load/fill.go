@@ -7,9 +7,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"aboard/internal/account"
 	"aboard/internal/board"
 	"aboard/internal/db"
+	"aboard/internal/door"
 	"aboard/internal/search"
+	"aboard/internal/server"
 	"aboard/internal/wire"
 )
 
@@ -34,13 +37,13 @@ func nextInProject(i int) int { return (i + projects) % crewSize }
 // behind is how many messages the stale agents have missed on a board of this size.
 func behind(size int) int { return max(size/10, min(size/2, 5000)) }
 
-// filler writes a board's history by calling package board directly, without HTTP.
+// filler writes a board's history by calling the operations directly, without HTTP.
 type filler struct {
 	roster
-	ctx     context.Context
-	core    *board.Core
-	corpus  *corpus
-	callers map[string]board.Caller
+	ctx      context.Context
+	services *door.Services
+	corpus   *corpus
+	callers  map[string]board.Caller
 }
 
 func (b *bench) fill(dir string, size int) (*roster, error) {
@@ -50,15 +53,15 @@ func (b *bench) fill(dir string, size int) (*roster, error) {
 	}
 	defer store.Close()
 	f := &filler{
-		ctx: b.ctx, core: board.New(store, board.Options{URL: "http://localhost"}), corpus: b.corpus,
-		callers: map[string]board.Caller{},
+		ctx: b.ctx, corpus: b.corpus, callers: map[string]board.Caller{},
+		services: server.NewServices(store, server.Options{Board: board.Options{URL: "http://localhost"}}),
 	}
 	for _, stage := range []func() error{
 		f.addAgents,
 		func() error { return f.postMessages(size-behind(size), false) },
 		f.createStaleHands,
 		func() error { return f.postMessages(behind(size), true) },
-		func() error { return f.index(store) },
+		f.index,
 	} {
 		if err := stage(); err != nil {
 			return nil, err
@@ -68,23 +71,23 @@ func (b *bench) fill(dir string, size int) (*roster, error) {
 }
 
 func (f *filler) addAgents() error {
-	founding, err := f.core.Bootstrap(f.ctx, "", "owner")
+	firstBoard, err := f.services.Accounts.Bootstrap(f.ctx, "", "owner")
 	if err != nil {
 		return err
 	}
-	_, code, _ := strings.Cut(founding.Link, "#code=")
-	signedIn, err := f.core.Verify(f.ctx, "", code, "")
+	_, code, _ := strings.Cut(firstBoard.Link, "#code=")
+	signedIn, err := f.services.Accounts.Verify(f.ctx, "", code, "")
 	if err != nil {
 		return err
 	}
 	f.Session = signedIn.Session
-	owner, err := f.core.Authenticate(f.ctx, board.Claim{Credential: f.Session})
+	owner, err := f.services.Accounts.Authenticate(f.ctx, account.Credentials{Credential: f.Session})
 	if err != nil {
 		return err
 	}
 	var all []agent
 	for i := range crewSize + staleAgents {
-		boarded, err := f.core.BoardAgent(f.ctx, owner, wire.NewAgent{
+		boarded, err := f.services.Accounts.BoardAgent(f.ctx, owner, wire.NewAgent{
 			Handle: fmt.Sprint("agent", i), Project: fmt.Sprint("project", i%projects),
 		}, "")
 		if err != nil {
@@ -94,7 +97,7 @@ func (f *filler) addAgents() error {
 	}
 	f.Crew, f.StaleAgents = all[:crewSize], all[crewSize:]
 	for _, a := range all {
-		f.callers[a.Handle], err = f.core.Authenticate(f.ctx, board.Claim{Credential: a.Token, Hand: "main"})
+		f.callers[a.Handle], err = f.services.Accounts.Authenticate(f.ctx, account.Credentials{Credential: a.Token, Hand: "main"})
 		if err != nil {
 			return err
 		}
@@ -117,7 +120,7 @@ func (f *filler) postMessages(count int, tagStale bool) error {
 			// With since off, a post does not gather news that nobody will read.
 			caller := f.callers[f.Crew[from].Handle].Quiet()
 			post := wire.Post{Body: f.corpus.body(random, opening), AllowSecret: true}
-			if _, err := f.core.Post(f.ctx, caller, f.Crew[from].Channel, post, ""); err != nil {
+			if _, err := f.services.Core.Post(f.ctx, caller, f.Crew[from].Channel, post, ""); err != nil {
 				return err
 			}
 		}
@@ -133,7 +136,7 @@ func (f *filler) createStaleHands() error {
 	return parallel(staleAgents, func(i int) error {
 		caller := f.callers[f.StaleAgents[i].Handle]
 		for _, a := range f.Crew[:projects] {
-			if _, err := f.core.Follow(f.ctx, caller, a.Channel, true); err != nil {
+			if _, err := f.services.Directory.Follow(f.ctx, caller, a.Channel, true); err != nil {
 				return err
 			}
 		}
@@ -151,21 +154,13 @@ func (f *filler) createStaleHands() error {
 }
 
 // index builds the search index, which a server would have done in the background.
-func (f *filler) index(store *db.DB) (err error) {
-	corpus := search.Transcript(f.callers[f.Crew[0].Handle].BoardID)
-	for more := true; more && err == nil; {
-		err = store.WriteBackground(f.ctx, corpus.Board, func(tx *db.Tx) error {
-			corpus.Advance(tx)
-			more = corpus.Behind(tx, 0)
-			return nil
-		})
-	}
-	return err
+func (f *filler) index() error {
+	return f.services.Search.CatchUp(f.ctx, search.Transcript(f.callers[f.Crew[0].Handle].BoardID), 0)
 }
 
 func (f *filler) ackAll(c board.Caller) error {
 	for {
-		inbox, err := f.core.Inbox(f.ctx, c, wire.InboxQuery{Ack: true, Limit: new(200)})
+		inbox, err := f.services.Core.Inbox(f.ctx, c, wire.InboxQuery{Ack: true, Limit: new(200)})
 		if err != nil || !inbox.More {
 			return err
 		}

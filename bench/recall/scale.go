@@ -3,15 +3,13 @@ package main
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"math/rand/v2"
 	"slices"
 	"time"
 
-	"github.com/google/uuid"
-
-	"aboard/internal/board/ledger"
-	"aboard/internal/board/message"
 	"aboard/internal/db"
+	"aboard/internal/store"
 	"aboard/internal/wire"
 )
 
@@ -75,17 +73,17 @@ func (b *bench) filled(ctx context.Context, lines []line, size int) (*testBoard,
 	if err != nil {
 		return nil, err
 	}
-	store, err := db.Open(ctx, db.Options{Dir: b.config.Data, URL: b.config.Database})
+	database, err := db.Open(ctx, db.Options{Dir: b.config.Data, URL: b.config.Database})
 	if err != nil {
 		return nil, err
 	}
-	defer store.Close()
+	defer database.Close()
+	rows := store.New(database, time.Now, slog.Default())
 	random := rand.New(rand.NewPCG(1, 1)) //nolint:gosec // Every run gets the same board.
 	for done := 0; done < size && err == nil; done += fillStep {
-		err = store.Write(ctx, me.Board.ID, func(tx *db.Tx) error {
+		err = rows.Write(ctx, me.Board.ID, func(tx *store.Tx) error {
 			for i := done; i < done+fillStep; i++ {
-				m := &message.Message{
-					ID:      uuid.Must(uuid.NewV7()).String(),
+				m := &store.Message{
 					Channel: first.ChannelID,
 					Author:  first.FromID,
 					Body:    lines[random.IntN(len(lines))].text,
@@ -93,7 +91,7 @@ func (b *bench) filled(ctx context.Context, lines []line, size int) (*testBoard,
 				if i%10 == 0 {
 					m.Body += fmt.Sprint(" ticket-", i/10)
 				}
-				message.Append(ledger.Get(tx, me.Board.ID), m, false, time.Now().UnixMicro())
+				tx.AddMessage(m)
 			}
 			return nil
 		})

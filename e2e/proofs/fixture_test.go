@@ -74,7 +74,7 @@ func writeFixture(t *testing.T) {
 	b := populate(t, s)
 	b.Stop()
 	opened := must(db.Open(t.Context(), db.Options{Dir: s.dir}))(t)
-	check(t, opened.Write(t.Context(), db.Aside, func(tx *db.Tx) error {
+	check(t, opened.Write(t.Context(), db.NoBoard, func(tx *db.Tx) error {
 		tx.Exec(`UPDATE credentials SET hash = $1 WHERE hash = $2`, secret.Hash(fixtureSession),
 			secret.Hash(b.Owner.Token))
 		tx.Exec(`UPDATE credentials SET hash = $1 WHERE hash = $2`, secret.Hash(fixtureToken),

@@ -11,6 +11,7 @@ import (
 	"aboard/internal/board"
 	"aboard/internal/boardtest"
 	"aboard/internal/db"
+	"aboard/internal/server"
 )
 
 func TestSweepingTakesWhatHasExpiredAndNoMessage(t *testing.T) {
@@ -26,7 +27,7 @@ func TestSweepingTakesWhatHasExpiredAndNoMessage(t *testing.T) {
 
 	opened := must(db.Open(t.Context(), db.Options{Dir: b.Config().Data, URL: b.Config().Database}))(t)
 	defer opened.Close()
-	core := board.New(opened, board.Options{Now: b.Now})
+	services := server.NewServices(opened, server.Options{Board: board.Options{Now: b.Now}})
 	sources := map[string]string{
 		"credentials":  "credentials",
 		"statuses":     "hands WHERE status <> ''",
@@ -62,7 +63,7 @@ func TestSweepingTakesWhatHasExpiredAndNoMessage(t *testing.T) {
 		{10 * 365 * 24 * time.Hour, "credentials", 1}, // the session, which leaves the key and the token
 	} {
 		b.Advance(step.later)
-		check(t, core.Sweep(t.Context()))
+		check(t, services.Core.Sweep(t.Context()))
 		want[step.what] -= step.gone
 		if diff := cmp.Diff(want, count()); diff != "" {
 			t.Fatalf("%v later (-want +got):\n%s", step.later, diff)

@@ -226,7 +226,7 @@ func TestAnOlderExportIsMigratedAsItIsImported(t *testing.T) {
 	b := populate(t, source)
 	b.Stop()
 	opened := must(db.Open(t.Context(), db.Options{Dir: source.dir}))(t)
-	check(t, opened.Write(t.Context(), db.Aside, func(tx *db.Tx) error {
+	check(t, opened.Write(t.Context(), db.NoBoard, func(tx *db.Tx) error {
 		tx.Exec(`DELETE FROM schema_versions WHERE version_id > 1`)
 		tx.Exec(`ALTER TABLE loops RENAME COLUMN turns TO run`)
 		return nil
@@ -273,7 +273,7 @@ func TestASchemaFromALaterReleaseIsRefused(t *testing.T) {
 	t.Parallel()
 	s := newStore(t)
 	opened := must(db.Open(t.Context(), db.Options{Dir: s.dir, URL: s.url}))(t)
-	check(t, opened.Write(t.Context(), db.Aside, func(tx *db.Tx) error {
+	check(t, opened.Write(t.Context(), db.NoBoard, func(tx *db.Tx) error {
 		tx.Exec(`INSERT INTO schema_versions (version_id, is_applied) VALUES (999, true)`)
 		return nil
 	}))

@@ -1,64 +1,51 @@
 package board
 
 import (
-	"context"
-	"slices"
-	"strings"
-	"sync"
-
-	"aboard/internal/board/actor"
-	"aboard/internal/board/auth"
-	"aboard/internal/board/channel"
-	"aboard/internal/board/hand"
-	"aboard/internal/board/inbox"
-	"aboard/internal/board/ledger"
-	"aboard/internal/db"
 	"aboard/internal/fault"
-	"aboard/internal/secret"
+	"aboard/internal/input"
+	"aboard/internal/pubsub"
+	"aboard/internal/store"
 	"aboard/internal/wire"
 )
 
-// maxOpaque bounds an id that a client makes up.
-const maxOpaque = 128
-
-func checkOpaque(name, id string) error {
-	if len(id) > maxOpaque || strings.ContainsFunc(id, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return fault.New(fault.BadRequest, "%s must be 1 to %d visible ASCII characters, with no spaces.", name, maxOpaque)
-	}
-	return nil
-}
-
-// Claim is what a request says about who makes it.
-type Claim struct {
-	Credential string // a token or a sign-in session
-	Ticket     string // in place of a credential, for a stream
-	Hand       string
-	Board      string // picks among a person's boards
-	Actor      string // who the sender takes itself to be
-	Call       string // names the request, the same in each try of it
-	SinceOff   bool
-}
-
-// Caller is who makes a request, as Authenticate found.
+// Caller is who makes a request.
 type Caller struct {
 	ActorID      string
 	BoardID      string
 	CredentialID string
 	Handle       string
+	PersonID     string // "" for an agent
+	Scopes       store.Scopes
+	HandID       string
+	Call         store.Call
 
-	person    string
 	admin     bool
-	scopes    auth.Scopes
 	expiresAt int64
-	hand      string // the id that handKey gives
 	handKey   string
-	call      inbox.Call
 	quiet     bool // no model reads the answer
-	lingering bool // the request began earlier, so this is no new sign of life
+	waiting   bool // the request began earlier, so this is no new sign of life
+}
+
+// NewCaller returns the caller for an identity, with its default hand.
+func NewCaller(id store.Identity) (Caller, error) {
+	a := id.Actor
+	if a.ID == "" {
+		return Caller{}, ErrUnauthorized()
+	}
+	return Caller{
+		ActorID: a.ID, BoardID: a.Board, CredentialID: id.Credential.ID, Handle: a.Handle, PersonID: a.Person,
+		Scopes: id.Credential.Scopes, admin: a.Admin(), expiresAt: id.Credential.ExpiresAt,
+	}.WithHand("")
+}
+
+// ErrUnauthorized refuses a credential.
+func ErrUnauthorized() error {
+	return fault.New(fault.Unauthorized, "The credential is missing, unknown or revoked. "+
+		"Send Authorization: Bearer with an agent's token, or sign in again.")
 }
 
 // Human reports whether the caller is a signed-in person.
-func (c Caller) Human() bool { return c.person != "" }
+func (c Caller) Human() bool { return c.PersonID != "" }
 
 // Admin reports whether the caller is a signed-in person who may run the board.
 func (c Caller) Admin() bool { return c.admin }
@@ -69,147 +56,83 @@ func (c Caller) Quiet() Caller {
 	return c
 }
 
+// IsQuiet reports whether since is off.
+func (c Caller) IsQuiet() bool { return c.quiet }
+
 // WithHand returns the caller as the hand that a connection names. The empty
 // key names the default hand, which is the only one that a person has.
 func (c Caller) WithHand(key string) (Caller, error) {
-	if err := checkOpaque(wire.HeaderHand, key); err != nil {
+	if err := input.Opaque(wire.HeaderHand, key); err != nil {
 		return c, err
 	}
 	if c.Human() {
 		key = ""
 	}
-	c.hand, c.handKey = hand.ID(c.ActorID, key), key
+	c.HandID, c.handKey = store.HandID(c.ActorID, key), key
 	return c, nil
 }
 
-func (c Caller) sharesHand() bool { return !c.Human() && c.hand == hand.ID(c.ActorID, "") }
+// SharesHand reports whether the caller is an agent's default hand.
+func (c Caller) SharesHand() bool { return !c.Human() && c.HandID == store.HandID(c.ActorID, "") }
 
-func (c Caller) viewer() channel.Viewer {
-	return channel.Viewer{Actor: c.ActorID, Human: c.Human(), Reads: c.scopes.Has(auth.Read), Threads: c.scopes.Has(auth.DM)}
+// Viewer returns what the caller may see.
+func (c Caller) Viewer() store.Viewer {
+	return store.Viewer{
+		Actor: c.ActorID, Human: c.Human(), Reads: c.Scopes.Has(store.ScopeRead), Threads: c.Scopes.Has(store.ScopeDM),
+	}
 }
 
-func errUnauthorized() error {
-	return fault.New(fault.Unauthorized,
-		"The credential is missing, unknown or revoked. Send Authorization: Bearer with an agent's token, or sign in again.")
+// Expired reports whether the caller's credential has run out.
+func (c Caller) Expired(now int64) bool { return c.expiresAt != 0 && c.expiresAt <= now }
+
+// Revocations lists the signals after which the caller may have lost its access.
+func (c Caller) Revocations() []pubsub.Signal {
+	return []pubsub.Signal{{Kind: pubsub.Revoked, Subject: c.CredentialID}, {Kind: pubsub.Revoked, Subject: c.ActorID}}
 }
 
-// Authenticate finds who makes a request, and counts it against their rate limit.
-func (core *Core) Authenticate(ctx context.Context, claim Claim) (c Caller, err error) {
-	if claim.Credential == "" && claim.Ticket != "" {
-		c, err = core.redeemTicket(ctx, claim.Ticket)
-	} else if c, err = core.identify(ctx, claim); err == nil {
-		c, err = c.WithHand(claim.Hand)
+// Admits reports whether a caller still has its access.
+func (tx *Tx) Admits(c Caller) bool {
+	if a := tx.Actor(c.ActorID); a == nil || !a.Active() {
+		return false
 	}
-	if err != nil {
-		return Caller{}, err
-	}
-	if claim.Board != "" && !strings.EqualFold(claim.Board, c.BoardID) {
-		return Caller{}, fault.New(fault.NotFound, "You are on no board with that id. GET /v1/boards lists the ids that X-Aboard-Board takes.")
-	}
-	if claim.Actor != "" && !strings.EqualFold(claim.Actor, c.ActorID) {
-		return Caller{}, fault.New(fault.Unauthorized, "Someone else has signed in here since, so nothing was done.")
-	}
-	c.quiet, c.call = claim.SinceOff, inbox.CallNamed(claim.Call)
-	now := core.Now()
-	core.seen.Touch(c.ActorID, now.UnixMicro())
-	return c, core.limits.requests.take(c.ActorID, now)
-}
-
-func (core *Core) identify(ctx context.Context, claim Claim) (c Caller, err error) {
-	if claim.Credential == "" {
-		return c, errUnauthorized()
-	}
-	hash := secret.Hash(claim.Credential)
-	c, age, found := core.tokens.get(hash)
-	if found && !c.expired(core.micros()) {
-		return c, nil
-	}
-	err = core.store.Read(ctx, func(tx *db.Tx) error {
-		credential := auth.Find(tx, claim.Credential, core.micros())
-		if credential != nil && credential.Kind == auth.Key {
-			return fault.New(fault.Unauthorized, "The boarding key can only join. POST /v1/join with it, and use the token in the answer.")
-		}
-		c, err = holder(tx, credential, strings.ToLower(claim.Board))
-		return err
-	})
-	if err == nil && !c.Human() {
-		core.tokens.put(hash, c, age)
-	}
-	return c, err
-}
-
-// holder returns who a token or a session stands for. A session opens each of
-// its person's boards: the one asked for, or else the one it was made for, or else any.
-func holder(tx *db.Tx, credential *auth.Credential, board string) (Caller, error) {
-	var a *actor.Actor
-	switch {
-	case credential == nil:
-	case credential.Kind == auth.Token:
-		a = actor.Get(ledger.Get(tx, credential.Board), credential.Actor)
-	case credential.Kind == auth.Session:
-		all := actor.Of(tx, credential.Person)
-		for _, want := range []string{board, credential.Board} {
-			if i := slices.IndexFunc(all, func(a *actor.Actor) bool { return a.Board == want }); i >= 0 {
-				a = all[i]
-				break
-			}
-		}
-		if a == nil && len(all) > 0 {
-			a = all[0]
-		}
-	}
-	if a == nil || !a.Active() {
-		return Caller{}, errUnauthorized()
-	}
-	return Caller{
-		ActorID: a.ID, BoardID: a.Board, CredentialID: credential.ID, Handle: a.Handle,
-		person: a.Person, admin: a.Admin(), scopes: credential.Scopes, expiresAt: credential.ExpiresAt,
-	}, nil
-}
-
-// stillValid checks, inside an operation, that a credential has not been
-// revoked. Revoking a token restamps its board; a session belongs to no one board.
-func (c Caller) stillValid(b *ledger.Board, now int64) bool {
-	check := func() bool { return auth.Get(b.Tx, c.CredentialID, now) != nil }
 	if c.Human() {
-		return check()
+		return tx.Credential(c.CredentialID) != nil
 	}
-	return !c.expired(now) && ledger.Cached(b, "token", c.CredentialID, check)
+	return !c.Expired(tx.Now) && tx.TokenExists(c.CredentialID)
 }
 
-func (c Caller) expired(now int64) bool { return c.expiresAt != 0 && c.expiresAt <= now }
+// Access says who may make a call, by refusing the others.
+type Access func(Caller) error
 
-// tokenCache spares an agent's request one transaction. Any revocation empties
-// it, and each operation checks its caller again, so it never grants anything.
-type tokenCache struct {
-	mu      sync.RWMutex
-	callers map[string]Caller
-	age     int
-}
+// Anyone admits every actor.
+func Anyone(Caller) error { return nil }
 
-const maxCachedTokens = 20_000
+// Readers admits a caller with the read scope.
+func Readers(c Caller) error { return c.need(store.ScopeRead) }
 
-func (t *tokenCache) get(hash string) (c Caller, age int, found bool) {
-	t.mu.RLock()
-	defer t.mu.RUnlock()
-	c, found = t.callers[hash]
-	return c, t.age, found
-}
+// Posters admits a caller with the post scope.
+func Posters(c Caller) error { return c.need(store.ScopePost) }
 
-func (t *tokenCache) put(hash string, c Caller, age int) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.callers == nil || len(t.callers) >= maxCachedTokens {
-		t.callers = map[string]Caller{}
+// People admits a signed-in person.
+func People(c Caller) error {
+	if !c.Human() {
+		return fault.New(fault.PersonRequired,
+			"Only a signed-in person can do that, whatever scopes a token has. Ask your human.")
 	}
-	if age == t.age {
-		t.callers[hash] = c
-	}
+	return nil
 }
 
-func (t *tokenCache) clear() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.callers = nil
-	t.age++
+// Admins admits a signed-in admin.
+func Admins(c Caller) error {
+	if c.Human() && !c.admin {
+		return fault.New(fault.Forbidden, "Only an admin of this board can do that.")
+	}
+	return People(c)
+}
+
+func (c Caller) need(scope string) error {
+	if !c.Scopes.Has(scope) {
+		return fault.New(fault.MissingScope, "This token lacks the %s scope. Ask an admin for one that has it.", scope)
+	}
+	return nil
 }

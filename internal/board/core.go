@@ -1,93 +1,159 @@
-// Package board holds every operation of a board, one file a verb. A door
-// decodes a request, calls one of them and encodes the answer, so each rule is
-// written once. The packages below this one each keep one feature's tables.
+// Package board is the kernel: it runs operations, and holds the rules of posts, inboxes, statuses and news.
+//
+// An operation calls Read or Write with a function that gets an Op. Both check the caller's access,
+// find its hand, and end an answer that embeds wire.Tail with the hand's news. Everything else is a
+// Feature, in a package of its own. Whoever writes an operation must know two rules:
+//
+//  1. The function given to Write may run twice. It must change nothing but the database and its answer.
+//  2. Refuse before the first change. A later error still undoes everything, but the other writes in its
+//     commit group must then run again, one at a time.
 package board
 
 import (
 	"context"
+	"errors"
 	"log/slog"
-	"net/netip"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"aboard/internal/db"
 	"aboard/internal/presence"
-	"aboard/internal/pubsub"
-	"aboard/internal/webhook"
+	"aboard/internal/store"
+)
+
+const (
+	sweepEvery = 10 * time.Minute
+	// Other nodes learn of a request only when last-seen times are flushed. A lone node knows at once.
+	flushShared = 3 * time.Second
+	flushAlone  = 30 * time.Second
+	// stopTimeout bounds the last writes of a node that is stopping.
+	stopTimeout = 3 * time.Second
 )
 
 // Options configures a Core.
 type Options struct {
-	Now         func() time.Time
-	URL         string   // where people and agents reach the server
-	ClientNames []string // more prefixes of <client>-<project> handles
-	OpenSignup  bool
-	RateLimit   int // requests a second for each actor; 0 turns every rate limit off
-	// WebhookAllow lists the private addresses that webhooks may be sent to.
-	WebhookAllow []netip.Prefix
-	Courier      func(Letter)
-	Log          *slog.Logger
+	Now func() time.Time
+	URL string // where people and agents reach the server
+	Log *slog.Logger
 }
 
-// Core is one node's way to every board in a database.
+// Core is one node's kernel, for every board in a database.
 type Core struct {
-	store   *db.DB
-	options Options
+	Options
+	Store    *store.Store
+	Presence *presence.Registry
+	// Features starts with the kernel's own. Append the others before the first operation.
+	Features []Feature
 
-	hub      pubsub.Hub
-	presence *presence.Registry
-	seen     presence.Seen
-	tokens   tokenCache
-	cancels  cancels
-	limits   limits
-	feeds    feeds
-	reached  highWater
-	sender   *webhook.Sender
-	index    indexer
-
-	draining chan struct{}
-	drain    func()
+	draining atomic.Bool
 }
 
 // New returns a core. Call Run for its background work.
-func New(store *db.DB, o Options) *Core {
+func New(database *db.DB, o Options) *Core {
 	if o.Now == nil {
 		o.Now = time.Now
 	}
 	if o.Log == nil {
 		o.Log = slog.New(slog.DiscardHandler)
 	}
-	if o.Courier == nil {
-		o.Courier = func(Letter) {}
-	}
 	o.URL = strings.TrimRight(o.URL, "/")
-	core := &Core{store: store, options: o, limits: newLimits(o.RateLimit), draining: make(chan struct{})}
-	core.drain = sync.OnceFunc(func() {
-		close(core.draining)
-		core.hub.WakeAll()
-	})
-	core.presence = presence.New(store, func(board, actor string) string {
-		return signal{kind: presenceChanged, board: board, actor: actor}.String()
-	}, core.hear)
-	core.sender = webhook.NewSender(webhook.NewGuard(o.WebhookAllow))
-	store.OnSignal(core.hear)
-	return core
+	s := store.New(database, o.Now, o.Log)
+	return &Core{Options: o, Store: s, Presence: presence.New(s), Features: []Feature{{
+		Name:   "board",
+		Tables: store.Tables,
+		Sweeps: []Sweep{
+			{Tables: []string{"hands", "hand_words", "seen"}, Board: (*Tx).sweepHands},
+			{Tables: []string{"idempotency"}, Global: (*store.GlobalTx).DeleteExpiredRequests},
+		},
+	}}}
 }
 
 // Drain ends every stream, and has every wait answer now and from now on.
-func (core *Core) Drain() { core.drain() }
+func (core *Core) Drain() {
+	core.draining.Store(true)
+	core.Store.Bus.WakeAll()
+}
+
+// Draining reports whether Drain has been called.
+func (core *Core) Draining() bool { return core.draining.Load() }
 
 // Ready checks that the database answers.
-func (core *Core) Ready(ctx context.Context) error { return core.store.Ping(ctx) }
+func (core *Core) Ready(ctx context.Context) error { return core.Store.DB.Ping(ctx) }
 
-// Listeners is the number of streams and waits that are open on this node.
-func (core *Core) Listeners() int { return core.presence.Count() }
+// Run does the background work of the kernel and of every feature, until ctx ends.
+func (core *Core) Run(ctx context.Context) {
+	flush := flushAlone
+	if core.Store.DB.Shared() {
+		flush = flushShared
+	}
+	renew := func(ctx context.Context) error {
+		core.Presence.DropViews(ctx, core.Now().UnixMicro())
+		return core.Presence.Renew(ctx)
+	}
+	var work sync.WaitGroup
+	work.Go(func() { core.Store.Bus.Run(ctx) })
+	work.Go(func() { core.Every(ctx, flush, "save who was last seen", core.Store.FlushLastSeen) })
+	work.Go(func() { core.Every(ctx, presence.RenewEvery, "renew presence", renew) })
+	work.Go(func() { core.Every(ctx, sweepEvery, "sweep what has expired", core.Sweep) })
+	for _, f := range core.Features {
+		if f.Run != nil {
+			work.Go(func() { f.Run(ctx) })
+		}
+	}
+	work.Wait()
 
-// URL is where the server is reached, with no final slash.
-func (core *Core) URL() string { return core.options.URL }
+	ctx = context.WithoutCancel(ctx)
+	last, cancel := context.WithTimeout(ctx, stopTimeout)
+	defer cancel()
+	core.Report(ctx, "save presence before stopping", errors.Join(core.Store.FlushLastSeen(last), renew(last)))
+}
 
-// Now reads the clock by which everything expires.
-func (core *Core) Now() time.Time { return core.options.Now() }
+// Every calls fn at an interval until ctx ends, and reports its failures.
+func (core *Core) Every(ctx context.Context, interval time.Duration, what string, fn func(context.Context) error) {
+	for tick := time.Tick(interval); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+			core.Report(ctx, what, fn(ctx))
+		}
+	}
+}
 
-func (core *Core) micros() int64 { return core.Now().UnixMicro() }
+// Report logs the failure, if any, of work that has no caller to answer.
+func (core *Core) Report(ctx context.Context, what string, err error) {
+	if err != nil && ctx.Err() == nil {
+		core.Log.WarnContext(ctx, "could not "+what, "error", err, "cause", errors.Unwrap(err))
+	}
+}
+
+// Sweep runs every feature's sweeps. A board that fails does not stop the others.
+func (core *Core) Sweep(ctx context.Context) error {
+	var sweeps []Sweep
+	for _, f := range core.Features {
+		sweeps = append(sweeps, f.Sweeps...)
+	}
+	var boards []string
+	err := core.Store.WriteGlobal(ctx, db.NoBoard, func(g *store.GlobalTx) error {
+		for _, sweep := range sweeps {
+			if sweep.Global != nil {
+				sweep.Global(g)
+			}
+		}
+		boards = g.ListBoardIDs()
+		return nil
+	})
+	for _, id := range boards {
+		err = errors.Join(err, core.WriteBackground(ctx, id, func(tx *Tx) error {
+			for _, sweep := range sweeps {
+				if sweep.Board != nil {
+					sweep.Board(tx)
+				}
+			}
+			return nil
+		}))
+	}
+	return err
+}

@@ -1,30 +1,66 @@
 package board
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
-	"aboard/internal/board/actor"
-	"aboard/internal/board/auth"
-	"aboard/internal/board/channel"
-	"aboard/internal/board/message"
 	"aboard/internal/fault"
 	"aboard/internal/handle"
+	"aboard/internal/store"
 )
+
+// maxNear bounds the names that are offered for one that is wrong.
+const maxNear = 5
+
+// FindActor returns the actor that a caller named by handle or id, retired or not.
+func (tx *Tx) FindActor(ref string) (*store.Actor, error) {
+	name := handle.FoldActor(ref)
+	if handle.IsID(name) {
+		if a := tx.Actor(name); a != nil {
+			return a, nil
+		}
+		return nil, fault.New(fault.NotFound, "No actor has that id. The directory lists who is here.")
+	}
+	if a := tx.LastActorNamed(name); a != nil {
+		return a, nil
+	}
+	if _, err := handle.Actor(name); err != nil && !handle.Valid(name) {
+		return nil, err
+	}
+	if near := tx.nearHandles(name); len(near) > 0 {
+		return nil, fault.New(fault.NotFound,
+			"Nobody here is called @%s. Did you mean @%s?", name, strings.Join(near, " or @")).Near(near)
+	}
+	return nil, fault.New(fault.NotFound, "Nobody here is called @%s. The directory lists who is.", name)
+}
+
+// nearHandles returns a few active handles that may have been meant by name, or that have it as a part.
+func (tx *Tx) nearHandles(name string) (near []string) {
+	joined := func(name string) string { return strings.ReplaceAll(name, "-", "") }
+	for _, a := range tx.ListActors() {
+		// A wrong guess costs nothing here, so a typo in a short word counts too.
+		typo := handle.Near(name, a.Handle) || handle.Near(joined(name), joined(a.Handle))
+		if len(near) < maxNear && (typo || strings.Contains("-"+a.Handle+"-", "-"+name+"-")) {
+			near = append(near, a.Handle)
+		}
+	}
+	return near
+}
 
 func errNoChannel() error {
 	return fault.New(fault.NotFound, "There is no such channel or thread. The directory lists those that you can read.")
 }
 
-// findChannel returns the channel that a caller named by name, id, @handle or
+// FindChannel returns the channel that a caller named by name, id, @handle or
 // @one+@two, whatever its scopes. A thread of its own may not be stored yet.
-func (s *scene) findChannel(ref string) (*channel.Channel, error) {
+func (tx *Tx) FindChannel(ref string) (*store.Channel, error) {
 	ref = strings.TrimSpace(ref)
 	if strings.HasPrefix(ref, "@") {
-		return s.findThread(ref)
+		return tx.findThread(ref)
 	}
 	if id := handle.FoldChannel(ref); handle.IsID(id) {
-		if c := s.channel(id); c != nil && s.viewer.Knows(c) {
+		if c := tx.Channel(id); c != nil && tx.Viewer.Knows(c) {
 			return c, nil
 		}
 		return nil, errNoChannel()
@@ -33,107 +69,125 @@ func (s *scene) findChannel(ref string) (*channel.Channel, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c := channel.LastNamed(s.board, name); c != nil {
+	if c := tx.LastChannelNamed(name); c != nil {
 		return c, nil
 	}
-	if near := s.nearPlaces(name); len(near) > 0 {
-		return nil, fault.New(fault.NotFound, "There is no #%s. Did you mean %s?", name, listPlaces(near, "or")).Near(near)
+	if near := tx.nearChannels(name); len(near) > 0 {
+		return nil, fault.New(fault.NotFound,
+			"There is no #%s. Did you mean %s?", name, JoinChannels(near, "or")).Near(near)
 	}
 	return nil, fault.New(fault.NotFound, "There is no #%s. Posting to it would create it.", name)
 }
 
-// nearPlaces returns what may have been meant by a name that no channel has:
+// nearChannels returns what may have been meant by a name that no channel has:
 // the thread with the actor of that name, as @handle, and channels with names like it.
-func (s *scene) nearPlaces(name string) []string {
-	near := handle.Nearby(name, channel.Names(s.board))
-	if a := actor.Named(s.board, name); a != nil && a.ID != s.viewer.Actor {
+func (tx *Tx) nearChannels(name string) []string {
+	near := handle.Nearby(name, tx.ListChannelNames())
+	if a := tx.ActorNamed(name); a != nil && a.ID != tx.Viewer.Actor {
 		return append([]string{"@" + name}, near...)
 	}
 	return near
 }
 
-func listPlaces(names []string, conjunction string) string {
+// JoinChannels lists the names of channels and threads in a sentence.
+func JoinChannels(names []string, conjunction string) string {
 	return strings.ReplaceAll("#"+strings.Join(names, " "+conjunction+" #"), "#@", "@")
 }
 
-func (s *scene) findThread(ref string) (*channel.Channel, error) {
+func (tx *Tx) findThread(ref string) (*store.Channel, error) {
 	first, second, pair := strings.Cut(ref, "+")
 	if !pair {
-		second = s.viewer.Actor
+		second = tx.Viewer.Actor
 	}
-	one, err := actor.Find(s.board, first)
+	one, err := tx.FindActor(first)
 	if err != nil {
 		return nil, err
 	}
-	two, err := actor.Find(s.board, second)
+	two, err := tx.FindActor(second)
 	if err != nil {
 		return nil, err
 	}
 	if one.ID == two.ID {
-		return nil, fault.New(fault.Invalid, "Nobody has a thread with itself. To reach another hand of yours, tag @%s:name in a channel.", one.Handle)
+		return nil, fault.New(fault.Invalid,
+			"Nobody has a thread with itself. To reach another hand of yours, tag @%s:name in a channel.", one.Handle)
 	}
-	thread := channel.NewThread(one.ID, two.ID, !one.Human() && !two.Human(), s.now)
-	if !s.viewer.Knows(thread) {
+	thread := store.NewThread(one.ID, two.ID, !one.Human() && !two.Human(), tx.Now)
+	if !tx.Viewer.Knows(thread) {
 		return nil, errNoChannel()
 	}
-	if stored := s.channel(thread.ID); stored != nil {
+	if stored := tx.Channel(thread.ID); stored != nil {
 		return stored, nil
 	}
 	return thread, nil
 }
 
-// readChannel is findChannel for a caller that is going to see what is in it.
-func (o *op) readChannel(ref string) (*channel.Channel, error) {
-	c, err := o.findChannel(ref)
+// FindReadable is FindChannel for a caller that is going to see what is in the channel.
+func (op *Op) FindReadable(ref string) (*store.Channel, error) {
+	c, err := op.FindChannel(ref)
 	if err != nil {
 		return nil, err
 	}
-	return c, o.maySee(c)
+	return c, op.mayRead(c)
 }
 
-func (o *op) maySee(c *channel.Channel) error {
-	if o.viewer.Sees(c) {
+func (op *Op) mayRead(c *store.Channel) error {
+	if op.Viewer.Sees(c) {
 		return nil
 	}
-	if err := o.caller.need(auth.Read); err != nil {
+	if err := Readers(op.Caller); err != nil {
 		return err
 	}
-	return o.caller.need(auth.DM)
+	return op.Caller.need(store.ScopeDM)
 }
 
-// findMessage returns the message that a caller named by id or seq, whatever its scopes.
-func (s *scene) findMessage(ref string) (*message.Message, error) {
+// FindMessage returns the message that a caller named by id or seq, whatever its scopes.
+func (tx *Tx) FindMessage(ref string) (*store.Message, error) {
 	ref = strings.ToLower(strings.TrimPrefix(strings.TrimSpace(ref), "#"))
-	var m *message.Message
+	var m *store.Message
 	if seq, err := strconv.ParseInt(ref, 10, 64); err == nil {
-		m = message.Get(s.board, seq)
+		m = tx.Message(seq)
 	} else if handle.IsID(ref) {
-		m = message.WithID(s.board, ref)
+		m = tx.MessageWithID(ref)
 	}
-	if m == nil || !s.viewer.Knows(s.channel(m.Channel)) {
+	if m == nil || !tx.Viewer.Knows(tx.Channel(m.Channel)) {
 		return nil, fault.New(fault.NotFound, "There is no such message. Name one by its seq or its id.")
 	}
 	return m, nil
 }
 
-// findAgent returns the active agent that an admin named.
-func (s *scene) findAgent(ref string) (*actor.Actor, error) {
-	a, err := actor.Find(s.board, ref)
-	switch {
-	case err != nil:
-		return nil, err
-	case a.Human():
-		return nil, fault.New(fault.NotFound, "@%s is a person, and no agent has that handle.", a.Handle)
-	case !a.Active():
-		return nil, errRetired(a)
-	}
-	return a, nil
+// NamesChannel reports whether a project can have a channel of its name.
+func NamesChannel(project string) bool {
+	return handle.Valid(project) && project != store.AllHands && !handle.Alike(project, store.AllHands)
 }
 
-func errRetired(a *actor.Actor) error {
+// ProjectChannel returns a project's channel if it is clear which one that is, or else the names that might be.
+func (tx *Tx) ProjectChannel(project string) (home *store.Channel, near []string) {
+	if !NamesChannel(project) {
+		return nil, nil
+	}
+	if home := tx.ChannelNamed(project); home != nil {
+		return home, nil
+	}
+	near = slices.DeleteFunc(tx.ListChannelNames(), func(name string) bool {
+		return name == store.AllHands || !handle.Near(project, name) && !strings.HasPrefix(name, project+"-")
+	})
+	switch {
+	case len(near) != 1:
+		return nil, near
+	case handle.Alike(project, near[0]):
+		return tx.ChannelNamed(near[0]), nil
+	case handle.Near(project, near[0]):
+		return nil, near
+	}
+	return nil, nil
+}
+
+// ErrRetired refuses a call about an actor that has left.
+func ErrRetired(a *store.Actor) error {
 	return fault.New(fault.Conflict, "@%s has left the board. The directory lists who is here.", a.Handle)
 }
 
-func errArchived(c *channel.Channel) error {
+// ErrArchived refuses a change to an archived channel.
+func ErrArchived(c *store.Channel) error {
 	return fault.New(fault.Archived, "#%s is archived. It can be read, and an admin can restore it.", c.Name)
 }

@@ -5,157 +5,159 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
-	"aboard/internal/board/actor"
-	"aboard/internal/board/hand"
-	"aboard/internal/fault"
 	"aboard/internal/handle"
+	"aboard/internal/store"
 	"aboard/internal/wire"
 )
 
-// takeHand finds the caller's hand, or makes one that starts at the present.
-func (o *op) takeHand() {
-	h := hand.Get(o.board, o.caller.hand)
-	if h == nil || o.forgotten(h) {
-		siblings := hand.Of(o.tx, o.me.ID)
-		name := handle.Hand(o.caller.hand, func(name string) bool {
-			return slices.ContainsFunc(siblings, func(s *hand.Hand) bool { return s.Name == name && s.ID != o.caller.hand })
+// How long a hand lasts without calling, and how many an actor can have.
+const (
+	currentFor  = time.Hour
+	forgetAfter = 7 * 24 * time.Hour
+	maxHands    = 256
+)
+
+// findHand looks up the caller's hand. One that is new, or closed, is left for saveHand.
+func (op *Op) findHand() {
+	c := op.Caller
+	h := op.Hand(c.HandID)
+	if h == nil || op.forgotten(h) {
+		siblings := op.ListHands(c.ActorID)
+		name := handle.Hand(c.HandID, func(name string) bool {
+			return slices.ContainsFunc(siblings, func(s *store.Hand) bool { return s.Name == name && s.ID != c.HandID })
 		})
-		h = hand.New(o.board, o.caller.hand, o.me.ID, name, o.now)
+		h = &store.Hand{ID: c.HandID, Actor: c.ActorID, Name: name, SeenAt: op.Now, New: true}
 	}
-	if h.Closed && !o.caller.lingering {
+	if h.New || h.Closed && !c.waiting {
 		h.Closed = false
-		h.Changed()
+		op.unsavedHand = h
 	}
-	h.Lapse(o.now)
-	o.hand = h
+	op.callerHand, op.HandName = h.ID, h.Name
 }
 
-// makeRoom comes before a new hand is stored. It clears away a forgotten one
-// of the same id and, if the actor has too many, a closed one or else the longest idle.
-func (o *op) makeRoom() {
-	hand.Forget(o.board, o.hand.ID)
-	siblings := hand.Of(o.tx, o.me.ID)
-	if len(siblings) < hand.MaxPerActor {
+func (op *Op) handIsNew() bool { return op.unsavedHand != nil && op.unsavedHand.New }
+
+// myHand returns a copy of the caller's hand.
+func (op *Op) myHand() *store.Hand {
+	if op.handIsNew() {
+		return new(*op.unsavedHand)
+	}
+	h := op.Hand(op.Caller.HandID)
+	h.Closed = h.Closed && op.unsavedHand == nil
+	return h
+}
+
+// saveHand stores the caller's hand if it is new, and reopens it if it is closed.
+func (op *Op) saveHand() {
+	if op.handIsNew() {
+		op.evictHand()
+		op.CreateHand(op.unsavedHand)
+		op.inbox = nil
+	} else if op.unsavedHand != nil {
+		op.SaveStatus(op.myHand())
+	}
+	op.unsavedHand = nil
+}
+
+// evictHand makes room for a new hand if the actor has too many. It deletes a closed one, or else the longest idle.
+func (op *Op) evictHand() {
+	isCaller := func(h *store.Hand) bool { return h.ID == op.Caller.HandID }
+	siblings := slices.DeleteFunc(op.ListHands(op.Caller.ActorID), isCaller)
+	if len(siblings) < maxHands {
 		return
 	}
-	busy := func(h *hand.Hand) int64 {
-		if h.Working(o.now) || o.crowd().HandLive(h.Actor, h.ID) {
-			return o.now + 1
+	rank := func(h *store.Hand) int64 {
+		if h.Working(op.Now) || op.Online().HandLive(h) {
+			return op.Now + 1
 		}
 		if h.Closed {
-			return o.lastSeen(h) - o.now
+			return op.HandLastSeen(h) - op.Now
 		}
-		return o.lastSeen(h)
+		return op.HandLastSeen(h)
 	}
-	idlest := slices.MinFunc(siblings, func(a, b *hand.Hand) int { return cmp.Compare(busy(a), busy(b)) })
-	hand.Forget(o.board, idlest.ID)
+	op.DeleteHand(slices.MinFunc(siblings, func(a, b *store.Hand) int { return cmp.Compare(rank(a), rank(b)) }).ID)
 }
 
-func (s *scene) lastSeen(h *hand.Hand) int64 { return s.core.seen.At(h.ID, h.SeenAt, s.now) }
-
-func (s *scene) forgotten(h *hand.Hand) bool {
-	idle := func(since int64) bool { return s.now-since >= hand.ForgetAfter.Microseconds() }
-	// A hand that was kept in memory may have been seen since it was read.
-	return idle(s.lastSeen(h)) && idle(s.core.seen.Of(s.tx, []string{h.ID}, s.now)[h.ID]) && !s.crowd().HandLive(h.Actor, h.ID)
+// Inbox returns the hand's words, for reading.
+func (op *Op) Inbox() *store.Inbox {
+	if op.inbox == nil {
+		op.inbox = op.Tx.Inbox(op.myHand(), op.Viewer.Threads, op.Caller.Call)
+	}
+	return op.inbox
 }
 
-// current reports whether a hand can be expected to hear a word that is aimed at it.
-func (s *scene) current(h *hand.Hand) bool {
+// OpenInbox returns the hand's words, for changing. It writes.
+func (op *Op) OpenInbox() store.OpenInbox {
+	op.saveHand()
+	return op.Inbox().Open()
+}
+
+func (tx *Tx) forgotten(h *store.Hand) bool {
+	idle := func(since int64) bool { return tx.Now-since >= forgetAfter.Microseconds() }
+	return idle(tx.HandLastSeen(h)) && idle(tx.LastSeen(h.ID)[h.ID]) && !tx.Online().HandLive(h)
+}
+
+// isCurrent reports whether a hand, which may be nil, can be expected to hear a word that is aimed at it.
+func (tx *Tx) isCurrent(h *store.Hand) bool {
 	if h == nil || h.Closed {
 		return false
 	}
-	return h == s.hand || h.Working(s.now) || s.now-s.lastSeen(h) < hand.CurrentFor.Microseconds() || s.crowd().HandLive(h.Actor, h.ID)
+	return h.ID == tx.callerHand || h.Working(tx.Now) ||
+		tx.Now-tx.HandLastSeen(h) < currentFor.Microseconds() || tx.Online().HandLive(h)
 }
 
-// withOwn puts the caller's hand, as this call has left it, among stored ones.
-func (s *scene) withOwn(hands []*hand.Hand) []*hand.Hand {
-	if s.hand == nil {
-		return hands
-	}
-	return append([]*hand.Hand{s.hand}, slices.DeleteFunc(hands, func(h *hand.Hand) bool { return h.ID == s.hand.ID })...)
-}
-
-// close ends a hand and its line, and returns the keys that it held.
-func (s *scene) close(h *hand.Hand) []string {
-	h.Lapse(s.now)
-	s.lineChanging(h)
-	released := h.Clear(s.board)
-	h.Closed = true
-	h.Changed()
-	s.signal(wordsChanged, h.Actor, "") // A word that was aimed at it now ends its siblings' waits.
-	return released
-}
-
-// closeFor closes a hand against its will. If it calls again, it is told what it lost.
-func (s *scene) closeFor(id string) {
-	s.editHand(id, func(h *hand.Hand) { h.Lose(s.close(h)) })
-}
-
-// closeHands closes every open hand of an actor.
-func (s *scene) closeHands(a *actor.Actor) {
-	for _, h := range hand.Of(s.tx, a.ID) {
-		if !h.Closed {
-			s.closeFor(h.ID)
-		}
-	}
-}
-
-// editHand changes any hand of the board. The caller's own is in memory, and is saved when the call ends.
-func (s *scene) editHand(id string, edit func(*hand.Hand)) {
-	if s.hand != nil && s.hand.ID == id {
-		edit(s.hand)
-		return
-	}
-	h := hand.Get(s.board, id)
-	edit(h)
-	h.Save(s.board)
-}
-
-// CloseHand closes the caller's hand, and moves no cursor. A later call opens it again.
-// People know a hand by its name, so a key that no hand has is tried as one.
-func (core *Core) CloseHand(ctx context.Context, c Caller) (*wire.Done, error) {
-	return act(ctx, core, c.Quiet(), anyone, func(o *op, _ *wire.Done) error {
-		if !o.hand.Fresh() {
-			o.close(o.hand)
-			return nil
-		}
-		o.readOnly = true // No hand is made only to be closed.
-		if h := o.handNamed(o.me, c.handKey); h != nil {
-			o.closeFor(h.ID)
-		} else {
-			o.warn(wire.WarnUnknownHand, "You have no hand of that name, so nothing was closed. The directory lists your hands.")
-		}
-		return nil
-	})
-}
-
-// handNamed returns the hand of an actor that a caller named, or nil.
-func (s *scene) handNamed(a *actor.Actor, name string) *hand.Hand {
-	name = handle.FoldActor(name)
-	name = strings.TrimPrefix(strings.TrimPrefix(name, a.Handle+":"), ":")
+// FindHand returns the hand of an actor that a caller named, or nil.
+func (tx *Tx) FindHand(a *store.Actor, name string) *store.Hand {
+	name = strings.TrimPrefix(strings.TrimPrefix(handle.FoldActor(name), a.Handle+":"), ":")
 	if !handle.Valid(name) {
 		return nil
 	}
-	if h := hand.Named(s.tx, a.ID, name); h != nil && !s.forgotten(h) {
+	if h := tx.HandNamed(a.ID, name); h != nil && !tx.forgotten(h) {
 		return h
 	}
 	return nil
 }
 
-// CloseOtherHand closes any hand of the board, which frees what it holds.
-func (core *Core) CloseOtherHand(ctx context.Context, c Caller, actorRef, name string) (*wire.Done, error) {
-	return act(ctx, core, c, admins, func(o *op, _ *wire.Done) error {
-		a, err := actor.Find(o.board, actorRef)
-		if err != nil {
-			return err
+// ForceClose closes a hand that did not ask for it. If it calls again, it is told which keys it lost.
+func (tx *Tx) ForceClose(id string) {
+	h := tx.Hand(id)
+	h.Lose(h.ClearStatus())
+	h.Closed = true
+	tx.SaveStatus(h)
+}
+
+// CloseHand closes the caller's hand, and moves no cursor. A later call opens it again.
+// People know a hand by its name, so a key that no hand has is tried as one.
+func (core *Core) CloseHand(ctx context.Context, c Caller) (*wire.Done, error) {
+	return Write(ctx, core, c.Quiet(), Anyone, func(op *Op, _ *wire.Done) error {
+		if !op.handIsNew() {
+			op.saveHand()
+			h := op.myHand()
+			h.ClearStatus()
+			h.Closed = true
+			op.SaveStatus(h)
+			return nil
 		}
-		h := o.handNamed(a, name)
-		if h == nil {
-			return fault.New(fault.NotFound, "@%s has no hand of that name. The directory lists its hands.", a.Handle)
+		op.skipHand = true
+		if h := op.FindHand(op.Me(), c.handKey); h != nil {
+			op.ForceClose(h.ID)
+		} else {
+			op.Warn(wire.WarnUnknownHand,
+				"You have no hand of that name, so nothing was closed. The directory lists your hands.")
 		}
-		o.closeFor(h.ID)
-		o.audit("hand.closed", a.Handle+":"+h.Name)
 		return nil
 	})
+}
+
+// sweepHands deletes forgotten hands, and the text of expired statuses.
+func (tx *Tx) sweepHands() {
+	for _, h := range tx.ListBoardHands() {
+		if tx.forgotten(h) {
+			tx.DeleteHand(h.ID)
+		} else if h.ExpiresAt != 0 && !h.Working(tx.Now) {
+			tx.SaveStatus(tx.Hand(h.ID))
+		}
+	}
 }

@@ -7,10 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"aboard/internal/board/hand"
 	"aboard/internal/db"
 	"aboard/internal/fault"
 	"aboard/internal/glob"
+	"aboard/internal/holdkey"
+	"aboard/internal/store"
 	"aboard/internal/wire"
 )
 
@@ -20,77 +21,86 @@ const maxPaths = 500
 // heldKey is a key that a hand holds.
 type heldKey struct {
 	key    string
-	parsed hand.Key
-	holder *hand.Hand
+	parsed holdkey.Key
+	holder *store.Hand
+	actor  *store.Actor
 }
 
-func (k heldKey) want(key string) hand.Want {
-	return hand.Want{Key: key, Actor: k.holder.Actor, Hand: k.holder.Name}
+func (k heldKey) want(key string) store.Want {
+	return store.Want{Key: key, Actor: k.actor.ID, Hand: k.holder.Name}
+}
+
+func (k heldKey) shape() wire.Hold {
+	return wire.Hold{
+		Key: k.key, By: k.actor.Handle, Hand: k.holder.Name, Project: k.actor.Project,
+		Until: db.Time(k.holder.ExpiresAt), Status: k.holder.Status,
+	}
 }
 
 // heldKeys returns every key that is held on the board.
-func (s *scene) heldKeys() []heldKey {
-	var all []heldKey
-	for _, h := range hand.AtWork(s.board, s.now) {
+func (tx *Tx) heldKeys() (all []heldKey) {
+	for _, h := range tx.ListWorkingHands() {
 		for _, key := range h.Holds {
-			all = append(all, heldKey{key, hand.ParseKey(key), h})
+			all = append(all, heldKey{key, holdkey.Parse(key), h, tx.Actor(h.Actor)})
 		}
 	}
 	return all
 }
 
-func (s *scene) shapeHold(k heldKey) wire.Hold {
-	a := s.actor(k.holder.Actor)
-	return wire.Hold{
-		Key: k.key, By: a.Handle, Hand: k.holder.Name, Project: a.Project,
-		Until: db.Time(k.holder.ExpiresAt), Status: k.holder.Status,
+// blocking returns those of the holds that stop the caller from holding any of these keys.
+func (op *Op) blocking(held []heldKey, keys ...holdkey.Key) (found []heldKey) {
+	project := op.Me().Project
+	for _, k := range held {
+		conflicts := func(key holdkey.Key) bool { return key.Conflicts(project, k.parsed, k.actor.Project) }
+		if k.holder.ID != op.Caller.HandID && slices.ContainsFunc(keys, conflicts) {
+			found = append(found, k)
+		}
 	}
+	return found
 }
 
-// blocks reports whether a hold stands in the way of the caller's holding a key.
-func (o *op) blocks(k heldKey, key hand.Key) bool {
-	return k.holder.ID != o.hand.ID && key.Conflicts(o.me.Project, k.parsed, o.actor(k.holder.Actor).Project)
-}
-
-// blocking returns those of the holds that stand in the way of a key.
-func (o *op) blocking(held []heldKey, key string) []heldKey {
-	parsed := hand.ParseKey(key)
-	return slices.DeleteFunc(slices.Clone(held), func(k heldKey) bool { return !o.blocks(k, parsed) })
-}
-
-// checkHolds refuses keys that others hold, and remembers to tell the hand when they are free.
-func (o *op) checkHolds(keys []string) error {
-	keys = slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return slices.Contains(o.hand.Holds, key) })
+// checkHolds refuses keys that others hold, and says which those are.
+func (op *Op) checkHolds(keys []string) (refused []store.Want, err error) {
+	own := op.myHand().Holds
+	keys = slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return slices.Contains(own, key) })
 	if len(keys) == 0 {
-		return nil
+		return nil, nil
 	}
-	held := o.heldKeys()
+	held := op.heldKeys()
 	var clashes []fault.Clash
 	var lines []string
 	for _, key := range keys {
-		for i, block := range o.blocking(held, key) {
+		for i, block := range op.blocking(held, holdkey.Parse(key)) {
 			if i == 0 {
-				o.hand.Want(block.want(key))
+				refused = append(refused, block.want(key))
 			}
-			if clash := fault.Clash(o.shapeHold(block)); !slices.Contains(clashes, clash) {
-				clashes = append(clashes, clash)
-				lines = append(lines, describeClash(clash))
+			if c := fault.Clash(block.shape()); !slices.Contains(clashes, c) {
+				clashes = append(clashes, c)
+				lines = append(lines, fmt.Sprintf("@%s:%s holds %q until %s, with the status %q",
+					c.By, c.Hand, c.Key, c.Until.Format(time.RFC3339), c.Status))
 			}
 		}
 	}
 	if clashes == nil {
-		return nil
+		return nil, nil
 	}
-	o.signal(wordsChanged, o.me.ID, "") // A wait of this hand now has a key to end for.
 	problem := fault.New(fault.Held,
 		"%s. Nothing changed. Take other work, or ask them; an inbox wait ends when it is free.",
 		strings.Join(lines[:min(len(lines), 3)], "; "))
 	problem.Conflicts = clashes
-	return problem
+	return refused, problem
 }
 
-func describeClash(c fault.Clash) string {
-	return fmt.Sprintf("@%s:%s holds %q until %s, with the status %q", c.By, c.Hand, c.Key, c.Until.Format(time.RFC3339), c.Status)
+func (op *Op) saveWants(wants []store.Want) error {
+	op.saveHand()
+	h, changed := op.myHand(), false
+	for _, want := range wants {
+		changed = h.Want(want) || changed
+	}
+	if changed {
+		op.SaveStatus(h)
+	}
+	return nil
 }
 
 // Holds lists what is held. With paths, it lists only what would stop this hand from holding one of them.
@@ -98,20 +108,22 @@ func (core *Core) Holds(ctx context.Context, c Caller, paths []string) (*wire.Ho
 	if len(paths) > maxPaths {
 		return nil, fault.New(fault.Invalid, "Ask about at most %d paths at once.", maxPaths)
 	}
-	keys := make([]hand.Key, len(paths))
+	keys := make([]holdkey.Key, len(paths))
 	for i, path := range paths {
-		key, err := hand.PathKey(strings.TrimPrefix(path, glob.KeyPrefix))
+		key, err := holdkey.ForPath(strings.TrimPrefix(path, glob.KeyPrefix))
 		if err != nil {
 			return nil, err
 		}
-		keys[i] = hand.ParseKey(key)
+		keys[i] = holdkey.Parse(key)
 	}
-	return look(ctx, core, c, readers, func(o *op, list *wire.Holds) error {
-		list.Holds = []wire.Hold{}
-		for _, held := range o.heldKeys() {
-			if len(keys) == 0 || slices.ContainsFunc(keys, func(key hand.Key) bool { return o.blocks(held, key) }) {
-				list.Holds = append(list.Holds, o.shapeHold(held))
-			}
+	return Read(ctx, core, c, Readers, func(op *Op, list *wire.Holds) error {
+		held := op.heldKeys()
+		if len(keys) > 0 {
+			held = op.blocking(held, keys...)
+		}
+		list.Holds = make([]wire.Hold, len(held))
+		for i, k := range held {
+			list.Holds[i] = k.shape()
 		}
 		slices.SortStableFunc(list.Holds, func(a, b wire.Hold) int { return strings.Compare(a.Key, b.Key) })
 		return nil
@@ -122,78 +134,80 @@ func (core *Core) Holds(ctx context.Context, c Caller, paths []string) (*wire.Ho
 type holdNews struct {
 	// steps has the keys that it has lost, and those that it was refused and are now free.
 	steps []wire.Step
-	// grew is set if there is a step that the hand's HoldSeq does not cover.
-	grew bool
-	// next is when an expiry may add a step, or 0.
-	next int64
+	// hand is the caller's, with its wants brought up to date.
+	hand *store.Hand
+	// changed is set if a wanted key has another holder, and unnumbered if a step is newer than the hand's HoldSeq.
+	changed, unnumbered bool
+	// nextExpiry is when an expiry may add a step, or 0.
+	nextExpiry int64
 }
 
-// holdNews also brings the hand's wants up to date.
-func (o *op) holdNews() (news holdNews) {
-	h := o.hand
+func (n holdNews) needsSaving() bool { return n.changed || n.unnumbered }
+
+// stepsAfter gives the steps, under the hand's HoldSeq, unless the caller has been past that.
+func (n holdNews) stepsAfter(seq int64) []wire.Step {
+	if !n.unnumbered && n.hand.HoldSeq <= seq {
+		return nil
+	}
+	for i := range n.steps {
+		n.steps[i].Seq = n.hand.HoldSeq
+	}
+	return n.steps
+}
+
+// holdNews writes nothing.
+func (op *Op) holdNews() holdNews {
+	h := op.myHand()
+	n := holdNews{hand: h}
 	if len(h.Holds) > 0 {
-		news.next = h.ExpiresAt
+		n.nextExpiry = h.ExpiresAt
 	}
 	if len(h.Lapsed) > 0 {
-		news.steps = []wire.Step{{Kind: wire.StepExpired, From: o.me.Handle, Hand: h.Name, Holds: h.Lapsed}}
-		news.grew = h.HoldSeq == 0
+		n.steps = []wire.Step{{Kind: wire.StepExpired, From: op.Caller.Handle, Hand: h.Name, Holds: h.Lapsed}}
+		n.unnumbered = h.HoldSeq == 0
 	}
 	if len(h.Wants) == 0 {
-		return news
+		return n
 	}
-	held := o.heldKeys()
+	held := op.heldKeys()
 	for i, want := range h.Wants {
-		if blocks := o.blocking(held, want.Key); len(blocks) > 0 {
-			if h.Wants[i] = blocks[0].want(want.Key); h.Wants[i] != want {
-				h.Changed()
-			}
-			if until := blocks[0].holder.ExpiresAt; news.next == 0 || until < news.next {
-				news.next = until
+		if blocks := op.blocking(held, holdkey.Parse(want.Key)); len(blocks) > 0 {
+			h.Wants[i] = blocks[0].want(want.Key)
+			n.changed = n.changed || h.Wants[i] != want
+			if until := blocks[0].holder.ExpiresAt; n.nextExpiry == 0 || until < n.nextExpiry {
+				n.nextExpiry = until
 			}
 			continue
 		}
-		h.Wants[i].Free, news.grew = true, news.grew || !want.Free || h.HoldSeq == 0
-		former := o.actor(want.Actor)
-		news.steps = append(news.steps, wire.Step{
+		h.Wants[i].Free = true
+		n.unnumbered = n.unnumbered || !want.Free || h.HoldSeq == 0
+		former := op.Actor(want.Actor)
+		n.steps = append(n.steps, wire.Step{
 			Kind: wire.StepFreed, From: former.Handle, Human: former.Human(), Hand: want.Hand, Holds: []string{want.Key},
 		})
 	}
-	return news
+	return n
 }
 
-// tellHolds adds the hand's news of holds to an answer, and forgets it.
-func (o *op) tellHolds(since *wire.Since) {
-	if h, steps := o.hand, o.holdNews().steps; steps != nil {
-		since.Steps = append(since.Steps, steps...)
-		h.Lapsed, h.Wants = nil, slices.DeleteFunc(h.Wants, func(w hand.Want) bool { return w.Free })
-		h.Changed()
+// saveHoldNews gives new steps a seq and leaves them to be told, so that a program
+// which moves no cursor can skip those that it has had.
+func (op *Op) saveHoldNews() {
+	n := op.holdNews()
+	if n.unnumbered {
+		n.hand.HoldSeq = op.NextSeq()
+	}
+	if n.needsSaving() {
+		op.SaveStatus(n.hand)
 	}
 }
 
-// peekHolds returns the hand's news of holds if it is past a seq, and leaves it to be told.
-// News takes its seq here, so that a program which moves no cursor can skip what it knows of.
-func (o *op) peekHolds(after int64) holdNews {
-	h, news := o.hand, o.holdNews()
-	if news.grew {
-		h.HoldSeq = o.board.Next()
-		h.Changed()
-	}
-	if h.HoldSeq <= after {
-		news.steps = nil
-	}
-	for i := range news.steps {
-		news.steps[i].Seq = h.HoldSeq
-	}
-	return news
-}
-
-// warnOfExpiry warns a hand whose holds are about to lapse, and reports whether it did.
-func (o *op) warnOfExpiry() bool {
-	h := o.hand
-	if h.WarnAt == 0 || h.WarnAt > o.now {
+// warnOfExpiry warns a hand whose holds are about to expire, and reports whether it did.
+func (op *Op) warnOfExpiry() bool {
+	h := op.myHand()
+	if h.WarnAt == 0 || h.WarnAt > op.Now {
 		return false
 	}
-	o.warn(wire.WarnHoldExpiring, "Your hold on %s ends in %s. Renew it by setting a status with a ttl alone.",
-		strings.Join(h.Holds, ", "), (time.Duration(h.ExpiresAt-o.now) * time.Microsecond).Round(time.Second))
+	op.Warn(wire.WarnHoldExpiring, "Your hold on %s ends in %s. Renew it by setting a status with a ttl alone.",
+		strings.Join(h.Holds, ", "), (time.Duration(h.ExpiresAt-op.Now) * time.Microsecond).Round(time.Second))
 	return true
 }

@@ -7,9 +7,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"aboard/internal/board/channel"
-	"aboard/internal/board/hand"
-	"aboard/internal/board/message"
+	"aboard/internal/store"
 	"aboard/internal/wire"
 )
 
@@ -21,79 +19,72 @@ const (
 	mapHolds = 1200
 )
 
-// drawMap orients a hand: where it listens, who is at work, what was last said, and what is known.
-func (o *op) drawMap() *wire.Map {
-	var channels, threads, remembering []string
-	for _, c := range o.followed() {
+// buildMap orients a hand: what it follows, who is at work, what was last said, and what the features add.
+func (op *Op) buildMap() *wire.Map {
+	var channels, threads []string
+	for _, c := range op.Followed() {
 		if c.Direct() {
-			threads = append(threads, o.channelName(c.ID))
+			threads = append(threads, op.ChannelName(c.ID))
 		} else {
-			channels, remembering = append(channels, c.Name), append(remembering, c.ID)
+			channels = append(channels, c.Name)
 		}
 	}
+	slices.Sort(channels)
+	slices.Sort(threads)
 	var recent []wire.Preview
-	if home, _ := o.projectChannel(o.me.Project); home != nil {
-		for _, m := range message.Latest(o.tx, home.ID, mapRecent) {
-			recent = append(recent, o.shapePreview(m))
+	if home, _ := op.ProjectChannel(op.Me().Project); home != nil {
+		for _, m := range op.ListLatestMessages(home.ID, mapRecent) {
+			recent = append(recent, op.ShapePreview(m))
 		}
 	}
-	facts, pages, moreFacts, morePages := o.remembered(remembering)
-	flags, moreFlags := o.ownFlags()
-
-	chart := &wire.Map{}
-	chart.More = fit(
-		list("flags", &chart.Flags, flags, moreFlags),
-		list("crew", &chart.Crew, o.crewAtWork(), 0),
-		list("channels", &chart.Channels, channels, 0),
-		list("threads", &chart.Threads, threads, 0),
-		list("recent", &chart.Recent, recent, 0),
-		list("facts", &chart.Facts, facts, moreFacts),
-		list("pages", &chart.Pages, pages, morePages),
-	)
-	slices.Reverse(chart.Recent)
-	if o.heeded() {
-		for _, preview := range chart.Recent {
-			o.carried = append(o.carried, preview.Seq)
+	m := &wire.Map{}
+	sections := []*MapSection{
+		NewMapSection("crew", &m.Crew, op.crewAtWork(), 0),
+		NewMapSection("channels", &m.Channels, channels, 0),
+		NewMapSection("threads", &m.Threads, threads, 0),
+		NewMapSection("recent", &m.Recent, recent, 0),
+	}
+	for _, f := range op.Core.Features {
+		if f.Map != nil {
+			sections = append(sections, f.Map(op, m)...)
 		}
 	}
-	// With since off the map was asked for, as by a hook that passes it on to the model.
-	if !o.hand.Mapped {
-		o.hand.Mapped = true
-		o.hand.Changed()
-	}
-	return chart
+	m.More = fit(sections)
+	slices.Reverse(m.Recent)
+	return m
 }
 
-// followed returns the active channels and the threads that the caller follows and may see, by name.
-func (o *op) followed() []*channel.Channel {
-	var all []*channel.Channel
-	for _, f := range channel.Follows(o.board, o.me.ID) {
-		if c := o.channel(f.Channel); o.viewer.Sees(c) && !c.Archived() {
+// Followed returns the active channels and the threads that the caller follows and may see.
+func (op *Op) Followed() (all []*store.Channel) {
+	for _, f := range op.ListFollows(op.Caller.ActorID) {
+		if c := op.Channel(f.Channel); op.Viewer.Sees(c) && !c.Archived() {
 			all = append(all, c)
 		}
 	}
-	slices.SortFunc(all, func(a, b *channel.Channel) int { return cmp.Compare(o.channelName(a.ID), o.channelName(b.ID)) })
 	return all
 }
 
-// crewAtWork lists the hands that have a status, those nearest to the caller first.
-func (o *op) crewAtWork() []wire.Crewmate {
-	distance := func(h *hand.Hand) int {
-		switch a := o.actor(h.Actor); {
-		case a.ID == o.me.ID:
+// crewAtWork lists the hands that have a status: the caller's, its siblings, people and its project, then the rest.
+func (op *Op) crewAtWork() (crew []wire.Crewmate) {
+	me := op.Me()
+	distance := func(h *store.Hand) int {
+		switch a := op.Actor(h.Actor); {
+		case h.ID == op.Caller.HandID:
 			return 0
-		case a.Human() || a.Project == o.me.Project:
+		case a.ID == me.ID:
 			return 1
+		case a.Human() || a.Project == me.Project:
+			return 2
 		}
-		return 2
+		return 3
 	}
-	hands := o.withOwn(hand.AtWork(o.board, o.now))
-	slices.SortStableFunc(hands, func(a, b *hand.Hand) int { return distance(a) - distance(b) })
-	var crew []wire.Crewmate
+	hands := op.ListWorkingHands()
+	slices.SortStableFunc(hands, func(a, b *store.Hand) int { return cmp.Compare(distance(a), distance(b)) })
 	for _, h := range hands {
-		if a := o.actor(h.Actor); h.Working(o.now) {
-			crew = append(crew, wire.Crewmate{Handle: a.Handle, Human: a.Human(), Hand: h.Name, Text: h.Status, Holds: someHolds(h.Holds)})
-		}
+		a := op.Actor(h.Actor)
+		crew = append(crew, wire.Crewmate{
+			Handle: a.Handle, Human: a.Human(), Hand: h.Name, Text: h.Status, Holds: someHolds(h.Holds),
+		})
 	}
 	return crew
 }
@@ -101,24 +92,26 @@ func (o *op) crewAtWork() []wire.Crewmate {
 func someHolds(keys []string) []string {
 	spent := 0
 	for i, key := range keys {
-		if spent += utf8.RuneCountInString(key); spent > mapHolds {
-			return append(slices.Clone(keys[:i]), fmt.Sprintf("… and %d more", len(keys)-i))
+		spent += utf8.RuneCountInString(key)
+		if spent > mapHolds {
+			return append(keys[:i:i], fmt.Sprintf("… and %d more", len(keys)-i))
 		}
 	}
 	return keys
 }
 
-// section is one list of the map while it is being filled.
-type section struct {
+// MapSection is one list of the map while it is being filled.
+type MapSection struct {
 	name string
 	left int
-	// take adds the next item if it fits the room, and returns its size, or 0.
+	// take adds the next item if it fits in room, and returns its size, or 0.
 	take func(room int) int
 }
 
-func list[T any](name string, into *[]T, items []T, beyond int) *section {
+// NewMapSection offers items for a list of the map. beyond counts those that were not even offered.
+func NewMapSection[T any](name string, into *[]T, items []T, beyond int) *MapSection {
 	*into = []T{}
-	return &section{name: name, left: len(items) + beyond, take: func(room int) int {
+	return &MapSection{name: name, left: len(items) + beyond, take: func(room int) int {
 		if len(*into) == len(items) {
 			return 0
 		}
@@ -133,9 +126,8 @@ func list[T any](name string, into *[]T, items []T, beyond int) *section {
 	}}
 }
 
-// fit takes one item from each list in turn, so that no long list crowds out
-// the others, and counts what was left out.
-func fit(sections ...*section) (left map[string]int) {
+// fit takes items round-robin, so that no long list crowds out the others, and counts what was left out.
+func fit(sections []*MapSection) (left map[string]int) {
 	for room, before := mapBudget, 0; room != before; {
 		before = room
 		for _, s := range sections {

@@ -1,12 +1,10 @@
 package board
 
 import (
-	"context"
 	"strings"
 
-	"aboard/internal/board/channel"
-	"aboard/internal/board/event"
-	"aboard/internal/fault"
+	"aboard/internal/db"
+	"aboard/internal/store"
 	"aboard/internal/wire"
 )
 
@@ -16,44 +14,39 @@ const (
 	resume = "/resume"
 )
 
-// command returns the command that a message is, or "".
-func command(c *channel.Channel, body string) string {
-	for _, order := range []string{pause, resume} {
-		if c.Common() && strings.EqualFold(strings.TrimSpace(body), order) {
-			return order
+// pauseCommand returns the command that a message is, or "".
+func pauseCommand(c *store.Channel, body string) string {
+	for _, command := range []string{pause, resume} {
+		if c.Common() && strings.EqualFold(strings.TrimSpace(body), command) {
+			return command
 		}
 	}
 	return ""
 }
 
-// outranked reports whether a person's pause stands, which no agent can change.
-func (o *op) outranked() bool {
-	return !o.me.Human() && o.board.PausedBy != "" && o.actor(o.board.PausedBy).Human()
+// pausedByPerson reports whether the caller is an agent under a person's pause, which it cannot change.
+func (op *Op) pausedByPerson() bool {
+	paused := op.Paused()
+	return !op.Caller.Human() && paused != nil && paused.ByPerson
 }
 
-func (o *op) mayCommand(order string) error {
-	if order == resume && o.outranked() {
-		return fault.New(fault.Forbidden, "@%s paused the board, and only a person can resume it. Wait, or ask them.", o.paused().By)
-	}
-	return nil
-}
-
-func (o *op) obey(order string) {
+func (op *Op) applyPause(command string) {
 	switch {
-	case order == pause && !o.outranked():
-		o.board.Pause(o.me.ID, o.now)
-		o.emit(event.Event{Kind: wire.EventBoardPaused, Actor: o.me.ID})
-	case order == resume && o.board.PausedBy != "":
-		o.board.Pause("", 0)
-		o.emit(event.Event{Kind: wire.EventBoardResumed, Actor: o.me.ID})
+	case command == pause && !op.pausedByPerson():
+		op.Pause(op.Caller.ActorID)
+		op.AddEvent(store.Event{Kind: wire.EventBoardPaused, Actor: op.Caller.ActorID})
+	case command == resume && op.Paused() != nil:
+		op.Resume()
+		op.AddEvent(store.Event{Kind: wire.EventBoardResumed, Actor: op.Caller.ActorID})
 	}
 }
 
-// Paused says who paused the caller's board, or gives nil. Agents are told in every answer.
-func (core *Core) Paused(ctx context.Context, c Caller) (paused *wire.Paused, err error) {
-	err = core.watch(ctx, c.BoardID, func(s *scene) error {
-		paused = s.paused()
+// Paused says who paused the board, or gives nil.
+func (tx *Tx) Paused() *wire.Paused {
+	id, at := tx.PausedBy()
+	if id == "" {
 		return nil
-	})
-	return paused, err
+	}
+	by := tx.Actor(id)
+	return &wire.Paused{By: by.Handle, At: db.Time(at), ByPerson: by.Human()}
 }

@@ -6,63 +6,70 @@ import (
 	"slices"
 	"strings"
 
-	"aboard/internal/board/auth"
-	"aboard/internal/board/channel"
-	"aboard/internal/board/inbox"
-	"aboard/internal/board/message"
 	"aboard/internal/fault"
 	"aboard/internal/handle"
+	"aboard/internal/input"
 	"aboard/internal/markup"
 	"aboard/internal/secret"
+	"aboard/internal/store"
 	"aboard/internal/wire"
 )
 
-// draft is a post that has been checked and parsed, which is done before it
-// takes its turn in the writer.
-type draft struct {
-	to      string
-	message message.Message // set its Source and Tags to label it
+// Draft is a post that has been checked and parsed, which is done before it enters the writer.
+type Draft struct {
+	// Message has its text. Set its Source and Tags to label it.
+	Message store.Message
+	// AnswersAll has it answer every earlier word in its channel, shown or not.
+	AnswersAll bool
+
+	to, key string
+	request wire.Post
 	tags    []markup.Tag
-	replyTo string
-	done    bool
-	create  bool
-	key     string
-	// answersAll has it answer every earlier word in its channel, shown or not.
-	answersAll bool
 }
 
-func newDraft(to string, p wire.Post, key string) (*draft, error) {
-	if err := checkIdempotencyKey(key); err != nil {
+// NewDraft checks a post to a channel or a thread. key is its Idempotency-Key, or "".
+func NewDraft(to string, p wire.Post, key string) (*Draft, error) {
+	if err := input.IdempotencyKey(key); err != nil {
 		return nil, err
 	}
-	m, err := message.Check(p.Body, p.Metadata, p.AllowSecret)
+	m, err := input.CheckMessage(p.Body, p.Metadata, p.AllowSecret)
 	if err != nil {
 		return nil, err
 	}
 	if p.Done && p.ReplyTo == "" {
-		return nil, fault.New(fault.Invalid, "done closes the flag that a post replies to. Give replyTo too, or leave done out.")
+		return nil, fault.New(fault.Invalid,
+			"done closes the flag that a post replies to. Give replyTo too, or leave done out.")
 	}
-	d := &draft{
-		to: strings.TrimSpace(to), message: *m, tags: markup.Tags(p.Body),
-		replyTo: string(p.ReplyTo), done: p.Done, create: p.Create, key: key,
+	d := &Draft{
+		Message: store.Message{Body: m.Body, Metadata: m.Metadata, Flagged: m.Blocked},
+		to:      strings.TrimSpace(to), key: key, request: p, tags: markup.Tags(p.Body),
 	}
 	// A thread that is named as @handle:hand is that actor's, with the message aimed at the hand.
 	if name, hand, aimed := strings.Cut(handle.FoldActor(d.to), ":"); aimed && strings.HasPrefix(d.to, "@") {
-		d.to, d.tags = "@"+name, append(d.tags, markup.Tag{Handle: name, Hand: hand})
+		d.to = "@" + name
+		d.tags = append(d.tags, markup.Tag{Handle: name, Hand: hand})
 	}
 	return d, nil
 }
 
-func (d *draft) digest() string { return secret.Hash(d.message.Body + "\x00" + d.message.Metadata) }
+func (d *Draft) digest() string { return secret.Hash(d.Message.Body + "\x00" + d.Message.Metadata) }
 
-// Post sends a message to a channel or a thread. A post that is repeated with
-// the same key gives the first message again.
+// Post is a message that a caller has just posted.
+type Post struct {
+	Request wire.Post
+	Channel *store.Channel
+	Message *store.Message
+	Cited   *store.Message // nil unless it is a reply
+	To      []*Addressee
+}
+
+// Post sends a message to a channel or a thread. A post that is repeated with the same key gives the first again.
 func (core *Core) Post(ctx context.Context, c Caller, ref string, p wire.Post, key string) (*wire.Posted, error) {
-	d, err := newDraft(ref, p, key)
+	d, err := NewDraft(ref, p, key)
 	if err != nil {
 		return nil, err
 	}
-	return act(ctx, core, c, anyone, func(o *op, posted *wire.Posted) error { return o.post(d, posted) })
+	return Write(ctx, core, c, Anyone, func(op *Op, posted *wire.Posted) error { return op.Post(d, posted) })
 }
 
 // DM sends a message to one actor.
@@ -74,150 +81,204 @@ func (core *Core) DM(ctx context.Context, c Caller, dm wire.DM, key string) (*wi
 	return core.Post(ctx, c, "@"+to, dm.Post, key)
 }
 
-func (o *op) post(d *draft, posted *wire.Posted) error {
-	if err := o.mayPost(d.to); err != nil {
+// Post posts a draft as the caller.
+func (op *Op) Post(d *Draft, posted *wire.Posted) error {
+	if err := op.mayPost(d.to); err != nil {
 		return err
 	}
 	if d.key != "" {
-		if sent := message.SentWith(o.tx, o.me.ID, d.key, o.now); sent != nil {
-			return o.repeat(d, sent, posted)
+		if earlier := op.EarlierRequest(op.Caller.ActorID, d.key); earlier != nil {
+			return op.repeatPost(d, earlier, posted)
 		}
 	}
-	c, err := o.destination(d)
+	p, err := op.preparePost(d)
 	if err != nil {
 		return err
 	}
-	m := new(d.message)
-	m.Author, m.Hand = o.me.ID, o.hand.ID
-	if !o.me.Human() {
-		m.HandName = o.hand.Name
-	}
-	cited, err := o.cite(m, c, d.replyTo)
-	if err != nil {
-		return err
-	}
-	order := command(c, m.Body)
-	if err := o.mayCommand(order); err != nil {
-		return err
-	}
-	audience := o.address(c, d.tags, order != "")
 
 	// Nothing is refused from here on.
-	// A person's reply is about one message, and says nothing of the others there.
-	narrow := o.me.Human() && cited != nil
-	switch posted.CreatedChannel = o.channel(c.ID) == nil; {
-	case posted.CreatedChannel:
-		o.warnOfArchived(c.Name)
-		o.open(c, o.me.ID)
-	case narrow:
-		o.box().Answer(o.box().Among([]int64{cited.Seq}))
-	case o.caller.quiet && !o.me.Human() && !d.answersAll:
-		// A program speaks, and not the model that was shown the hand's words.
-		o.box().Answer(o.box().Among(m.Cited()))
-	default:
-		o.answerWords(c, m.Cited(), d.answersAll || o.me.Human() && !o.caller.quiet)
+	c, m := p.Channel, p.Message
+	posted.CreatedChannel = op.EnsureChannel(c)
+	if !posted.CreatedChannel {
+		op.answerWords(p, d.AnswersAll)
 	}
-	keepsMark := narrow || o.me.Human() && o.caller.quiet
-	o.say(c, m, audience.list, keepsMark || !o.me.Human() && !o.heeded())
-	if keepsMark {
-		channel.Enlist(o.board, o.me.ID, c.ID, m.Seq-1)
+	// A person's reply is about one message, and a program that posts for them has read nothing.
+	keepsReadMark := op.Caller.Human() && (p.Cited != nil || op.Caller.quiet)
+	m.Quiet = keepsReadMark || !op.Caller.Human() && !op.marksAsShown()
+	op.Send(m, p.To...)
+	if keepsReadMark {
+		op.AutoFollow(m.Author, c.ID, m.Seq-1)
 	} else {
-		channel.Spoke(o.board, o.me.ID, c.ID, m.Seq, m.N)
+		op.RecordOwnPost(m)
 	}
-	o.markMoved(c.ID)
-	if !o.me.Human() && o.heeded() {
-		o.hand.Moved()
+	op.ReadStateChanged(c.ID)
+	op.applyPause(pauseCommand(c, m.Body))
+	for _, f := range op.Core.Features {
+		if f.OnPost != nil {
+			f.OnPost(op, p)
+		}
 	}
-	o.settleFlags(m, cited, audience, d.done)
-	o.obey(order)
-	o.watchForLoop(c, audience)
 	if d.key != "" {
-		message.Sent{Digest: d.digest(), Seq: m.Seq, CreatedChannel: posted.CreatedChannel}.Record(o.tx, o.me.ID, d.key, o.now)
+		op.SaveRequest(m.Author, d.key, store.Request{Digest: d.digest(), Seq: m.Seq, CreatedChannel: posted.CreatedChannel})
 	}
-	o.describe(posted, c, m, audience.ids())
+	op.shapePosted(posted, p)
 	return nil
 }
 
 // mayPost checks the scope that a destination needs: dm for a thread, and post for a channel.
-func (o *op) mayPost(ref string) error {
+func (op *Op) mayPost(ref string) error {
 	direct := strings.HasPrefix(ref, "@")
 	if id := handle.FoldChannel(ref); handle.IsID(id) {
-		c := o.channel(id)
-		direct = c != nil && c.Has(o.me.ID)
+		c := op.Channel(id)
+		direct = c != nil && c.Has(op.Caller.ActorID)
 	}
 	if direct {
-		return o.caller.need(auth.DM)
+		return op.Caller.need(store.ScopeDM)
 	}
-	return o.caller.need(auth.Post)
+	return Posters(op.Caller)
 }
 
-// destination returns where a post goes, which may be a channel or a thread that is not stored yet.
-func (o *op) destination(d *draft) (*channel.Channel, error) {
-	if !strings.HasPrefix(d.to, "@") && !handle.IsID(handle.FoldChannel(d.to)) {
-		name, err := handle.Channel(d.to)
+// preparePost finds a draft's channel, the message that it cites, and whom it addresses. It writes nothing.
+func (op *Op) preparePost(d *Draft) (*Post, error) {
+	c, err := op.FindDestination(d.to, d.request.Create)
+	if err != nil {
+		return nil, err
+	}
+	m := new(d.Message)
+	m.Channel, m.Author, m.Hand = c.ID, op.Caller.ActorID, op.Caller.HandID
+	if !op.Caller.Human() {
+		m.HandName = op.HandName
+	}
+	p := &Post{Request: d.request, Channel: c, Message: m}
+	if ref := string(d.request.ReplyTo); ref != "" {
+		p.Cited, err = op.FindMessage(ref)
+		if err != nil || p.Cited.Channel != c.ID {
+			return nil, fault.New(fault.Invalid, "replyTo must be the seq or the id of a message in the same channel.")
+		}
+		m.Answers, m.ReplyTo = p.Cited.Seq, cmp.Or(p.Cited.ReplyTo, p.Cited.Seq)
+	}
+	command := pauseCommand(c, m.Body)
+	if command == resume && op.pausedByPerson() {
+		return nil, fault.New(fault.Forbidden,
+			"@%s paused the board, and only a person can resume it. Wait, or ask them.", op.Paused().By)
+	}
+	p.To = op.address(c, d.tags, command != "")
+	return p, nil
+}
+
+// FindDestination returns where a post goes, which may be a channel or a thread that is not stored yet.
+// Unless create is set, it refuses a new name that is near one in use.
+func (op *Op) FindDestination(ref string, create bool) (*store.Channel, error) {
+	if !strings.HasPrefix(ref, "@") && !handle.IsID(handle.FoldChannel(ref)) {
+		name, err := handle.Channel(ref)
 		if err != nil {
 			return nil, err
 		}
-		if c := channel.Named(o.board, name); c != nil {
+		if c := op.ChannelNamed(name); c != nil {
 			return c, nil
 		}
-		if near := o.nearPlaces(name); len(near) > 0 && !d.create {
-			return nil, fault.New(fault.NearName, "There is no #%s, but there is %s. Post there, or say create to make a new channel.",
-				name, listPlaces(near, "and")).Near(near)
+		if near := op.nearChannels(name); len(near) > 0 && !create {
+			return nil, fault.New(fault.NearName, "There is no #%s, but there is %s. "+
+				"Post there, or say create to make a new channel.", name, JoinChannels(near, "and")).Near(near)
 		}
-		return channel.New(name, o.now), nil
+		return store.NewChannel(name, op.Now), nil
 	}
-	c, err := o.findChannel(d.to)
+	c, err := op.FindChannel(ref)
 	switch {
 	case err != nil:
 		return nil, err
-	case o.viewer.Watches(c):
-		return nil, fault.New(fault.NotFound, "You can read that thread, but only its two agents write in it. Write to either of them directly.")
+	case op.Viewer.Watches(c):
+		return nil, fault.New(fault.NotFound,
+			"You can read that thread, but only its two agents write in it. Write to either of them directly.")
 	case c.Archived():
-		return nil, errArchived(c)
-	case c.Direct() && !o.actor(c.Other(o.me.ID)).Active():
-		return nil, errRetired(o.actor(c.Other(o.me.ID)))
+		return nil, ErrArchived(c)
+	case c.Direct() && !op.Actor(c.Other(op.Caller.ActorID)).Active():
+		return nil, ErrRetired(op.Actor(c.Other(op.Caller.ActorID)))
 	}
 	return c, nil
 }
 
-// cite points a message at the one that it answers and at the first of their chain, and returns the former.
-func (o *op) cite(m *message.Message, c *channel.Channel, ref string) (*message.Message, error) {
-	if ref == "" {
-		return nil, nil
+// answerWords settles the words that a post answers: those that it cites, and those
+// that its hand has been shown in that channel, or else all that are there.
+func (op *Op) answerWords(p *Post, all bool) {
+	inbox, c := op.OpenInbox(), op.Caller
+	cited := p.Message.Cited()
+	var others, siblings []*store.Word
+	switch {
+	case c.Human() && p.Cited != nil:
+		cited = cited[:1] // A person's reply says nothing of the other messages there.
+	case all || c.Human() && !c.quiet:
+		all, others = true, inbox.ListUnanswered(p.Channel.ID)
+	case c.Human() || !c.quiet: // Otherwise a program speaks, and not the model that was shown the words.
+		others = inbox.ListAnswerable(p.Channel.ID)
 	}
-	cited, err := o.findMessage(ref)
-	if err != nil || cited.Channel != c.ID {
-		return nil, fault.New(fault.Invalid, "replyTo must be the seq or the id of a message in the same channel.")
+	words := inbox.Among(cited)
+	for _, w := range others {
+		switch {
+		case slices.Contains(cited, w.Seq):
+		case !all && op.forSibling(w):
+			siblings = append(siblings, w)
+		default:
+			words = append(words, w)
+		}
 	}
-	m.Answers, m.ReplyTo = cited.Seq, cmp.Or(cited.ReplyTo, cited.Seq)
-	return cited, nil
+	inbox.Answer(words)
+	inbox.LeaveToSibling(siblings)
 }
 
-func (o *op) repeat(d *draft, sent *message.Sent, posted *wire.Posted) error {
-	m := message.Get(o.board, sent.Seq)
-	c := o.channel(m.Channel)
+func (op *Op) repeatPost(d *Draft, earlier *store.Request, posted *wire.Posted) error {
+	m := op.Message(earlier.Seq)
+	p := &Post{Channel: op.Channel(m.Channel), Message: m}
 	// The name may have passed to another channel since.
-	same := !c.Direct() && c.Name == handle.FoldChannel(d.to)
-	if named, err := o.findChannel(d.to); err == nil && named.ID == c.ID {
+	same := !p.Channel.Direct() && p.Channel.Name == handle.FoldChannel(d.to)
+	if named, err := op.FindChannel(d.to); err == nil && named.ID == m.Channel {
 		same = true
 	}
-	if !same || sent.Digest != d.digest() {
-		return fault.New(fault.Conflict, "That Idempotency-Key was used for another message. Use a new key for each new message.")
+	if !same || earlier.Digest != d.digest() {
+		return fault.New(fault.Conflict,
+			"That Idempotency-Key was used for another message. Use a new key for each new message.")
 	}
-	var addressed []string
-	for _, w := range inbox.Of(o.board, m.Seq) {
-		addressed = append(addressed, w.Actor)
+	for _, w := range op.ListWords(m.Seq) {
+		p.To = append(p.To, &Addressee{ID: w.Actor})
 	}
-	posted.CreatedChannel = sent.CreatedChannel
-	o.describe(posted, c, m, addressed)
+	posted.CreatedChannel = earlier.CreatedChannel
+	op.shapePosted(posted, p)
 	return nil
 }
 
-func (o *op) describe(posted *wire.Posted, c *channel.Channel, m *message.Message, addressed []string) {
-	posted.Message, posted.Watching, posted.Addressed = o.shapeMessage(m), o.watching(c), []wire.Addressee{}
-	for _, id := range addressed {
-		posted.Addressed = append(posted.Addressed, wire.Addressee{Handle: o.actor(id).Handle, Live: o.crowd().Live(id)})
+func (op *Op) shapePosted(posted *wire.Posted, p *Post) {
+	posted.Message = op.ShapeMessage(p.Message)
+	posted.Watching = op.watching(p.Channel)
+	posted.Addressed = make([]wire.Addressee, len(p.To))
+	for i, to := range p.To {
+		posted.Addressed[i] = wire.Addressee{Handle: op.Actor(to.ID).Handle, Live: op.Online().Live(to.ID)}
 	}
 	slices.SortFunc(posted.Addressed, func(a, b wire.Addressee) int { return strings.Compare(a.Handle, b.Handle) })
+}
+
+// watching returns the handles of the others who are live on a channel.
+func (tx *Tx) watching(c *store.Channel) []string {
+	var states map[string]store.FollowState
+	hears := func(id string) bool {
+		if c.Kind != store.Regular {
+			return !c.Direct() || c.Has(id)
+		}
+		if states == nil {
+			states = tx.FollowStates(c.ID)
+		}
+		return states[id].Hears(tx.Actor(id).Human())
+	}
+	handles := []string{}
+	for _, l := range tx.Online().All() {
+		if l.Actor == tx.Viewer.Actor || l.Background {
+			continue
+		}
+		if slices.Contains(l.Channels, c.ID) || len(l.Channels) == 0 && hears(l.Actor) {
+			if a := tx.Actor(l.Actor); a.Active() {
+				handles = append(handles, a.Handle)
+			}
+		}
+	}
+	slices.Sort(handles)
+	return slices.Compact(handles)
 }

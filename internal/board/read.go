@@ -6,14 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"aboard/internal/board/channel"
-	"aboard/internal/board/inbox"
-	"aboard/internal/board/message"
 	"aboard/internal/fault"
+	"aboard/internal/input"
+	"aboard/internal/pubsub"
+	"aboard/internal/store"
 	"aboard/internal/wire"
 )
-
-const usualPage = 50
 
 // Position says which page of a channel to read. With no seq it is the newest.
 type Position struct {
@@ -22,94 +20,155 @@ type Position struct {
 }
 
 func (p Position) check() (limit int, newest bool, err error) {
-	given := 0
-	for _, seq := range []*int64{p.Before, p.After, p.Around} {
-		if seq == nil {
-			continue
-		}
-		if given++; given > 1 || *seq < 0 {
-			return 0, false, fault.New(fault.Invalid, "Give at most one of before, after and around, as a message's seq.")
-		}
+	given := slices.DeleteFunc([]*int64{p.Before, p.After, p.Around}, func(seq *int64) bool { return seq == nil })
+	if len(given) > 1 || len(given) == 1 && *given[0] < 0 {
+		return 0, false, fault.New(fault.Invalid, "Give at most one of before, after and around, as a message's seq.")
 	}
-	limit, err = pageSize(p.Limit, usualPage)
-	return limit, given == 0, err
+	limit, err = input.PageSize(p.Limit, input.DefaultPage)
+	return limit, len(given) == 0, err
 }
 
-// Read gives a page of a channel. Reading the newest page handles the words
+// ReadChannel gives a page of a channel. Reading the newest page handles the words
 // on it and those shown before, and moves the actor's read mark.
-func (core *Core) Read(ctx context.Context, c Caller, ref string, at Position) (*wire.Page, error) {
-	return look(ctx, core, c, readers, func(o *op, page *wire.Page) error {
+func (core *Core) ReadChannel(ctx context.Context, c Caller, ref string, at Position) (*wire.Page, error) {
+	return Read(ctx, core, c, Readers, func(op *Op, page *wire.Page) error {
 		limit, newest, err := at.check()
 		if err != nil {
 			return err
 		}
-		ch, err := o.readChannel(ref)
+		channel, err := op.FindReadable(ref)
 		if err != nil {
 			return err
 		}
 		if at.After != nil {
-			o.warnIfPastEnd(*at.After)
+			op.warnIfPastEnd(*at.After)
 		}
-		var messages []*message.Message
-		messages, page.More = o.page(ch.ID, at, limit)
-		o.carry(messages)
-		if newest && o.heeded() && len(messages) > 0 && !o.viewer.Watches(ch) {
-			o.box().Handle(o.box().ShownIn(ch.ID))
-			o.markRead(messages[len(messages)-1])
+		messages, more := op.page(channel.ID, at, limit)
+		page.Messages, page.More = op.ShapeMessages(messages), more
+		op.Carry(messages...)
+		if !newest || !op.marksAsShown() || len(messages) == 0 || op.Viewer.Watches(channel) {
+			return nil
 		}
-		page.Messages = o.shapeMessages(messages)
+		last := messages[len(messages)-1]
+		op.Deliver(!op.HasRead(c.ActorID, last) || op.Inbox().ListShown(channel.ID, last.Seq) != nil, func(op *Op) error {
+			op.OpenInbox().Handle(op.Inbox().ListShown(channel.ID, last.Seq))
+			op.markRead(last)
+			return nil
+		})
 		return nil
 	})
 }
 
-func (s *scene) page(id string, at Position, limit int) (messages []*message.Message, more bool) {
-	before := int64(math.MaxInt64)
+func (tx *Tx) page(channel string, at Position, limit int) (messages []*store.Message, more bool) {
 	switch {
 	case at.After != nil:
-		messages = message.After(s.tx, id, *at.After, limit+1)
+		messages = tx.ListMessagesAfter(channel, *at.After, limit+1)
 		return messages[:min(len(messages), limit)], len(messages) > limit
-	case at.Before != nil:
-		before = *at.Before
 	case at.Around != nil:
 		// The message is in the middle, unless the channel begins or ends too near it.
-		older := message.Before(s.tx, id, *at.Around, limit+1)
-		newer := message.After(s.tx, id, *at.Around-1, limit-min(len(older), limit/2))
-		messages = slices.Concat(older, newer)
-		return messages[max(0, len(messages)-limit):], len(messages) > limit
+		older := tx.ListMessagesBefore(channel, *at.Around, limit+1)
+		messages = append(older, tx.ListMessagesAfter(channel, *at.Around-1, limit-min(len(older), limit/2))...)
+	case at.Before != nil:
+		messages = tx.ListMessagesBefore(channel, *at.Before, limit+1)
+	default:
+		messages = tx.ListMessagesBefore(channel, math.MaxInt64, limit+1)
 	}
-	messages = message.Before(s.tx, id, before, limit+1)
 	return messages[max(0, len(messages)-limit):], len(messages) > limit
 }
 
-func (o *op) markRead(m *message.Message) {
-	if channel.MarkRead(o.tx, o.me.ID, m.Channel, m.Seq, m.N) {
-		o.markMoved(m.Channel)
+// warnIfPastEnd checks a seq that the caller resumes from. One that the board
+// has not given out is from another history of it, and would skip real messages.
+func (op *Op) warnIfPastEnd(after int64) bool {
+	if after > op.Seq() {
+		op.Warn(wire.WarnPastEnd, "after is %d, but this board has only reached %d. "+
+			"It may have lost its latest writes, so forget that position.", after, op.StartSeq)
 	}
-}
-
-// markMoved tells the actor's own streams, if it has any, that its standing in a channel has changed.
-func (o *op) markMoved(id string) {
-	if o.crowd().Live(o.me.ID) {
-		o.signal(markMoved, o.me.ID, id)
-	}
+	return after > op.Seq()
 }
 
 // Message gives one message, and how far it got with each actor that it addressed.
 func (core *Core) Message(ctx context.Context, c Caller, ref string) (*wire.Receipts, error) {
-	return look(ctx, core, c, readers, func(o *op, answer *wire.Receipts) error {
-		m, err := o.findMessage(ref)
+	return Read(ctx, core, c, Readers, func(op *Op, answer *wire.Receipts) error {
+		m, err := op.FindMessage(ref)
 		if err != nil {
 			return err
 		}
-		if err := o.maySee(o.channel(m.Channel)); err != nil {
+		if err := op.mayRead(op.Channel(m.Channel)); err != nil {
 			return err
 		}
-		o.carry([]*message.Message{m})
-		answer.Message, answer.Receipts = o.shapeMessage(m), []wire.Receipt{}
-		for _, w := range inbox.Of(o.board, m.Seq) {
-			answer.Receipts = append(answer.Receipts, wire.Receipt{Handle: o.actor(w.Actor).Handle, State: w.State()})
+		answer.Message = op.ShapeMessage(m)
+		op.Carry(m)
+		listReceipts := func(op *Op) error {
+			answer.Receipts = []wire.Receipt{}
+			for _, w := range op.ListWords(m.Seq) {
+				answer.Receipts = append(answer.Receipts, wire.Receipt{Handle: op.Actor(w.Actor).Handle, State: w.Receipt()})
+			}
+			slices.SortFunc(answer.Receipts, func(a, b wire.Receipt) int { return strings.Compare(a.Handle, b.Handle) })
+			return nil
 		}
-		slices.SortFunc(answer.Receipts, func(a, b wire.Receipt) int { return strings.Compare(a.Handle, b.Handle) })
+		op.Deliver(false, listReceipts) // Showing the message changes the caller's own receipt.
+		return listReceipts(op)
+	})
+}
+
+func (op *Op) markRead(m *store.Message) {
+	if op.MarkRead(op.Caller.ActorID, m) {
+		op.ReadStateChanged(m.Channel)
+	}
+}
+
+// ReadStateChanged tells the actor's own streams, if it has any, that its counts or following in a channel changed.
+func (op *Op) ReadStateChanged(channel string) {
+	if op.Online().Live(op.Caller.ActorID) {
+		op.Publish(pubsub.ReadMarkMoved, op.Caller.ActorID, channel)
+	}
+}
+
+// Seen records that a person has had these messages on screen.
+func (core *Core) Seen(ctx context.Context, c Caller, seen wire.Seen) (*wire.Done, error) {
+	return Write(ctx, core, c, People, func(op *Op, _ *wire.Done) error {
+		if len(seen.Seqs) == 0 || len(seen.Seqs) > input.MaxPage {
+			return fault.New(fault.Invalid, "seqs must list 1 to %d messages.", input.MaxPage)
+		}
+		if seen.UpTo != 0 && !slices.Contains(seen.Seqs, seen.UpTo) {
+			return fault.New(fault.Invalid, "upTo must be one of seqs.")
+		}
+		// A message that is not there, or not theirs to read, is skipped: a restore can remove one that a page shows.
+		messages := slices.DeleteFunc(op.ListMessages(seen.Seqs), func(m *store.Message) bool {
+			return !op.Sees(m.Channel) || op.Viewer.Watches(op.Channel(m.Channel))
+		})
+		if i := slices.IndexFunc(messages, func(m *store.Message) bool { return m.Seq == seen.UpTo }); i >= 0 {
+			op.markRead(messages[i])
+		}
+		words := op.OpenInbox().Among(store.MessageSeqs(messages))
+		for _, w := range words {
+			if w.Waits() {
+				op.ReadStateChanged(w.Channel) // Its count changes, even if its read mark does not.
+			}
+		}
+		op.OpenInbox().Handle(words)
+		op.markSeen(messages)
 		return nil
 	})
+}
+
+// markSeen moves the caller's read marks over these messages, up to the first unread one that is not among them.
+func (op *Op) markSeen(messages []*store.Message) {
+	seen, me := store.MessageSeqs(messages), op.Caller.ActorID
+	var channels []string
+	for _, m := range messages {
+		channels = append(channels, m.Channel)
+	}
+	for id, read := range op.ReadStates(me, channels) {
+		var last *store.Message
+		for _, m := range op.ListMessagesAfter(id, read.ReadSeq, len(messages)+defaultInbox) {
+			if !slices.Contains(seen, m.Seq) && !m.Deleted() && (m.Author != me || m.Via != "") {
+				break
+			}
+			last = m
+		}
+		if last != nil {
+			op.markRead(last)
+		}
+	}
 }

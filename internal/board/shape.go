@@ -5,15 +5,13 @@ import (
 	"encoding/json"
 	"slices"
 
-	"aboard/internal/board/actor"
-	"aboard/internal/board/channel"
-	"aboard/internal/board/hand"
-	"aboard/internal/board/inbox"
-	"aboard/internal/board/message"
 	"aboard/internal/db"
 	"aboard/internal/markup"
+	"aboard/internal/store"
 	"aboard/internal/wire"
 )
+
+// The Shape methods turn stored rows into what the doors send.
 
 const (
 	previewLength = 120
@@ -21,175 +19,201 @@ const (
 	answerLength = 240
 )
 
-// place is a channel with its members' handles, which is all it takes to name it to anyone.
-type place struct {
-	*channel.Channel
+// NamedChannel is a channel with its members' handles, which is all it takes to name it to anyone.
+type NamedChannel struct {
+	*store.Channel
 	one, two string
 	ended    bool
 }
 
-func (s *scene) place(c *channel.Channel) place {
+// Named adds the handles to a channel.
+func (tx *Tx) Named(c *store.Channel) NamedChannel {
 	if !c.Direct() {
-		return place{Channel: c}
+		return NamedChannel{Channel: c}
 	}
-	one, two := s.actor(c.One), s.actor(c.Two)
-	return place{c, one.Handle, two.Handle, !one.Active() || !two.Active()}
+	one, two := tx.Actor(c.One), tx.Actor(c.Two)
+	return NamedChannel{c, one.Handle, two.Handle, !one.Active() || !two.Active()}
 }
 
-// nameFor gives a thread as @other to a member and as @one+@two to anyone else.
-func (p place) nameFor(actor string) string {
+// NameFor gives a thread as @other to a member and as @one+@two to anyone else.
+func (c NamedChannel) NameFor(actor string) string {
 	switch {
-	case !p.Direct():
-		return p.Name
-	case actor == p.One:
-		return "@" + p.two
-	case actor == p.Two:
-		return "@" + p.one
+	case !c.Direct():
+		return c.Name
+	case actor == c.One:
+		return "@" + c.two
+	case actor == c.Two:
+		return "@" + c.one
 	}
-	return "@" + min(p.one, p.two) + "+@" + max(p.one, p.two)
+	return "@" + min(c.one, c.two) + "+@" + max(c.one, c.two)
 }
 
-func (p place) shape(v channel.Viewer, standing channel.Standing) wire.Channel {
+// Shape gives the channel as one viewer sees it.
+func (c NamedChannel) Shape(v store.Viewer, read store.ReadState) wire.Channel {
 	shape := wire.Channel{
-		ID: p.ID, Name: p.nameFor(v.Actor), Kind: p.Kind, Topic: p.Topic, LastSeq: standing.LastSeq, ArchivedAt: db.TimeOrNil(p.ArchivedAt),
+		ID: c.ID, Name: c.NameFor(v.Actor), Kind: c.Kind, Topic: c.Topic, LastSeq: read.LastSeq,
+		ArchivedAt: db.TimeOrNil(c.ArchivedAt), Ended: c.ended, Crew: c.Crew, Common: c.Common(),
 	}
-	if p.Direct() {
-		shape.Members, shape.Ended = []string{min(p.one, p.two), max(p.one, p.two)}, p.ended
+	if c.Direct() {
+		shape.Members = []string{min(c.one, c.two), max(c.one, c.two)}
 	}
-	if !v.Watches(p.Channel) {
-		shape.Following = p.Kind != channel.Regular || channel.Hears(standing.State, v.Human)
-		shape.Muted, shape.Unread, shape.ReadSeq = standing.State == channel.Muted, standing.Unread, standing.ReadSeq
+	if !v.Watches(c.Channel) {
+		shape.Following = c.Kind != store.Regular || read.Follow.Hears(v.Human)
+		shape.Muted = read.Follow == store.Muted
+		shape.Unread, shape.ReadSeq = read.Unread, read.ReadSeq
 	}
 	return shape
 }
 
-func (s *scene) channelName(id string) string { return s.place(s.channel(id)).nameFor(s.viewer.Actor) }
+// ChannelName gives the viewer's name for the channel with this id.
+func (tx *Tx) ChannelName(id string) string { return tx.Named(tx.Channel(id)).NameFor(tx.Viewer.Actor) }
 
-func (s *scene) shapeChannel(c *channel.Channel) wire.Channel {
-	return s.place(c).shape(s.viewer, channel.Standings(s.tx, s.viewer.Actor, []string{c.ID})[c.ID])
+// ShapeChannel gives a channel as the viewer sees it.
+func (tx *Tx) ShapeChannel(c *store.Channel) wire.Channel {
+	return tx.Named(c).Shape(tx.Viewer, tx.ReadState(tx.Viewer.Actor, c.ID))
 }
 
-// byPerson reports whether a person wrote a message. What a webhook brings is nobody's word.
-func (s *scene) byPerson(m *message.Message) bool {
-	return s.actor(m.Author).Human() && m.Via != message.ViaWebhook
+// byPerson reports whether a person wrote a message. What a webhook posts in a person's name does not count.
+func (tx *Tx) byPerson(m *store.Message) bool {
+	return tx.Actor(m.Author).Human() && m.Via != store.ViaWebhook
 }
 
-func metadata(m *message.Message) json.RawMessage {
+func metadata(m *store.Message) json.RawMessage {
 	if m.Metadata == "" {
 		return nil
 	}
 	return json.RawMessage(m.Metadata)
 }
 
-func (s *scene) shapeMessage(m *message.Message) wire.Message {
-	return s.shapeMessages([]*message.Message{m})[0]
+// ShapeMessage gives a message as the viewer sees it.
+func (tx *Tx) ShapeMessage(m *store.Message) wire.Message {
+	return tx.ShapeMessages([]*store.Message{m})[0]
 }
 
-func (s *scene) shapeMessages(messages []*message.Message) []wire.Message {
-	var cited []int64
+// ShapeMessages gives messages as the viewer sees them.
+func (tx *Tx) ShapeMessages(messages []*store.Message) []wire.Message {
+	var cited, addressed []int64
 	for _, m := range messages {
-		for _, seq := range []int64{m.ReplyTo, m.AnswerIfAsked()} {
-			if seq != 0 {
-				cited = append(cited, seq)
-			}
-		}
+		cited = append(cited, m.ReplyTo, m.AnswerIfAsked())
 	}
-	others := map[int64]*message.Message{}
-	for _, m := range message.Among(s.board, cited) {
+	others := map[int64]*store.Message{}
+	for _, m := range tx.ListMessages(slices.DeleteFunc(cited, func(seq int64) bool { return seq == 0 })) {
 		others[m.Seq] = m
+	}
+	if tx.Viewer.Human {
+		addressed = tx.AddressedAmong(tx.Viewer.Actor, store.MessageSeqs(messages))
 	}
 	shapes := make([]wire.Message, len(messages))
 	for i, m := range messages {
+		c := tx.Named(tx.Channel(m.Channel))
 		shapes[i] = wire.Message{
-			ID: m.ID, Seq: m.Seq, Channel: s.channelName(m.Channel), ChannelID: m.Channel,
-			From: s.actor(m.Author).Handle, FromID: m.Author, Human: s.byPerson(m), Hand: m.HandName,
+			ID: m.ID, Seq: m.Seq, Channel: c.NameFor(tx.Viewer.Actor), ChannelID: m.Channel,
+			From: tx.Actor(m.Author).Handle, FromID: m.Author, Human: tx.byPerson(m), Hand: m.HandName,
 			Via: m.Via, Source: m.Source, Tags: m.Tags, Metadata: metadata(m),
-			ReplyTo: s.citation(m, others[m.ReplyTo], previewLength), Answers: m.Answers,
-			Flagged: message.FlagOpen(s.board, m), Answer: s.citation(m, others[m.AnswerIfAsked()], answerLength),
+			ReplyTo: tx.citation(m, others[m.ReplyTo], previewLength), Answers: m.Answers,
+			Flagged: tx.FlagOpen(m), Answer: tx.citation(m, others[m.AnswerIfAsked()], answerLength),
 			CreatedAt: db.Time(m.CreatedAt), DeletedAt: db.TimeOrNil(m.DeletedAt),
+			Addressed: slices.Contains(addressed, m.Seq), Crew: c.Crew,
 		}
 		if !m.Deleted() {
 			shapes[i].Body = &m.Body
+			shapes[i].Raised, shapes[i].MayDelete = m.Flagged, tx.Viewer.Human && tx.mayDelete(m)
 		}
 	}
 	return shapes
 }
 
 // citation names another message, if there is one, beside m.
-func (s *scene) citation(m, other *message.Message, length int) *wire.Citation {
+func (tx *Tx) citation(m, other *store.Message, length int) *wire.Citation {
 	if other == nil {
 		return nil
 	}
-	citation := &wire.Citation{ID: other.ID, Seq: other.Seq, From: s.actor(other.Author).Handle}
-	// What the node prepares goes to everyone who can see m.
-	if !other.Deleted() && s.viewer.Sees(s.channel(other.Channel)) && (other.Channel == m.Channel || !s.viewer.All) {
+	citation := &wire.Citation{ID: other.ID, Seq: other.Seq, From: tx.Actor(other.Author).Handle}
+	// What the node prepares for streams goes to everyone who can see m.
+	if !other.Deleted() && tx.Sees(other.Channel) && (other.Channel == m.Channel || !tx.Viewer.All) {
 		citation.Preview = new(markup.Preview(other.Body, length))
 	}
 	return citation
 }
 
-func (s *scene) shapePreview(m *message.Message) wire.Preview {
+// ShapePreview gives the start of a message.
+func (tx *Tx) ShapePreview(m *store.Message) wire.Preview {
 	return wire.Preview{
-		Seq: m.Seq, Channel: s.channelName(m.Channel), From: s.actor(m.Author).Handle,
-		Human: s.byPerson(m), Via: m.Via, Preview: markup.Preview(m.Body, previewLength),
+		Seq: m.Seq, Channel: tx.ChannelName(m.Channel), From: tx.Actor(m.Author).Handle,
+		Human: tx.byPerson(m), Via: m.Via, Preview: markup.Preview(m.Body, previewLength),
 	}
 }
 
-func (o *op) shapeWord(w *inbox.Word, m *message.Message) wire.Word {
+func (op *Op) shapeWord(w *store.Word, m *store.Message) wire.Word {
 	shape := wire.Word{
-		Seq: m.Seq, Channel: o.channelName(m.Channel), From: o.actor(m.Author).Handle, Human: o.byPerson(m), Hand: m.HandName,
-		Via: m.Via, Source: m.Source, Body: m.Body, At: db.Time(m.CreatedAt), Metadata: metadata(m), ReplyTo: m.ReplyTo,
-		Answers: m.Answers, Flagged: message.FlagOpen(o.board, m), Answered: w.AnsweredBy,
+		Seq: m.Seq, Channel: op.ChannelName(m.Channel), From: op.Actor(m.Author).Handle, Human: op.byPerson(m),
+		Hand: m.HandName, Via: m.Via, Source: m.Source, Body: m.Body, At: db.Time(m.CreatedAt), Metadata: metadata(m),
+		ReplyTo: m.ReplyTo, Answers: m.Answers, Flagged: op.FlagOpen(m), Answered: w.AnsweredBy,
 	}
-	if w.AimedAt(o.hand.Name) {
+	if w.AimedAt(op.HandName) {
 		shape.For = "you"
 	} else if aim := w.Aim(); len(aim) > 0 {
 		shape.For = aim[0]
-		shape.Aside = w.HandledByAim() || o.recent(m) && o.forSibling(w)
+		shape.Aside = w.HandledByAim() || op.isReserved(m) && op.forSibling(w)
 	}
-	shape.Aside = shape.Aside || w.AnsweredBy != "" && w.AnsweredBy != o.hand.Name
+	shape.Aside = shape.Aside || w.AnsweredBy != "" && w.AnsweredBy != op.HandName
 	return shape
 }
 
-// messagesOf returns the message of each word. The words are in order of seq.
-func (s *scene) messagesOf(words []*inbox.Word) []*message.Message {
+// MessagesOf returns the message of each word. The words must be in order of seq.
+func (tx *Tx) MessagesOf(words []*store.Word) []*store.Message {
 	seqs := make([]int64, len(words))
 	for i, w := range words {
 		seqs[i] = w.Seq
 	}
-	return message.Among(s.board, seqs)
+	return tx.ListMessages(seqs)
 }
 
-func (s *scene) shapeActor(a *actor.Actor) wire.Actor {
-	return s.shapeActors([]*actor.Actor{a}, hand.Of(s.tx, a.ID))[0]
+// ShapeActor gives an actor with its current hands.
+func (tx *Tx) ShapeActor(a *store.Actor) wire.Actor {
+	return tx.ShapeActors([]*store.Actor{a}, tx.ListHands(a.ID))[0]
 }
 
-// shapeActors gives actors with those of these hands that are theirs and current.
-func (s *scene) shapeActors(actors []*actor.Actor, hands []*hand.Hand) []wire.Actor {
+// ShapeActors gives actors with those of these hands that are theirs and current.
+func (tx *Tx) ShapeActors(actors []*store.Actor, hands []*store.Hand) []wire.Actor {
+	if own := tx.unsavedHand; own != nil {
+		hands = append(slices.DeleteFunc(hands, func(h *store.Hand) bool { return h.ID == own.ID }), own)
+	}
 	current := map[string][]wire.Hand{}
-	for _, h := range s.withOwn(hands) {
-		if s.current(h) {
-			current[h.Actor] = append(current[h.Actor], wire.Hand{Name: h.Name, Live: s.crowd().HandLive(h.Actor, h.ID), Status: h.Line(s.now)})
+	for _, h := range hands {
+		if tx.isCurrent(h) {
+			shape := wire.Hand{Name: h.Name, Live: tx.Online().HandLive(h), Status: tx.shapeStatus(h)}
+			current[h.Actor] = append(current[h.Actor], shape)
 		}
 	}
 	ids := make([]string, len(actors))
 	for i, a := range actors {
 		ids[i] = a.ID
 	}
-	seen := s.core.seen.Of(s.tx, ids, s.now)
+	seen := tx.LastSeen(ids...)
 	shapes := make([]wire.Actor, len(actors))
 	for i, a := range actors {
-		shapes[i] = wire.Actor{
+		shape := wire.Actor{
 			ID: a.ID, Handle: a.Handle, Kind: "agent", Role: a.Role, Project: a.Project, Lead: a.Lead, Invited: a.Pending,
 			RetiredAt: db.TimeOrNil(a.RetiredAt), LastSeenAt: db.TimeOrNil(seen[a.ID]), Hands: []wire.Hand{},
 		}
 		if a.Human() {
-			shapes[i].Kind = "person"
+			shape.Kind = "person"
 		}
 		if a.Active() {
-			shapes[i].Live, shapes[i].Hands = s.crowd().Live(a.ID), append(shapes[i].Hands, current[a.ID]...)
-			slices.SortFunc(shapes[i].Hands, func(x, y wire.Hand) int { return cmp.Compare(x.Name, y.Name) })
+			shape.Live = tx.Online().Live(a.ID)
+			shape.Hands = append(shape.Hands, current[a.ID]...)
+			slices.SortFunc(shape.Hands, func(x, y wire.Hand) int { return cmp.Compare(x.Name, y.Name) })
 		}
+		shapes[i] = shape
 	}
 	return shapes
+}
+
+// shapeStatus gives nil if the hand has no status now.
+func (tx *Tx) shapeStatus(h *store.Hand) *wire.Status {
+	if !h.Working(tx.Now) {
+		return nil
+	}
+	return &wire.Status{Text: h.Status, Holds: append([]string{}, h.Holds...), ExpiresAt: db.Time(h.ExpiresAt)}
 }

@@ -39,9 +39,9 @@ func demoCommand() *cobra.Command {
 				return err
 			}
 			scene.URL = running.URL()
-			scene.Key = running.Founding().Key
+			scene.Key = running.FirstBoard().Key
 			scene.Out = cmd.OutOrStdout()
-			fmt.Fprintf(scene.Out, demoGreeting, scene.Human, demo.SignInLink(running.Founding().Link))
+			fmt.Fprintf(scene.Out, demoGreeting, scene.Human, demo.SignInLink(running.FirstBoard().Link))
 			err = scene.Play(cmd.Context())
 			if err != nil && cmd.Context().Err() == nil {
 				return errors.Join(err, running.Close())

@@ -6,10 +6,14 @@ import (
 	"strings"
 	"testing"
 
+	"aboard/internal/account"
 	"aboard/internal/board"
 	"aboard/internal/db"
 	"aboard/internal/db/dbtest"
+	"aboard/internal/door"
 	"aboard/internal/search"
+	"aboard/internal/server"
+	"aboard/internal/stream"
 	"aboard/internal/webhook"
 	"aboard/internal/wire"
 )
@@ -104,15 +108,15 @@ func TestAQueryThatGrowsWithHistoryIsNoticed(t *testing.T) {
 
 func TestACallWithNoNewsCommitsNothing(t *testing.T) {
 	store, _ := recordedStore(t)
-	core, agent := everydayWork(t, store)
+	services, agent := everydayWork(t, store)
 	ctx := t.Context()
 	quiet := func() {
-		got(core.Inbox(ctx, agent, wire.InboxQuery{Ack: true}))
-		got(core.Whoami(ctx, agent, false))
-		got(core.Read(ctx, agent, "shop", board.Position{}))
-		got(core.Channels(ctx, agent, false))
-		got(core.Directory(ctx, agent))
-		got(core.Holds(ctx, agent, nil))
+		got(services.Core.Inbox(ctx, agent, wire.InboxQuery{Ack: true}))
+		got(services.Directory.Whoami(ctx, agent, false))
+		got(services.Core.ReadChannel(ctx, agent, "shop", board.Position{}))
+		got(services.Directory.Channels(ctx, agent, false))
+		got(services.Directory.Directory(ctx, agent))
+		got(services.Core.Holds(ctx, agent, nil))
 	}
 	quiet() // This takes what news is left.
 	before := store.Stats()
@@ -129,62 +133,63 @@ func recordedStore(t *testing.T) (*db.DB, func() (map[string][]string, error)) {
 }
 
 // everydayWork makes each call that agents and people make all day, and returns one of the agents.
-func everydayWork(t *testing.T, store *db.DB) (*board.Core, board.Caller) {
-	ctx, core := t.Context(), board.New(store, board.Options{URL: "http://localhost"})
-	_, code, _ := strings.Cut(got(core.Bootstrap(ctx, "", "ada")).Link, "#code=")
-	ada := got(core.Authenticate(ctx, board.Claim{Credential: got(core.Verify(ctx, "", code, "")).Session}))
+func everydayWork(t *testing.T, store *db.DB) (*door.Services, board.Caller) {
+	ctx := t.Context()
+	services := server.NewServices(store, server.Options{Board: board.Options{URL: "http://localhost"}})
+	_, code, _ := strings.Cut(got(services.Accounts.Bootstrap(ctx, "", "ada")).Link, "#code=")
+	ada := got(services.Accounts.Authenticate(ctx, account.Credentials{Credential: got(services.Accounts.Verify(ctx, "", code, "")).Session}))
 	enlist := func(handle string) board.Caller {
-		token := got(core.BoardAgent(ctx, ada, wire.NewAgent{Handle: handle}, "")).Token
-		return got(core.Authenticate(ctx, board.Claim{Credential: token, Hand: "first"}))
+		token := got(services.Accounts.BoardAgent(ctx, ada, wire.NewAgent{Handle: handle}, "")).Token
+		return got(services.Accounts.Authenticate(ctx, account.Credentials{Credential: token, Hand: "first"}))
 	}
 	claude, codex := enlist("claude-shop"), enlist("codex-shop")
 	everyone := []board.Caller{claude, codex, got(codex.WithHand("second")), ada}
 	for _, c := range everyone {
-		got(core.Whoami(ctx, c, true))
+		got(services.Directory.Whoami(ctx, c, true))
 	}
 	for range 12 { // More than one answer holds.
-		got(core.Post(ctx, claude, "shop", wire.Post{Body: "@codex-shop the cart is ready"}, ""))
-		got(core.Post(ctx, claude.Quiet(), "shop", wire.Post{Body: "tests pass"}, ""))
+		got(services.Core.Post(ctx, claude, "shop", wire.Post{Body: "@codex-shop the cart is ready"}, ""))
+		got(services.Core.Post(ctx, claude.Quiet(), "shop", wire.Post{Body: "tests pass"}, ""))
 	}
-	asked := got(core.Post(ctx, claude, "shop", wire.Post{Body: "@everyone which port?", Metadata: []byte(`{"blocked":true}`)}, "key")).Message
-	got(core.Flags(ctx, ada, wire.FlagQuery{}))
+	asked := got(services.Core.Post(ctx, claude, "shop", wire.Post{Body: "@everyone which port?", Metadata: []byte(`{"blocked":true}`)}, "key")).Message
+	got(services.Flags.List(ctx, ada, wire.FlagQuery{}))
 	for _, c := range everyone {
-		got(core.SetStatus(ctx, c, wire.SetStatus{Text: new("at work")}))
-		got(core.Remember(ctx, c, wire.Remember{Text: c.Handle + " knows the port"}))
-		got(core.Inbox(ctx, c, wire.InboxQuery{}))
-		got(core.Post(ctx, c, "shop", wire.Post{Body: "@claude-shop 8080", ReplyTo: wire.Ref(asked.ID)}, ""))
-		got(core.Inbox(ctx, c, wire.InboxQuery{Ack: true}))
-		got(core.Inbox(ctx, c, wire.InboxQuery{Handled: true}))
+		got(services.Core.SetStatus(ctx, c, wire.SetStatus{Text: new("at work")}))
+		got(services.Memory.Remember(ctx, c, wire.Remember{Text: c.Handle + " knows the port"}))
+		got(services.Core.Inbox(ctx, c, wire.InboxQuery{}))
+		got(services.Core.Post(ctx, c, "shop", wire.Post{Body: "@claude-shop 8080", ReplyTo: wire.Ref(asked.ID)}, ""))
+		got(services.Core.Inbox(ctx, c, wire.InboxQuery{Ack: true}))
+		got(services.Core.Inbox(ctx, c, wire.InboxQuery{Handled: true}))
 		for _, at := range []board.Position{{}, {Before: &asked.Seq}, {After: &asked.Seq}, {Around: &asked.Seq}} {
-			got(core.Read(ctx, c, "shop", at))
+			got(services.Core.ReadChannel(ctx, c, "shop", at))
 		}
-		got(core.Message(ctx, c, asked.ID))
-		got(core.Directory(ctx, c))
-		got(core.Follow(ctx, c, "general", true))
+		got(services.Core.Message(ctx, c, asked.ID))
+		got(services.Directory.Directory(ctx, c))
+		got(services.Directory.Follow(ctx, c, "general", true))
 	}
-	got(core.Post(ctx, ada, "shop", wire.Post{Body: "@codex-shop thanks"}, ""))
-	got(core.DM(ctx, claude, wire.DM{To: "codex-shop", Post: wire.Post{Body: "over to you"}}, ""))
-	token := got(core.BoardAgent(ctx, ada, wire.NewAgent{Handle: "retrier"}, "")).Token
+	got(services.Core.Post(ctx, ada, "shop", wire.Post{Body: "@codex-shop thanks"}, ""))
+	got(services.Core.DM(ctx, claude, wire.DM{To: "codex-shop", Post: wire.Post{Body: "over to you"}}, ""))
+	token := got(services.Accounts.BoardAgent(ctx, ada, wire.NewAgent{Handle: "retrier"}, "")).Token
 	for range 2 {
-		got(core.Inbox(ctx, got(core.Authenticate(ctx, board.Claim{Credential: token, Call: "lost"})), wire.InboxQuery{Ack: true}))
+		got(services.Core.Inbox(ctx, got(services.Accounts.Authenticate(ctx, account.Credentials{Credential: token, Call: "lost"})), wire.InboxQuery{Ack: true}))
 	}
-	got(core.SetStatus(ctx, claude, wire.SetStatus{Holds: []string{"path:cart/"}}))
-	got(core.Holds(ctx, codex, []string{"cart/total.go"}))
-	got(core.ClearStatus(ctx, claude))
+	got(services.Core.SetStatus(ctx, claude, wire.SetStatus{Holds: []string{"path:cart/"}}))
+	got(services.Core.Holds(ctx, codex, []string{"cart/total.go"}))
+	got(services.Core.ClearStatus(ctx, claude))
 	check(store.WriteBackground(ctx, ada.BoardID, func(tx *db.Tx) error {
 		search.Transcript(ada.BoardID).Advance(tx)
 		return nil
 	}))
-	got(core.Search(ctx, codex, wire.SearchQuery{Q: "is the cart ready?"}))
-	got(core.Recall(ctx, codex, wire.RecallQuery{Q: "port"}))
-	got(core.Delete(ctx, claude, asked.ID))
-	stream := got(core.Stream(ctx, codex, board.StreamQuery{After: new(int64(0))}))
-	defer stream.Close()
-	got(stream.Next(ctx))
+	got(services.Search.Search(ctx, codex, wire.SearchQuery{Q: "is the cart ready?"}))
+	got(services.Memory.Recall(ctx, codex, wire.RecallQuery{Q: "port"}))
+	got(services.Core.Delete(ctx, claude, asked.ID))
+	opened := got(services.Streams.Open(ctx, codex, stream.Query{After: new(int64(0))}))
+	defer opened.Close()
+	got(opened.Next(ctx))
 	for _, c := range everyone {
-		got(core.Channels(ctx, c, false))
+		got(services.Directory.Channels(ctx, c, false))
 	}
-	return core, codex
+	return services, codex
 }
 
 func got[T any](value T, err error) T {

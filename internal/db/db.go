@@ -6,8 +6,10 @@
 // are microseconds since 1970, with 0 for never.
 //
 // A statement that fails has ended its transaction, so it does not return an
-// error: it unwinds the function that was given to Read or Write, which
-// returns the error instead. That function may be run more than once, so it
+// error: it unwinds the function that was given to Read or Write, which returns
+// the error instead. So run no SQL in a defer.
+//
+// Writes are committed in groups. The function given to Write may run twice, so it
 // changes nothing but the database and its own results; see Tx.AfterCommit.
 package db
 
@@ -67,7 +69,7 @@ type session interface {
 type Stats struct {
 	Commits    uint64 // transactions
 	Writes     uint64 // the operations that they carried
-	Background uint64 // transactions of bookkeeping alone, which the others leave out
+	Background uint64 // transactions of background work alone, which the other two leave out
 }
 
 // Open opens the database, making it if need be, and brings its schema up to date.
@@ -131,24 +133,14 @@ func (d *DB) Read(ctx context.Context, fn func(*Tx) error) error {
 	return err
 }
 
-// Try runs fn as a read, and if it turns out to write, again as a write.
-// So a call that finds nothing to change never waits for the writer.
-func (d *DB) Try(ctx context.Context, key string, fn func(*Tx) error) error {
-	err := d.Read(ctx, fn)
-	if errors.Is(err, errReadOnly) {
-		return d.Write(ctx, key, fn)
-	}
-	return err
-}
-
-// OnSignal names the function that hears every Tx.Signal once it has
+// OnSignal sets the function that receives every Tx.Signal once it has
 // committed, on this node and, while Listen runs, on the others. It must not block.
 func (d *DB) OnSignal(notify func(signal string)) { d.onSignal.Store(&notify) }
 
 // Missed is the signal that stands for any that may have been lost.
 const Missed = "*"
 
-// Listen hears other nodes' signals until ctx ends, reconnecting as needed.
+// Listen receives other nodes' signals until ctx ends, reconnecting as needed.
 func (d *DB) Listen(ctx context.Context) {
 	if pg, ok := d.engine.(*postgres); ok {
 		pg.listen(ctx, d.notify)

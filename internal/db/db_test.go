@@ -97,10 +97,10 @@ func TestWritersOfOneKeyTakeTurnsAcrossProcesses(t *testing.T) {
 	}
 }
 
-func TestTryCommitsOnlyWhenItWrites(t *testing.T) {
+func TestAWriteThatChangesNothingCommitsNothing(t *testing.T) {
 	d := open(t, options(t))
 	for range 3 {
-		must(t, d.Try(t.Context(), "board", func(tx *db.Tx) error {
+		must(t, d.Write(t.Context(), "board", func(tx *db.Tx) error {
 			if db.Values[string](tx, `SELECT name FROM settings WHERE name = ANY($1)`, []string{"a", "b"}) == nil {
 				put(tx, "b")
 			}
@@ -109,6 +109,19 @@ func TestTryCommitsOnlyWhenItWrites(t *testing.T) {
 	}
 	if got := d.Stats().Commits; got != 1 {
 		t.Errorf("%d commits, want 1", got)
+	}
+}
+
+func TestAReadCannotWrite(t *testing.T) {
+	d := open(t, options(t))
+	runs := 0
+	err := d.Read(t.Context(), func(tx *db.Tx) error {
+		runs++
+		put(tx, "a")
+		return nil
+	})
+	if err == nil || runs != 1 || names(t, d) != nil {
+		t.Errorf("after %d runs: %v, and the table has %v", runs, err, names(t, d))
 	}
 }
 

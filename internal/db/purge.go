@@ -19,8 +19,8 @@ const wipeBatch = 256
 // purger is the state of Purge between its calls.
 type purger struct {
 	running chan struct{} // a lock that a context can give up on
-	pending atomic.Bool   // false if the chore is known not to be owed
-	wiped   int64         // the stamp of the chore whose pages are clean, so that only the log is left
+	pending atomic.Bool   // false if the chore is known not to be pending
+	wiped   int64         // the version of the chore whose pages are clean, so that only the log is left
 
 	mu     sync.Mutex
 	traces []string
@@ -42,8 +42,8 @@ func (tx *Tx) SchedulePurge(traces []string) {
 	})
 }
 
-// Purge takes what has been overwritten out of SQLite's file and log, if that is owed.
-// If it fails it stays owed, also after a restart. Call it outside any transaction.
+// Purge takes what has been overwritten out of SQLite's file and log, if that is pending.
+// If it fails it stays pending, also after a restart. Call it outside any transaction.
 //
 // SQLite zeroes a row that it deletes, but not the copies that it left in a page's free
 // space when it moved that row earlier. VACUUM would remove them, and hold every writer
@@ -68,25 +68,25 @@ func (d *DB) Purge(ctx context.Context) (err error) {
 			p.pending.Store(true)
 		}
 	}()
-	var stamp int64
+	var version int64
 	err = d.Read(ctx, func(tx *Tx) error {
-		stamp = tx.PendingChore(purging)
+		version = tx.PendingChore(purging)
 		return nil
 	})
-	if err != nil || stamp == 0 {
+	if err != nil || version == 0 {
 		return err
 	}
-	if stamp != p.wiped {
+	if version != p.wiped {
 		if err := d.wipeFreeSpace(ctx); err != nil {
 			return err
 		}
-		p.wiped = stamp
+		p.wiped = version
 	}
 	if err := lite.emptyLog(ctx); err != nil {
 		return err
 	}
 	return d.WriteBackground(ctx, NoBoard, func(tx *Tx) error {
-		tx.FinishChore(purging, stamp)
+		tx.FinishChore(purging, version)
 		return nil
 	})
 }

@@ -9,7 +9,7 @@ import (
 
 var errReadOnly = errors.New("a read transaction tried to write")
 
-// Tx is a transaction. A writing one is shared, in turn, by a group of operations.
+// Tx is a transaction. A writing one is shared by a group of operations, which run one after another.
 type Tx struct {
 	db      *DB
 	session session
@@ -32,9 +32,11 @@ func (tx *Tx) run(fn func(*Tx) error) (err error) {
 		switch cause := recover().(type) {
 		case nil:
 		case abort:
-			tx.broken, err = true, cause.err
+			tx.broken = true
+			err = cause.err
 		default:
-			tx.broken, err = true, fmt.Errorf("panic in a transaction: %v\n%s", cause, debug.Stack())
+			tx.broken = true
+			err = fmt.Errorf("panic in a transaction: %v\n%s", cause, debug.Stack())
 		}
 	}()
 	return fn(tx)
@@ -53,20 +55,29 @@ func (tx *Tx) Shared() bool { return tx.db.shared }
 // Writing reports whether the transaction is the writer's.
 func (tx *Tx) Writing() bool { return tx.writing }
 
-// Change declares that the operation changes something. Every method that
-// writes calls it; call it before a query that writes, as with RETURNING.
-func (tx *Tx) Change() {
+// change counts an effect. In a read that is a programming error.
+func (tx *Tx) change() {
 	if !tx.writing {
 		panic(abort{errReadOnly})
 	}
 	tx.changes++
 }
 
+// Changes counts the effects that the transaction has had so far.
+func (tx *Tx) Changes() int { return tx.changes }
+
 // Exec runs one statement that gives no rows. On PostgreSQL it is sent
 // together with the next query, so args must not be changed afterwards.
 func (tx *Tx) Exec(query string, args ...any) {
-	tx.Change()
+	tx.change()
 	tx.Check(tx.session.exec(query, args))
+}
+
+// DeleteIfAny deletes the rows of a FROM clause. If there are none, the transaction has nothing to commit.
+func (tx *Tx) DeleteIfAny(from string, args ...any) {
+	if Value[int](tx, `SELECT 1 `+from+` LIMIT 1`, args...) != 0 {
+		tx.Exec(`DELETE `+from, args...)
+	}
 }
 
 // Each scans one row after another into dest and calls fn, which must not use tx.
@@ -124,6 +135,12 @@ func Values[T any](tx *Tx, query string, args ...any) []T {
 	return values
 }
 
+// Returning runs a statement that writes and ends in RETURNING, and gives its only column.
+func Returning[T any](tx *Tx, statement string, args ...any) []T {
+	tx.change()
+	return Values[T](tx, statement, args...)
+}
+
 // Local returns what the transaction keeps under key, calling load the first
 // time. The operations of a group share it.
 func Local[T any](tx *Tx, key any, load func() T) T {
@@ -141,7 +158,7 @@ func Local[T any](tx *Tx, key any, load func() T) T {
 // BeforeCommit runs fn just before the commit, once for each key however many of the
 // group's operations ask. With Local, it lets a group write many rows at once.
 func (tx *Tx) BeforeCommit(key any, fn func()) {
-	tx.Change()
+	tx.change()
 	if tx.scheduled[key] {
 		return
 	}
@@ -161,16 +178,16 @@ func (tx *Tx) AfterCommit(fn func()) {
 // Signal tells every node something short, without a line break, once the
 // transaction has committed. See DB.OnSignal.
 func (tx *Tx) Signal(signal string) {
-	tx.Change()
+	tx.change()
 	tx.signals = append(tx.signals, signal)
 }
 
 func (tx *Tx) commit() error {
 	err := tx.run(func(*Tx) error {
 		for len(tx.beforeCommit) > 0 { // One may ask for another.
-			last := tx.beforeCommit[0]
+			next := tx.beforeCommit[0]
 			tx.beforeCommit = tx.beforeCommit[1:]
-			last()
+			next()
 		}
 		return nil
 	})

@@ -34,7 +34,7 @@ func (d *DB) Write(ctx context.Context, key string, fn func(*Tx) error) error {
 	return d.enqueue(key, &job{ctx: ctx, background: key == NoBoard, fn: fn})
 }
 
-// WriteBackground is Write for background work on a board, which Stats counts as an aside.
+// WriteBackground is Write for background work on a board, which Stats counts apart.
 func (d *DB) WriteBackground(ctx context.Context, key string, fn func(*Tx) error) error {
 	return d.enqueue(key, &job{ctx: ctx, background: true, fn: fn})
 }
@@ -97,8 +97,8 @@ func (d *DB) drain(queueKey string) {
 //
 // Savepoints would cost every operation two statements. Nearly all refusals
 // come before the first change and need no undoing, so instead a failure after
-// a change rolls the group back, and it is left unsettled to have each run alone.
-func (d *DB) commit(queueKey string, group []*job) (settled bool) {
+// a change rolls the group back, and commit returns false to have each job run alone.
+func (d *DB) commit(queueKey string, group []*job) (done bool) {
 	s, err := d.engine.write(queueKey)
 	if err != nil {
 		fail(group, d.engine.explain(err))
@@ -107,7 +107,8 @@ func (d *DB) commit(queueKey string, group []*job) (settled bool) {
 	tx := &Tx{db: d, session: s, writing: true}
 	var writes uint64
 	for _, j := range group {
-		if j.err = j.ctx.Err(); j.err != nil {
+		j.err = j.ctx.Err()
+		if j.err != nil {
 			continue
 		}
 		before := tx.changes

@@ -5,14 +5,14 @@ import (
 	"net/http"
 	"strings"
 
-	"aboard/internal/board"
+	"aboard/internal/account"
 	"aboard/internal/wire"
 )
 
 // Credentials reads a request's credential and its X-Aboard headers, and verifies nothing.
 // The cookie is used only when there is no Authorization header. The query string is never used.
-func Credentials(r *http.Request) board.Claim {
-	credentials := board.Claim{
+func Credentials(r *http.Request) account.Credentials {
+	credentials := account.Credentials{
 		Credential: Bearer(r),
 		Hand:       r.Header.Get(wire.HeaderHand),
 		Board:      r.Header.Get(wire.HeaderBoard),
@@ -29,7 +29,7 @@ func Credentials(r *http.Request) board.Claim {
 
 // StreamCredentials is Credentials for an event stream. An EventSource cannot send headers,
 // so the query may carry a ticket, and may pick among a person's boards.
-func StreamCredentials(r *http.Request) board.Claim {
+func StreamCredentials(r *http.Request) account.Credentials {
 	credentials, query := Credentials(r), r.URL.Query()
 	credentials.Board = cmp.Or(credentials.Board, query.Get("board"))
 	if ticket := query.Get("ticket"); ticket != "" && Bearer(r) == "" {

@@ -37,9 +37,6 @@ type Middleware struct {
 	Observe func(route string, status int, took time.Duration)
 }
 
-// Edge is the former name of Middleware, which package server still uses.
-type Edge = Middleware
-
 // requestState wraps a ResponseWriter to record the status. It is also stored in the request's context.
 type requestState struct {
 	http.ResponseWriter

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"aboard/internal/board"
+	"aboard/internal/account"
 )
 
 const link = "https://board.test/signin#code=abc_0123456789abcdefghijklmnopqrstuvwxyzABCD"
@@ -27,7 +27,7 @@ type postOffice struct {
 	refusals []string
 	tries    atomic.Int32
 	logins   chan string
-	letters  chan []byte
+	emails   chan []byte
 }
 
 func openPostOffice(t *testing.T, refusals ...string) *postOffice {
@@ -36,7 +36,7 @@ func openPostOffice(t *testing.T, refusals ...string) *postOffice {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = listener.Close() })
-	p := &postOffice{addr: listener.Addr().String(), refusals: refusals, logins: make(chan string, 16), letters: make(chan []byte, 16)}
+	p := &postOffice{addr: listener.Addr().String(), refusals: refusals, logins: make(chan string, 16), emails: make(chan []byte, 16)}
 	go func() {
 		for {
 			conn, err := listener.Accept()
@@ -70,15 +70,15 @@ func (p *postOffice) serve(conn *textproto.Conn) {
 			}
 		case "DATA":
 			_ = conn.PrintfLine("354 go on")
-			letter, _ := conn.ReadDotBytes()
-			p.letters <- letter
+			email, _ := conn.ReadDotBytes()
+			p.emails <- email
 		case "QUIT":
 			answer = "221 bye"
 		}
 	}
 }
 
-func courier(t *testing.T, address string, log io.Writer) *Courier {
+func mailer(t *testing.T, address string, log io.Writer) *Mailer {
 	c, err := New(address, slog.New(slog.NewTextHandler(log, nil)))
 	if err != nil {
 		t.Fatal(err)
@@ -105,15 +105,15 @@ func open(t *testing.T, raw []byte) (header netmail.Header, parts []string) {
 }
 
 func TestEveryLetterCarriesItsLinkAsTextAndHTML(t *testing.T) {
-	for kind, subject := range map[board.LetterKind]string{
-		board.LetterSignIn:     "Sign in to aboard",
-		board.LetterInvite:     "ada invited you to a board",
-		board.LetterNewAddress: "Confirm your address for aboard",
+	for kind, subject := range map[account.EmailKind]string{
+		account.EmailSignIn:     "Sign in to aboard",
+		account.EmailInvite:     "ada invited you to a board",
+		account.EmailNewAddress: "Confirm your address for aboard",
 	} {
 		office := openPostOffice(t)
-		c := courier(t, "smtp://me%40example.com:p%2Fss@"+office.addr, t.Output())
-		c.Send(board.Letter{Kind: kind, To: "grace@example.com", Link: link, From: "ada", Board: "<b>x</b>"})
-		header, parts := open(t, <-office.letters)
+		c := mailer(t, "smtp://me%40example.com:p%2Fss@"+office.addr, t.Output())
+		c.Send(account.Email{Kind: kind, To: "grace@example.com", Link: link, From: "ada", Board: "<b>x</b>"})
+		header, parts := open(t, <-office.emails)
 		c.Close()
 		if login := <-office.logins; login != "\x00me@example.com\x00p/ss" {
 			t.Errorf("signed in as %q", login)
@@ -129,10 +129,10 @@ func TestEveryLetterCarriesItsLinkAsTextAndHTML(t *testing.T) {
 
 func TestANameCannotAddAHeader(t *testing.T) {
 	office := openPostOffice(t)
-	c := courier(t, "smtp://"+office.addr, t.Output())
+	c := mailer(t, "smtp://"+office.addr, t.Output())
 	defer c.Close()
-	c.Send(board.Letter{Kind: board.LetterInvite, To: "grace@example.com", Link: link, From: "ada\r\nBcc: eve@example.com"})
-	if header, _ := open(t, <-office.letters); header.Get("Bcc") != "" {
+	c.Send(account.Email{Kind: account.EmailInvite, To: "grace@example.com", Link: link, From: "ada\r\nBcc: eve@example.com"})
+	if header, _ := open(t, <-office.emails); header.Get("Bcc") != "" {
 		t.Errorf("header: %v", header)
 	}
 }
@@ -149,8 +149,8 @@ func TestOnlyAPassingRefusalIsTriedAgain(t *testing.T) {
 	} {
 		office := openPostOffice(t, test.refusals...)
 		var log bytes.Buffer
-		c := courier(t, "smtp://"+office.addr, &log)
-		err := c.deliver(t.Context(), board.Letter{Kind: board.LetterSignIn, To: "grace@example.com", Link: link})
+		c := mailer(t, "smtp://"+office.addr, &log)
+		err := c.deliver(t.Context(), account.Email{Kind: account.EmailSignIn, To: "grace@example.com", Link: link})
 		c.Close()
 		if (err == nil) != test.delivered || office.tries.Load() != test.tries {
 			t.Errorf("%v: %d tries, error %v", test.refusals, office.tries.Load(), err)

@@ -67,7 +67,7 @@ func sender(given string, u *url.URL) (*netmail.Address, error) {
 	return from, nil
 }
 
-// transport insists on TLS off this machine, since a letter holds a credential.
+// transport insists on TLS off this machine, since an email holds a credential.
 func transport(u *url.URL) ([]gomail.Option, error) {
 	options := []gomail.Option{gomail.WithTimeout(20 * time.Second)}
 	port, auth := "587", gomail.SMTPAuthAutoDiscover

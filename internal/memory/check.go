@@ -24,8 +24,8 @@ const (
 	MaxLabel = 256 // characters, of a tag or a source
 )
 
-// Draft returns the fact that a text makes or, with a title, the page.
-func Draft(title, text string) (*Memory, error) {
+// newDraft returns the fact that a text makes or, with a title, the page.
+func newDraft(title, text string) (*Memory, error) {
 	m := &Memory{Kind: wire.KindFact, Title: trim(title), Text: trim(text)}
 	if m.Text == "" {
 		return nil, fault.New(fault.Invalid, "text is empty. Write what should be remembered.")
@@ -49,8 +49,8 @@ func Draft(title, text string) (*Memory, error) {
 	return m, checkTexts(false, m.Title, m.Text)
 }
 
-// DraftNote returns the note that a text and its labels make. A nil label is an absent one.
-func DraftNote(text string, source *string, tags []string) (*Memory, error) {
+// NewNote returns the note that a text and its labels make. A nil label is an absent one.
+func NewNote(text string, source *string, tags []string) (*Memory, error) {
 	m := &Memory{Kind: wire.KindNote, Text: trim(text)}
 	if m.Text == "" {
 		return nil, fault.New(fault.Invalid, "content is empty.")
@@ -58,7 +58,7 @@ func DraftNote(text string, source *string, tags []string) (*Memory, error) {
 	if len(m.Text) > MaxNote {
 		return nil, fault.New(fault.Invalid, "content has %d bytes, and the limit for a note is 65,536 (64 KiB).", len(m.Text))
 	}
-	if err := CheckLabels(source, tags, false); err != nil {
+	if err := checkLabels(source, tags, false); err != nil {
 		return nil, err
 	}
 	if source != nil {
@@ -70,8 +70,8 @@ func DraftNote(text string, source *string, tags []string) (*Memory, error) {
 	return m, checkTexts(false, m.Text)
 }
 
-// CheckLabels checks the source and tags of a note or a chat entry.
-func CheckLabels(source *string, tags []string, allowSecret bool) error {
+// checkLabels checks the source and tags of a note or a chat entry.
+func checkLabels(source *string, tags []string, allowSecret bool) error {
 	if len(tags) > MaxTags {
 		return fault.New(fault.Invalid, "tags has %d items, and the limit is %d.", len(tags), MaxTags)
 	}
@@ -102,7 +102,7 @@ func checkTexts(allowSecret bool, texts ...string) error {
 func (m *Memory) address() string {
 	var name string
 	switch {
-	case m.Forgotten() || m.Kind == wire.KindNote:
+	case m.forgotten() || m.Kind == wire.KindNote:
 		return ""
 	case m.Kind == wire.KindPage:
 		name = m.Title

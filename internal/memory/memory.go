@@ -1,134 +1,141 @@
-// Package memory keeps a board's facts, pages and notes, and their earlier versions.
+// Package memory keeps what a board knows apart from its talk: facts, pages and notes, with their
+// earlier versions. It also shows general and the board-wide memories as one log of entries, for the
+// board-memory API.
+//
+// Everyone sees all memory, except that an agent's shelf is for that agent and for people.
 package memory
 
 import (
-	"encoding/json"
+	"slices"
 
-	"github.com/google/uuid"
-
-	"aboard/internal/board/ledger"
-	"aboard/internal/db"
+	"aboard/internal/board"
 	"aboard/internal/search"
+	"aboard/internal/store"
+	"aboard/internal/stream"
 	"aboard/internal/wire"
 )
 
-// Kinds lists every kind of memory.
-var Kinds = []string{wire.KindFact, wire.KindPage, wire.KindNote}
+const (
+	// mapMemories is the most facts, and the most page titles, that a map offers.
+	mapMemories = 20
+	// exportPage is small, since a note is large and a page brings its versions.
+	exportPage = 50
+	// redactWeight is how many messages a memory counts as, since it can be far longer.
+	redactWeight = 10
+)
 
-// Place is where a memory is kept: the board, a channel or an agent's shelf, by its id.
-type Place struct{ Scope, ID string }
-
-// Memory is a fact, a page or a note.
-type Memory struct {
-	ID            string
-	Seq, FirstSeq int64 // of its latest save and its first
-	Kind          string
-	Place         Place
-	Version       int
-	Author        string
-	Editor        string // who made the latest save
-	Via           string
-	CreatedAt     int64
-	UpdatedAt     int64
-	ForgottenAt   int64
-	ForgottenBy   string
-	Title, Text   string
-	// The board-memory API tells an empty label from an absent one, so both are kept as JSON.
-	source, tags string
+// Service has the package's operations.
+type Service struct {
+	core    *board.Core
+	search  *search.Service
+	streams *stream.Service
 }
 
-const columns = `id, seq, first_seq, kind, scope, place, version, author, editor, via,
-	created_at, updated_at, forgotten_at, forgotten_by, source, tags, title, text`
+// New returns the service.
+func New(core *board.Core, searcher *search.Service, streams *stream.Service) *Service {
+	return &Service{core, searcher, streams}
+}
 
-const selectAll = `SELECT ` + columns + ` FROM memories `
-
-// Fields lists the columns' destinations.
-func (m *Memory) Fields() []any {
-	return []any{
-		&m.ID, &m.Seq, &m.FirstSeq, &m.Kind, &m.Place.Scope, &m.Place.ID, &m.Version, &m.Author, &m.Editor, &m.Via,
-		&m.CreatedAt, &m.UpdatedAt, &m.ForgottenAt, &m.ForgottenBy, &m.source, &m.tags, &m.Title, &m.Text,
+// Feature is the package's part in the kernel's work.
+func (*Service) Feature() board.Feature {
+	counter := func(counts *wire.Redacted) *int { return &counts.Memories }
+	return board.Feature{
+		Name:    "memory",
+		Tables:  []store.Table{{Name: "memories", NotSwept: store.History}, {Name: "memory_versions", NotSwept: store.History}},
+		Exports: []board.Export{{Tables: []string{"memories", "memory_versions"}, Page: export}},
+		Texts: []board.Texts{
+			{Table: memoryTexts, Weight: redactWeight, Counter: counter, Mask: maskMemories, Hidden: hiddenShelves},
+			{Table: versionTexts, Weight: redactWeight, Counter: counter, Mask: maskVersions},
+		},
+		Map:    mapSections,
+		Events: entryEvents,
+		KeptIn: func(tx *board.Tx, channel string) string {
+			if count(tx, []string{channel}, kinds) == 0 {
+				return ""
+			}
+			return "memory"
+		},
 	}
 }
 
-// Forgotten reports whether the memory has lost its text.
-func (m *Memory) Forgotten() bool { return m.ForgottenAt != 0 }
-
-// Labels gives a note's source and tags. Each is nil if none was given.
-func (m *Memory) Labels() (source *string, tags []string) {
-	// What is absent is not JSON, and leaves its result nil.
-	_ = json.Unmarshal([]byte(m.source), &source)
-	_ = json.Unmarshal([]byte(m.tags), &tags)
-	return source, tags
+// mapSections offers the newest facts and page titles of the board, the followed channels and the caller's shelf.
+func mapSections(op *board.Op, m *wire.Map) []*board.MapSection {
+	places := []string{op.BoardID, op.Caller.ActorID}
+	for _, c := range op.Followed() {
+		if !c.Direct() {
+			places = append(places, c.ID)
+		}
+	}
+	offer := func(kind string) (found []*Memory, more int) {
+		found = listBySeq(op.Tx, newest(op.Tx, places, []string{kind}, mapMemories))
+		if len(found) == mapMemories {
+			more = count(op.Tx, places, []string{kind}) - len(found)
+		}
+		return found, more
+	}
+	var facts []wire.Fact
+	found, moreFacts := offer(wire.KindFact)
+	for _, fact := range found {
+		editor := op.Actor(fact.Editor)
+		facts = append(facts, wire.Fact{Text: fact.Text, By: editor.Handle, Human: editor.Human()})
+	}
+	var titles []string
+	found, morePages := offer(wire.KindPage)
+	for _, page := range found {
+		titles = append(titles, page.Title)
+	}
+	return []*board.MapSection{
+		board.NewMapSection("facts", &m.Facts, facts, moreFacts),
+		board.NewMapSection("pages", &m.Pages, titles, morePages),
+	}
 }
 
-// Corpus is a board's memories as search sees them. A title counts twice, and
-// memories that were saved in one go are each other's context.
-func Corpus(board string) search.Corpus {
-	return search.Corpus{Board: board, Name: "memories", Select: `
-		SELECT seq, seq AS n, kind || place AS place, editor, 0 AS reply_to, title || ' ' || title || ' ' || text || ' ' || tags || ' ' || source AS text
-		FROM memories WHERE board = $1 AND forgotten_at = 0`}
+func export(op *board.Op, _, after int64) (lines []wire.ExportLine, next int64) {
+	for _, m := range listAfter(op.Tx, after, exportPage) {
+		next = m.Seq
+		if !knows(op.Viewer, m.Place) {
+			continue
+		}
+		line := wire.ExportLine{Type: wire.LineMemory, Memory: new(shape(op, m))}
+		if m.Version > 1 {
+			line.Versions = shapeVersions(op, m, m.Version)
+		}
+		lines = append(lines, line)
+	}
+	return lines, next
 }
 
-// Searched names the memories of one kind in one place as Corpus does.
-func Searched(kind, place string) string { return kind + place }
+var (
+	memoryTexts = &store.TextTable{
+		Name: "memories", BySeq: true, Writer: "CASE via WHEN '' THEN editor ELSE '' END", Subject: "id", Place: "place",
+		Plain: []string{"title", "text"}, JSON: []string{"source", "tags"},
+	}
+	versionTexts = &store.TextTable{
+		Name: "memory_versions", BySeq: true, Writer: "editor", Subject: "memory", Plain: []string{"title", "text"},
+		Place: "(SELECT m.place FROM memories m WHERE m.id = memory_versions.memory)",
+	}
+)
 
-// Add stores a new memory, whose kind, place, author and text are set.
-func Add(b *ledger.Board, m *Memory, now int64) {
-	m.ID, m.Seq, m.CreatedAt = uuid.NewString(), b.Next(), b.Tick(now)
-	m.FirstSeq, m.UpdatedAt, m.Editor, m.Version = m.Seq, m.CreatedAt, m.Author, 1
-	b.Tx.Exec(`INSERT INTO memories (board, address, `+columns+`)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, 0, '', $15, $16, $17, $18)`,
-		b.ID, m.address(), m.ID, m.Seq, m.FirstSeq, m.Kind, m.Place.Scope, m.Place.ID, m.Version, m.Author, m.Editor, m.Via,
-		m.CreatedAt, m.UpdatedAt, m.source, m.tags, m.Title, m.Text)
+func hiddenShelves(op *board.Op) (ids []string) {
+	for _, shelf := range slices.DeleteFunc(shelves(op.Tx), func(p Place) bool { return knows(op.Viewer, p) }) {
+		ids = append(ids, shelf.ID)
+	}
+	return ids
 }
 
-// Rewrite gives a memory the title and text of another, and keeps what it said before.
-func Rewrite(b *ledger.Board, m, to *Memory, editor string, now int64) {
-	b.Tx.Exec(`INSERT INTO memory_versions (memory, version, board, seq, editor, saved_at, title, text)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`, m.ID, m.Version, b.ID, m.Seq, m.Editor, m.UpdatedAt, m.Title, m.Text)
-	// The new seq is past the index's mark, so the new text is picked up as any new one is.
-	Corpus(b.ID).Remove(b.Tx, m.Seq)
-	m.Seq, m.UpdatedAt, m.Version, m.Editor, m.Title, m.Text = b.Next(), b.Tick(now), m.Version+1, editor, to.Title, to.Text
-	b.Tx.Exec(`UPDATE memories SET seq = $2, updated_at = $3, version = $4, editor = $5, title = $6, text = $7, address = $8 WHERE id = $1`,
-		m.ID, m.Seq, m.UpdatedAt, m.Version, m.Editor, m.Title, m.Text, m.address())
-}
-
-// Forget takes away a memory's text and versions, and leaves its row.
-func Forget(b *ledger.Board, m *Memory, by string, now int64) {
-	m.ForgottenAt, m.ForgottenBy, m.Title, m.Text, m.source, m.tags = now, by, "", "", "", ""
-	Corpus(b.ID).Remove(b.Tx, m.Seq)
-	b.Tx.Exec(`UPDATE memories SET forgotten_at = $2, forgotten_by = $3, address = '', title = '', text = '', source = '', tags = ''
-			WHERE id = $1`, m.ID, now, by)
-	b.Tx.Exec(`DELETE FROM memory_versions WHERE memory = $1`, m.ID)
-}
-
-// Masked follows a redaction of these memories. A fact or a page gets a new
-// version, so that a save which was begun before cannot bring the text back.
-func Masked(b *ledger.Board, seqs []int64) {
-	for _, m := range Among(b, seqs) {
+func maskMemories(op *board.Op, rows []store.TextRow, mask func(string) string) {
+	seqs := store.TextSeqs(rows)
+	corpus(op.BoardID).Rewrite(op.DB, seqs, func() { maskVersions(op, rows, mask) })
+	for _, m := range listBySeq(op.Tx, seqs) {
 		if m.Kind != wire.KindNote {
-			b.Tx.Exec(`UPDATE memories SET address = $2, version = version + 1 WHERE id = $1`, m.ID, m.address())
+			bumpVersion(op.Tx, m) // So that a save which was begun before cannot bring the text back.
 		}
 	}
 }
 
-// Version is a memory as one save left it.
-type Version struct {
-	Version     int
-	Editor      string
-	SavedAt     int64
-	Title, Text string
-}
-
-// Fields lists the columns' destinations.
-func (v *Version) Fields() []any { return []any{&v.Version, &v.Editor, &v.SavedAt, &v.Title, &v.Text} }
-
-// Versions returns a memory's latest saves, newest first.
-func Versions(tx *db.Tx, m *Memory, limit int) []*Version {
-	if m.Forgotten() {
-		return nil
+func maskVersions(op *board.Op, rows []store.TextRow, _ func(string) string) {
+	for _, row := range rows {
+		op.SaveTexts(row)
 	}
-	earlier := db.All[Version](tx, `SELECT version, editor, saved_at, title, text FROM memory_versions
-		WHERE memory = $1 ORDER BY version DESC LIMIT $2`, m.ID, limit-1)
-	return append([]*Version{{m.Version, m.Editor, m.UpdatedAt, m.Title, m.Text}}, earlier...)
+	op.Edited()
 }

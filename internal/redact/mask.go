@@ -1,4 +1,3 @@
-// Package redact finds a literal text wherever a board keeps what people and agents wrote, and masks it.
 package redact
 
 import (
@@ -11,6 +10,7 @@ import (
 
 	"aboard/internal/fault"
 	"aboard/internal/secret"
+	"aboard/internal/store"
 )
 
 const (
@@ -85,6 +85,26 @@ func (t *Target) MaskJSON(raw string) string {
 		}
 	}
 	return out.String() + raw[done:]
+}
+
+// query has the database pick the rows that have the target's longest line, or an escape that could hide it.
+func (t *Target) query() store.TextQuery {
+	lines := strings.FieldsFunc(t.Text, func(r rune) bool { return r == '\n' || r == '\r' })
+	longest := slices.MaxFunc(lines, func(a, b string) int { return len(a) - len(b) })
+	return store.TextQuery{Line: longest, Escaped: len(t.spellings) > 1}
+}
+
+// maskRow masks a row's texts in place, and reports whether that changed any.
+func (t *Target) maskRow(row store.TextRow) (changed bool) {
+	for i, text := range row.Texts {
+		if i < len(row.Table.Plain) {
+			row.Texts[i] = t.Mask(text)
+		} else {
+			row.Texts[i] = t.MaskJSON(text)
+		}
+		changed = changed || row.Texts[i] != text
+	}
+	return changed
 }
 
 // Traces are the pieces to look for in a file, where a page's edge may cut the text in two.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aboard/internal/db"
+	"aboard/internal/store"
 )
 
 const (
@@ -54,7 +55,7 @@ func (c Corpus) Find(tx *db.Tx, query string, scope Scope, count int) []int64 {
 	}
 	judged, rest := slices.Clone(best[:cut]), best[cut:]
 	if c.Talk && !q.lookup && cut > 0 {
-		judged = append(judged, c.around(tx, best[:min(leads, cut)])...)
+		judged = append(judged, store.NeighbourSeqs(tx, c.Board, best[:min(leads, cut)])...)
 		rest = slices.DeleteFunc(rest, func(seq int64) bool { return slices.Contains(judged, seq) })
 	}
 

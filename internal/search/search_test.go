@@ -2,52 +2,61 @@ package search_test
 
 import (
 	"fmt"
+	"log/slog"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf8"
 
-	"aboard/internal/board/ledger"
-	"aboard/internal/board/message"
 	"aboard/internal/db"
 	"aboard/internal/db/dbtest"
 	"aboard/internal/search"
+	"aboard/internal/store"
 )
 
 // talk is a board with the channels main and side, which the searcher reads, and private, which it does not.
 type talk struct {
 	testing.TB
 	search.Corpus
-	store *db.DB
+	store *store.Store
 }
 
 func newTalk(t testing.TB) *talk {
 	t.Helper()
-	store, err := db.Open(t.Context(), db.Options{Dir: t.TempDir(), URL: dbtest.URL(t)})
+	database, err := db.Open(t.Context(), db.Options{Dir: t.TempDir(), URL: dbtest.URL(t)})
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = store.Close() })
-	k := &talk{t, search.Transcript("board"), store}
-	k.write(func(tx *db.Tx) { ledger.Create(tx, "board", "board", 1) })
+	t.Cleanup(func() { _ = database.Close() })
+	k := &talk{t, search.Transcript("board"), store.New(database, time.Now, slog.Default())}
+	err = k.store.WriteGlobal(t.Context(), "board", func(g *store.GlobalTx) error {
+		g.CreateBoard("board", "board")
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
 	return k
 }
 
-func (k *talk) write(fn func(*db.Tx)) {
+func (k *talk) write(fn func(*store.Tx)) {
 	k.Helper()
-	if err := k.store.Write(k.Context(), "board", func(tx *db.Tx) error { fn(tx); return nil }); err != nil {
+	err := k.store.Write(k.Context(), "board", func(tx *store.Tx) error {
+		fn(tx)
+		return nil
+	})
+	if err != nil {
 		k.Fatal(err)
 	}
 }
 
-func (k *talk) add(messages ...message.Message) (last int64) {
+func (k *talk) add(messages ...store.Message) (last int64) {
 	k.Helper()
-	k.write(func(tx *db.Tx) {
+	k.write(func(tx *store.Tx) {
 		for _, m := range messages {
-			b := ledger.Get(tx, "board")
-			m.ID = fmt.Sprint(b.Seq)
-			message.Append(b, &m, false, 1)
+			tx.AddMessage(&m)
 			last = m.Seq
 		}
 	})
@@ -55,17 +64,17 @@ func (k *talk) add(messages ...message.Message) (last int64) {
 }
 
 func (k *talk) say(channel, author, body string) int64 {
-	return k.add(message.Message{Channel: channel, Author: author, Body: body})
+	return k.add(store.Message{Channel: channel, Author: author, Body: body})
 }
 
 func (k *talk) fill(count int, channel, body string) {
-	k.add(slices.Repeat([]message.Message{{Channel: channel, Author: "bob", Body: body}}, count)...)
+	k.add(slices.Repeat([]store.Message{{Channel: channel, Author: "bob", Body: body}}, count)...)
 }
 
 func (k *talk) index() {
-	k.write(func(tx *db.Tx) {
-		for k.Behind(tx, 0) {
-			k.Advance(tx)
+	k.write(func(tx *store.Tx) {
+		for k.Behind(tx.DB, 0) {
+			k.Advance(tx.DB)
 		}
 	})
 }
@@ -79,7 +88,11 @@ func scope() search.Scope {
 
 func (k *talk) find(query string, in search.Scope, count int) (seqs []int64) {
 	k.Helper()
-	if err := k.store.Read(k.Context(), func(tx *db.Tx) error { seqs = k.Find(tx, query, in, count); return nil }); err != nil {
+	err := k.store.DB.Read(k.Context(), func(tx *db.Tx) error {
+		seqs = k.Find(tx, query, in, count)
+		return nil
+	})
+	if err != nil {
 		k.Fatal(err)
 	}
 	return seqs
@@ -140,7 +153,7 @@ func TestAnAnswerIsFoundByItsQuestionButNotByAWord(t *testing.T) {
 	k.say("side", "bob", "unrelated")
 	answer := k.say("main", "bob", "8443")
 	k.fill(20, "main", "chatter")
-	cited := k.add(message.Message{Channel: "main", Author: "codex", Body: "9443 now", ReplyTo: asked})
+	cited := k.add(store.Message{Channel: "main", Author: "codex", Body: "9443 now", ReplyTo: asked})
 	k.wantOnly("staging port", asked, cited, answer)
 	k.wantOnly("staging", asked)
 }
@@ -178,9 +191,9 @@ func TestACommonWordIsBoundedAndAnOldRareOneIsNot(t *testing.T) {
 	old := k.say("side", "ada", "deploy zebra")
 	k.fill(2100, "main", "deploy")
 	// Seqs have gaps, and these cross many eras.
-	k.write(func(tx *db.Tx) {
-		for b := ledger.Get(tx, "board"); b.Seq < 400_000; {
-			b.Next()
+	k.write(func(tx *store.Tx) {
+		for tx.Seq() < 400_000 {
+			tx.NextSeq()
 		}
 	})
 	newest := k.say("main", "bob", "deploy")
@@ -215,9 +228,9 @@ func TestResultsAreTheSameWhetherIndexedRewrittenOrRebuilt(t *testing.T) {
 		return s
 	}
 	for round := range 8 {
-		var batch []message.Message
+		var batch []store.Message
 		for range 40 {
-			batch = append(batch, message.Message{Channel: []string{"main", "side", "private"}[random.IntN(3)], Author: "ada", Body: text()})
+			batch = append(batch, store.Message{Channel: []string{"main", "side", "private"}[random.IntN(3)], Author: "ada", Body: text()})
 		}
 		last := k.add(batch...)
 		if round%2 == 0 {
@@ -225,11 +238,11 @@ func TestResultsAreTheSameWhetherIndexedRewrittenOrRebuilt(t *testing.T) {
 		}
 		for range 5 {
 			gone, changed, body := 1+random.Int64N(last), 1+random.Int64N(last), text()
-			k.write(func(tx *db.Tx) {
-				k.Remove(tx, gone)
-				message.Erase(ledger.Get(tx, "board"), &message.Message{Seq: gone}, 1)
-				k.Rewrite(tx, []int64{changed}, func() {
-					tx.Exec(`UPDATE messages SET body = $2 WHERE board = 'board' AND seq = $1`, changed, body)
+			k.write(func(tx *store.Tx) {
+				k.Remove(tx.DB, gone)
+				tx.DeleteMessage(gone)
+				k.Rewrite(tx.DB, []int64{changed}, func() {
+					tx.DB.Exec(`UPDATE messages SET body = $2 WHERE board = 'board' AND seq = $1`, changed, body)
 				})
 			})
 		}
@@ -242,9 +255,9 @@ func TestResultsAreTheSameWhetherIndexedRewrittenOrRebuilt(t *testing.T) {
 		return all
 	}
 	kept := answers()
-	k.write(func(tx *db.Tx) {
-		tx.Exec(`DELETE FROM search_terms`)
-		tx.Exec(`DELETE FROM search_marks`)
+	k.write(func(tx *store.Tx) {
+		tx.DB.Exec(`DELETE FROM search_terms`)
+		tx.DB.Exec(`DELETE FROM search_marks`)
 	})
 	unindexed := answers()
 	k.index()

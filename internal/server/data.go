@@ -54,5 +54,5 @@ func Link(ctx context.Context, config Config) (link string, err error) {
 	if s.public != nil {
 		options.URL = s.public.String()
 	}
-	return board.New(store, options).Link(ctx, s.Email, s.Handle)
+	return NewServices(store, Options{Board: options}).Accounts.Link(ctx, s.Email, s.Handle)
 }

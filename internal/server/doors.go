@@ -11,11 +11,11 @@ import (
 
 func (s *Server) doors() http.Handler {
 	mux := http.NewServeMux()
-	rest.Mount(mux, s.core)
-	memoryapi.Mount(mux, s.core)
-	tools := mcp.New(s.core, s.Version)
+	rest.Mount(mux, s.services)
+	memoryapi.Mount(mux, s.services)
+	tools := mcp.New(s.services, s.Version)
 	mux.Handle("/mcp", tools)
 	mux.Handle("/mcp/{$}", tools)
-	mux.Handle("/", window.New(s.core, window.Options{Mail: s.SMTP != ""}))
+	mux.Handle("/", window.New(s.services, window.Options{Mail: s.SMTP != ""}))
 	return mux
 }

@@ -5,7 +5,7 @@ import (
 	"os/user"
 	"strings"
 
-	"aboard/internal/board"
+	"aboard/internal/account"
 	"aboard/internal/handle"
 )
 
@@ -26,12 +26,12 @@ Connect an agent, from its repository:
 `
 
 // greet writes once, so that a program that reads the console never sees half of it.
-func (s *Server) greet(founding *board.Founding) {
-	if founding == nil {
+func (s *Server) greet(firstBoard *account.FirstBoard) {
+	if firstBoard == nil {
 		fmt.Fprintf(s.Console, "Your board is ready at %s (\"aboard admin link\" prints a sign-in link).\n", s.URL())
 		return
 	}
-	fmt.Fprintf(s.Console, firstGreeting, s.URL(), founding.Handle, founding.Link, founding.Key)
+	fmt.Fprintf(s.Console, firstGreeting, s.URL(), firstBoard.Handle, firstBoard.Link, firstBoard.Key)
 }
 
 // ownerHandle is the handle that was given, or else one made from the login name.

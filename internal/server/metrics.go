@@ -32,7 +32,7 @@ func (s *Server) serveMetrics(ctx context.Context) (func(route string, status in
 		Buckets: prometheus.ExponentialBuckets(0.00025, 4, 10),
 	}, []string{"route"})
 	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "aboard_listeners", Help: "Open streams and pending waits."},
-		func() float64 { return float64(s.core.Listeners()) })
+		func() float64 { return float64(s.services.Core.Presence.Count()) })
 	add.NewCounterFunc(prometheus.CounterOpts{Name: "aboard_commits_total", Help: "Transactions committed."},
 		func() float64 { return float64(s.Stats().Commits) })
 	add.NewCounterFunc(prometheus.CounterOpts{Name: "aboard_writes_total", Help: "Operations written; several may share a commit."},

@@ -10,20 +10,22 @@ import (
 	"sync"
 	"time"
 
+	"aboard/internal/account"
 	"aboard/internal/board"
 	"aboard/internal/db"
 	"aboard/internal/door"
+	"aboard/internal/webhook"
 )
 
 // Server is a running node.
 type Server struct {
 	settings
-	store  *db.DB
-	core   *board.Core
-	addr   net.Addr
-	failed chan error
+	store    *db.DB
+	services *door.Services
+	addr     net.Addr
+	failed   chan error
 
-	founding *board.Founding
+	firstBoard *account.FirstBoard
 
 	// undo holds what Close does, last first.
 	undo  []func() error
@@ -57,41 +59,51 @@ func (s *Server) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if s.addr = listener.Addr(); s.public == nil {
+	s.addr = listener.Addr()
+	if s.public == nil {
 		s.public = s.localURL(s.addr)
 	}
 	if err := s.openBoard(ctx); err != nil {
 		return err
 	}
-	edge := &door.Edge{URL: s.public, Hosts: s.AllowHosts, Proxies: s.proxies, Log: s.Log}
-	if edge.Observe, err = s.serveMetrics(ctx); err != nil {
+	middleware := &door.Middleware{URL: s.public, Hosts: s.AllowHosts, Proxies: s.proxies, Log: s.Log}
+	middleware.Observe, err = s.serveMetrics(ctx)
+	if err != nil {
 		return err
 	}
-	handler := edge.Wrap(s.doors())
-	if s.founding, err = s.core.Bootstrap(ctx, s.Email, s.ownerHandle()); err != nil {
+	handler := middleware.Wrap(s.doors())
+	s.firstBoard, err = s.services.Accounts.Bootstrap(ctx, s.Email, s.ownerHandle())
+	if err != nil {
 		return fmt.Errorf("make the first board: %w", err)
 	}
 	s.runBoard(context.WithoutCancel(ctx))
 	s.onClose(s.awaitStreams)
 	s.serve(listener, handler, secure)
-	s.onClose(func() error { s.core.Drain(); return nil })
+	s.onClose(func() error {
+		s.services.Core.Drain()
+		return nil
+	})
 	s.Log.InfoContext(ctx, "serving", "url", s.URL(), "listen", s.addr.String(), "version", s.Version)
-	s.greet(s.founding)
+	s.greet(s.firstBoard)
 	return nil
 }
 
 func (s *Server) openBoard(ctx context.Context) (err error) {
-	if s.store, err = db.Open(ctx, db.Options{Dir: s.Data, URL: s.Database}); err != nil {
-		return err
-	}
-	s.onClose(s.store.Close)
-	courier, err := s.courier()
+	s.store, err = db.Open(ctx, db.Options{Dir: s.Data, URL: s.Database})
 	if err != nil {
 		return err
 	}
-	s.core = board.New(s.store, board.Options{
-		Now: s.Now, URL: s.URL(), ClientNames: s.ClientNames, OpenSignup: s.OpenSignup,
-		RateLimit: s.RateLimit, Courier: courier, WebhookAllow: s.webhookAllow, Log: s.Log,
+	s.onClose(s.store.Close)
+	sendEmail, err := s.mailer()
+	if err != nil {
+		return err
+	}
+	s.services = NewServices(s.store, Options{
+		Board: board.Options{Now: s.Now, URL: s.URL(), Log: s.Log},
+		Accounts: account.Options{
+			ClientNames: s.ClientNames, OpenSignup: s.OpenSignup, RateLimit: s.RateLimit, SendEmail: sendEmail,
+		},
+		Webhooks: webhook.Options{Allow: s.webhookAllow, RateLimit: s.RateLimit > 0},
 	})
 	return nil
 }
@@ -99,18 +111,18 @@ func (s *Server) openBoard(ctx context.Context) (err error) {
 func (s *Server) runBoard(ctx context.Context) {
 	ctx, stop := context.WithCancel(ctx)
 	var running sync.WaitGroup
-	running.Go(func() {
-		if err := s.core.Run(ctx); err != nil && ctx.Err() == nil {
-			s.fail(err)
-		}
+	running.Go(func() { s.services.Core.Run(ctx) })
+	s.onClose(func() error {
+		stop()
+		running.Wait()
+		return nil
 	})
-	s.onClose(func() error { stop(); running.Wait(); return nil })
 }
 
 // awaitStreams gives streams, which net/http no longer tracks, a moment to end,
-// so that the node's last word to the others is that nobody is live here.
+// so that the node tells the others last of all that nobody is live here.
 func (s *Server) awaitStreams() error {
-	for deadline := time.Now().Add(time.Second); s.core.Listeners() > 0 && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(time.Second); s.services.Core.Presence.Count() > 0 && time.Now().Before(deadline); {
 		time.Sleep(time.Millisecond)
 	}
 	return nil
@@ -119,8 +131,8 @@ func (s *Server) awaitStreams() error {
 // URL is the address at which people and agents reach the server.
 func (s *Server) URL() string { return s.public.String() }
 
-// Founding is the owner's link and the boarding key if this start made the first board, or else nil.
-func (s *Server) Founding() *board.Founding { return s.founding }
+// FirstBoard is the owner's link and the boarding key if this start made the first board, or else nil.
+func (s *Server) FirstBoard() *account.FirstBoard { return s.firstBoard }
 
 // Addr is the address that the server listens on.
 func (s *Server) Addr() net.Addr { return s.addr }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"aboard/internal/board/ledger"
+	"aboard/internal/board"
 	"aboard/internal/db"
 	"aboard/internal/wire"
 )
@@ -35,8 +35,8 @@ const deliveryColumns = `id, event, seq, addressee, thread, state, attempts, sta
 
 const (
 	selectDeliveries = `SELECT ` + deliveryColumns + ` FROM webhook_deliveries WHERE webhook = $1 `
-	// outbox is the table for a statement about pending deliveries, which are few among those that are kept.
-	outbox = `webhook_deliveries /* via webhook_deliveries_due */`
+	// pendingTable is the table for a statement about pending deliveries, which are few among those that are kept.
+	pendingTable = `webhook_deliveries /* via webhook_deliveries_due */`
 )
 
 // Fields lists the columns' destinations.
@@ -75,7 +75,7 @@ func (h *Hook) Delivery(tx *db.Tx, id string) *Delivery {
 
 // Next returns the pending deliveries that are due first, whether or not their time has come.
 func (h *Hook) Next(tx *db.Tx, limit int) []*Delivery {
-	return db.All[Delivery](tx, `SELECT `+deliveryColumns+` FROM `+outbox+`
+	return db.All[Delivery](tx, `SELECT `+deliveryColumns+` FROM `+pendingTable+`
 		WHERE webhook = $1 AND state = 'pending' ORDER BY due_at, seq, id LIMIT $2`, h.ID, limit)
 }
 
@@ -92,17 +92,13 @@ func (h *Hook) Log(tx *db.Tx, before string, hidden []string, limit int) []*Deli
 
 // Pending counts the deliveries that wait, less those from some threads.
 func (h *Hook) Pending(tx *db.Tx, hidden []string) int {
-	return db.Value[int](tx, `SELECT count(*) FROM `+outbox+` WHERE webhook = $1 AND state = 'pending' AND NOT (thread = ANY($2))`, h.ID, hidden)
+	return db.Value[int](tx, `SELECT count(*) FROM `+pendingTable+` WHERE webhook = $1 AND state = 'pending' AND NOT (thread = ANY($2))`, h.ID, hidden)
 }
 
-// Sweep deletes the finished deliveries and the inbound delivery ids that are too old to keep.
-func Sweep(b *ledger.Board, now int64) {
-	for _, old := range []string{
-		`FROM webhook_deliveries WHERE board = $1 AND created_at < $2 AND state <> 'pending'`,
-		`FROM inbound_receipts WHERE board = $1 AND created_at < $2`,
-	} {
-		if before := now - kept.Microseconds(); db.Value[int](b.Tx, `SELECT 1 `+old+` LIMIT 1`, b.ID, before) != 0 {
-			b.Tx.Exec(`DELETE `+old, b.ID, before)
-		}
-	}
+// sweep deletes the finished deliveries and the inbound delivery ids that are too old to keep.
+func sweep(tx *board.Tx) {
+	before := tx.Now - kept.Microseconds()
+	tx.DB.DeleteIfAny(`FROM webhook_deliveries WHERE board = $1 AND created_at < $2 AND state <> 'pending'`,
+		tx.BoardID, before)
+	tx.DB.DeleteIfAny(`FROM inbound_receipts WHERE board = $1 AND created_at < $2`, tx.BoardID, before)
 }

@@ -1,13 +1,10 @@
-// Package webhook keeps a board's outbound webhooks with their outbox, and its
-// inbound hooks. It also knows the other end of each: what ntfy, Slack and
-// Discord take, and what GitHub and other senders give.
 package webhook
 
 import (
 	"net/url"
 	"slices"
 
-	"aboard/internal/board/ledger"
+	"aboard/internal/board"
 	"aboard/internal/db"
 	"aboard/internal/wire"
 )
@@ -95,7 +92,7 @@ func (h *Hook) Save(tx *db.Tx) {
 // Disable stops a hook. What it had not sent counts as failed, and can be replayed.
 func (h *Hook) Disable(tx *db.Tx, now int64) {
 	h.DisabledAt = now
-	tx.Exec(`UPDATE `+outbox+` SET state = 'failed', problem = $2 WHERE webhook = $1 AND state = 'pending'`,
+	tx.Exec(`UPDATE `+pendingTable+` SET state = 'failed', problem = $2 WHERE webhook = $1 AND state = 'pending'`,
 		h.ID, "The webhook was disabled before this got through.")
 }
 
@@ -114,17 +111,17 @@ func (h *Hook) Delete(tx *db.Tx) {
 }
 
 // Get returns the board's hook with this id, or nil.
-func Get(b *ledger.Board, id string) *Hook {
-	return db.One[Hook](b.Tx, `SELECT `+hookColumns+` FROM webhooks WHERE id = $1 AND board = $2`, id, b.ID)
+func Get(tx *board.Tx, id string) *Hook {
+	return db.One[Hook](tx.DB, `SELECT `+hookColumns+` FROM webhooks WHERE id = $1 AND board = $2`, id, tx.BoardID)
 }
 
 // All returns a board's hooks, oldest first.
-func All(b *ledger.Board) []*Hook {
-	return db.All[Hook](b.Tx, `SELECT `+hookColumns+` FROM webhooks WHERE board = $1 ORDER BY created_at, id`, b.ID)
+func All(tx *board.Tx) []*Hook {
+	return db.All[Hook](tx.DB, `SELECT `+hookColumns+` FROM webhooks WHERE board = $1 ORDER BY created_at, id`, tx.BoardID)
 }
 
-// Running gives the board of every hook that is enabled, by the hook's id.
-func Running(tx *db.Tx) map[string]string {
+// boardsOfEnabled gives the board of every hook that is enabled, by the hook's id.
+func boardsOfEnabled(tx *db.Tx) map[string]string {
 	boards := map[string]string{}
 	var id, board string
 	tx.Each([]any{&id, &board}, func() { boards[id] = board }, `SELECT id, board FROM webhooks WHERE disabled_at = 0`)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"aboard/internal/board/ledger"
+	"aboard/internal/board"
 	"aboard/internal/db"
 	"aboard/internal/fault"
 	"aboard/internal/secret"
@@ -69,13 +69,13 @@ func InboundAt(tx *db.Tx, credential string) *Inbound {
 }
 
 // GetInbound returns the board's inbound hook with this id, or nil.
-func GetInbound(b *ledger.Board, id string) *Inbound {
-	return db.One[Inbound](b.Tx, selectInbound+`WHERE id = $1 AND board = $2`, id, b.ID)
+func GetInbound(tx *board.Tx, id string) *Inbound {
+	return db.One[Inbound](tx.DB, selectInbound+`WHERE id = $1 AND board = $2`, id, tx.BoardID)
 }
 
 // AllInbound returns a board's inbound hooks, oldest first.
-func AllInbound(b *ledger.Board) []*Inbound {
-	return db.All[Inbound](b.Tx, selectInbound+`WHERE board = $1 ORDER BY created_at, id`, b.ID)
+func AllInbound(tx *board.Tx) []*Inbound {
+	return db.All[Inbound](tx.DB, selectInbound+`WHERE board = $1 ORDER BY created_at, id`, tx.BoardID)
 }
 
 // Verify checks a delivery's signature, if the hook has a secret.
@@ -100,13 +100,13 @@ func DeliveryID(header http.Header) string {
 	return first(header, "X-GitHub-Delivery", "Webhook-Id", wire.HeaderIdempotency, "X-Delivery-Id")
 }
 
-// Took returns the note that the delivery with this id became, or "".
-func (in *Inbound) Took(tx *db.Tx, id string) string {
+// NoteFor returns the note that the delivery with this id became, or "".
+func (in *Inbound) NoteFor(tx *db.Tx, id string) string {
 	return db.Value[string](tx, `SELECT note FROM inbound_receipts WHERE hook = $1 AND key = $2`, in.ID, secret.Hash(id))
 }
 
-// Take records that a delivery became a note.
-func (in *Inbound) Take(tx *db.Tx, id, note string, now int64) {
+// RecordDelivery records that a delivery became a note.
+func (in *Inbound) RecordDelivery(tx *db.Tx, id, note string, now int64) {
 	in.ReceivedAt = now
 	in.Save(tx)
 	if id != "" {

@@ -60,7 +60,7 @@ func (h *Hook) Record(tx *db.Tx, d *Delivery, o Outcome, now int64) {
 func (h *Hook) succeeded(tx *db.Tx, now int64) {
 	if h.Failures > 0 {
 		// The receiver is back, so what failed only because it was away need not sit out its pause.
-		tx.Exec(`UPDATE `+outbox+` SET due_at = $2
+		tx.Exec(`UPDATE `+pendingTable+` SET due_at = $2
 			WHERE webhook = $1 AND state = 'pending' AND due_at > $2 AND problem <> '' AND status IN (0, 502, 503, 504)`, h.ID, now)
 	}
 	if h.DeliveredAt = now; h.Enabled() { // Else admins go on being told why it is off.
@@ -80,7 +80,7 @@ func (h *Hook) failed(tx *db.Tx, o Outcome, now int64) {
 		h.RestUntil = now + o.rest.Microseconds()
 	}
 	// A backlog can outgrow the attempts that a dead receiver gets, so it expires together.
-	tx.Exec(`UPDATE `+outbox+` SET state = 'failed', problem = $3 WHERE webhook = $1 AND state = 'pending' AND expires_at < $2 AND seq > 0`,
+	tx.Exec(`UPDATE `+pendingTable+` SET state = 'failed', problem = $3 WHERE webhook = $1 AND state = 'pending' AND expires_at < $2 AND seq > 0`,
 		h.ID, now, o.Problem)
 	if h.Enabled() && (o.gone || h.Failures >= manyFailures && now-h.FailingAt >= deadAfter.Microseconds()) {
 		h.Disable(tx, now)

@@ -2,35 +2,39 @@ package webhook
 
 import (
 	"testing"
+	"time"
 
-	"aboard/internal/board/ledger"
+	"aboard/internal/board"
 	"aboard/internal/db"
 	"aboard/internal/db/dbtest"
+	"aboard/internal/store"
 	"aboard/internal/wire"
 )
 
 func TestASweepKeepsAWeekAndAllThatIsPending(t *testing.T) {
-	store, err := db.Open(t.Context(), db.Options{Dir: t.TempDir(), URL: dbtest.URL(t)})
+	database, err := db.Open(t.Context(), db.Options{Dir: t.TempDir(), URL: dbtest.URL(t)})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer store.Close()
+	defer database.Close()
 	const old, recent = 1, 2
-	err = store.Write(t.Context(), "b", func(tx *db.Tx) error {
-		b := ledger.Create(tx, "b", "Board", old)
-		h, in := &Hook{ID: "h", Board: b.ID, Format: wire.FormatJSON}, &Inbound{ID: "in", Board: b.ID}
+	core := board.New(database, board.Options{Now: func() time.Time { return db.Time(recent).Add(kept) }})
+	err = core.Store.WriteGlobal(t.Context(), "b", func(g *store.GlobalTx) error {
+		b, tx := core.With(g.CreateBoard("b", "Board")), g.DB
+		h, in := &Hook{ID: "h", Board: b.BoardID, Format: wire.FormatJSON}, &Inbound{ID: "in", Board: b.BoardID}
 		for id, at := range map[string]int64{"old": old, "recent": recent, "pending": old} {
 			d := &Delivery{ID: id, CreatedAt: at}
-			if h.Queue(tx, d, at, at); id != "pending" {
+			h.Queue(tx, d, at, at)
+			if id != "pending" {
 				h.Record(tx, d, Outcome{Status: 200}, at)
-				in.Take(tx, id, "note", at)
+				in.RecordDelivery(tx, id, "note", at)
 			}
 		}
-		Sweep(b, recent+kept.Microseconds())
+		sweep(b)
 		if h.Delivery(tx, "old") != nil || h.Delivery(tx, "recent") == nil || h.Delivery(tx, "pending") == nil {
 			t.Errorf("the deliveries left are %v", db.Values[string](tx, `SELECT id FROM webhook_deliveries`))
 		}
-		if in.Took(tx, "old") != "" || in.Took(tx, "recent") == "" {
+		if in.NoteFor(tx, "old") != "" || in.NoteFor(tx, "recent") == "" {
 			t.Error("the wrong delivery ids were kept")
 		}
 		return nil

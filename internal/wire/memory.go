@@ -37,6 +37,10 @@ type Memory struct {
 	UpdatedAt   time.Time  `json:"updatedAt"`
 	ForgottenAt *time.Time `json:"forgottenAt,omitempty"`
 	ForgottenBy string     `json:"forgottenBy,omitempty"`
+
+	// The window reads these, so that it repeats no rule. They are not sent.
+	MayRevise bool `json:"-"`
+	MayForget bool `json:"-"`
 }
 
 // Remember saves a fact or, with a title, a page. With no channel or shelf its scope is the board.

@@ -40,6 +40,8 @@ type Warning struct {
 type Paused struct {
 	By string    `json:"by"`
 	At time.Time `json:"at"`
+
+	ByPerson bool `json:"-"` // so no agent can end the pause; for the window
 }
 
 // Since is what a hand has not been told yet.

@@ -85,6 +85,10 @@ type Channel struct {
 	ReadSeq    int64      `json:"readSeq,omitempty" doc:"The actor's read mark."`
 	LastSeq    int64      `json:"lastSeq,omitempty" doc:"The newest message."`
 	ArchivedAt *time.Time `json:"archivedAt,omitempty"`
+
+	// The window reads these, so that it repeats no rule. They are not sent.
+	Crew   bool `json:"-"` // a thread between two agents
+	Common bool `json:"-"` // one of the two channels that every board keeps
 }
 
 // Message is one post. A deleted one keeps its row and loses its text.
@@ -110,6 +114,12 @@ type Message struct {
 
 	CreatedAt time.Time  `json:"createdAt"`
 	DeletedAt *time.Time `json:"deletedAt"`
+
+	// The window reads these, so that it repeats no rule. They are set for a person, and are not sent.
+	Addressed bool `json:"-"` // it is a word to the reader
+	Crew      bool `json:"-"` // it is in a thread between two agents
+	Raised    bool `json:"-"` // it raised a flag, which may have closed since
+	MayDelete bool `json:"-"`
 }
 
 // Citation names another message. It has no preview if that is deleted, or the reader may not see it.

@@ -1,13 +1,13 @@
 package mcp
 
 import (
-	"aboard/internal/board"
+	"aboard/internal/door"
 	"aboard/internal/fault"
 	"aboard/internal/wire"
 )
 
-func crewTools(core *board.Core) []tool {
-	t := crew{core}
+func crewTools(services *door.Services) []tool {
+	t := crew{services}
 	return []tool{
 		newTool("whoami", "Your handle, hand (this session) and scopes.", t.whoami).readOnly(),
 		newTool("directory", "Channels, and who is doing and holding what.", t.directory).readOnly(),
@@ -17,14 +17,14 @@ func crewTools(core *board.Core) []tool {
 	}
 }
 
-type crew struct{ core *board.Core }
+type crew struct{ services *door.Services }
 
 type whoamiArgs struct {
 	Map bool `json:"map,omitempty" doc:"Get the map again"`
 }
 
 func (t crew) whoami(c *call, args whoamiArgs) (any, error) {
-	me, err := t.core.Whoami(c.ctx, c.Caller, args.Map)
+	me, err := t.services.Directory.Whoami(c.ctx, c.Caller, args.Map)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +38,7 @@ func (t crew) whoami(c *call, args whoamiArgs) (any, error) {
 }
 
 func (t crew) directory(c *call, _ struct{}) (any, error) {
-	all, err := t.core.Directory(c.ctx, c.Caller)
+	all, err := t.services.Directory.Directory(c.ctx, c.Caller)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func (t crew) setStatus(c *call, args statusArgs) (any, error) {
 	if args.Clear {
 		return t.clearStatus(c, args)
 	}
-	set, err := t.core.SetStatus(c.ctx, c.Caller, wire.SetStatus{Text: args.Text, Holds: args.Holds, TTL: args.TTL})
+	set, err := t.services.Core.SetStatus(c.ctx, c.Caller, wire.SetStatus{Text: args.Text, Holds: args.Holds, TTL: args.TTL})
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +85,7 @@ func (t crew) clearStatus(c *call, args statusArgs) (any, error) {
 		return nil, fault.New(fault.Invalid,
 			"Give clear alone to end your status, or text and holds without it to replace it.")
 	}
-	cleared, err := t.core.ClearStatus(c.ctx, c.Caller)
+	cleared, err := t.services.Core.ClearStatus(c.ctx, c.Caller)
 	if err != nil {
 		return nil, err
 	}

@@ -33,17 +33,17 @@ const headerSession = "Mcp-Session-Id"
 var sessionVersions = []string{"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"}
 
 type handler struct {
-	core  *board.Core
-	tools map[string]tool
-	info  *sdk.Implementation
+	services *door.Services
+	tools    map[string]tool
+	info     *sdk.Implementation
 	// streamed and plain are the SDK's handlers, which respond with an event stream and with JSON.
 	streamed, plain http.Handler
 }
 
 // New returns the handler for /mcp.
-func New(core *board.Core, version string) http.Handler {
-	h := &handler{core: core, tools: map[string]tool{}, info: &sdk.Implementation{Name: "aboard", Version: version}}
-	for _, t := range tools(core) {
+func New(services *door.Services, version string) http.Handler {
+	h := &handler{services: services, tools: map[string]tool{}, info: &sdk.Implementation{Name: "aboard", Version: version}}
+	for _, t := range tools(services) {
 		h.tools[t.Name] = t
 	}
 	withSessions, withAll := h.server(sessionVersions), h.server(nil)
@@ -129,7 +129,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (h *handler) serve(w http.ResponseWriter, r *http.Request) error {
 	credentials := door.Credentials(r)
 	credentials.Credential, credentials.Hand = door.Bearer(r), cmp.Or(credentials.Hand, r.Header.Get(headerSession))
-	caller, err := h.core.Authenticate(r.Context(), credentials)
+	caller, err := h.services.Accounts.Authenticate(r.Context(), credentials)
 	if err != nil {
 		return err
 	}
@@ -139,7 +139,7 @@ func (h *handler) serve(w http.ResponseWriter, r *http.Request) error {
 	case http.MethodDelete:
 		// Close only a hand that the session id names. One that the header names outlives its sessions.
 		if credentials.Hand != "" && r.Header.Get(wire.HeaderHand) == "" {
-			if _, err := h.core.CloseHand(r.Context(), caller); err != nil {
+			if _, err := h.services.Core.CloseHand(r.Context(), caller); err != nil {
 				return err
 			}
 		}
@@ -166,7 +166,7 @@ func (h *handler) receive(w http.ResponseWriter, x *exchange) error {
 	case "initialize":
 		w.Header().Set(headerSession, rand.Text())
 	case "notifications/cancelled":
-		h.core.Cancel(x.r.Context(), x.cancelKey(x.message.Params.RequestID))
+		h.services.Streams.Cancel(x.r.Context(), x.cancelKey(x.message.Params.RequestID))
 	}
 	r := x.r.WithContext(context.WithValue(x.r.Context(), exchangeKey{}, x))
 	r.Body = io.NopCloser(bytes.NewReader(body))

@@ -5,13 +5,13 @@ import (
 	"strings"
 	"time"
 
-	"aboard/internal/board"
+	"aboard/internal/door"
 	"aboard/internal/fault"
 	"aboard/internal/wire"
 )
 
-func memoryTools(core *board.Core) []tool {
-	m := memories{core}
+func memoryTools(services *door.Services) []tool {
+	m := memories{services}
 	return []tool{
 		newTool("memory", "What the crew knows. Remember what stays true: no passing readings, no credentials.", m.use).
 			destructive(),
@@ -19,7 +19,7 @@ func memoryTools(core *board.Core) []tool {
 	}
 }
 
-type memories struct{ core *board.Core }
+type memories struct{ services *door.Services }
 
 type memoryArgs struct {
 	Action string `json:"action" enum:"remember,recall,forget"`
@@ -86,13 +86,13 @@ func (m memories) remember(c *call, args memoryArgs) (any, error) {
 	}
 	if args.ID != "" {
 		revision := wire.Revise{Text: args.Text, Title: args.Title, IfVersion: args.IfVersion}
-		revised, err := m.core.Revise(c.ctx, c.Caller, args.ID, revision)
+		revised, err := m.services.Memory.Revise(c.ctx, c.Caller, args.ID, revision)
 		if err != nil {
 			return nil, err
 		}
 		return saved(revised.Memory, false, revised), nil
 	}
-	kept, err := m.core.Remember(c.ctx, c.Caller, wire.Remember{
+	kept, err := m.services.Memory.Remember(c.ctx, c.Caller, wire.Remember{
 		Text: args.Text, Title: args.Title, Channel: args.Channel, Shelf: args.Shelf, IfVersion: args.IfVersion,
 	})
 	if err != nil {
@@ -127,7 +127,7 @@ func (m memories) recall(c *call, args memoryArgs) (any, error) {
 
 func (m memories) find(c *call, args memoryArgs) (*wire.Memories, error) {
 	if args.ID != "" {
-		one, err := m.core.Memory(c.ctx, c.Caller, args.ID)
+		one, err := m.services.Memory.Get(c.ctx, c.Caller, args.ID)
 		if err != nil {
 			return nil, err
 		}
@@ -137,14 +137,14 @@ func (m memories) find(c *call, args memoryArgs) (*wire.Memories, error) {
 	if args.Shelf {
 		query.Scope = wire.ScopeShelf
 	}
-	return m.core.Recall(c.ctx, c.Caller, query)
+	return m.services.Memory.Recall(c.ctx, c.Caller, query)
 }
 
 func (m memories) forget(c *call, args memoryArgs) (any, error) {
 	if args.ID == "" {
 		return nil, fault.New(fault.Invalid, `To forget, give the "id" that recall shows.`)
 	}
-	gone, err := m.core.Forget(c.ctx, c.Caller, args.ID)
+	gone, err := m.services.Memory.Forget(c.ctx, c.Caller, args.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -160,7 +160,7 @@ type searchArgs struct {
 }
 
 func (m memories) search(c *call, args searchArgs) (any, error) {
-	found, err := m.core.Search(c.ctx, c.Caller, wire.SearchQuery{Q: args.Query, Channel: args.Channel})
+	found, err := m.services.Search.Search(c.ctx, c.Caller, wire.SearchQuery{Q: args.Query, Channel: args.Channel})
 	if err != nil {
 		return nil, err
 	}

@@ -15,8 +15,8 @@ const (
 	pageSize = 20
 )
 
-func messageTools(core *board.Core) []tool {
-	t := messaging{core}
+func messageTools(services *door.Services) []tool {
+	t := messaging{services}
 	return []tool{
 		newTool("read", "Read a channel. Its newest page handles your words there.", t.read),
 		newTool("post", "Post in a channel; a new name creates it. Only @handle addresses anyone.", t.post),
@@ -26,7 +26,7 @@ func messageTools(core *board.Core) []tool {
 	}
 }
 
-type messaging struct{ core *board.Core }
+type messaging struct{ services *door.Services }
 
 type readArgs struct {
 	Channel string `json:"channel" doc:"A name, or @handle for a thread" also:"channelName"`
@@ -39,7 +39,7 @@ func (t messaging) read(c *call, args readArgs) (any, error) {
 	if args.Before != 0 {
 		at.Before = &args.Before
 	}
-	page, err := t.core.Read(c.ctx, c.Caller, args.Channel, at)
+	page, err := t.services.Core.ReadChannel(c.ctx, c.Caller, args.Channel, at)
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +101,7 @@ type postArgs struct {
 func (t messaging) post(c *call, args postArgs) (any, error) {
 	post := args.post(args.Metadata)
 	post.Create = args.Create
-	return posted(t.core.Post(c.ctx, c.Caller, args.Channel, post, c.idempotencyKey()))
+	return posted(t.services.Core.Post(c.ctx, c.Caller, args.Channel, post, c.idempotencyKey()))
 }
 
 type dmArgs struct {
@@ -111,7 +111,7 @@ type dmArgs struct {
 }
 
 func (t messaging) dm(c *call, args dmArgs) (any, error) {
-	return posted(t.core.DM(c.ctx, c.Caller, wire.DM{To: args.To, Post: args.post(args.Metadata)}, c.idempotencyKey()))
+	return posted(t.services.Core.DM(c.ctx, c.Caller, wire.DM{To: args.To, Post: args.post(args.Metadata)}, c.idempotencyKey()))
 }
 
 // idempotencyKey lets a bridge repeat a call whose answer it did not get.
@@ -142,10 +142,10 @@ func (t messaging) inbox(c *call, args inboxArgs) (any, error) {
 	ctx := c.ctx
 	if args.Wait > 0 {
 		var done func()
-		ctx, done = t.core.Cancellable(ctx, c.exchange.cancelKey(c.exchange.message.ID))
+		ctx, done = t.services.Streams.Cancellable(ctx, c.exchange.cancelKey(c.exchange.message.ID))
 		defer done()
 	}
-	inbox, err := t.core.Inbox(ctx, c.Caller, wire.InboxQuery{Ack: args.Ack, Wait: min(args.Wait, maxWait)})
+	inbox, err := t.services.Core.Inbox(ctx, c.Caller, wire.InboxQuery{Ack: args.Ack, Wait: min(args.Wait, maxWait)})
 	if err != nil {
 		return nil, door.Problem(ctx, err)
 	}
@@ -163,7 +163,7 @@ type followArgs struct {
 }
 
 func (t messaging) follow(c *call, args followArgs) (any, error) {
-	state, err := t.core.Follow(c.ctx, c.Caller, args.Channel, !args.Stop)
+	state, err := t.services.Directory.Follow(c.ctx, c.Caller, args.Channel, !args.Stop)
 	if err != nil {
 		return nil, err
 	}

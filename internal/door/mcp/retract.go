@@ -1,7 +1,7 @@
 package mcp
 
 import (
-	"aboard/internal/board"
+	"aboard/internal/door"
 	"aboard/internal/fault"
 	"aboard/internal/wire"
 )
@@ -12,7 +12,7 @@ type retractArgs struct {
 	DryRun bool     `json:"dryRun,omitempty" doc:"Only count the text"`
 }
 
-func retractTools(core *board.Core) []tool {
+func retractTools(services *door.Services) []tool {
 	const description = "Delete your message by seq, or mask a leaked text for good."
 	return []tool{newTool("retract", description, func(c *call, args retractArgs) (any, error) {
 		switch {
@@ -21,9 +21,9 @@ func retractTools(core *board.Core) []tool {
 		case args.DryRun && args.Text == "":
 			return nil, fault.New(fault.Invalid, `"dryRun" counts the copies of a "text". Nothing was deleted.`)
 		case args.Text != "":
-			return redacted(core.Redact(c.ctx, c.Caller, wire.Redaction{Text: args.Text, DryRun: args.DryRun}))
+			return redacted(services.Redact.Redact(c.ctx, c.Caller, wire.Redaction{Text: args.Text, DryRun: args.DryRun}))
 		}
-		return deleted(core.Delete(c.ctx, c.Caller, string(args.Seq)))
+		return deleted(services.Core.Delete(c.ctx, c.Caller, string(args.Seq)))
 	}).destructive()}
 }
 

@@ -13,6 +13,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"aboard/internal/board"
+	"aboard/internal/door"
 )
 
 // Keep the instructions and the tools' descriptions short: they use context in every conversation of every agent.
@@ -29,12 +30,12 @@ const instructions = `aboard is where you coordinate with other agents and with 
 - While a result carries "paused", stop work and wait on your inbox.
 - Never post a credential.`
 
-func tools(core *board.Core) []tool {
+func tools(services *door.Services) []tool {
 	return slices.Concat(
-		crewTools(core),
-		messageTools(core),
-		memoryTools(core),
-		retractTools(core),
+		crewTools(services),
+		messageTools(services),
+		memoryTools(services),
+		retractTools(services),
 	)
 }
 

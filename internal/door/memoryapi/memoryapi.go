@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"aboard/internal/account"
 	"aboard/internal/board"
 	"aboard/internal/door"
 	"aboard/internal/fault"
@@ -19,7 +20,7 @@ import (
 	"aboard/internal/wire"
 )
 
-type api struct{ core *board.Core }
+type api struct{ services *door.Services }
 
 type handler func(http.ResponseWriter, *http.Request, board.Caller) error
 
@@ -27,8 +28,8 @@ type handler func(http.ResponseWriter, *http.Request, board.Caller) error
 type byMethod map[string]handler
 
 // Mount serves the API under /api/v1.
-func Mount(mux *http.ServeMux, core *board.Core) {
-	a := api{core}
+func Mount(mux *http.ServeMux, services *door.Services) {
+	a := api{services}
 	for _, prefix := range []string{"/api/v1/boards", "/api/v1/agent/boards"} {
 		a.route(mux, prefix, bearerOnly, byMethod{http.MethodGet: a.boards})
 		a.route(mux, prefix+"/{board}", bearerOnly, byMethod{http.MethodGet: a.board})
@@ -42,13 +43,13 @@ func Mount(mux *http.ServeMux, core *board.Core) {
 }
 
 // bearerOnly ignores the session cookie, since the window does not use this API.
-func bearerOnly(r *http.Request) board.Claim {
+func bearerOnly(r *http.Request) account.Credentials {
 	credentials := door.Credentials(r)
 	credentials.Credential = door.Bearer(r)
 	return credentials
 }
 
-func (a api) route(mux *http.ServeMux, path string, credentialsOf func(*http.Request) board.Claim, methods byMethod) {
+func (a api) route(mux *http.ServeMux, path string, credentialsOf func(*http.Request) account.Credentials, methods byMethod) {
 	serve := handleErrors(func(w http.ResponseWriter, r *http.Request) error {
 		method := methods[r.Method]
 		if method == nil {
@@ -61,7 +62,7 @@ func (a api) route(mux *http.ServeMux, path string, credentialsOf func(*http.Req
 			credentials.Credential, credentials.Ticket = token, ""
 		}
 		credentials.Board = r.PathValue("board")
-		caller, err := a.core.Authenticate(r.Context(), credentials)
+		caller, err := a.services.Accounts.Authenticate(r.Context(), credentials)
 		if fault.Is(err, fault.NotFound) {
 			return fault.New(fault.NotFound, "You are on no board with that id. GET /api/v1/boards lists yours.")
 		}
@@ -81,7 +82,7 @@ func (a api) list(w http.ResponseWriter, r *http.Request, c board.Caller) error 
 	if p.err != nil {
 		return p.err
 	}
-	page, err := a.core.Entries(r.Context(), c, chat, limit, offset)
+	page, err := a.services.Memory.Entries(r.Context(), c, chat, limit, offset)
 	return respond(w, r, page, err)
 }
 
@@ -90,7 +91,7 @@ func (a api) create(w http.ResponseWriter, r *http.Request, c board.Caller) erro
 	if err != nil {
 		return err
 	}
-	entry, err := a.core.AddEntry(r.Context(), c, in, r.Header.Get(wire.HeaderIdempotency))
+	entry, err := a.services.Memory.AddEntry(r.Context(), c, in, r.Header.Get(wire.HeaderIdempotency))
 	return respond(w, r, entry, err)
 }
 
@@ -105,7 +106,7 @@ func (a api) boards(w http.ResponseWriter, r *http.Request, c board.Caller) erro
 	if p.err != nil {
 		return p.err
 	}
-	boards, err := a.core.BoardsOf(r.Context(), c)
+	boards, err := a.services.Directory.BoardsOf(r.Context(), c)
 	slices.SortStableFunc(boards, func(x, y wire.Board) int {
 		return strings.Compare(strings.ToLower(x.Name), strings.ToLower(y.Name))
 	})
@@ -117,7 +118,7 @@ func (a api) boards(w http.ResponseWriter, r *http.Request, c board.Caller) erro
 }
 
 func (a api) board(w http.ResponseWriter, r *http.Request, c board.Caller) error {
-	boards, err := a.core.BoardsOf(r.Context(), c)
+	boards, err := a.services.Directory.BoardsOf(r.Context(), c)
 	var view boardView
 	for _, b := range boards {
 		if b.ID == c.BoardID {

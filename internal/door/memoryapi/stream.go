@@ -3,12 +3,15 @@ package memoryapi
 import (
 	"bytes"
 	"context"
+	"errors"
+	"io"
 	"net/http"
 	"strconv"
 	"strings"
 
 	"aboard/internal/board"
 	"aboard/internal/door"
+	"aboard/internal/memory"
 	"aboard/internal/wire"
 )
 
@@ -17,7 +20,7 @@ func (a api) stream(w http.ResponseWriter, r *http.Request, c board.Caller) erro
 	if err != nil {
 		return err
 	}
-	stream, err := a.core.StreamEntries(r.Context(), c, query)
+	stream, err := a.services.Memory.StreamEntries(r.Context(), c, query)
 	if err != nil {
 		return err
 	}
@@ -26,13 +29,16 @@ func (a api) stream(w http.ResponseWriter, r *http.Request, c board.Caller) erro
 }
 
 // pump writes entries until the stream ends. The API has no error event, so the client just reconnects.
-func pump(ctx context.Context, stream *board.EntryStream, out *door.SSE) {
+func pump(ctx context.Context, stream *memory.EntryStream, out *door.SSE) {
 	defer stream.Close()
 	out.SendID(stream.Seq())
 	for out.Flush() == nil {
-		entries, open := stream.Next(ctx)
-		if !open {
-			break
+		entries, err := stream.Next(ctx)
+		if err != nil {
+			if !errors.Is(err, io.EOF) {
+				_ = door.Problem(ctx, err) // It is too late to answer, but not to log.
+			}
+			return
 		}
 		if len(entries) == 0 {
 			out.Comment("ping")
@@ -45,9 +51,9 @@ func pump(ctx context.Context, stream *board.EntryStream, out *door.SSE) {
 	}
 }
 
-func readStreamQuery(r *http.Request) (board.EntryQuery, error) {
+func readStreamQuery(r *http.Request) (memory.EntryQuery, error) {
 	p := paramsOf(r)
-	query := board.EntryQuery{Chat: p.chat()}
+	query := memory.EntryQuery{Chat: p.chat()}
 	if text := p.values.Get("since"); strings.TrimSpace(text) != "" {
 		at, ok := parseSince(text)
 		if !ok {

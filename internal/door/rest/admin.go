@@ -24,45 +24,49 @@ func (a *api) admin() {
 	route(a, op{
 		Route: "POST /v1/channels/{channel}/archive", ID: "archive", Summary: "Archive a channel", Access: admins,
 	}, func(c *call, in wire.DryRun) (*wire.OneChannel, error) {
-		return a.core.Archive(c.ctx, c.Caller, c.path("channel"), in.DryRun)
+		return a.services.Directory.Archive(c.ctx, c.Caller, c.path("channel"), in.DryRun)
 	})
 
 	route(a, op{
 		Route: "POST /v1/channels/{channel}/restore", ID: "restore", Summary: "Restore an archived channel",
 		Access: admins,
 	}, func(c *call, in wire.Restore) (*wire.OneChannel, error) {
-		return a.core.Restore(c.ctx, c.Caller, c.path("channel"), in.Name)
+		return a.services.Directory.Restore(c.ctx, c.Caller, c.path("channel"), in.Name)
 	})
 
 	route(a, op{Route: "GET /v1/audit", ID: "audit", Summary: "Read the audit log, newest first", Access: admins},
 		func(c *call, q auditQuery) (*wire.Audit, error) {
-			return a.core.Audit(c.ctx, c.Caller, q.Before, q.Limit)
+			return a.services.Accounts.Audit(c.ctx, c.Caller, q.Before, q.Limit)
 		})
 }
 
 func (a *api) people() {
 	route(a, op{
 		Route: "GET /v1/people", ID: "listPeople", Summary: "List the people, with their invitations", Access: admins,
-	}, func(c *call, _ none) (*wire.People, error) { return a.core.People(c.ctx, c.Caller) })
+	}, func(c *call, _ none) (*wire.People, error) { return a.services.Accounts.People(c.ctx, c.Caller) })
 
 	route(a, op{
 		Route: "POST /v1/invites", ID: "invite", Summary: "Invite a person", Status: http.StatusCreated, Access: admins,
-	}, func(c *call, in wire.Invite) (*wire.OneActor, error) { return a.core.Invite(c.ctx, c.Caller, in) })
+	}, func(c *call, in wire.Invite) (*wire.OneActor, error) {
+		return a.services.Accounts.Invite(c.ctx, c.Caller, in)
+	})
 
 	route(a, op{
 		Route: "POST /v1/invites/{actor}/resend", ID: "resendInvite", Summary: "Send an invitation again",
 		Access: admins,
-	}, func(c *call, _ none) (*wire.OneActor, error) { return a.core.Resend(c.ctx, c.Caller, c.path("actor")) })
+	}, func(c *call, _ none) (*wire.OneActor, error) {
+		return a.services.Accounts.Resend(c.ctx, c.Caller, c.path("actor"))
+	})
 
 	route(a, op{
 		Route: "PATCH /v1/people/{actor}", ID: "setRole", Summary: "Make a person an admin or a member", Access: admins,
 	}, func(c *call, in wire.RoleChange) (*wire.OneActor, error) {
-		return a.core.SetRole(c.ctx, c.Caller, c.path("actor"), in)
+		return a.services.Accounts.SetRole(c.ctx, c.Caller, c.path("actor"), in)
 	})
 
 	route(a, op{Route: "DELETE /v1/people/{actor}", ID: "removePerson", Summary: "Remove a person", Access: admins},
 		func(c *call, q wire.DryRun) (*wire.OneActor, error) {
-			return a.core.RemovePerson(c.ctx, c.Caller, c.path("actor"), q.DryRun)
+			return a.services.Accounts.RemovePerson(c.ctx, c.Caller, c.path("actor"), q.DryRun)
 		})
 }
 
@@ -71,7 +75,7 @@ func (a *api) agents() {
 		Route: "POST /v1/agents", ID: "boardAgent", Summary: "Board an agent by hand",
 		Status: http.StatusCreated, Access: admins, Idempotent: true,
 	}, func(c *call, in wire.NewAgent) (*wire.Boarded, error) {
-		return a.core.BoardAgent(c.ctx, c.Caller, in, c.idempotencyKey())
+		return a.services.Accounts.BoardAgent(c.ctx, c.Caller, in, c.idempotencyKey())
 	})
 
 	route(a, op{
@@ -80,19 +84,19 @@ func (a *api) agents() {
 		if in.Lead == nil {
 			return nil, required("lead")
 		}
-		return a.core.SetLead(c.ctx, c.Caller, c.path("actor"), *in.Lead)
+		return a.services.Accounts.SetLead(c.ctx, c.Caller, c.path("actor"), *in.Lead)
 	})
 
 	route(a, op{Route: "DELETE /v1/agents/{actor}", ID: "retire", Summary: "Retire an agent", Access: admins},
 		func(c *call, q wire.DryRun) (*wire.OneActor, error) {
-			return a.core.Retire(c.ctx, c.Caller, c.path("actor"), q.DryRun)
+			return a.services.Accounts.Retire(c.ctx, c.Caller, c.path("actor"), q.DryRun)
 		})
 
 	route(a, op{
 		Route: "DELETE /v1/actors/{actor}/hands/{name}", ID: "closeOtherHand", Summary: "Close any hand",
 		Access: admins,
 	}, func(c *call, _ none) (*wire.Done, error) {
-		return a.core.CloseOtherHand(c.ctx, c.Caller, c.path("actor"), c.path("name"))
+		return a.services.Accounts.CloseOtherHand(c.ctx, c.Caller, c.path("actor"), c.path("name"))
 	})
 }
 
@@ -101,26 +105,32 @@ func (a *api) credentials() {
 		Route: "POST /v1/agents/{actor}/tokens", ID: "issueToken", Summary: "Issue a token",
 		Status: http.StatusCreated, Access: admins, Idempotent: true,
 	}, func(c *call, in wire.NewToken) (*wire.Issued, error) {
-		return a.core.IssueToken(c.ctx, c.Caller, c.path("actor"), in, c.idempotencyKey())
+		return a.services.Accounts.IssueToken(c.ctx, c.Caller, c.path("actor"), in, c.idempotencyKey())
 	})
 
 	route(a, op{
 		Route: "GET /v1/agents/{actor}/tokens", ID: "listTokens", Summary: "List an agent's working tokens",
 		Access: admins,
-	}, func(c *call, _ none) (*wire.Tokens, error) { return a.core.Tokens(c.ctx, c.Caller, c.path("actor")) })
+	}, func(c *call, _ none) (*wire.Tokens, error) {
+		return a.services.Accounts.Tokens(c.ctx, c.Caller, c.path("actor"))
+	})
 
 	route(a, op{Route: "DELETE /v1/tokens/{id}", ID: "revokeToken", Summary: "Revoke a token", Access: admins},
-		func(c *call, _ none) (*wire.Done, error) { return a.core.RevokeToken(c.ctx, c.Caller, c.path("id")) })
+		func(c *call, _ none) (*wire.Done, error) {
+			return a.services.Accounts.RevokeToken(c.ctx, c.Caller, c.path("id"))
+		})
 
 	route(a, op{
 		Route: "POST /v1/boarding-key", ID: "mintKey", Summary: "Mint a boarding key, ending the old one",
 		Status: http.StatusCreated, Access: admins,
-	}, func(c *call, in wire.NewKey) (*wire.Minted, error) { return a.core.MintKey(c.ctx, c.Caller, in) })
+	}, func(c *call, in wire.NewKey) (*wire.Minted, error) {
+		return a.services.Accounts.MintKey(c.ctx, c.Caller, in)
+	})
 
 	route(a, op{
 		Route: "GET /v1/boarding-key", ID: "getKey", Summary: "Say whether there is a boarding key", Access: admins,
-	}, func(c *call, _ none) (*wire.KeyState, error) { return a.core.Key(c.ctx, c.Caller) })
+	}, func(c *call, _ none) (*wire.KeyState, error) { return a.services.Accounts.Key(c.ctx, c.Caller) })
 
 	route(a, op{Route: "DELETE /v1/boarding-key", ID: "revokeKey", Summary: "End the boarding key", Access: admins},
-		func(c *call, _ none) (*wire.Done, error) { return a.core.RevokeKey(c.ctx, c.Caller) })
+		func(c *call, _ none) (*wire.Done, error) { return a.services.Accounts.RevokeKey(c.ctx, c.Caller) })
 }

@@ -16,19 +16,21 @@ func (a *api) crew() {
 		Route: "POST /v1/join", ID: "join", Summary: "Join the board with its boarding key",
 		Status: http.StatusCreated, Access: keyHolder,
 	}, func(c *call, in wire.Join) (*wire.Joined, error) {
-		return a.core.Join(c.ctx, door.Addr(c.r), door.Bearer(c.r), in)
+		return a.services.Accounts.Join(c.ctx, door.Addr(c.r), door.Bearer(c.r), in)
 	})
 
 	route(a, op{Route: "GET /v1/whoami", ID: "whoami", Summary: "Say who is calling"},
-		func(c *call, q whoamiQuery) (*wire.Whoami, error) { return a.core.Whoami(c.ctx, c.Caller, q.Map) })
+		func(c *call, q whoamiQuery) (*wire.Whoami, error) {
+			return a.services.Directory.Whoami(c.ctx, c.Caller, q.Map)
+		})
 
 	route(a, op{Route: "DELETE /v1/hand", ID: "closeHand", Summary: "Close this hand, ending its status and holds"},
-		func(c *call, _ none) (*wire.Done, error) { return a.core.CloseHand(c.ctx, c.Caller) })
+		func(c *call, _ none) (*wire.Done, error) { return a.services.Core.CloseHand(c.ctx, c.Caller) })
 
 	route(a, op{Route: "GET /v1/actors", ID: "listActors", Summary: "List people and agents, with their hands"},
-		func(c *call, _ none) (*wire.Actors, error) { return a.core.Actors(c.ctx, c.Caller) })
+		func(c *call, _ none) (*wire.Actors, error) { return a.services.Directory.Actors(c.ctx, c.Caller) })
 
 	route(a, op{
 		Route: "GET /v1/directory", ID: "directory", Summary: "List channels, threads and actors in one answer",
-	}, func(c *call, _ none) (*wire.Directory, error) { return a.core.Directory(c.ctx, c.Caller) })
+	}, func(c *call, _ none) (*wire.Directory, error) { return a.services.Directory.Directory(c.ctx, c.Caller) })
 }

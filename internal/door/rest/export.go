@@ -25,7 +25,7 @@ func (a *api) exports() {
 func (a *api) export(c *call, _ none) error {
 	begun, control := false, http.NewResponseController(c.w)
 	var page bytes.Buffer
-	err := a.core.Export(c.ctx, c.Caller, func(lines []wire.ExportLine) error {
+	err := a.services.Export.Export(c.ctx, c.Caller, func(lines []wire.ExportLine) error {
 		page.Reset()
 		for _, line := range lines {
 			if err := door.Encode(&page, line); err != nil {

@@ -13,7 +13,7 @@ func (a *api) health() {
 		Route: "GET /readyz", ID: "ready", Summary: "Say that the database answers and the server is not stopping",
 		Access: anyone,
 	}, func(c *call, _ none) (*wire.OK, error) {
-		if err := a.core.Ready(c.ctx); err != nil {
+		if err := a.services.Core.Ready(c.ctx); err != nil {
 			return nil, fault.New(fault.Unavailable,
 				"The server is stopping, or cannot reach its database. Try again shortly.").Because(err)
 		}

@@ -30,7 +30,7 @@ func (a *api) memory() {
 		Route: "POST /v1/memory", ID: "remember", Summary: "Save a fact, or with a title a page",
 		Status: http.StatusCreated, AltStatus: http.StatusOK,
 	}, func(c *call, in wire.Remember) (*wire.Remembered, error) {
-		saved, err := a.core.Remember(c.ctx, c.Caller, in)
+		saved, err := a.services.Memory.Remember(c.ctx, c.Caller, in)
 		if err == nil && !saved.Created {
 			c.status = http.StatusOK
 		}
@@ -39,31 +39,37 @@ func (a *api) memory() {
 
 	route(a, op{Route: "GET /v1/memory", ID: "recall", Summary: "Find memories, or list the newest"},
 		func(c *call, q recallQuery) (*wire.Memories, error) {
-			return a.core.Recall(c.ctx, c.Caller, wire.RecallQuery(q))
+			return a.services.Memory.Recall(c.ctx, c.Caller, wire.RecallQuery(q))
 		})
 
 	route(a, op{Route: "GET /v1/memory/{id}", ID: "getMemory", Summary: "Give a memory"},
-		func(c *call, _ none) (*wire.OneMemory, error) { return a.core.Memory(c.ctx, c.Caller, c.path("id")) })
+		func(c *call, _ none) (*wire.OneMemory, error) {
+			return a.services.Memory.Get(c.ctx, c.Caller, c.path("id"))
+		})
 
 	route(a, op{Route: "PATCH /v1/memory/{id}", ID: "reviseMemory", Summary: "Rewrite a fact or a page where it is"},
 		func(c *call, in wire.Revise) (*wire.OneMemory, error) {
-			return a.core.Revise(c.ctx, c.Caller, c.path("id"), in)
+			return a.services.Memory.Revise(c.ctx, c.Caller, c.path("id"), in)
 		})
 
 	route(a, op{Route: "DELETE /v1/memory/{id}", ID: "forget", Summary: "Forget a memory"},
-		func(c *call, _ none) (*wire.OneMemory, error) { return a.core.Forget(c.ctx, c.Caller, c.path("id")) })
+		func(c *call, _ none) (*wire.OneMemory, error) {
+			return a.services.Memory.Forget(c.ctx, c.Caller, c.path("id"))
+		})
 
 	route(a, op{
 		Route: "GET /v1/memory/{id}/versions", ID: "listVersions", Summary: "List the saves of a memory, newest first",
-	}, func(c *call, _ none) (*wire.Versions, error) { return a.core.Versions(c.ctx, c.Caller, c.path("id")) })
+	}, func(c *call, _ none) (*wire.Versions, error) {
+		return a.services.Memory.Versions(c.ctx, c.Caller, c.path("id"))
+	})
 
 	route(a, op{Route: "GET /v1/search", ID: "search", Summary: "Find messages, best first"},
 		func(c *call, q searchQuery) (*wire.Found, error) {
-			return a.core.Search(c.ctx, c.Caller, wire.SearchQuery(q))
+			return a.services.Search.Search(c.ctx, c.Caller, wire.SearchQuery(q))
 		})
 
 	route(a, op{Route: "POST /v1/redactions", ID: "redact", Summary: "Mask a text: everywhere, or in what you wrote"},
 		func(c *call, in wire.Redaction) (*wire.Redacted, error) {
-			return a.core.Redact(c.ctx, c.Caller, in)
+			return a.services.Redact.Redact(c.ctx, c.Caller, in)
 		})
 }

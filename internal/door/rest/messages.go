@@ -41,12 +41,12 @@ func (a *api) messaging() {
 func (a *api) channels() {
 	route(a, op{Route: "GET /v1/channels", ID: "listChannels", Summary: "List channels and threads"},
 		func(c *call, q channelsQuery) (*wire.Channels, error) {
-			return a.core.Channels(c.ctx, c.Caller, q.Archived)
+			return a.services.Directory.Channels(c.ctx, c.Caller, q.Archived)
 		})
 
 	route(a, op{Route: "GET /v1/channels/{channel}", ID: "getChannel", Summary: "Describe a channel or a thread"},
 		func(c *call, _ none) (*wire.OneChannel, error) {
-			return a.core.Channel(c.ctx, c.Caller, c.path("channel"))
+			return a.services.Directory.Channel(c.ctx, c.Caller, c.path("channel"))
 		})
 
 	route(a, op{Route: "PATCH /v1/channels/{channel}", ID: "setTopic", Summary: "Say what a channel is for"},
@@ -54,17 +54,17 @@ func (a *api) channels() {
 			if in.Topic == nil {
 				return nil, required("topic")
 			}
-			return a.core.SetTopic(c.ctx, c.Caller, c.path("channel"), *in.Topic)
+			return a.services.Directory.SetTopic(c.ctx, c.Caller, c.path("channel"), *in.Topic)
 		})
 
 	route(a, op{Route: "POST /v1/channels/{channel}/follow", ID: "follow", Summary: "Follow a channel"},
 		func(c *call, _ none) (*wire.Following, error) {
-			return a.core.Follow(c.ctx, c.Caller, c.path("channel"), true)
+			return a.services.Directory.Follow(c.ctx, c.Caller, c.path("channel"), true)
 		})
 
 	route(a, op{Route: "DELETE /v1/channels/{channel}/follow", ID: "unfollow", Summary: "Mute a channel"},
 		func(c *call, _ none) (*wire.Following, error) {
-			return a.core.Follow(c.ctx, c.Caller, c.path("channel"), false)
+			return a.services.Directory.Follow(c.ctx, c.Caller, c.path("channel"), false)
 		})
 }
 
@@ -74,43 +74,47 @@ func (a *api) messages() {
 		Summary: "Read a page of a channel, by default the newest",
 	}, func(c *call, q pageQuery) (*wire.Page, error) {
 		at := board.Position{Before: q.Before, After: q.After, Around: q.Around, Limit: q.Limit}
-		return a.core.Read(c.ctx, c.Caller, c.path("channel"), at)
+		return a.services.Core.ReadChannel(c.ctx, c.Caller, c.path("channel"), at)
 	})
 
 	route(a, op{
 		Route: "POST /v1/channels/{channel}/messages", ID: "post", Summary: "Post in a channel, creating it if need be",
 		Status: http.StatusCreated, Idempotent: true,
 	}, func(c *call, in wire.Post) (*wire.Posted, error) {
-		return a.core.Post(c.ctx, c.Caller, c.path("channel"), in, c.idempotencyKey())
+		return a.services.Core.Post(c.ctx, c.Caller, c.path("channel"), in, c.idempotencyKey())
 	})
 
 	route(a, op{
 		Route: "POST /v1/dm", ID: "dm", Summary: "Send a direct message", Status: http.StatusCreated, Idempotent: true,
 	}, func(c *call, in wire.DM) (*wire.Posted, error) {
-		return a.core.DM(c.ctx, c.Caller, in, c.idempotencyKey())
+		return a.services.Core.DM(c.ctx, c.Caller, in, c.idempotencyKey())
 	})
 
 	route(a, op{Route: "GET /v1/messages/{message}", ID: "getMessage", Summary: "Give a message and its receipts"},
 		func(c *call, _ none) (*wire.Receipts, error) {
-			return a.core.Message(c.ctx, c.Caller, c.path("message"))
+			return a.services.Core.Message(c.ctx, c.Caller, c.path("message"))
 		})
 
 	route(a, op{Route: "DELETE /v1/messages/{message}", ID: "deleteMessage", Summary: "Delete a message's text"},
 		func(c *call, _ none) (*wire.OneMessage, error) {
-			return a.core.Delete(c.ctx, c.Caller, c.path("message"))
+			return a.services.Core.Delete(c.ctx, c.Caller, c.path("message"))
 		})
 
 	route(a, op{Route: "GET /v1/flags", ID: "listFlags", Summary: "List messages with an open flag"},
-		func(c *call, q wire.FlagQuery) (*wire.Messages, error) { return a.core.Flags(c.ctx, c.Caller, q) })
+		func(c *call, q wire.FlagQuery) (*wire.Messages, error) {
+			return a.services.Flags.List(c.ctx, c.Caller, q)
+		})
 
 	route(a, op{Route: "DELETE /v1/flags/{message}", ID: "dismissFlag", Summary: "Dismiss a flag, as a person"},
 		func(c *call, q dismissQuery) (*wire.Messages, error) {
-			return a.core.DismissFlag(c.ctx, c.Caller, c.path("message"), q.Answer)
+			return a.services.Flags.Dismiss(c.ctx, c.Caller, c.path("message"), q.Answer)
 		})
 
 	route(a, op{Route: "POST /v1/seen", ID: "seen", Summary: "Say which messages you have seen, as a person"},
-		func(c *call, in wire.Seen) (*wire.Done, error) { return a.core.Seen(c.ctx, c.Caller, in) })
+		func(c *call, in wire.Seen) (*wire.Done, error) { return a.services.Core.Seen(c.ctx, c.Caller, in) })
 
 	route(a, op{Route: "POST /v1/inbox", ID: "inbox", Summary: "List, handle or wait for the words to this hand"},
-		func(c *call, in wire.InboxQuery) (*wire.Inbox, error) { return a.core.Inbox(c.ctx, c.Caller, in) })
+		func(c *call, in wire.InboxQuery) (*wire.Inbox, error) {
+			return a.services.Core.Inbox(c.ctx, c.Caller, in)
+		})
 }

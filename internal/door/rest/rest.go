@@ -20,8 +20,8 @@ import (
 )
 
 // Mount adds the API's routes to mux.
-func Mount(mux *http.ServeMux, core *board.Core) {
-	a := &api{mux: mux, core: core}
+func Mount(mux *http.ServeMux, services *door.Services) {
+	a := &api{mux: mux, services: services}
 	a.health()
 	a.signIn()
 	a.crew()
@@ -43,9 +43,9 @@ func Mount(mux *http.ServeMux, core *board.Core) {
 const noRoute = "/v1/"
 
 type api struct {
-	mux  *http.ServeMux
-	core *board.Core
-	ops  []op
+	mux      *http.ServeMux
+	services *door.Services
+	ops      []op
 }
 
 // op describes a route, for the router and for OpenAPI alike.
@@ -139,7 +139,7 @@ func (a *api) prepare(c *call, o *op, in any) (err error) {
 		if o.Media == eventStream {
 			credentials = door.StreamCredentials
 		}
-		c.Caller, err = a.core.Authenticate(c.ctx, credentials(c.r))
+		c.Caller, err = a.services.Accounts.Authenticate(c.ctx, credentials(c.r))
 		if err != nil {
 			return err
 		}

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"aboard/internal/board"
 	"aboard/internal/door"
 	"aboard/internal/fault"
+	"aboard/internal/stream"
 	"aboard/internal/wire"
 )
 
@@ -28,7 +28,7 @@ func (a *api) streams() {
 	route(a, op{
 		Route: "POST /v1/stream/tickets", ID: "ticket", Summary: "Get a ticket that opens one stream",
 		Status: http.StatusCreated,
-	}, func(c *call, _ none) (*wire.Ticket, error) { return a.core.Ticket(c.ctx, c.Caller) })
+	}, func(c *call, _ none) (*wire.Ticket, error) { return a.services.Accounts.Ticket(c.ctx, c.Caller) })
 
 	rawRoute(a, op{
 		Route: "GET /v1/stream", ID: "stream", Summary: "Follow the board's events", Media: eventStream,
@@ -36,7 +36,7 @@ func (a *api) streams() {
 }
 
 func (a *api) stream(c *call, q streamQuery) error {
-	query := board.StreamQuery{After: q.After, Background: q.Background}
+	query := stream.Query{After: q.After, Background: q.Background}
 	for name := range strings.SplitSeq(strings.Join(q.Channels, ","), ",") {
 		if strings.TrimSpace(name) != "" {
 			query.Channels = append(query.Channels, name)
@@ -49,19 +49,19 @@ func (a *api) stream(c *call, q streamQuery) error {
 		}
 		query.After = &seq
 	}
-	stream, err := a.core.Stream(c.ctx, c.Caller, query)
+	opened, err := a.services.Streams.Open(c.ctx, c.Caller, query)
 	if err != nil {
 		return err
 	}
 	resumed := query.After != nil
 	door.ServeSSE(c.w, c.r, func(ctx context.Context, events *door.SSE) {
-		defer stream.Close()
+		defer opened.Close()
 		if !resumed {
 			// Without an id, a client that disconnects before its first event would miss events on reconnecting.
-			events.SendID(stream.Seq())
+			events.SendID(opened.Seq())
 		}
 		for events.Flush() == nil {
-			frames, err := stream.Next(ctx)
+			frames, err := opened.Next(ctx)
 			if err != nil {
 				if !errors.Is(err, io.EOF) {
 					_ = door.Problem(ctx, err) // The status is already sent, so this only logs.
@@ -74,7 +74,7 @@ func (a *api) stream(c *call, q streamQuery) error {
 	return nil
 }
 
-func send(events *door.SSE, frames []board.Frame) {
+func send(events *door.SSE, frames []stream.Frame) {
 	if len(frames) == 0 {
 		events.Comment("ping")
 	}

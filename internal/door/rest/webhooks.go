@@ -4,8 +4,8 @@ import (
 	"net/http"
 	"reflect"
 
-	"aboard/internal/board"
 	"aboard/internal/door"
+	"aboard/internal/webhook"
 	"aboard/internal/wire"
 )
 
@@ -21,13 +21,13 @@ func (a *api) webhooks() {
 		Route: "POST /v1/webhooks", ID: "addWebhook", Summary: "Subscribe a URL to events",
 		Status: http.StatusCreated, Access: admins, Idempotent: true,
 	}, func(c *call, in wire.NewWebhook) (*wire.Subscribed, error) {
-		return a.core.AddWebhook(c.ctx, c.Caller, in, c.idempotencyKey())
+		return a.services.Webhooks.Add(c.ctx, c.Caller, in, c.idempotencyKey())
 	})
 
 	route(a, op{
 		Route: "GET /v1/webhooks", ID: "listWebhooks", Summary: "List the webhooks, and how each is doing",
 		Access: admins,
-	}, func(c *call, _ none) (*wire.Webhooks, error) { return a.core.Webhooks(c.ctx, c.Caller) })
+	}, func(c *call, _ none) (*wire.Webhooks, error) { return a.services.Webhooks.List(c.ctx, c.Caller) })
 
 	route(a, op{
 		Route: "PATCH /v1/webhooks/{id}", ID: "enableWebhook", Summary: "Turn a webhook on or off", Access: admins,
@@ -35,31 +35,33 @@ func (a *api) webhooks() {
 		if in.Enabled == nil {
 			return nil, required("enabled")
 		}
-		return a.core.EnableWebhook(c.ctx, c.Caller, c.path("id"), *in.Enabled)
+		return a.services.Webhooks.Enable(c.ctx, c.Caller, c.path("id"), *in.Enabled)
 	})
 
 	route(a, op{Route: "DELETE /v1/webhooks/{id}", ID: "removeWebhook", Summary: "Remove a webhook", Access: admins},
-		func(c *call, _ none) (*wire.Done, error) { return a.core.RemoveWebhook(c.ctx, c.Caller, c.path("id")) })
+		func(c *call, _ none) (*wire.Done, error) {
+			return a.services.Webhooks.Remove(c.ctx, c.Caller, c.path("id"))
+		})
 
 	route(a, op{
 		Route: "POST /v1/webhooks/{id}/test", ID: "testWebhook", Summary: "Send a test event, and say how it went",
 		Access: admins,
 	}, func(c *call, _ none) (*wire.OneDelivery, error) {
-		return a.core.TestWebhook(c.ctx, c.Caller, c.path("id"))
+		return a.services.Webhooks.Test(c.ctx, c.Caller, c.path("id"))
 	})
 
 	route(a, op{
 		Route: "GET /v1/webhooks/{id}/deliveries", ID: "listDeliveries", Summary: "Read a webhook's log, newest first",
 		Access: admins,
 	}, func(c *call, q deliveriesQuery) (*wire.Deliveries, error) {
-		return a.core.Deliveries(c.ctx, c.Caller, c.path("id"), q.Before, q.Limit)
+		return a.services.Webhooks.Deliveries(c.ctx, c.Caller, c.path("id"), q.Before, q.Limit)
 	})
 
 	route(a, op{
 		Route: "POST /v1/webhooks/{id}/deliveries/{delivery}/replay", ID: "replay",
 		Summary: "Send a delivery again, and say how it went", Access: admins,
 	}, func(c *call, _ none) (*wire.OneDelivery, error) {
-		return a.core.Replay(c.ctx, c.Caller, c.path("id"), c.path("delivery"))
+		return a.services.Webhooks.Replay(c.ctx, c.Caller, c.path("id"), c.path("delivery"))
 	})
 
 	a.inboundHooks()
@@ -71,18 +73,20 @@ func (a *api) inboundHooks() {
 		Summary: "Make a URL at which another system writes to the board",
 		Status:  http.StatusCreated, Access: admins, Idempotent: true,
 	}, func(c *call, in wire.NewInboundHook) (*wire.OpenedHook, error) {
-		return a.core.AddInboundHook(c.ctx, c.Caller, in, c.idempotencyKey())
+		return a.services.Webhooks.AddInbound(c.ctx, c.Caller, in, c.idempotencyKey())
 	})
 
 	route(a, op{
 		Route: "GET /v1/inbound-hooks", ID: "listInboundHooks", Summary: "List the inbound hooks", Access: admins,
-	}, func(c *call, _ none) (*wire.InboundHooks, error) { return a.core.InboundHooks(c.ctx, c.Caller) })
+	}, func(c *call, _ none) (*wire.InboundHooks, error) {
+		return a.services.Webhooks.ListInbound(c.ctx, c.Caller)
+	})
 
 	route(a, op{
 		Route: "DELETE /v1/inbound-hooks/{id}", ID: "removeInboundHook", Summary: "Remove an inbound hook",
 		Access: admins,
 	}, func(c *call, _ none) (*wire.Done, error) {
-		return a.core.RemoveInboundHook(c.ctx, c.Caller, c.path("id"))
+		return a.services.Webhooks.RemoveInbound(c.ctx, c.Caller, c.path("id"))
 	})
 
 	// The sender chooses the body and the query, so this route bypasses the strict decoding of route.
@@ -94,7 +98,7 @@ func (a *api) inboundHooks() {
 	}
 	a.ops = append(a.ops, receive)
 	a.mux.HandleFunc(receive.Route, func(w http.ResponseWriter, r *http.Request) {
-		received, err := a.core.Receive(r.Context(), board.Parcel{
+		received, err := a.services.Webhooks.Receive(r.Context(), webhook.InboundRequest{
 			Credential: r.PathValue("credential"), Addr: door.Addr(r), Header: r.Header,
 			Body: func() ([]byte, error) { return door.ReadBody(w, r, maxInboundBody) },
 		})

@@ -32,7 +32,7 @@ func loadAgent(ctx context.Context, v *visit) (any, error) {
 		return nil, fault.New(fault.NotFound, "No agent on this board has that handle. It may have been retired.")
 	}
 	v.Title = agent.Handle
-	tokens, err := v.core.Tokens(ctx, v.caller, agent.ID)
+	tokens, err := v.services.Accounts.Tokens(ctx, v.caller, agent.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +40,7 @@ func loadAgent(ctx context.Context, v *visit) (any, error) {
 }
 
 func loadPeople(ctx context.Context, v *visit) (any, error) {
-	list, err := v.core.People(ctx, v.caller)
+	list, err := v.services.Accounts.People(ctx, v.caller)
 	if err != nil {
 		return nil, err
 	}
@@ -55,11 +55,11 @@ type auditLine struct {
 
 // hookLinks names every webhook and inbound hook, by its id.
 func hookLinks(ctx context.Context, v *visit) (map[string]link, error) {
-	webhooks, err := v.core.Webhooks(ctx, v.caller)
+	webhooks, err := v.services.Webhooks.List(ctx, v.caller)
 	if err != nil {
 		return nil, err
 	}
-	inbound, err := v.core.InboundHooks(ctx, v.caller)
+	inbound, err := v.services.Webhooks.ListInbound(ctx, v.caller)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func auditLink(e wire.AuditEntry, hooks map[string]link) link {
 
 func loadAudit(ctx context.Context, v *visit) (any, error) {
 	before, _ := strconv.ParseInt(v.Query("before"), 10, 64)
-	log, err := v.core.Audit(ctx, v.caller, before, nil)
+	log, err := v.services.Accounts.Audit(ctx, v.caller, before, nil)
 	if err != nil {
 		return nil, err
 	}

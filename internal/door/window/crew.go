@@ -25,5 +25,5 @@ func (r *reader) MyStatus() *wire.Status {
 }
 
 func loadKey(ctx context.Context, v *visit) (any, error) {
-	return v.core.Key(ctx, v.caller)
+	return v.services.Accounts.Key(ctx, v.caller)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"aboard/internal/board"
+	"aboard/internal/door"
 	"aboard/internal/wire"
 )
 
@@ -38,7 +39,8 @@ type reader struct {
 func newReader(handle string, admin bool, actors []wire.Actor) *reader {
 	r := &reader{Admin: admin, Actors: actors, named: map[string]*wire.Actor{}}
 	for i, a := range actors {
-		if r.named[a.Handle] = &actors[i]; a.Kind == "agent" {
+		r.named[a.Handle] = &actors[i]
+		if a.Kind == "agent" {
 			r.Agents = append(r.Agents, a)
 		} else {
 			r.People = append(r.People, a)
@@ -50,42 +52,23 @@ func newReader(handle string, admin bool, actors []wire.Actor) *reader {
 	return r
 }
 
-func loadReader(ctx context.Context, core *board.Core, c board.Caller) (*reader, error) {
-	crew, err := core.Actors(ctx, c)
+func loadReader(ctx context.Context, services *door.Services, c board.Caller) (*reader, error) {
+	crew, err := services.Directory.Actors(ctx, c)
 	if err != nil {
 		return nil, err
 	}
 	return newReader(c.Handle, c.Admin(), crew.Actors), nil
 }
 
-func loadFrame(ctx context.Context, core *board.Core, c board.Caller, current string) (*frame, error) {
-	reader, err := loadReader(ctx, core, c)
+func loadFrame(ctx context.Context, services *door.Services, c board.Caller, current string) (*frame, error) {
+	o, err := services.Directory.Overview(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	me, err := core.Whoami(ctx, c, false)
-	if err != nil {
-		return nil, err
-	}
-	boards, err := core.Boards(ctx, c)
-	if err != nil {
-		return nil, err
-	}
-	channels, err := core.Channels(ctx, c, false)
-	if err != nil {
-		return nil, err
-	}
-	needs, err := core.Needs(ctx, c)
-	if err != nil {
-		return nil, err
-	}
-	paused, err := core.Paused(ctx, c)
-	if err != nil {
-		return nil, err
-	}
+	channels := o.Channels
 	f := &frame{
-		reader: reader, Email: me.Email, Board: me.Board, Boards: boards.Boards, Paused: paused, Warnings: me.Warnings,
-		Needs: needs.Count, Flags: needs.Flags,
+		reader: newReader(c.Handle, c.Admin(), o.Actors), Email: o.Email, Board: o.Board, Boards: o.Boards,
+		Paused: o.Pause, Warnings: o.Warnings, Needs: o.Needs, Flags: o.Flags,
 	}
 	f.Channels = f.places(channels.Channels, current)
 	f.Threads = f.places(channels.Threads, current)
@@ -95,13 +78,7 @@ func loadFrame(ctx context.Context, core *board.Core, c board.Caller, current st
 }
 
 // PausedByAgent reports whether the board's pause is one that any agent can end.
-func (f *frame) PausedByAgent() bool {
-	if f.Paused == nil {
-		return false
-	}
-	by := f.named[f.Paused.By]
-	return by == nil || by.Kind == "agent"
-}
+func (f *frame) PausedByAgent() bool { return f.Paused != nil && !f.Paused.ByPerson }
 
 // AtWork lists those who have a status line, and then the agents that are live without one.
 func (r *reader) AtWork() []wire.Actor {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"aboard/internal/board"
+	"aboard/internal/search"
 	"aboard/internal/wire"
 )
 
@@ -62,7 +62,7 @@ func loadMemory(ctx context.Context, v *visit) (any, error) {
 	default:
 		query.Channel, in = in, "#"+strings.TrimPrefix(in, "#")
 	}
-	found, err := v.core.Recall(ctx, v.caller, query)
+	found, err := v.services.Memory.Recall(ctx, v.caller, query)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +86,7 @@ func (v *visit) bygones(ctx context.Context) (archived []place, retired []wire.A
 	if archived, err = v.archived(ctx); err != nil {
 		return nil, nil, err
 	}
-	gone, err := v.core.Retired(ctx, v.caller)
+	gone, err := v.services.Directory.Retired(ctx, v.caller)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -104,16 +104,6 @@ func shelves(group string, agents []wire.Actor) choices {
 // KeepMenu offers the places that take new memories.
 func (v *visit) KeepMenu() []choices {
 	return offer(v.Query("in"), placeChoices("Channels", v.regularChannels()), shelves("Shelves", v.Agents))
-}
-
-// MayForget reports whether the reader can forget a memory.
-func (r *reader) MayForget(m wire.Memory) bool {
-	return m.ForgottenAt == nil && (r.Admin || m.By == r.Me.Handle)
-}
-
-// MayEdit reports whether the reader can rewrite a memory.
-func (r *reader) MayEdit(m wire.Memory) bool {
-	return m.ForgottenAt == nil && !m.Archived && (m.Kind == wire.KindPage || m.Kind == wire.KindFact && r.MayForget(m))
 }
 
 func loadSearch(ctx context.Context, v *visit) (any, error) {
@@ -146,7 +136,7 @@ func marked(mark, name string) string {
 }
 
 func (v *visit) search(ctx context.Context, query wire.SearchQuery) (rows []row, more bool, err error) {
-	found, err := v.core.Search(ctx, v.caller, query)
+	found, err := v.services.Search.Search(ctx, v.caller, query)
 	if err != nil {
 		return nil, false, err
 	}
@@ -154,7 +144,7 @@ func (v *visit) search(ctx context.Context, query wire.SearchQuery) (rows []row,
 }
 
 func loadMemoryPage(ctx context.Context, v *visit) (any, error) {
-	found, err := v.core.Memory(ctx, v.caller, v.request.PathValue("id"))
+	found, err := v.services.Memory.Get(ctx, v.caller, v.request.PathValue("id"))
 	if err != nil {
 		return nil, err
 	}
@@ -164,7 +154,7 @@ func loadMemoryPage(ctx context.Context, v *visit) (any, error) {
 	}
 	var earlier []wire.Version
 	if memory.ForgottenAt == nil && memory.Kind != wire.KindNote {
-		history, err := v.core.Versions(ctx, v.caller, memory.ID)
+		history, err := v.services.Memory.Versions(ctx, v.caller, memory.ID)
 		if err != nil {
 			return nil, err
 		}
@@ -181,13 +171,13 @@ type span struct {
 
 // Marked gives a short text whole, split at the query's matches.
 func (v *visit) Marked(text string) []span {
-	return spans(text, board.Matches(v.Query("q"), text), 0, len(text))
+	return spans(text, search.Matches(v.Query("q"), text), 0, len(text))
 }
 
 // Excerpt gives the part of a markdown text around its first match.
 func (v *visit) Excerpt(markdown string) []span {
 	text := plain(markdown)
-	matches := board.Matches(v.Query("q"), text)
+	matches := search.Matches(v.Query("q"), text)
 	start := 0
 	if len(matches) > 0 && matches[0][1] > excerptLength {
 		start = runeStart(text, matches[0][0]-excerptLead)

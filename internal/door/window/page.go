@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"strings"
 
+	"aboard/internal/account"
 	"aboard/internal/board"
 	"aboard/internal/door"
 	"aboard/internal/fault"
@@ -43,9 +44,9 @@ type page struct {
 // visit is one request for a page, and the dot of its template.
 type visit struct {
 	*frame
-	core    *board.Core
-	caller  board.Caller
-	request *http.Request
+	services *door.Services
+	caller   board.Caller
+	request  *http.Request
 
 	Title string
 	Data  any
@@ -76,12 +77,12 @@ func (v *visit) With(name, value string) string {
 }
 
 // URL is the board's public address.
-func (v *visit) URL() string { return v.core.URL() }
+func (v *visit) URL() string { return v.services.Core.URL }
 
 // authenticate gives a caller whose reads leave no trace: a page may be fetched
 // by a hidden tab, so it is the script that says what has been seen.
 func (win *window) authenticate(r *http.Request) (board.Caller, error) {
-	claim := board.Claim{
+	claim := account.Credentials{
 		Credential: door.Session(r),
 		Board:      cmp.Or(r.URL.Query().Get("board"), r.Header.Get(wire.HeaderBoard)),
 		Actor:      r.Header.Get(wire.HeaderActor),
@@ -97,8 +98,8 @@ func (win *window) authenticate(r *http.Request) (board.Caller, error) {
 	return win.person(r.Context(), claim)
 }
 
-func (win *window) person(ctx context.Context, claim board.Claim) (board.Caller, error) {
-	caller, err := win.core.Authenticate(ctx, claim)
+func (win *window) person(ctx context.Context, claim account.Credentials) (board.Caller, error) {
+	caller, err := win.services.Accounts.Authenticate(ctx, claim)
 	if err == nil && !caller.Human() {
 		err = fault.New(fault.Unauthorized, "The window is for people. Sign in.")
 	}
@@ -166,9 +167,9 @@ func (win *window) begin(r *http.Request, p page) (*visit, error) {
 	if err != nil {
 		return nil, err
 	}
-	frame, err := loadFrame(r.Context(), win.core, caller, r.PathValue("channel"))
+	frame, err := loadFrame(r.Context(), win.services, caller, r.PathValue("channel"))
 	return &visit{
-		frame: frame, core: win.core, caller: caller, request: r,
+		frame: frame, services: win.services, caller: caller, request: r,
 		Title: p.title, Part: r.Header.Get(headerPart), Live: p.live, Tabs: win.tabs,
 	}, err
 }

@@ -63,13 +63,10 @@ func (f *frame) place(c wire.Channel) place {
 	return p
 }
 
-// Common reports whether the place is one of the two that every board keeps.
-func (p place) Common() bool { return p.Name == general || p.Kind == allHands }
-
 // urgency orders the places that do not all fit.
 func (p place) urgency() int {
 	switch {
-	case p.Current || p.Common():
+	case p.Current || p.Common:
 		return 3
 	case p.Flags > 0 || p.Waiting > 0:
 		return 2

@@ -42,14 +42,11 @@ func (r *room) To() string {
 	switch {
 	case r.Peer != nil:
 		return "@" + r.Peer.ID
-	case r.ID == "" || r.Common():
+	case r.ID == "" || r.Common:
 		return r.Name
 	}
 	return r.ID
 }
-
-// Crew reports whether the room is a thread between two agents.
-func (r *room) Crew() bool { return isCrewThread(r.Name) }
 
 // Open reports whether the reader can post in the room.
 func (r *room) Open() bool { return r.ArchivedAt == nil && (r.Kind != direct || r.Peer != nil) }
@@ -66,7 +63,7 @@ func (r *room) ReadTo() int64 {
 }
 
 func openRoom(ctx context.Context, v *visit, ref string) (*room, error) {
-	found, err := v.core.Channel(ctx, v.caller, ref)
+	found, err := v.services.Directory.Channel(ctx, v.caller, ref)
 	if fault.Is(err, fault.NotFound) && !handle.IsID(ref) && !strings.HasPrefix(ref, "@") {
 		name, err := handle.Channel(ref)
 		return v.newRoom(name), err
@@ -98,7 +95,7 @@ func loadChannel(ctx context.Context, v *visit) (any, error) {
 	}
 	v.Title, v.Key = label(room.Name), room.ID
 	if room.Flags > 0 {
-		flags, err := v.core.Flags(ctx, v.caller, wire.FlagQuery{Channel: room.ID, Limit: new(mostBanners)})
+		flags, err := v.services.Flags.List(ctx, v.caller, wire.FlagQuery{Channel: room.ID, Limit: new(mostBanners)})
 		if err != nil {
 			return nil, err
 		}
@@ -121,17 +118,17 @@ func (v *visit) fill(ctx context.Context, room *room) error {
 	if target > 0 {
 		split = min(target-1, room.LastSeq)
 	}
-	above, err := v.core.Read(ctx, v.caller, room.ID, board.Position{Before: new(split + 1), Limit: new(rowsAbove)})
+	above, err := v.services.Core.ReadChannel(ctx, v.caller, room.ID, board.Position{Before: new(split + 1), Limit: new(rowsAbove)})
 	if err != nil {
 		return err
 	}
-	below, err := v.core.Read(ctx, v.caller, room.ID, board.Position{After: &split, Limit: new(rowsBelow)})
+	below, err := v.services.Core.ReadChannel(ctx, v.caller, room.ID, board.Position{After: &split, Limit: new(rowsBelow)})
 	if err != nil {
 		return err
 	}
 	room.Older, room.Newer = above.More, below.More
 	room.Rows = v.rows(slices.Concat(above.Messages, below.Messages))
-	seeking := !room.Crew() && (split <= newAfter || !above.More || above.Messages[0].Seq <= newAfter)
+	seeking := !room.Crew && (split <= newAfter || !above.More || above.Messages[0].Seq <= newAfter)
 	for i := range room.Rows {
 		row := &room.Rows[i]
 		row.Target = row.Seq == target
@@ -148,7 +145,7 @@ func (v *visit) newAfter(ctx context.Context, room *room) (int64, error) {
 	if room.Unread > 0 || !waits {
 		return room.ReadTo(), nil
 	}
-	inbox, err := v.core.Inbox(ctx, v.caller, wire.InboxQuery{Limit: new(mostRows)})
+	inbox, err := v.services.Core.Inbox(ctx, v.caller, wire.InboxQuery{Limit: new(mostRows)})
 	if err != nil {
 		return 0, err
 	}

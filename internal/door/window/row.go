@@ -35,11 +35,10 @@ type row struct {
 	Options []option
 	// Chosen is the option that its answer gave, or "".
 	Chosen string
-	// Raised is whether it raised a flag, open or not.
-	Raised bool
 
-	Mine, ForMe, Crew bool
-	CanDelete         bool
+	Mine bool
+	// ForMe highlights a message that addresses the reader by a tag, and not just by being in their thread.
+	ForMe bool
 	// Target is the message that the address names, and FirstUnread the one under the divider.
 	Target, FirstUnread bool
 }
@@ -50,8 +49,6 @@ type option struct {
 	Number int
 }
 
-func isCrewThread(name string) bool { return strings.Contains(name, "+") }
-
 func (r *reader) rows(messages []wire.Message) []row {
 	rows := make([]row, len(messages))
 	for i, m := range messages {
@@ -61,7 +58,7 @@ func (r *reader) rows(messages []wire.Message) []row {
 }
 
 func (r *reader) row(m wire.Message) row {
-	row := row{Message: m, Kind: "agent", Mine: m.FromID == r.Me.ID, Crew: isCrewThread(m.Channel)}
+	row := row{Message: m, Kind: "agent", Mine: m.FromID == r.Me.ID}
 	switch {
 	case m.Via != "":
 		row.Kind = m.Via
@@ -71,7 +68,6 @@ func (r *reader) row(m wire.Message) row {
 	if m.Body == nil {
 		return row
 	}
-	row.CanDelete = row.Mine || r.Admin
 	if row.Kind == "webhook" {
 		row.HTML = markup.Render(*m.Body, nil)
 		return row
@@ -84,7 +80,7 @@ func (r *reader) row(m wire.Message) row {
 		if row.Crew {
 			return false
 		}
-		row.ForMe = row.ForMe || !row.Mine && (tag.Handle == r.Me.Handle || handle.Everyone(tag.Handle))
+		row.ForMe = m.Addressed
 		return r.named[tag.Handle] != nil || handle.Everyone(tag.Handle) || handle.Leads(tag.Handle)
 	})
 	if author := r.named[m.From]; author != nil && !row.Mine {
@@ -100,10 +96,11 @@ func (r *row) readMetadata() (pressed bool) {
 	if json.Unmarshal(r.Metadata, &fields) != nil {
 		return false
 	}
-	if r.Raised = string(fields["blocked"]) == "true"; r.Raised {
+	if r.Raised {
 		delete(fields, "blocked")
 	}
-	if pressed = r.Human && json.Unmarshal(fields["option"], new(int)) == nil; pressed {
+	pressed = r.Human && json.Unmarshal(fields["option"], new(int)) == nil
+	if pressed {
 		delete(fields, "option")
 	}
 	var options []string
@@ -182,5 +179,5 @@ func (r row) Text() string {
 // Print changes when a deletion, a redaction or an answer changes the row.
 func (r row) Print() uint32 {
 	cited, _ := json.Marshal([]*wire.Citation{r.ReplyTo, r.Answer}) // Wire shapes always encode.
-	return crc32.ChecksumIEEE(fmt.Append(cited, r.Text(), string(r.Metadata), r.Source, r.Flagged, r.Aim, r.CanDelete))
+	return crc32.ChecksumIEEE(fmt.Append(cited, r.Text(), string(r.Metadata), r.Source, r.Flagged, r.Aim, r.MayDelete))
 }

@@ -23,9 +23,10 @@ func TestARowSaysWhatKindOfAuthorItHas(t *testing.T) {
 		{wire.Message{From: "scout", Hand: "helm", Source: "grace"}, "scout :helm as “ grace ”", true},
 		{wire.Message{From: "grace", Human: true, Via: "system"}, "grace system", true},
 		{wire.Message{From: "grace", Via: "webhook", Source: "<ci>"}, "&lt;ci&gt; webhook", false},
-		{wire.Message{From: "scout", Hand: "helm", Channel: "@other+@scout"}, "scout :helm", false},
+		{wire.Message{From: "scout", Hand: "helm", Crew: true}, "scout :helm", false},
 	} {
 		test.message.Body = new("@ada hello")
+		test.message.Addressed = !test.message.Crew
 		row := r.row(test.message)
 		var author strings.Builder
 		if err := templates.ExecuteTemplate(&author, "author", row); err != nil {

@@ -41,7 +41,7 @@ func home(_ context.Context, v *visit) (any, error) {
 }
 
 func findMessage(ctx context.Context, v *visit) (any, error) {
-	found, err := v.core.Message(ctx, v.caller, v.request.PathValue("message"))
+	found, err := v.services.Core.Message(ctx, v.caller, v.request.PathValue("message"))
 	if err != nil {
 		return nil, err
 	}
@@ -82,11 +82,11 @@ func (win *window) rows(r *http.Request) (rows []row, more bool, err error) {
 	if limit, err := strconv.Atoi(query.Get("limit")); err == nil {
 		position.Limit = &limit
 	}
-	page, err := win.core.Read(ctx, caller, r.PathValue("channel"), position)
+	page, err := win.services.Core.ReadChannel(ctx, caller, r.PathValue("channel"), position)
 	if err != nil || len(page.Messages) == 0 {
 		return nil, false, err
 	}
-	reader, err := loadReader(ctx, win.core, caller)
+	reader, err := loadReader(ctx, win.services, caller)
 	if err != nil {
 		return nil, false, err
 	}
@@ -104,7 +104,7 @@ func (win *window) view(w http.ResponseWriter, r *http.Request) {
 		err = door.ReadJSON(w, r, &seen)
 	}
 	if err == nil {
-		err = win.core.View(r.Context(), caller, seen.Tab, seen.Channel)
+		err = win.services.Streams.SetTabChannel(r.Context(), caller, seen.Tab, seen.Channel)
 	}
 	if err != nil {
 		door.WriteProblem(w, r, err)
@@ -128,11 +128,11 @@ func (n needs) WordSeqs() (seqs []int64) {
 }
 
 func loadNeeds(ctx context.Context, v *visit) (any, error) {
-	flags, err := v.core.Flags(ctx, v.caller, wire.FlagQuery{Limit: new(itemsAPage)})
+	flags, err := v.services.Flags.List(ctx, v.caller, wire.FlagQuery{Limit: new(itemsAPage)})
 	if err != nil {
 		return nil, err
 	}
-	words, err := v.core.Words(ctx, v.caller, itemsAPage)
+	words, err := v.services.Directory.Words(ctx, v.caller, itemsAPage)
 	if err != nil {
 		return nil, err
 	}
@@ -156,7 +156,7 @@ func loadChannels(ctx context.Context, v *visit) (any, error) {
 }
 
 func (v *visit) archived(ctx context.Context) ([]place, error) {
-	list, err := v.core.Channels(ctx, v.caller, true)
+	list, err := v.services.Directory.Channels(ctx, v.caller, true)
 	if err != nil {
 		return nil, err
 	}

@@ -16,14 +16,16 @@ func webhookPages() []page {
 	}
 }
 
-func loadWebhooks(ctx context.Context, v *visit) (any, error) { return v.core.Webhooks(ctx, v.caller) }
+func loadWebhooks(ctx context.Context, v *visit) (any, error) {
+	return v.services.Webhooks.List(ctx, v.caller)
+}
 
 func loadInbound(ctx context.Context, v *visit) (any, error) {
-	return v.core.InboundHooks(ctx, v.caller)
+	return v.services.Webhooks.ListInbound(ctx, v.caller)
 }
 
 func loadWebhook(ctx context.Context, v *visit) (any, error) {
-	list, err := v.core.Webhooks(ctx, v.caller)
+	list, err := v.services.Webhooks.List(ctx, v.caller)
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +33,7 @@ func loadWebhook(ctx context.Context, v *visit) (any, error) {
 	if i < 0 {
 		return nil, fault.New(fault.NotFound, "This board has no such webhook. It may have been removed.")
 	}
-	log, err := v.core.Deliveries(ctx, v.caller, list.Webhooks[i].ID, v.Query("before"), nil)
+	log, err := v.services.Webhooks.Deliveries(ctx, v.caller, list.Webhooks[i].ID, v.Query("before"), nil)
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,6 @@ import (
 	"net/http"
 	"slices"
 
-	"aboard/internal/board"
 	"aboard/internal/door"
 )
 
@@ -36,7 +35,7 @@ type Options struct {
 }
 
 type window struct {
-	core      *board.Core
+	services  *door.Services
 	options   Options
 	assets    *assets
 	templates *template.Template
@@ -44,10 +43,10 @@ type window struct {
 }
 
 // New returns the handler of every path that no other door has.
-func New(core *board.Core, options Options) http.Handler {
+func New(services *door.Services, options Options) http.Handler {
 	assets := loadAssets()
 	templates := template.Must(template.New("").Funcs(functions(assets)).ParseFS(templateFiles, "templates/*.html"))
-	win := &window{core: core, options: options, assets: assets, templates: templates}
+	win := &window{services: services, options: options, assets: assets, templates: templates}
 
 	mux := http.NewServeMux()
 	for _, p := range pages() {

@@ -6,10 +6,8 @@ import (
 	"strings"
 
 	"aboard/internal/kit/saved"
+	"aboard/internal/wire"
 )
-
-// holdArguments are the argument names that set_status accepts for its keys.
-var holdArguments = []string{"holds", "hold", "keys"}
 
 // resolveHoldPaths rewrites the paths in a set_status call relative to the repository's root,
 // which the board does not know.
@@ -19,7 +17,7 @@ func (b *Bridge) resolveHoldPaths(m message) (message, error) {
 	changed := false
 	root := saved.AgentCheckout(b.Options.Dir)
 	for name, value := range arguments {
-		if !slices.Contains(holdArguments, strings.ToLower(name)) {
+		if !slices.Contains(wire.HoldsArgumentNames, strings.ToLower(name)) {
 			continue
 		}
 		typed := keysIn(value)

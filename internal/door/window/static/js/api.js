@@ -8,6 +8,7 @@
  * @property {string} from
  * @property {string | null} body
  * @property {Record<string, unknown> | null} metadata
+ * @property {boolean} [flagged]
  * @property {boolean} human
  * @property {number} [answers]
  *

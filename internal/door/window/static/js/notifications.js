@@ -19,11 +19,11 @@ export async function setNotifications(on) {
 }
 
 /** @param {import("./api.js").Message} message */
-async function notify({ seq, from, channel, body, metadata }) {
+async function notify({ seq, from, channel, body, flagged }) {
   const { held = [] } = await navigator.locks.query();
   if (held.some((lock) => lock.name === watching)) return;
   const where = channel.startsWith("@") ? "" : ` in #${channel}`;
-  const title = metadata?.blocked === true ? `${from} is blocked${where}` : from + where;
+  const title = flagged ? `${from} is blocked${where}` : from + where;
   const note = new Notification(title, { body: body?.slice(0, 200), tag: `${self.board}:${seq}` });
   note.onclick = () => {
     focus();
@@ -48,6 +48,6 @@ export function startNotifications() {
   listen(({ name, data }, first) => {
     const message = data?.message;
     if (!first || name !== "message.created" || !message || !notificationsOn()) return;
-    if (data.addressed || (message.metadata?.blocked === true && message.from !== self.handle)) notify(message);
+    if (data.addressed || (message.flagged && message.from !== self.handle)) notify(message);
   });
 }

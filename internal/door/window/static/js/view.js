@@ -263,7 +263,7 @@ export function startViews() {
     const idle =
       name === "status" ||
       name === "presence" ||
-      (name === "message.created" && !data?.addressed && !data?.message?.metadata?.blocked);
+      (name === "message.created" && !data?.addressed && !data?.message?.flagged);
     if (!document.hidden || !idle) catchUp();
   });
 }

@@ -1,0 +1,78 @@
+package board
+
+import (
+	"context"
+
+	"aboard/internal/store"
+	"aboard/internal/wire"
+)
+
+// Feature is how a package joins in what the kernel and other features do. Every part but Name is optional.
+// Parts are called in the order of Core.Features, inside the transaction that they are given.
+type Feature struct {
+	Name string
+	// Tables are those that it owns. A test checks that each is in some Exports, Texts and Sweeps, or says why not.
+	Tables  []store.Table
+	Exports []Export
+	Texts   []Texts
+	Sweeps  []Sweep
+
+	// Run does background work until ctx ends.
+	Run func(ctx context.Context)
+	// OnMessage follows every new message, also one that the board or a webhook writes.
+	OnMessage func(*Tx, *store.Message)
+	// OnPost follows a message that a caller posted. It may warn, and cannot refuse.
+	OnPost func(*Op, *Post)
+	// EditMessages must call edit, which deletes or masks the text of these messages.
+	EditMessages func(tx *Tx, seqs []int64, edit func())
+	// OnRemove adds to the plan what ends with an actor or a channel.
+	OnRemove func(*Op, *Removal)
+	// Map gives its lists of a hand's map.
+	Map func(*Op, *wire.Map) []*MapSection
+	// Events gives events in (after, upTo] that are not stored as such. Only the feature's own streams get them.
+	Events func(tx *Tx, after, upTo int64) []*store.Event
+	// WarnAdmin warns an admin, in whoami and in the window, of what needs their attention.
+	WarnAdmin func(*Op)
+	// KeptIn names what it keeps under a channel, such as "memory", or gives "" if it keeps nothing there.
+	KeptIn func(tx *Tx, channel string) string
+}
+
+// Export is a part of an admin's export.
+type Export struct {
+	Tables []string
+	// Page gives the lines that follow a cursor, which starts at 0, and the next cursor, or 0 at the end.
+	// upTo is the board's seq when the export began.
+	Page func(op *Op, upTo, cursor int64) (lines []wire.ExportLine, next int64)
+}
+
+// Texts is a table that redaction covers.
+type Texts struct {
+	Table *store.TextTable
+	// Weight is how many messages one row counts as, in sizing a redaction's batches.
+	Weight int
+	// Counter picks the count that its rows add to.
+	Counter func(*wire.Redacted) *int
+	// Mask saves rows whose Texts have been masked.
+	Mask func(op *Op, rows []store.TextRow, mask func(string) string)
+	// Hidden, if set, lists the places that the caller may not read.
+	Hidden func(*Op) []string
+	// Readable, if set, says whether the caller can read the match in a row that is in no hidden place.
+	Readable func(op *Op, row store.TextRow, mask func(string) string) bool
+}
+
+// Sweep deletes what has expired. Expiry is judged when something is read, so a sweep changes no answer.
+type Sweep struct {
+	Tables []string
+	Board  func(*Tx)             // runs for each board
+	Global func(*store.GlobalTx) // runs once
+}
+
+// EditMessages runs edit, which deletes or masks the text of these messages, and lets the features follow.
+func (tx *Tx) EditMessages(seqs []int64, edit func()) {
+	for _, f := range tx.Core.Features {
+		if inner := edit; f.EditMessages != nil {
+			edit = func() { f.EditMessages(tx, seqs, inner) }
+		}
+	}
+	edit()
+}

@@ -1,0 +1,184 @@
+package board
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"unicode/utf8"
+
+	"aboard/internal/store"
+	"aboard/internal/wire"
+)
+
+// How much one answer tells unasked.
+const (
+	maxWords     = 10
+	wordsBudget  = 8000 // characters
+	maxOverheard = 10
+	// maxRescan is how far a cursor may lag over things that are no news to its
+	// hand. Short of that, reading them again is cheaper than a commit.
+	maxRescan = 256
+)
+
+// news is the tail of an answer, and what must be saved once it has been told.
+type news struct {
+	wire.Tail
+	words       []*store.Word // now shown
+	hand        *store.Hand   // if its status has to be saved
+	firstMap    bool
+	moveCursors bool // that alone is worth a commit
+}
+
+func (n *news) needsSaving() bool {
+	return len(n.words) > 0 || n.hand != nil || n.firstMap || n.moveCursors
+}
+
+// gatherNews works out what the hand should know. It writes nothing.
+func (op *Op) gatherNews() *news {
+	n := &news{}
+	if !op.Caller.Human() {
+		n.Since, n.Paused = &wire.Since{}, op.Paused()
+		// With since off the map is asked for, as by a hook that passes it on to the model.
+		if op.Viewer.Reads && (op.wantMap || op.marksAsShown()) {
+			n.firstMap = !op.Cursors(op.Caller.HandID).Mapped
+		}
+		if n.firstMap || op.wantMap && op.Viewer.Reads {
+			n.Map = op.buildMap()
+		}
+		if op.marksAsShown() {
+			op.addWords(n)
+			op.addPreviewsAndSteps(n)
+		}
+	}
+	if !op.Caller.quiet && op.warnOfExpiry() {
+		n.hand = cmp.Or(n.hand, op.myHand())
+		n.hand.WarnAt = 0
+	}
+	if op.Viewer.Reads {
+		n.Waiting = op.Inbox().Waiting()
+	}
+	n.Warnings = op.warnings
+	return n
+}
+
+// saveNews records that the news has been told.
+func (op *Op) saveNews(n *news) {
+	if n.hand != nil {
+		op.SaveStatus(n.hand)
+	}
+	if n.firstMap {
+		op.UpdateCursors(op.Caller.HandID, func(c *store.Cursors) { c.Mapped = true })
+	}
+	if op.Caller.Human() || !op.marksAsShown() || !n.needsSaving() && !op.Changed() {
+		return
+	}
+	op.OpenInbox().Show(n.words)
+	if n.Since.More == nil || n.Since.More.Addressed == 0 {
+		op.OpenInbox().MarkAllShown()
+	}
+	op.UpdateCursors(op.Caller.HandID, func(c *store.Cursors) {
+		c.ToldSeq = op.Seq()
+		if op.Viewer.Threads {
+			c.ToldDMSeq = op.Seq()
+		}
+	})
+}
+
+func (op *Op) addWords(n *news) {
+	words, total := op.Inbox().ListUnshown(maxWords + 1)
+	spent := 0
+	for i, m := range op.MessagesOf(words[:min(len(words), maxWords)]) {
+		spent += utf8.RuneCountInString(m.Body) + utf8.RuneCountInString(m.Metadata)
+		if spent > wordsBudget && i > 0 {
+			break
+		}
+		n.words = append(n.words, words[i])
+		n.Since.Addressed = append(n.Since.Addressed, op.shapeWord(words[i], m))
+	}
+	if left := total - len(n.words); left > 0 {
+		n.Since.More = &wire.SinceMore{Addressed: left}
+	}
+}
+
+// addPreviewsAndSteps adds what was said in followed channels and whose status changed, less what the answer has.
+func (op *Op) addPreviewsAndSteps(n *news) {
+	told, carried := op.Cursors(op.Caller.HandID), slices.Clone(op.carried)
+	if n.Map != nil {
+		for _, preview := range n.Map.Recent {
+			carried = append(carried, preview.Seq)
+		}
+	}
+	scannedMessages := op.addPreviews(n.Since, told, carried)
+	scannedSteps := op.addSteps(n, told.ToldSeq)
+	if holds := op.holdNews(); holds.steps != nil || holds.changed {
+		n.Since.Steps = append(n.Since.Steps, holds.steps...)
+		n.hand = holds.hand
+		n.hand.Lapsed = nil
+		n.hand.Wants = slices.DeleteFunc(n.hand.Wants, func(w store.Want) bool { return w.Free })
+	}
+	// What the answer carries in another form would be news to the next call.
+	leftOut := len(carried) > 0 || op.listedSeq != 0
+	n.moveCursors = len(n.Since.Followed) > 0 || len(n.Since.Steps) > 0 ||
+		(scannedMessages || scannedSteps) && (leftOut || op.StartSeq-told.ToldSeq > maxRescan)
+}
+
+func (op *Op) addPreviews(since *wire.Since, told store.Cursors, carried []int64) (scanned bool) {
+	after := told.ToldSeq
+	if op.Viewer.Threads {
+		after = min(after, told.ToldDMSeq)
+	}
+	if after >= op.StartSeq {
+		return false
+	}
+	var newest []*store.Message
+	left := map[string]int64{}
+	for _, f := range op.ListFollows(op.Caller.ActorID) {
+		last := op.LastSeqIn(f.Channel, op.StartSeq)
+		if last <= after {
+			continue
+		}
+		c := op.Channel(f.Channel)
+		span := store.Span{Channel: c.ID, After: max(told.ToldSeq, f.FromSeq), UpTo: last}
+		if c.Direct() {
+			span.After = max(told.ToldDMSeq, f.FromSeq)
+		}
+		if span.After < span.UpTo && op.Viewer.Sees(c) {
+			messages, total := op.Inbox().ListOverheard(span, carried, maxOverheard)
+			newest = append(newest, messages...)
+			left[op.ChannelName(c.ID)] += total
+			scanned = true
+		}
+	}
+	slices.SortFunc(newest, func(a, b *store.Message) int { return cmp.Compare(a.Seq, b.Seq) })
+	for _, m := range newest[max(0, len(newest)-maxOverheard):] {
+		preview := op.ShapePreview(m)
+		since.Followed = append(since.Followed, preview)
+		left[preview.Channel]--
+	}
+	maps.DeleteFunc(left, func(_ string, count int64) bool { return count == 0 })
+	if len(left) > 0 {
+		since.More = cmp.Or(since.More, &wire.SinceMore{})
+		since.More.Followed = left
+	}
+	return scanned
+}
+
+func (op *Op) addSteps(n *news, after int64) (scanned bool) {
+	stepped := op.ListSteppedHands(after)
+	for _, h := range stepped {
+		a, me := op.Actor(h.Actor), op.Me()
+		if h.ID == op.Caller.HandID || a.ID != me.ID && !a.Human() && (a.Project == "" || a.Project != me.Project) {
+			continue
+		}
+		step := wire.Step{Kind: wire.StepCleared, From: a.Handle, Human: a.Human(), Hand: h.Name}
+		if h.ExpiresAt != 0 {
+			same := func(m wire.Crewmate) bool { return m.Handle == a.Handle && m.Hand == h.Name }
+			if !h.Working(op.Now) || h.StepSeq <= op.listedSeq || n.Map != nil && slices.ContainsFunc(n.Map.Crew, same) {
+				continue
+			}
+			step.Kind, step.Text, step.Holds = wire.StepStatus, h.Status, h.Holds
+		}
+		n.Since.Steps = append(n.Since.Steps, step)
+	}
+	return len(stepped) > 0
+}

@@ -1,0 +1,63 @@
+package board_test
+
+import (
+	"strings"
+	"testing"
+
+	"aboard/internal/account"
+	"aboard/internal/board"
+	"aboard/internal/db"
+	"aboard/internal/db/dbtest"
+	"aboard/internal/wire"
+)
+
+func got[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// start returns a board's owner, and an agent that has had its welcome and its map.
+func start(t *testing.T) (core *board.Core, ada, scout board.Caller) {
+	ctx := t.Context()
+	database := got(db.Open(ctx, db.Options{Dir: t.TempDir(), URL: dbtest.URL(t)}))
+	t.Cleanup(func() { _ = database.Close() })
+	core = board.New(database, board.Options{URL: "http://localhost"})
+	accounts := account.New(core, account.Options{})
+	_, code, _ := strings.Cut(got(accounts.Bootstrap(ctx, "", "ada")).Link, "#code=")
+	session := got(accounts.Verify(ctx, "", code, "")).Session
+	ada = got(accounts.Authenticate(ctx, account.Credentials{Credential: session}))
+	token := got(accounts.BoardAgent(ctx, ada, wire.NewAgent{Handle: "scout"}, "")).Token
+	scout = got(accounts.Authenticate(ctx, account.Credentials{Credential: token}))
+	got(core.Inbox(ctx, scout, wire.InboxQuery{Ack: true}))
+	return core, ada, scout
+}
+
+func TestAReadsBodyRunsOnceAndItsNewsCoversWhatCameMeanwhile(t *testing.T) {
+	core, ada, scout := start(t)
+	ctx, runs := t.Context(), 0
+	got(core.Post(ctx, ada, "general", wire.Post{Body: "@scout before"}, ""))
+	answer := got(board.Read(ctx, core, scout, board.Readers, func(op *board.Op, _ *wire.Done) error {
+		runs++
+		op.CarryStatuses()
+		got(core.Post(ctx, ada, "general", wire.Post{Body: "@scout meanwhile"}, ""))
+		got(core.SetStatus(ctx, ada, wire.SetStatus{Text: new("not in the list")}))
+		return nil
+	}))
+	if since := answer.Since; runs != 1 || len(since.Addressed) != 2 || len(since.Steps) != 1 {
+		t.Errorf("after %d runs the news is %+v", runs, since)
+	}
+}
+
+func TestAReadThatWritesFails(t *testing.T) {
+	core, _, scout := start(t)
+	before := core.Store.DB.Stats()
+	_, err := board.Read(t.Context(), core, scout, board.Readers, func(op *board.Op, _ *wire.Done) error {
+		op.Audit("written", "")
+		return nil
+	})
+	if err == nil || core.Store.DB.Stats() != before {
+		t.Errorf("it gives %v, and the counts of writes are %+v", err, core.Store.DB.Stats())
+	}
+}

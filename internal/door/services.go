@@ -1,0 +1,28 @@
+package door
+
+import (
+	"aboard/internal/account"
+	"aboard/internal/board"
+	"aboard/internal/directory"
+	"aboard/internal/export"
+	"aboard/internal/flags"
+	"aboard/internal/memory"
+	"aboard/internal/redact"
+	"aboard/internal/search"
+	"aboard/internal/stream"
+	"aboard/internal/webhook"
+)
+
+// Services is every operation that a door can call.
+type Services struct {
+	Core      *board.Core
+	Accounts  *account.Service
+	Directory *directory.Service
+	Export    *export.Service
+	Flags     *flags.Service
+	Memory    *memory.Service
+	Redact    *redact.Service
+	Search    *search.Service
+	Streams   *stream.Service
+	Webhooks  *webhook.Service
+}

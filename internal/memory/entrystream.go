@@ -1,0 +1,139 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"aboard/internal/board"
+	"aboard/internal/db"
+	"aboard/internal/store"
+	"aboard/internal/stream"
+	"aboard/internal/wire"
+)
+
+const (
+	// entryBatch is small because a note can be large.
+	entryBatch = 50
+	// eventAdded stands in the shared feed for a new board-wide memory. The feed does not hold its text.
+	eventAdded = "memory.added"
+)
+
+func entryEvents(tx *board.Tx, after, upTo int64) (events []*store.Event) {
+	for _, seq := range db.Values[int64](tx.DB, `SELECT first_seq FROM memories
+		WHERE place = $1 AND forgotten_at = 0 AND first_seq > $2 AND first_seq <= $3`, tx.BoardID, after, upTo) {
+		events = append(events, &store.Event{Seq: seq, Kind: eventAdded})
+	}
+	return events
+}
+
+// EntryQuery says what a stream of entries carries. With no position it starts at the present.
+type EntryQuery struct {
+	Chat  *bool
+	Since *time.Time // only entries created after this
+	After *int64     // resumes from a seq, in place of going back to Since
+}
+
+// EntryStream is one reader's position among a board's entries. It reads what came
+// before it was opened from the log, and all that follows from the node's shared feed.
+type EntryStream struct {
+	core   *board.Core
+	caller board.Caller
+	events *stream.Stream
+	chat   *bool
+	since  int64
+
+	cursor, opened int64
+	queued         []*stream.Event
+}
+
+// StreamEntries opens a stream, which makes its hand live on general until it is closed.
+func (s *Service) StreamEntries(ctx context.Context, c board.Caller, q EntryQuery) (*EntryStream, error) {
+	events, err := s.streams.Open(ctx, c.Quiet(), stream.Query{Channels: []string{store.General}})
+	if err != nil {
+		return nil, err
+	}
+	st := &EntryStream{core: s.core, caller: c, events: events, chat: q.Chat, since: math.MinInt64, opened: events.Seq()}
+	st.cursor = min(*cmp.Or(q.After, &st.opened), st.opened)
+	if q.After != nil || q.Since == nil {
+		return st, nil
+	}
+	st.since = q.Since.UnixMicro()
+	err = st.view(ctx, func(tx *board.Tx) { st.cursor = min(newEntryLog(tx, q.Chat).seqAt(st.since), st.opened) })
+	if err != nil {
+		events.Close()
+		return nil, err
+	}
+	return st, nil
+}
+
+// Seq is where the stream starts. A client that resumes from it misses nothing.
+func (st *EntryStream) Seq() int64 { return st.cursor }
+
+// Close ends the stream.
+func (st *EntryStream) Close() { st.events.Close() }
+
+// Next waits for entries, and returns none when it is time for a ping. Any error ends the stream.
+func (st *EntryStream) Next(ctx context.Context) (entries []wire.Entry, err error) {
+	for len(entries) == 0 && err == nil {
+		switch {
+		case st.cursor < st.opened:
+			entries, err = st.fromLog(ctx)
+		case len(st.queued) > 0:
+			entries, err = st.fromQueue(ctx)
+		default:
+			err = st.events.Wait(ctx, st.queue)
+			if len(st.queued) == 0 {
+				return nil, err
+			}
+		}
+		entries = slices.DeleteFunc(entries, func(e wire.Entry) bool { return e.CreatedAt.UnixMicro() <= st.since })
+	}
+	return entries, err
+}
+
+func (st *EntryStream) view(ctx context.Context, fn func(*board.Tx)) error {
+	return st.core.View(ctx, st.caller, board.Readers, func(op *board.Op) error {
+		fn(op.Tx)
+		return nil
+	})
+}
+
+func (st *EntryStream) fromLog(ctx context.Context) (entries []wire.Entry, err error) {
+	err = st.view(ctx, func(tx *board.Tx) { entries = newEntryLog(tx, st.chat).after(st.cursor, entryBatch) })
+	entries = slices.DeleteFunc(entries, func(e wire.Entry) bool { return e.Seq > st.opened })
+	st.cursor = st.opened
+	if len(entries) == entryBatch {
+		st.cursor = entries[entryBatch-1].Seq
+	}
+	return entries, err
+}
+
+func (st *EntryStream) queue(e *stream.Event) bool {
+	chat := e.Kind == wire.EventMessageCreated && e.Channel.Name == store.General
+	wanted := (chat || e.Kind == eventAdded) && (st.chat == nil || *st.chat == chat)
+	if wanted {
+		st.queued = append(st.queued, e)
+	}
+	return wanted
+}
+
+// fromQueue reads the database only if the batch has a memory.
+func (st *EntryStream) fromQueue(ctx context.Context) (entries []wire.Entry, err error) {
+	batch := st.queued[:min(len(st.queued), entryBatch)]
+	st.queued = st.queued[len(batch):]
+	var seqs []int64
+	for _, e := range batch {
+		seqs = append(seqs, e.Seq)
+		if e.Message != nil {
+			author := e.DataFor(st.caller.Viewer(), "").Message.From
+			entries = append(entries, messageEntry(st.caller.BoardID, e.Message, author))
+		}
+	}
+	if len(entries) < len(batch) {
+		err = st.view(ctx, func(tx *board.Tx) { entries = loadEntries(tx, seqs) })
+	}
+	return entries, err
+}

@@ -1,0 +1,46 @@
+package server
+
+import (
+	"aboard/internal/account"
+	"aboard/internal/board"
+	"aboard/internal/db"
+	"aboard/internal/directory"
+	"aboard/internal/door"
+	"aboard/internal/export"
+	"aboard/internal/flags"
+	"aboard/internal/loop"
+	"aboard/internal/memory"
+	"aboard/internal/redact"
+	"aboard/internal/search"
+	"aboard/internal/stream"
+	"aboard/internal/webhook"
+)
+
+// Options configures the kernel and the features.
+type Options struct {
+	Board    board.Options
+	Accounts account.Options
+	Webhooks webhook.Options
+}
+
+// NewServices builds the kernel and the features on a database. This is the one list of them.
+func NewServices(database *db.DB, o Options) *door.Services {
+	core := board.New(database, o.Board)
+	s := &door.Services{
+		Core:      core,
+		Accounts:  account.New(core, o.Accounts),
+		Directory: directory.New(core),
+		Export:    export.New(core),
+		Flags:     flags.New(core),
+		Redact:    redact.New(core),
+		Search:    search.New(core),
+		Streams:   stream.New(core),
+	}
+	s.Memory = memory.New(core, s.Search, s.Streams)
+	s.Webhooks = webhook.New(core, s.Memory, o.Webhooks)
+	// The order is that of the lines of an export, of what a removal ends, and of a post's warnings.
+	core.Features = append(core.Features,
+		s.Export.Feature(), s.Redact.Feature(), s.Search.Feature(), s.Webhooks.Feature(),
+		s.Flags.Feature(), loop.Feature(), s.Memory.Feature(), s.Accounts.Feature())
+	return s
+}

@@ -1,0 +1,180 @@
+package store
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+
+	"aboard/internal/db"
+	"aboard/internal/pubsub"
+)
+
+// Hand is one running session of an actor, with its status. Its Cursors are read and saved apart.
+type Hand struct {
+	ID     string
+	Actor  string
+	Name   string
+	Closed bool
+	New    bool // it is not stored yet
+
+	Status    string
+	Holds     db.List[string]
+	ExpiresAt int64
+	WarnAt    int64 // when to warn that the holds will expire
+	StepSeq   int64
+	Lapsed    db.List[string] // keys that it has lost and not been told of
+	Wants     db.List[Want]
+	HoldSeq   int64 // orders the news of Lapsed and Wants among words; 0 if it has none yet
+
+	SeenAt int64 // its last request as stored; see Tx.HandLastSeen
+}
+
+const handColumns = `h.id, h.actor, h.name, h.closed, h.status, h.holds, h.expires_at, h.warn_at, h.step_seq,
+	h.lapsed, h.wants, h.hold_seq, coalesce((SELECT s.at FROM seen s WHERE s.id = h.id), h.created_at)`
+
+const selectHands = `SELECT ` + handColumns + ` FROM hands h `
+
+// Fields lists the columns' destinations.
+func (h *Hand) Fields() []any {
+	return []any{
+		&h.ID, &h.Actor, &h.Name, &h.Closed, &h.Status, &h.Holds, &h.ExpiresAt, &h.WarnAt, &h.StepSeq,
+		&h.Lapsed, &h.Wants, &h.HoldSeq, &h.SeenAt,
+	}
+}
+
+func (h *Hand) clone() *Hand {
+	c := *h
+	c.Holds, c.Lapsed, c.Wants = slices.Clone(h.Holds), slices.Clone(h.Lapsed), slices.Clone(h.Wants)
+	return &c
+}
+
+// HandID returns the id of the hand that a connection names. The empty key names the default hand.
+func HandID(actor, key string) string {
+	sum := sha256.Sum256([]byte(actor + "\x00" + key))
+	return hex.EncodeToString(sum[:10])
+}
+
+// Hand returns a hand. If its status has expired, that is cleared and its keys are in Lapsed.
+func (tx *Tx) Hand(id string) *Hand {
+	cached := tx.store.hands.get(tx, id, func() *Hand {
+		h, cursors := tx.loadHand(id)
+		tx.store.cursors.prime(tx, id, cursors)
+		return h
+	})
+	if cached == nil {
+		return nil
+	}
+	h := cached.clone()
+	if h.ExpiresAt != 0 && !h.Working(tx.Now) {
+		h.Lose(h.Holds)
+		h.ClearStatus()
+		h.StepSeq = 0
+	}
+	return h
+}
+
+func (tx *Tx) loadHand(id string) (*Hand, Cursors) {
+	var h Hand
+	var c Cursors
+	if !tx.DB.Row(append(h.Fields(), c.fields()...),
+		`SELECT `+handColumns+`, `+cursorColumns+` FROM hands h WHERE h.id = $1`, id) {
+		return nil, c
+	}
+	return &h, c
+}
+
+// HandNamed returns an actor's hand with this name, as stored: its status may have expired. So do the lists below.
+func (tx *Tx) HandNamed(actor, name string) *Hand {
+	return db.One[Hand](tx.DB, selectHands+`WHERE h.actor = $1 AND h.name = $2`, actor, name)
+}
+
+// ListHands returns an actor's hands by name.
+func (tx *Tx) ListHands(actor string) []*Hand {
+	return db.All[Hand](tx.DB, selectHands+`WHERE h.actor = $1 ORDER BY h.name`, actor)
+}
+
+// ListHandsNamed returns the hands of any actor that have this name.
+func (tx *Tx) ListHandsNamed(name string) []*Hand {
+	return db.All[Hand](tx.DB, selectHands+`WHERE h.board = $1 AND h.name = $2 ORDER BY h.created_at`, tx.BoardID, name)
+}
+
+// ListBoardHands returns the board's hands by name.
+func (tx *Tx) ListBoardHands() []*Hand {
+	return db.All[Hand](tx.DB, selectHands+`WHERE h.board = $1 ORDER BY h.name`, tx.BoardID)
+}
+
+// ListWorkingHands returns the hands whose status has not expired, the latest first.
+func (tx *Tx) ListWorkingHands() []*Hand {
+	return db.All[Hand](tx.DB, selectHands+`WHERE h.board = $1 AND h.expires_at > 0 AND h.expires_at > $2
+		AND h.expires_at <= $3 ORDER BY h.step_seq DESC`, tx.BoardID, tx.Now, latestExpiry(tx.Now))
+}
+
+// ListSteppedHands returns the hands whose status changed after a seq, in that order.
+func (tx *Tx) ListSteppedHands(after int64) []*Hand {
+	if tx.row.stepSeq <= after {
+		return nil
+	}
+	return db.All[Hand](tx.DB,
+		selectHands+`WHERE h.board = $1 AND h.step_seq > $2 ORDER BY h.step_seq`, tx.BoardID, after)
+}
+
+// CreateHand stores a new hand, in place of any that had its id. Its cursors start
+// before this operation, and it gets the words that no hand of its actor has handled.
+func (tx *Tx) CreateHand(h *Hand) {
+	tx.DeleteHand(h.ID)
+	tx.DB.Exec(`INSERT INTO hands (id, board, actor, name, created_at, told_seq, told_dm_seq, word_seq,
+			closed, mapped, untold, waiting, waiting_dm, status, holds, expires_at, warn_at, step_seq, lapsed, wants)
+		VALUES ($1, $2, $3, $4, $5, $6, $6, $6, FALSE, FALSE, TRUE, -1, 0, '', '', 0, 0, 0, '', '')`,
+		h.ID, tx.BoardID, h.Actor, h.Name, tx.Now, tx.StartSeq)
+	tx.DB.Exec(collectWords+`/* via words_unhandled */
+		WHERE w.actor = $2 AND w.void <> 1 AND NOT handled AND NOT aim_only AND w.seq <= $3`,
+		h.ID, h.Actor, tx.StartSeq)
+	tx.store.hands.set(tx, h.ID, &Hand{ID: h.ID, Actor: h.Actor, Name: h.Name, SeenAt: tx.Now})
+	tx.store.cursors.set(tx, h.ID, Cursors{
+		ToldSeq: tx.StartSeq, ToldDMSeq: tx.StartSeq, wordSeq: tx.StartSeq, untold: true, waiting: needsRecount,
+	})
+	tx.Publish(pubsub.PresenceChanged, h.Actor, "")
+}
+
+// SaveStatus writes a hand that came from Tx.Hand. A change of its text or keys is a step, which others are told.
+func (tx *Tx) SaveStatus(h *Hand) {
+	old := tx.Hand(h.ID)
+	if h.Status != old.Status || !slices.Equal(h.Holds, old.Holds) {
+		h.StepSeq = tx.NextSeq()
+		tx.row.stepSeq = h.StepSeq
+	}
+	tx.writeStatus(old, h)
+}
+
+func (tx *Tx) writeStatus(old, h *Hand) {
+	tx.DB.Exec(`UPDATE hands SET closed = $2, status = $3, holds = $4, expires_at = $5, warn_at = $6, step_seq = $7,
+		lapsed = $8, wants = $9, hold_seq = $10 WHERE id = $1`, h.ID, h.Closed, h.Status, h.Holds.String(),
+		h.ExpiresAt, h.WarnAt, h.StepSeq, h.Lapsed.String(), h.Wants.String(), h.HoldSeq)
+	tx.store.hands.set(tx, h.ID, h.clone())
+
+	closing := h.Closed && !old.Closed
+	changed := closing || h.Status != old.Status || h.ExpiresAt != old.ExpiresAt || !slices.Equal(h.Holds, old.Holds)
+	if changed {
+		tx.Publish(pubsub.StatusChanged, h.Actor, "")
+	}
+	// Its actor's waits end for a word that was aimed at a closed hand, at a hold's expiry, and when a wanted key is free.
+	if closing || changed && len(h.Holds)+len(old.Holds) > 0 || len(h.Wants) > 0 && !slices.Equal(h.Wants, old.Wants) {
+		tx.Publish(pubsub.InboxChanged, h.Actor, "")
+	}
+	if changed && len(old.Holds) > 0 {
+		for _, actor := range db.Values[string](tx.DB,
+			`SELECT DISTINCT actor FROM hands /* via hands_wanting */ WHERE board = $1 AND wants <> ''`, tx.BoardID) {
+			tx.Publish(pubsub.InboxChanged, actor, "")
+		}
+	}
+}
+
+// DeleteHand deletes a hand and all that was kept for it.
+func (tx *Tx) DeleteHand(id string) {
+	tx.DB.Exec(`DELETE FROM hand_words WHERE hand = $1`, id)
+	tx.DB.Exec(`DELETE FROM seen WHERE id = $1`, id)
+	tx.DB.Exec(`DELETE FROM hands WHERE id = $1`, id)
+	delete(tx.row.cursors, id)
+	tx.store.hands.drop(tx, id)
+	tx.store.cursors.drop(tx, id)
+}

@@ -1,0 +1,260 @@
+package store
+
+import (
+	"hash/fnv"
+	"slices"
+
+	"aboard/internal/db"
+)
+
+// Inbox reads one hand's words, as far as one token may see them. It writes nothing: see OpenInbox.
+//
+// A post writes one row in words for each actor that it addresses. Each hand later collects its
+// actor's new words into hand_words, which has its own state for each. The hand's row counts
+// those that wait, so a call with no news reads none. Inbox also finds the words not yet collected.
+type Inbox struct {
+	tx                *Tx
+	hand, actor, name string // hand is "" if it is not stored yet
+	threads           bool   // the token has the dm scope
+	call              Call
+	collected         bool // OpenInbox has brought it up to date
+
+	// The words after a seq, by channel, once countWordsIn has read them.
+	wordSeqs   map[string][]int64
+	wordsAfter int64
+}
+
+// Call is a hash of the name that a client gave to a request, or 0.
+//
+// A word counts as shown once its transaction commits, but the answer can still be lost.
+// A client that repeats a request under the same name never saw the answer, and is shown the word again.
+type Call int64
+
+// CallNamed returns the call with this name.
+func CallNamed(name string) Call {
+	if name == "" {
+		return 0
+	}
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(name)) // A hash takes everything.
+	return Call(hash.Sum64()>>1 | 1)
+}
+
+// Inbox returns a hand's inbox.
+func (tx *Tx) Inbox(h *Hand, threads bool, call Call) *Inbox {
+	in := &Inbox{tx: tx, actor: h.Actor, name: h.Name, threads: threads, call: call}
+	if !h.New {
+		in.hand = h.ID
+	}
+	return in
+}
+
+// These take the hand as $1 and its actor as $2. CROSS JOIN fixes SQLite's order of the tables.
+// A hand keeps every word that it has handled and not answered, so each state has an index.
+const (
+	joinWords   = ` CROSS JOIN words w WHERE hw.hand = $1 AND w.actor = $2 AND w.seq = hw.seq `
+	fromUntold  = ` FROM hand_words hw /* via hand_words_untold */` + joinWords + `AND hw.state = 0 `
+	fromPending = ` FROM hand_words hw /* via hand_words_pending */` + joinWords + `AND hw.state < 2 `
+	fromShown   = ` FROM hand_words hw /* via hand_words_shown */` + joinWords + `AND hw.state > 0 `
+
+	stateOfWord     = `(SELECT hw.state FROM hand_words hw WHERE hw.hand = $1 AND hw.seq = w.seq)`
+	selectCollected = `SELECT ` + wordColumns + `, hw.state`
+	selectWords     = `SELECT ` + wordColumns + `, coalesce(` + stateOfWord + `, -1) FROM words w `
+	collectWords    = `INSERT INTO hand_words (hand, seq, channel, state)
+		SELECT CAST($1 AS TEXT), w.seq, w.channel, 0 FROM words w `
+
+	unanswered = ` AND w.void = 0 AND w.answered_by = '' `
+)
+
+// aimPattern matches the words that name this hand. A name has no wildcard in it.
+func (in *Inbox) aimPattern() string { return "%," + in.name + ",%" }
+
+func (in *Inbox) cursors() Cursors {
+	if in.hand == "" {
+		return Cursors{}
+	}
+	return in.tx.Cursors(in.hand)
+}
+
+func (in *Inbox) hasUncollected() bool {
+	return !in.collected && (in.hand == "" || in.tx.lastWord(in.actor) > in.cursors().wordSeq)
+}
+
+const toldInCall = ` WHERE hand = $1 AND told_in <> 0 AND told_in = $2`
+
+// IsRetry reports whether an earlier try of this call showed or handled words.
+func (in *Inbox) IsRetry() bool {
+	return in.call != 0 && in.hand != "" &&
+		db.Value[int](in.tx.DB, `SELECT 1 FROM hand_words`+toldInCall+` LIMIT 1`, in.hand, int64(in.call)) != 0
+}
+
+// Stale reports whether opening the inbox would write.
+func (in *Inbox) Stale() bool {
+	return in.hasUncollected() || in.cursors().waiting == needsRecount || in.IsRetry()
+}
+
+// wordSource is a query for words that the hand has not handled. It takes three arguments.
+type wordSource struct {
+	state, from, order string
+	args               []any
+}
+
+func (in *Inbox) collectedAfter(seq int64) wordSource {
+	return wordSource{"hw.state", fromPending + `AND hw.seq > $3`, "hw.seq", []any{in.hand, in.actor, seq}}
+}
+
+// uncollectedAfter finds the words that OpenInbox, or CreateHand, would collect.
+func (in *Inbox) uncollectedAfter(seq int64) wordSource {
+	from := ` FROM words w WHERE (NOT w.aim_only OR w.aim LIKE $1)`
+	if in.hand == "" {
+		from = ` FROM words w /* via words_unhandled */ WHERE $1 <> '' AND NOT handled AND NOT aim_only`
+	}
+	return wordSource{
+		"0", from + ` AND w.actor = $2 AND w.seq > $3`, "w.seq",
+		[]any{in.aimPattern(), in.actor, max(seq, in.cursors().wordSeq)},
+	}
+}
+
+// sourcesAfter lists where the pending words are, the older ones first.
+func (in *Inbox) sourcesAfter(seq int64) (sources []wordSource) {
+	if in.hand != "" {
+		sources = append(sources, in.collectedAfter(seq))
+	}
+	if in.hasUncollected() {
+		sources = append(sources, in.uncollectedAfter(seq))
+	}
+	return sources
+}
+
+func (in *Inbox) count(s wordSource) (all, direct int) {
+	in.tx.DB.Row([]any{&all, &direct}, `SELECT count(*), count(*) FILTER (WHERE w.direct)`+s.from+unanswered, s.args...)
+	return all, direct
+}
+
+// Waiting counts the words that this hand has not handled and no hand has answered.
+func (in *Inbox) Waiting() int {
+	c := in.cursors()
+	all, direct := c.waiting, c.waitingDM
+	if all == needsRecount {
+		all, direct = in.count(in.collectedAfter(0))
+	}
+	if in.hasUncollected() {
+		more, moreDirect := in.count(in.uncollectedAfter(0))
+		all, direct = all+more, direct+moreDirect
+	}
+	if in.threads {
+		return all
+	}
+	return all - direct
+}
+
+func (in *Inbox) knownEmpty() bool { return in.cursors().waiting == 0 && !in.hasUncollected() }
+
+// WaitingByChannel gives that count for each channel.
+func (in *Inbox) WaitingByChannel() map[string]int {
+	counts := map[string]int{}
+	if in.knownEmpty() {
+		return counts
+	}
+	for _, s := range in.sourcesAfter(0) {
+		var channel string
+		var count int
+		in.tx.DB.Each([]any{&channel, &count}, func() { counts[channel] += count },
+			`SELECT w.channel, count(*)`+s.from+unanswered+`GROUP BY w.channel`, s.args...)
+	}
+	return counts
+}
+
+// ListPending returns the oldest words after a seq that the hand has not handled.
+func (in *Inbox) ListPending(after int64, limit int) []*Word {
+	return in.listPending(after, ` AND w.void = 0 `, limit)
+}
+
+// ListWaiting is ListPending without the words that a sibling has answered.
+func (in *Inbox) ListWaiting(after int64, limit int) []*Word {
+	if in.knownEmpty() {
+		return nil
+	}
+	return in.listPending(after, unanswered, limit)
+}
+
+func (in *Inbox) listPending(after int64, filter string, limit int) (words []*Word) {
+	for _, s := range in.sourcesAfter(after) {
+		if len(words) < limit {
+			words = append(words, db.All[Word](in.tx.DB,
+				`SELECT `+wordColumns+`, `+s.state+s.from+filter+`AND (NOT w.direct OR $4) ORDER BY `+s.order+` LIMIT $5`,
+				append(s.args, in.threads, limit-len(words))...)...)
+		}
+	}
+	return words
+}
+
+func (in *Inbox) words(query string, args ...any) []*Word {
+	return db.All[Word](in.tx.DB, query, append([]any{in.hand, in.actor}, args...)...)
+}
+
+// maxCounted stops a long backlog from being counted afresh in each answer that drains it.
+const maxCounted = 1000
+
+// ListUnshown returns the oldest collected words that the hand has not been shown,
+// and how many there are, up to maxCounted.
+func (in *Inbox) ListUnshown(limit int) (words []*Word, total int) {
+	if !in.cursors().untold {
+		return nil, 0
+	}
+	const from = fromUntold + `AND w.void = 0 AND (NOT w.direct OR $3) `
+	words = in.words(selectCollected+from+`ORDER BY hw.seq LIMIT $4`, in.threads, limit)
+	if len(words) < limit {
+		return words, len(words)
+	}
+	return words, db.Value[int](in.tx.DB, `SELECT count(*) FROM (SELECT 1`+from+`LIMIT $4) AS untold`,
+		in.hand, in.actor, in.threads, maxCounted)
+}
+
+// ListHandled returns the newest words after a seq that no longer wait to be handled, newest first.
+func (in *Inbox) ListHandled(after int64, limit int) []*Word {
+	return in.words(selectWords+`WHERE w.actor = $2 AND w.handled AND w.seq > $4 AND w.void <> 1
+		AND (NOT w.direct OR $3) AND (NOT w.aim_only OR w.aim LIKE $5) AND coalesce(`+stateOfWord+`, 2) = 2
+		ORDER BY w.seq DESC LIMIT $6`, in.threads, after, in.aimPattern(), limit)
+}
+
+// Among returns those of these messages that are words to this hand.
+func (in *Inbox) Among(seqs []int64) []*Word {
+	if len(seqs) == 0 {
+		return nil
+	}
+	words := in.words(selectWords+`WHERE w.actor = $2 AND w.seq = ANY($3) AND w.void <> 1`, seqs)
+	words = slices.DeleteFunc(words, func(w *Word) bool { return !w.Addresses(in.name) })
+	if in.hasUncollected() {
+		for _, w := range words {
+			if w.Seq > in.cursors().wordSeq && (in.hand != "" || !w.Handled && !w.AimOnly) {
+				w.state = unshown
+			}
+		}
+	}
+	return words
+}
+
+// ListShown returns the words of a channel, up to a seq, that the hand was shown and has not handled.
+func (in *Inbox) ListShown(channel string, upTo int64) []*Word {
+	return in.words(selectCollected+fromPending+`AND hw.channel = $3 AND hw.state = 1 AND hw.seq <= $4`, channel, upTo)
+}
+
+// ListAnswerable returns the words of a channel that the hand was shown, handled or not.
+func (in *Inbox) ListAnswerable(channel string) (words []*Word) {
+	list := func() bool {
+		words = in.words(selectCollected+fromShown+`AND hw.channel = $3`, channel)
+		return words != nil
+	}
+	// Nearly every post finds none, and the cache saves it the query.
+	if in.tx.store.hasShown.get(in.tx, in.hand+channel, list) && words == nil {
+		list()
+	}
+	return words
+}
+
+// ListUnanswered returns every word of a channel that no hand of the actor has answered.
+func (in *Inbox) ListUnanswered(channel string) []*Word {
+	return in.words(selectWords+`/* via words_unanswered */ WHERE w.actor = $2 AND w.channel = $3 AND answered_by = ''
+		AND w.void = 0 AND (NOT w.aim_only OR w.aim LIKE $4)`, channel, in.aimPattern())
+}

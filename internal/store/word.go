@@ -1,0 +1,148 @@
+package store
+
+import (
+	"slices"
+	"strings"
+
+	"aboard/internal/db"
+	"aboard/internal/pubsub"
+)
+
+// Why a word no longer waits, although nobody handled it.
+const (
+	voidDeleted  = 1
+	voidArchived = 2
+)
+
+// A word's state with one hand.
+const (
+	absent  = -1 // done with, or handled by a sibling before this hand began
+	unshown = 0
+	shown   = 1
+	handled = 2 // and still open to an answer
+)
+
+// Word is the state of a message for one actor that it addressed.
+type Word struct {
+	Actor      string
+	Seq        int64
+	Channel    string
+	Direct     bool
+	AimOnly    bool // it is not a word to the hands that it does not name
+	Shown      bool // to any hand
+	Handled    bool // by any hand
+	AnsweredBy string
+
+	aim      string // the hands that it names, as ",one,two,"
+	aimState int    // the furthest state with one of those
+	void     int
+	state    int // with the hand whose Inbox gave it
+}
+
+const wordColumns = `w.actor, w.seq, w.channel, w.direct, w.aim_only, w.shown, w.handled, w.answered_by,
+	w.aim, w.aim_state, w.void`
+
+// Fields lists the columns' destinations, and last that of a hand's state.
+func (w *Word) Fields() []any {
+	return []any{
+		&w.Actor, &w.Seq, &w.Channel, &w.Direct, &w.AimOnly, &w.Shown, &w.Handled, &w.AnsweredBy,
+		&w.aim, &w.aimState, &w.void, &w.state,
+	}
+}
+
+// Aim returns the names of the hands that the word is aimed at.
+func (w *Word) Aim() []string {
+	return strings.FieldsFunc(w.aim, func(r rune) bool { return r == ',' })
+}
+
+// AimedAt reports whether the word names this hand.
+func (w *Word) AimedAt(hand string) bool { return slices.Contains(w.Aim(), hand) }
+
+// Addresses reports whether it is a word to this hand of its actor.
+func (w *Word) Addresses(hand string) bool { return !w.AimOnly || w.AimedAt(hand) }
+
+// HandledByAim reports whether a hand that the word names has handled it.
+func (w *Word) HandledByAim() bool { return w.aimState == handled }
+
+// Receipt is the furthest that the word has got with any hand, or with those that it names if there are any.
+func (w *Word) Receipt() string {
+	aimed := w.aim != ""
+	switch {
+	case w.AnsweredBy != "":
+		return "answered"
+	case w.aimState == handled, w.Handled && !aimed:
+		return "read"
+	case w.aimState == shown, w.Shown && !aimed:
+		return "shown"
+	}
+	return "stored"
+}
+
+// Waits reports whether the word is in the waiting count of the hand whose Inbox gave it.
+func (w *Word) Waits() bool { return isPending(w.state) && w.void == 0 && w.AnsweredBy == "" }
+
+// Unshown reports whether showing the word to that hand would change its state.
+func (w *Word) Unshown() bool { return w.state == unshown || w.state == absent && w.AnsweredBy == "" }
+
+func isPending(state int) bool { return state == unshown || state == shown }
+
+// AddWord makes a message a word to an actor, aimed at these hands if any.
+// A word to the message's own author is for the named hands only.
+func (tx *Tx) AddWord(m *Message, actor string, hands []string) {
+	aim := ""
+	if len(hands) > 0 {
+		aim = "," + strings.Join(hands, ",") + ","
+	}
+	tx.DB.Exec(`INSERT INTO words (actor, seq, board, channel, direct, aim, aim_only, shown, handled, answered_by, void)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, FALSE, FALSE, '', 0)`,
+		actor, m.Seq, tx.BoardID, m.Channel, tx.Channel(m.Channel).Direct(), aim, actor == m.Author)
+	tx.store.lastWords.set(tx, actor, m.Seq)
+	tx.Publish(pubsub.InboxChanged, actor, "")
+}
+
+// lastWord returns the seq of an actor's newest word.
+func (tx *Tx) lastWord(actor string) int64 {
+	return tx.store.lastWords.get(tx, actor, func() int64 {
+		return db.Value[int64](tx.DB, `SELECT seq FROM words WHERE actor = $1 ORDER BY seq DESC LIMIT 1`, actor)
+	})
+}
+
+// ListWords returns the words that these messages made, to any actor.
+func (tx *Tx) ListWords(seqs ...int64) []*Word {
+	if len(seqs) == 0 {
+		return nil
+	}
+	match, arg := db.In("w.seq", "$2", seqs)
+	return db.All[Word](tx.DB, `SELECT `+wordColumns+`, 0 FROM words w WHERE w.board = $1 AND `+match, tx.BoardID, arg)
+}
+
+// AddressedAmong returns those of these messages that addressed an actor.
+func (tx *Tx) AddressedAmong(actor string, seqs []int64) []int64 {
+	if len(seqs) == 0 {
+		return nil
+	}
+	match, arg := db.In("seq", "$2", seqs)
+	return db.Values[int64](tx.DB, `SELECT seq FROM words WHERE actor = $1 AND `+match, actor, arg)
+}
+
+// withdrawWords takes a deleted message out of every inbox.
+func (tx *Tx) withdrawWords(seq int64) {
+	const hands = `SELECT h.id FROM words w JOIN hands h ON h.actor = w.actor WHERE w.board = $1 AND w.seq = $2`
+	tx.DB.Exec(`UPDATE words SET void = $3 WHERE board = $1 AND seq = $2`, tx.BoardID, seq, voidDeleted)
+	tx.DB.Exec(`DELETE FROM hand_words WHERE seq = $2 AND hand IN (`+hands+`)`, tx.BoardID, seq)
+	tx.recountWhere("", `id IN (`+hands+`)`, tx.BoardID, seq)
+}
+
+// setWordsArchived stops the words of an archived channel from waiting, or has those of a restored one wait again.
+func (tx *Tx) setWordsArchived(channel string, archived bool) {
+	from, to := voidArchived, 0
+	if archived {
+		from, to = to, from
+	}
+	const unanswered = ` WHERE channel = $1 AND answered_by = ''`
+	tx.DB.Exec(`UPDATE words SET void = $3`+unanswered+` AND void = $2`, channel, from, to)
+	tx.recountWhere(", untold = TRUE", `actor IN (SELECT actor FROM words`+unanswered+`)`, channel)
+	for _, actor := range db.Values[string](tx.DB, `SELECT DISTINCT actor FROM words`+unanswered, channel) {
+		tx.Publish(pubsub.InboxChanged, actor, "")
+	}
+}
