@@ -18,7 +18,9 @@ for platform; do
 	mkdir -p "dist/$name"
 	CGO_ENABLED=0 GOOS=$os GOARCH=$arch \
 		go build -trimpath -ldflags "-s -w -X aboard/internal/cli.release=$version" -o "dist/$name/" ./cmd/aboard
-	cp -R README.md docs "dist/$name/"
+	cp -R README.md CHANGELOG.md CONTRIBUTING.md docs "dist/$name/"
+	mkdir "dist/$name/bench"
+	cp bench/README.md "dist/$name/bench/"
 	if [[ $os == linux ]]; then
 		cp deploy/aboard.service "dist/$name/"
 	fi
