@@ -53,7 +53,7 @@ func (op *Op) myHand() *store.Hand {
 func (op *Op) saveHand() {
 	if op.handIsNew() {
 		op.evictHand()
-		op.CreateHand(op.unsavedHand)
+		op.CreateHand(op.unsavedHand, op.readSeq)
 		op.inbox = nil
 	} else if op.unsavedHand != nil {
 		op.SaveStatus(op.myHand())
@@ -140,7 +140,7 @@ func (core *Core) CloseHand(ctx context.Context, c Caller) (*wire.Done, error) {
 			op.SaveStatus(h)
 			return nil
 		}
-		op.skipHand = true
+		op.SkipNewHand()
 		if h := op.FindHand(op.Me(), c.handKey); h != nil {
 			op.ForceClose(h.ID)
 		} else {

@@ -95,7 +95,9 @@ func (op *Op) saveWants(wants []store.Want) error {
 	op.saveHand()
 	h, changed := op.myHand(), false
 	for _, want := range wants {
-		changed = h.Want(want) || changed
+		if !holdkey.Contains(h.Holds, want.Key) { // Another call may have taken it since.
+			changed = h.Want(want) || changed
+		}
 	}
 	if changed {
 		op.SaveStatus(h)

@@ -19,7 +19,7 @@ type Op struct {
 	HandName string
 
 	inbox    *store.Inbox
-	skipHand bool // a new hand is not stored, and gets no news
+	skipHand bool // see SkipNewHand
 	delivery
 }
 
@@ -30,7 +30,8 @@ type delivery struct {
 	listedSeq int64   // the answer has every status as of this seq
 	wantMap   bool
 	steps     []func(*Op) error
-	due       bool // a step has something to write
+	due       bool  // a step has something to write
+	readSeq   int64 // the board's seq when the body ran
 }
 
 // View runs fn once, on a snapshot, as the caller. It never writes, and tells no news.
@@ -43,23 +44,25 @@ func (core *Core) View(ctx context.Context, c Caller, access Access, fn func(*Op
 func Read[T any](ctx context.Context, core *Core, c Caller, access Access, body func(*Op, *T) error) (*T, error) {
 	answer := new(T)
 	var left delivery
-	var mustWrite bool
+	var answered, write bool
 	err := core.View(ctx, c, access, func(op *Op) error {
 		if err := body(op, answer); err != nil {
 			return err
 		}
-		mustWrite, left = !op.finishOnSnapshot(answer), op.delivery
+		left = op.delivery
+		answered, write = op.finishOnSnapshot(answer)
 		return nil
 	})
-	if err == nil && mustWrite {
+	if err == nil && write {
 		err = core.withCaller(ctx, core.Store.Write, c, access, func(op *Op) error {
 			op.delivery = left
-			op.warnings = slices.Clone(left.warnings)
+			// That warning is news, which is gathered again.
+			op.warnings = slices.DeleteFunc(slices.Clone(left.warnings),
+				func(w wire.Warning) bool { return w.Code == wire.WarnHoldExpiring })
 			return op.finish(answer)
 		})
-		// With since off that write only saves later work, so the read stands although the disk is full.
-		if errors.Is(err, db.ErrCannotWrite) && c.quiet && !left.due {
-			err = nil
+		if answered && errors.Is(err, db.ErrCannotWrite) {
+			err = nil // The write would only have saved later work, so a full disk does not fail the read.
 		}
 	}
 	if err != nil {
@@ -101,7 +104,7 @@ func (core *Core) withCaller(ctx context.Context, run runner, c Caller, access A
 		if !tx.Admits(c) {
 			return ErrUnauthorized()
 		}
-		op := &Op{Tx: tx, Caller: c}
+		op := &Op{Tx: tx, Caller: c, delivery: delivery{readSeq: tx.StartSeq}}
 		if c.admin && !op.Me().Admin() {
 			return fault.New(fault.Forbidden,
 				"You have just been made a member, and are no longer an admin of this board.")
@@ -119,22 +122,23 @@ func (core *Core) withCaller(ctx context.Context, run runner, c Caller, access A
 	return err
 }
 
-// finishOnSnapshot ends an answer without writing, and reports whether that is all there is to do.
-func (op *Op) finishOnSnapshot(answer any) (done bool) {
-	done = op.unsavedHand == nil && !op.due && !op.Me().Pending
+// finishOnSnapshot ends an answer without writing, if it can. It also reports whether a write should follow.
+func (op *Op) finishOnSnapshot(answer any) (answered, write bool) {
+	write = op.unsavedHand != nil || op.due || op.Me().Pending
 	tailed, ok := answer.(wire.Answer)
+	if ok && !write && op.Viewer.Reads {
+		write = op.Inbox().Stale() || slices.ContainsFunc(op.Inbox().Among(op.carried), (*store.Word).Unshown)
+	}
+	if write && (op.due || !op.Caller.quiet) {
+		return false, true
+	}
 	if !ok {
-		return done
-	}
-	if done && op.Viewer.Reads {
-		done = !op.Inbox().Stale() && !slices.ContainsFunc(op.Inbox().Among(op.carried), (*store.Word).Unshown)
-	}
-	if !done && !op.Caller.quiet {
-		return false
+		return true, write
 	}
 	news := op.gatherNews()
 	*tailed.End() = news.Tail
-	return done && !news.needsSaving()
+	write = write || news.needsSaving() || op.Viewer.Reads && op.Inbox().NeedsRecount()
+	return op.Caller.quiet || !news.needsSaving(), write
 }
 
 // finish ends an answer in the writer.
@@ -168,6 +172,9 @@ func (op *Op) Deliver(due bool, step func(*Op) error) {
 	op.steps = append(op.steps, step)
 	op.due = op.due || due
 }
+
+// SkipNewHand leaves the caller's hand unstored if it is new. The call must then tell no news.
+func (op *Op) SkipNewHand() { op.skipHand = op.handIsNew() }
 
 // Me returns the caller's actor.
 func (op *Op) Me() *store.Actor { return op.Actor(op.Caller.ActorID) }

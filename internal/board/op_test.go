@@ -50,6 +50,40 @@ func TestAReadsBodyRunsOnceAndItsNewsCoversWhatCameMeanwhile(t *testing.T) {
 	}
 }
 
+func TestANewHandIsToldWhatWasSaidDuringItsFirstRead(t *testing.T) {
+	core, ada, scout := start(t)
+	ctx := t.Context()
+	got(core.Post(ctx, scout, "news", wire.Post{Body: "before"}, ""))
+	answer := got(board.Read(ctx, core, got(scout.WithHand("new")), board.Readers, func(*board.Op, *wire.Done) error {
+		got(core.Post(ctx, ada, "news", wire.Post{Body: "meanwhile"}, ""))
+		return nil
+	}))
+	if told := answer.Since.Followed; len(told) != 1 || told[0].Preview != "meanwhile" {
+		t.Errorf("it is told %+v", told)
+	}
+}
+
+func TestAReadDoesNotWarnOfAHoldThatWasRenewedMeanwhile(t *testing.T) {
+	core, _, scout := start(t)
+	ctx := t.Context()
+	got(core.SetStatus(ctx, scout, wire.SetStatus{Holds: []string{"key"}, TTL: new(600)}))
+	if err := core.WriteBoard(ctx, scout.BoardID, func(tx *board.Tx) error {
+		h := tx.Hand(scout.HandID)
+		h.WarnAt = tx.Now
+		tx.SaveStatus(h)
+		return nil
+	}); err != nil {
+		t.Fatal(err)
+	}
+	answer := got(board.Read(ctx, core, scout, board.Readers, func(*board.Op, *wire.Done) error {
+		got(core.SetStatus(ctx, scout, wire.SetStatus{TTL: new(3600)}))
+		return nil
+	}))
+	if answer.Warnings != nil {
+		t.Errorf("it warns: %+v", answer.Warnings)
+	}
+}
+
 func TestAReadThatWritesFails(t *testing.T) {
 	core, _, scout := start(t)
 	before := core.Store.DB.Stats()

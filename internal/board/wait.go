@@ -76,7 +76,10 @@ func (w *waitCall) read(op *Op, answer *wire.Inbox) error {
 		return err
 	}
 	// Another call of the hand may take the word before this one enters the writer.
-	op.Deliver(false, func(op *Op) error { return w.check(op, answer) })
+	op.Deliver(false, func(op *Op) error {
+		w.stale = true // If the wait goes on, this write is rolled back.
+		return w.check(op, answer)
+	})
 	return w.inboxCall.read(op, answer)
 }
 

@@ -36,8 +36,8 @@ type EntryQuery struct {
 	After *int64     // resumes from a seq, in place of going back to Since
 }
 
-// EntryStream is one reader's position among a board's entries. It reads what came
-// before it was opened from the log, and all that follows from the node's shared feed.
+// EntryStream is one reader's position among a board's entries.
+// It waits on the node's shared feed, and reads the database only for a memory or a backlog.
 type EntryStream struct {
 	core   *board.Core
 	caller board.Caller
@@ -45,8 +45,8 @@ type EntryStream struct {
 	chat   *bool
 	since  int64
 
-	cursor, opened int64
-	queued         []*stream.Event
+	cursor int64
+	head   int64 // how far events has come
 }
 
 // StreamEntries opens a stream, which makes its hand live on general until it is closed.
@@ -55,13 +55,13 @@ func (s *Service) StreamEntries(ctx context.Context, c board.Caller, q EntryQuer
 	if err != nil {
 		return nil, err
 	}
-	st := &EntryStream{core: s.core, caller: c, events: events, chat: q.Chat, since: math.MinInt64, opened: events.Seq()}
-	st.cursor = min(*cmp.Or(q.After, &st.opened), st.opened)
+	st := &EntryStream{core: s.core, caller: c, events: events, chat: q.Chat, since: math.MinInt64, head: events.Seq()}
+	st.cursor = min(*cmp.Or(q.After, &st.head), st.head)
 	if q.After != nil || q.Since == nil {
 		return st, nil
 	}
 	st.since = q.Since.UnixMicro()
-	err = st.view(ctx, func(tx *board.Tx) { st.cursor = min(newEntryLog(tx, q.Chat).seqAt(st.since), st.opened) })
+	err = st.view(ctx, func(tx *board.Tx) { st.cursor = min(newEntryLog(tx, q.Chat).seqAt(st.since), st.head) })
 	if err != nil {
 		events.Close()
 		return nil, err
@@ -77,17 +77,11 @@ func (st *EntryStream) Close() { st.events.Close() }
 
 // Next waits for entries, and returns none when it is time for a ping. Any error ends the stream.
 func (st *EntryStream) Next(ctx context.Context) (entries []wire.Entry, err error) {
-	for len(entries) == 0 && err == nil {
-		switch {
-		case st.cursor < st.opened:
+	for ping := false; len(entries) == 0 && !ping && err == nil; {
+		if st.cursor < st.head {
 			entries, err = st.fromLog(ctx)
-		case len(st.queued) > 0:
-			entries, err = st.fromQueue(ctx)
-		default:
-			err = st.events.Wait(ctx, st.queue)
-			if len(st.queued) == 0 {
-				return nil, err
-			}
+		} else {
+			entries, ping, err = st.fromFeed(ctx)
 		}
 		entries = slices.DeleteFunc(entries, func(e wire.Entry) bool { return e.CreatedAt.UnixMicro() <= st.since })
 	}
@@ -103,37 +97,34 @@ func (st *EntryStream) view(ctx context.Context, fn func(*board.Tx)) error {
 
 func (st *EntryStream) fromLog(ctx context.Context) (entries []wire.Entry, err error) {
 	err = st.view(ctx, func(tx *board.Tx) { entries = newEntryLog(tx, st.chat).after(st.cursor, entryBatch) })
-	entries = slices.DeleteFunc(entries, func(e wire.Entry) bool { return e.Seq > st.opened })
-	st.cursor = st.opened
+	entries = slices.DeleteFunc(entries, func(e wire.Entry) bool { return e.Seq > st.head })
+	st.cursor = st.head
 	if len(entries) == entryBatch {
 		st.cursor = entries[entryBatch-1].Seq
 	}
 	return entries, err
 }
 
-func (st *EntryStream) queue(e *stream.Event) bool {
-	chat := e.Kind == wire.EventMessageCreated && e.Channel.Name == store.General
-	wanted := (chat || e.Kind == eventAdded) && (st.chat == nil || *st.chat == chat)
-	if wanted {
-		st.queued = append(st.queued, e)
-	}
-	return wanted
-}
-
-// fromQueue reads the database only if the batch has a memory.
-func (st *EntryStream) fromQueue(ctx context.Context) (entries []wire.Entry, err error) {
-	batch := st.queued[:min(len(st.queued), entryBatch)]
-	st.queued = st.queued[len(batch):]
-	var seqs []int64
-	for _, e := range batch {
-		seqs = append(seqs, e.Seq)
-		if e.Message != nil {
+// fromFeed waits for events. If they are not one batch of messages it leaves them to fromLog,
+// so that no text is kept here while it may be deleted or redacted.
+func (st *EntryStream) fromFeed(ctx context.Context) (entries []wire.Entry, ping bool, err error) {
+	wanted := 0
+	err = st.events.Wait(ctx, func(e *stream.Event) bool {
+		chat := e.Kind == wire.EventMessageCreated && e.Channel.Name == store.General
+		if !chat && e.Kind != eventAdded || st.chat != nil && *st.chat != chat {
+			return false
+		}
+		wanted++
+		if chat && len(entries) < entryBatch {
 			author := e.DataFor(st.caller.Viewer(), "").Message.From
 			entries = append(entries, messageEntry(st.caller.BoardID, e.Message, author))
 		}
+		return true
+	})
+	st.head = st.events.Seq()
+	if len(entries) < wanted {
+		return nil, false, err
 	}
-	if len(entries) < len(batch) {
-		err = st.view(ctx, func(tx *board.Tx) { entries = loadEntries(tx, seqs) })
-	}
-	return entries, err
+	st.cursor = st.head
+	return entries, wanted == 0, err
 }

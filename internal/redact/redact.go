@@ -209,6 +209,7 @@ func (r *redaction) maskAll(ctx context.Context) error {
 			weight += rest[0].in.Weight
 		}
 		err := r.core.Update(ctx, r.caller, board.Posters, func(op *board.Op) error {
+			op.SkipNewHand() // A new hand would show that something matched.
 			if first {
 				// No page is told of this line, since that would show that a copy which it cannot read matched.
 				op.AddAuditEntry(r.caller.ActorID, "text.redacted", "")

@@ -51,7 +51,7 @@ func nodes(t *testing.T, count int) (all []*store.Store) {
 		for _, name := range names {
 			tx.SaveActor(&store.Actor{ID: name, Handle: name})
 			tx.SaveChannel(&store.Channel{ID: name, Kind: store.Regular, Name: name})
-			tx.CreateHand(&store.Hand{ID: name, Actor: name, Name: name})
+			tx.CreateHand(&store.Hand{ID: name, Actor: name, Name: name}, 0)
 		}
 		return nil
 	}))

@@ -119,19 +119,19 @@ func (tx *Tx) ListSteppedHands(after int64) []*Hand {
 }
 
 // CreateHand stores a new hand, in place of any that had its id. Its cursors start
-// before this operation, and it gets the words that no hand of its actor has handled.
-func (tx *Tx) CreateHand(h *Hand) {
+// at toldSeq, and it gets the words that no hand of its actor has handled.
+func (tx *Tx) CreateHand(h *Hand, toldSeq int64) {
 	tx.DeleteHand(h.ID)
 	tx.DB.Exec(`INSERT INTO hands (id, board, actor, name, created_at, told_seq, told_dm_seq, word_seq,
 			closed, mapped, untold, waiting, waiting_dm, status, holds, expires_at, warn_at, step_seq, lapsed, wants)
-		VALUES ($1, $2, $3, $4, $5, $6, $6, $6, FALSE, FALSE, TRUE, -1, 0, '', '', 0, 0, 0, '', '')`,
-		h.ID, tx.BoardID, h.Actor, h.Name, tx.Now, tx.StartSeq)
+		VALUES ($1, $2, $3, $4, $5, $6, $6, $7, FALSE, FALSE, TRUE, -1, 0, '', '', 0, 0, 0, '', '')`,
+		h.ID, tx.BoardID, h.Actor, h.Name, tx.Now, toldSeq, tx.StartSeq)
 	tx.DB.Exec(collectWords+`/* via words_unhandled */
 		WHERE w.actor = $2 AND w.void <> 1 AND NOT handled AND NOT aim_only AND w.seq <= $3`,
 		h.ID, h.Actor, tx.StartSeq)
 	tx.store.hands.set(tx, h.ID, &Hand{ID: h.ID, Actor: h.Actor, Name: h.Name, SeenAt: tx.Now})
 	tx.store.cursors.set(tx, h.ID, Cursors{
-		ToldSeq: tx.StartSeq, ToldDMSeq: tx.StartSeq, wordSeq: tx.StartSeq, untold: true, waiting: needsRecount,
+		ToldSeq: toldSeq, ToldDMSeq: toldSeq, wordSeq: tx.StartSeq, untold: true, waiting: needsRecount,
 	})
 	tx.Publish(pubsub.PresenceChanged, h.Actor, "")
 }

@@ -88,10 +88,11 @@ func (in *Inbox) IsRetry() bool {
 		db.Value[int](in.tx.DB, `SELECT 1 FROM hand_words`+toldInCall+` LIMIT 1`, in.hand, int64(in.call)) != 0
 }
 
-// Stale reports whether opening the inbox would write.
-func (in *Inbox) Stale() bool {
-	return in.hasUncollected() || in.cursors().waiting == needsRecount || in.IsRetry()
-}
+// Stale reports whether ListUnshown would miss words until Open has been called.
+func (in *Inbox) Stale() bool { return in.hasUncollected() || in.IsRetry() }
+
+// NeedsRecount reports whether Waiting has to count, until Open saves the count again.
+func (in *Inbox) NeedsRecount() bool { return in.cursors().waiting == needsRecount }
 
 // wordSource is a query for words that the hand has not handled. It takes three arguments.
 type wordSource struct {
