@@ -97,7 +97,8 @@ func (f *filler) addAgents() error {
 	}
 	f.Crew, f.StaleAgents = all[:crewSize], all[crewSize:]
 	for _, a := range all {
-		f.callers[a.Handle], err = f.services.Accounts.Authenticate(f.ctx, account.Credentials{Credential: a.Token, Hand: "main"})
+		f.callers[a.Handle], err = f.services.Accounts.Authenticate(f.ctx,
+			account.Credentials{Credential: a.Token, Hand: "main"})
 		if err != nil {
 			return err
 		}

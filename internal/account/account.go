@@ -83,7 +83,8 @@ func (s *Service) Authenticate(ctx context.Context, given Credentials) (board.Ca
 		return board.Caller{}, fault.New(fault.NotFound,
 			"You are on no board with that id. GET /v1/boards lists the ids that X-Aboard-Board takes.")
 	case given.Actor != "" && !strings.EqualFold(given.Actor, c.ActorID):
-		return board.Caller{}, fault.New(fault.Unauthorized, "Someone else has signed in here since, so nothing was done.")
+		return board.Caller{}, fault.New(fault.Unauthorized,
+			"Someone else has signed in here since, so nothing was done.")
 	}
 	if given.SinceOff {
 		c = c.Quiet()

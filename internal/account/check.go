@@ -39,7 +39,8 @@ func checkScopes(asked []string) (store.Scopes, error) {
 	for _, scope := range asked {
 		scope = strings.ToLower(strings.TrimSpace(scope))
 		if !known.Has(scope) {
-			return "", fault.New(fault.Invalid, "scopes has %.40q, which is not one of read, post, dm and admin.", scope)
+			return "", fault.New(fault.Invalid,
+				"scopes has %.40q, which is not one of read, post, dm and admin.", scope)
 		}
 		set += store.Scopes(" " + scope)
 	}

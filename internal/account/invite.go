@@ -55,7 +55,8 @@ func checkNewcomer(op *board.Op, email string) error {
 			"That person is invited already, as @%s. Resend their invitation instead.", same[0].Handle)
 	}
 	return fault.New(fault.Conflict,
-		"That person is on this board already, as @%s. They can ask for a new link on the sign-in page.", same[0].Handle)
+		"That person is on this board already, as @%s. They can ask for a new link on the sign-in page.",
+		same[0].Handle)
 }
 
 // Resend sends a new link to a person who has not yet signed in.

@@ -156,7 +156,8 @@ func rejoin(tx *board.Tx, a *store.Actor, key *store.Credential) *wire.Joined {
 	tx.Send(&store.Message{
 		Channel: tx.ChannelNamed(store.AllHands).ID, Author: a.ID, Via: store.ViaSystem,
 		Body: fmt.Sprintf("%s rejoined with the boarding key. Its earlier tokens no longer work. "+
-			"@%s, if you did not expect this, revoke its token and mint a new key.", a.Handle, tx.Actor(a.Sponsor).Handle),
+			"@%s, if you did not expect this, "+
+			"revoke its token and mint a new key.", a.Handle, tx.Actor(a.Sponsor).Handle),
 	}, &board.Addressee{ID: a.Sponsor})
 	tx.Publish(pubsub.StatusChanged, a.ID, "")
 	if key.Actor != a.Sponsor {

@@ -153,7 +153,8 @@ func (s *Service) signIn(g *store.GlobalTx, code store.Credential) (*wire.Signed
 	}
 	if code.Scopes.Has(store.ScopeNewAddress) {
 		if other := g.PersonWithEmail(code.Detail); other != "" && other != code.Person {
-			return nil, fault.New(fault.Conflict, "Someone else on this server signs in with that address. Choose another.")
+			return nil, fault.New(fault.Conflict,
+				"Someone else on this server signs in with that address. Choose another.")
 		}
 		g.SaveEmail(code.Person, code.Detail)
 		return &wire.SignedIn{Actor: tx.ShapeActor(a), Email: code.Detail}, nil

@@ -185,7 +185,11 @@ func (op *Op) holdNews() holdNews {
 		n.unnumbered = n.unnumbered || !want.Free || h.HoldSeq == 0
 		former := op.Actor(want.Actor)
 		n.steps = append(n.steps, wire.Step{
-			Kind: wire.StepFreed, From: former.Handle, Human: former.Human(), Hand: want.Hand, Holds: []string{want.Key},
+			Kind:  wire.StepFreed,
+			From:  former.Handle,
+			Human: former.Human(),
+			Hand:  want.Hand,
+			Holds: []string{want.Key},
 		})
 	}
 	return n

@@ -173,7 +173,8 @@ func (op *Op) addSteps(n *news, after int64) (scanned bool) {
 		step := wire.Step{Kind: wire.StepCleared, From: a.Handle, Human: a.Human(), Hand: h.Name}
 		if h.ExpiresAt != 0 {
 			same := func(m wire.Crewmate) bool { return m.Handle == a.Handle && m.Hand == h.Name }
-			if !h.Working(op.Now) || h.StepSeq <= op.listedSeq || n.Map != nil && slices.ContainsFunc(n.Map.Crew, same) {
+			if !h.Working(op.Now) || h.StepSeq <= op.listedSeq ||
+				n.Map != nil && slices.ContainsFunc(n.Map.Crew, same) {
 				continue
 			}
 			step.Kind, step.Text, step.Holds = wire.StepStatus, h.Status, h.Holds

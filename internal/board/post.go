@@ -119,7 +119,8 @@ func (op *Op) Post(d *Draft, posted *wire.Posted) error {
 		}
 	}
 	if d.key != "" {
-		op.SaveRequest(m.Author, d.key, store.Request{Digest: d.digest(), Seq: m.Seq, CreatedChannel: posted.CreatedChannel})
+		op.SaveRequest(m.Author, d.key,
+			store.Request{Digest: d.digest(), Seq: m.Seq, CreatedChannel: posted.CreatedChannel})
 	}
 	op.shapePosted(posted, p)
 	return nil

@@ -50,7 +50,8 @@ func (core *Core) ReadChannel(ctx context.Context, c Caller, ref string, at Posi
 			return nil
 		}
 		last := messages[len(messages)-1]
-		op.Deliver(!op.HasRead(c.ActorID, last) || op.Inbox().ListShown(channel.ID, last.Seq) != nil, func(op *Op) error {
+		pending := !op.HasRead(c.ActorID, last) || op.Inbox().ListShown(channel.ID, last.Seq) != nil
+		op.Deliver(pending, func(op *Op) error {
 			op.OpenInbox().Handle(op.Inbox().ListShown(channel.ID, last.Seq))
 			op.markRead(last)
 			return nil
@@ -101,7 +102,8 @@ func (core *Core) Message(ctx context.Context, c Caller, ref string) (*wire.Rece
 		listReceipts := func(op *Op) error {
 			answer.Receipts = []wire.Receipt{}
 			for _, w := range op.ListWords(m.Seq) {
-				answer.Receipts = append(answer.Receipts, wire.Receipt{Handle: op.Actor(w.Actor).Handle, State: w.Receipt()})
+				answer.Receipts = append(answer.Receipts,
+					wire.Receipt{Handle: op.Actor(w.Actor).Handle, State: w.Receipt()})
 			}
 			slices.SortFunc(answer.Receipts, func(a, b wire.Receipt) int { return strings.Compare(a.Handle, b.Handle) })
 			return nil

@@ -72,7 +72,9 @@ func (core *Core) Delete(ctx context.Context, c Caller, ref string) (*wire.OneMe
 		}
 		if seqs := []int64{m.Seq}; !m.Deleted() {
 			op.EditMessages(seqs, func() { op.DeleteMessage(m.Seq) })
-			op.AddEvent(store.Event{Kind: wire.EventMessageDeleted, Actor: c.ActorID, Channel: m.Channel, Messages: seqs})
+			op.AddEvent(store.Event{
+				Kind: wire.EventMessageDeleted, Actor: c.ActorID, Channel: m.Channel, Messages: seqs,
+			})
 			if m.Author != c.ActorID {
 				op.Audit("message.deleted", strconv.FormatInt(m.Seq, 10))
 			}

@@ -194,8 +194,16 @@ func (tx *Tx) ShapeActors(actors []*store.Actor, hands []*store.Hand) []wire.Act
 	shapes := make([]wire.Actor, len(actors))
 	for i, a := range actors {
 		shape := wire.Actor{
-			ID: a.ID, Handle: a.Handle, Kind: "agent", Role: a.Role, Project: a.Project, Lead: a.Lead, Invited: a.Pending,
-			RetiredAt: db.TimeOrNil(a.RetiredAt), LastSeenAt: db.TimeOrNil(seen[a.ID]), Hands: []wire.Hand{},
+			ID:         a.ID,
+			Handle:     a.Handle,
+			Kind:       "agent",
+			Role:       a.Role,
+			Project:    a.Project,
+			Lead:       a.Lead,
+			Invited:    a.Pending,
+			RetiredAt:  db.TimeOrNil(a.RetiredAt),
+			LastSeenAt: db.TimeOrNil(seen[a.ID]),
+			Hands:      []wire.Hand{},
 		}
 		if a.Human() {
 			shape.Kind = "person"

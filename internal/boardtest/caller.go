@@ -171,7 +171,8 @@ func (r *Response) Refused(status int, code fault.Code) *fault.Problem {
 	if r.Status != status || json.Unmarshal(r.Body, &p) != nil || p.Code != code {
 		r.t.Fatalf("want %d %s, but %s", status, code, r)
 	}
-	if kind := r.Header.Get("Content-Type"); p.Status != status || p.Detail == "" || !strings.HasPrefix(kind, "application/problem+json") {
+	kind := r.Header.Get("Content-Type")
+	if p.Status != status || p.Detail == "" || !strings.HasPrefix(kind, "application/problem+json") {
 		r.t.Fatalf("want a problem with its status and a detail, but %s as %s", r, kind)
 	}
 	return &p

@@ -168,7 +168,8 @@ func (c *Caller) Wait(query wire.InboxQuery) func() *Response {
 	name := c.Name()
 	answer := c.Go("POST /v1/inbox", query)
 	Eventually(c.board.t, "@"+c.Handle+" is waiting", func() bool {
-		return slices.ContainsFunc(c.board.Owner.Actor(c.Handle).Hands, func(h wire.Hand) bool { return h.Name == name && h.Live })
+		return slices.ContainsFunc(c.board.Owner.Actor(c.Handle).Hands,
+			func(h wire.Hand) bool { return h.Name == name && h.Live })
 	})
 	return answer
 }

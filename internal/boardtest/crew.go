@@ -78,6 +78,7 @@ func (b *Board) Agent(handle string) *Caller {
 func (c *Caller) Scoped(scopes ...string) *Caller {
 	c.board.t.Helper()
 	scoped := *c
-	scoped.Token = As[wire.Issued](c.board.Owner.Do("POST /v1/agents/"+c.ID+"/tokens", wire.NewToken{Scopes: scopes})).Token
+	answer := c.board.Owner.Do("POST /v1/agents/"+c.ID+"/tokens", wire.NewToken{Scopes: scopes})
+	scoped.Token = As[wire.Issued](answer).Token
 	return &scoped
 }

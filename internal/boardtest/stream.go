@@ -47,11 +47,14 @@ func (c *Caller) Listen(path string) *Stream {
 	if err != nil {
 		t.Fatalf("open %s: %v", path, err)
 	}
-	if answer.StatusCode != http.StatusOK || !strings.HasPrefix(answer.Header.Get("Content-Type"), "text/event-stream") {
+	if answer.StatusCode != http.StatusOK ||
+		!strings.HasPrefix(answer.Header.Get("Content-Type"), "text/event-stream") {
 		body, _ := io.ReadAll(answer.Body)
 		t.Fatalf("want a stream, but %s answered %d %s", path, answer.StatusCode, body)
 	}
-	s := &Stream{caller: c, path: path, lastID: c.header.Get("Last-Event-ID"), events: make(chan Event, 256), cancel: cancel}
+	s := &Stream{
+		caller: c, path: path, lastID: c.header.Get("Last-Event-ID"), events: make(chan Event, 256), cancel: cancel,
+	}
 	go s.read(ctx, answer.Body)
 	return s
 }

@@ -50,7 +50,9 @@ func Connect(ctx context.Context, o Options) (*Conn, error) {
 }
 
 func liteSource(path string, options url.Values) string {
-	source := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options.Encode()}
+	source := url.URL{
+		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options.Encode(),
+	}
 	return source.String()
 }
 

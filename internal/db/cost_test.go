@@ -43,7 +43,8 @@ func TestEverydayWorkIsAllIndexLookups(t *testing.T) {
 	for query, steps := range all {
 		for _, step := range steps {
 			// Reading back what a subquery gave is no scan of a table.
-			subquery := slices.Contains(steps, strings.Replace(step, "SCAN ", "CO-ROUTINE ", 1)) && strings.HasPrefix(step, "SCAN ")
+			subquery := slices.Contains(steps, strings.Replace(step, "SCAN ", "CO-ROUTINE ", 1)) &&
+				strings.HasPrefix(step, "SCAN ")
 			if wasteful(step) && !subquery {
 				t.Errorf("%s\nin the plan of: %s", step, strings.Join(strings.Fields(query), " "))
 			}
@@ -137,7 +138,8 @@ func everydayWork(t *testing.T, store *db.DB) (*door.Services, board.Caller) {
 	ctx := t.Context()
 	services := server.NewServices(store, server.Options{Board: board.Options{URL: "http://localhost"}})
 	_, code, _ := strings.Cut(got(services.Accounts.Bootstrap(ctx, "", "ada")).Link, "#code=")
-	ada := got(services.Accounts.Authenticate(ctx, account.Credentials{Credential: got(services.Accounts.Verify(ctx, "", code, "")).Session}))
+	session := got(services.Accounts.Verify(ctx, "", code, "")).Session
+	ada := got(services.Accounts.Authenticate(ctx, account.Credentials{Credential: session}))
 	enlist := func(handle string) board.Caller {
 		token := got(services.Accounts.BoardAgent(ctx, ada, wire.NewAgent{Handle: handle}, "")).Token
 		return got(services.Accounts.Authenticate(ctx, account.Credentials{Credential: token, Hand: "first"}))
@@ -151,7 +153,8 @@ func everydayWork(t *testing.T, store *db.DB) (*door.Services, board.Caller) {
 		got(services.Core.Post(ctx, claude, "shop", wire.Post{Body: "@codex-shop the cart is ready"}, ""))
 		got(services.Core.Post(ctx, claude.Quiet(), "shop", wire.Post{Body: "tests pass"}, ""))
 	}
-	asked := got(services.Core.Post(ctx, claude, "shop", wire.Post{Body: "@everyone which port?", Metadata: []byte(`{"blocked":true}`)}, "key")).Message
+	question := wire.Post{Body: "@everyone which port?", Metadata: []byte(`{"blocked":true}`)}
+	asked := got(services.Core.Post(ctx, claude, "shop", question, "key")).Message
 	got(services.Flags.List(ctx, ada, wire.FlagQuery{}))
 	for _, c := range everyone {
 		got(services.Core.SetStatus(ctx, c, wire.SetStatus{Text: new("at work")}))
@@ -171,7 +174,8 @@ func everydayWork(t *testing.T, store *db.DB) (*door.Services, board.Caller) {
 	got(services.Core.DM(ctx, claude, wire.DM{To: "codex-shop", Post: wire.Post{Body: "over to you"}}, ""))
 	token := got(services.Accounts.BoardAgent(ctx, ada, wire.NewAgent{Handle: "retrier"}, "")).Token
 	for range 2 {
-		got(services.Core.Inbox(ctx, got(services.Accounts.Authenticate(ctx, account.Credentials{Credential: token, Call: "lost"})), wire.InboxQuery{Ack: true}))
+		retrying := got(services.Accounts.Authenticate(ctx, account.Credentials{Credential: token, Call: "lost"}))
+		got(services.Core.Inbox(ctx, retrying, wire.InboxQuery{Ack: true}))
 	}
 	got(services.Core.SetStatus(ctx, claude, wire.SetStatus{Holds: []string{"path:cart/"}}))
 	got(services.Core.Holds(ctx, codex, []string{"cart/total.go"}))

@@ -54,17 +54,19 @@ func migrate(ctx context.Context, pool *sql.DB, engine goose.Dialect) error {
 
 // NewerFormatError refuses data that a later release wrote.
 func NewerFormatError(stored, known int64) error {
-	return fmt.Errorf("the data has format version %d, from a newer aboard; this one knows up to %d, so upgrade it", stored, known)
+	return fmt.Errorf("the data has format version %d, from a newer aboard; this one knows up to %d, so upgrade it",
+		stored, known)
 }
 
 func migrations(engine goose.Dialect) ([]*goose.Migration, error) {
 	all, err := Migrations(engine == goose.DialectPostgres)
 	var steps []*goose.Migration
 	for i, script := range all {
-		steps = append(steps, goose.NewGoMigration(int64(i+1), &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
+		up := &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
 			_, err := tx.ExecContext(ctx, script)
 			return err
-		}}, nil))
+		}}
+		steps = append(steps, goose.NewGoMigration(int64(i+1), up, nil))
 	}
 	return steps, err
 }

@@ -11,13 +11,17 @@ import (
 // PostgreSQL plans by their statistics, and any plan will do for a table of one page.
 const growSQL = `DO $$ DECLARE t record; BEGIN
 	FOR t IN SELECT table_name AS name, string_agg(CASE
-			WHEN data_type = 'bigint' THEN format('CASE WHEN %1$I BETWEEN 1 AND 1e17 THEN %1$I + copy * 1000 ELSE %1$I END', column_name)
+			WHEN data_type = 'bigint'
+				THEN format('CASE WHEN %1$I BETWEEN 1 AND 1e17 THEN %1$I + copy * 1000 ELSE %1$I END', column_name)
 			WHEN data_type <> 'text' THEN quote_ident(column_name)
 			WHEN column_name = 'board' AND table_name NOT IN ('actors', 'channels') THEN 'board || copy % 3'
-			ELSE format($f$coalesce(nullif(%I, '') || copy, '')$f$, column_name) END, ', ' ORDER BY ordinal_position) AS columns
-		FROM information_schema.columns WHERE table_schema = current_schema() AND table_name <> 'schema_versions' GROUP BY 1
+			ELSE format($f$coalesce(nullif(%I, '') || copy, '')$f$, column_name) END,
+			', ' ORDER BY ordinal_position) AS columns
+		FROM information_schema.columns
+		WHERE table_schema = current_schema() AND table_name <> 'schema_versions' GROUP BY 1
 	LOOP
-		EXECUTE format('INSERT INTO %1$I SELECT %2$s FROM %1$I, generate_series(1, 200) copy ON CONFLICT DO NOTHING; ANALYZE %1$I', t.name, t.columns);
+		EXECUTE format('INSERT INTO %1$I SELECT %2$s FROM %1$I, generate_series(1, 200) copy
+			ON CONFLICT DO NOTHING; ANALYZE %1$I', t.name, t.columns);
 	END LOOP;
 END $$`
 

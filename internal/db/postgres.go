@@ -109,14 +109,16 @@ func (e *postgres) explain(err error) error {
 			err = fmt.Errorf("%w: %w", ErrCannotWrite, err)
 		}
 		if cause.Code == "53100" {
-			return fault.New(fault.Unavailable, "The database's disk is full, so nothing was saved. Try again once it has room.").Because(err)
+			return fault.New(fault.Unavailable,
+				"The database's disk is full, so nothing was saved. Try again once it has room.").Because(err)
 		}
 		// The classes of connection failure, lack of resources and shutdown, and a server turned standby.
 		class := cause.Code[:2]
 		away = away || class == "08" || class == "53" || class == "57" || cause.Code == "25006" || cause.Code == "25P03"
 	}
 	_, broken := errors.AsType[net.Error](err)
-	if away || broken || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed) {
+	if away || broken || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
+		errors.Is(err, pgconn.ErrConnClosed) {
 		// The pools' other connections went with this one.
 		e.readers.Reset()
 		e.writers.Reset()

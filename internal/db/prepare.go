@@ -39,18 +39,22 @@ func migratePostgres(ctx context.Context, config *pgx.ConnConfig) (schema string
 		return "", fmt.Errorf("the database's encoding is %s; create it with ENCODING 'UTF8'", encoding)
 	}
 	// The lock ends with the connection's transaction, so no failure can leave it held.
-	if _, err := conn.Exec(ctx, "BEGIN; SET LOCAL idle_in_transaction_session_timeout = 0; "+lockSQL, schema+" migration"); err != nil {
+	const begin = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = 0; " + lockSQL
+	if _, err := conn.Exec(ctx, begin, schema+" migration"); err != nil {
 		return "", err
 	}
 	pool := stdlib.OpenDB(*config)
 	defer func() { err = errors.Join(err, pool.Close()) }()
 	if !exists {
 		if schema == "" || schema == "$user" {
-			return "", errors.New("the search path has no schema that this user may use; make one, and add search_path=NAME to the URL")
+			return "", errors.New(
+				"the search path has no schema that this user may use; make one, and add search_path=NAME to the URL")
 		}
-		create := "CREATE SCHEMA IF NOT EXISTS " + pgx.Identifier{schema}.Sanitize() //nolint:gosec // The name is quoted.
+		//nolint:gosec // The name is quoted.
+		create := "CREATE SCHEMA IF NOT EXISTS " + pgx.Identifier{schema}.Sanitize()
 		if _, err := pool.ExecContext(ctx, create); err != nil {
-			return "", fmt.Errorf("make the schema %s, which search_path names; have the database's owner make it: %w", schema, err)
+			return "", fmt.Errorf("make the schema %s, which search_path names; have the database's owner make it: %w",
+				schema, err)
 		}
 	}
 	return schema, migrate(ctx, pool, goose.DialectPostgres)

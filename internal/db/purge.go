@@ -115,13 +115,15 @@ func (d *DB) wipeFreeSpace(ctx context.Context) error {
 		}
 		if traces != nil { // After a restart they are not known.
 			dirty = func(free []byte) bool {
-				return slices.ContainsFunc(traces, func(trace string) bool { return bytes.Contains(free, []byte(trace)) })
+				return slices.ContainsFunc(traces,
+					func(trace string) bool { return bytes.Contains(free, []byte(trace)) })
 			}
 		}
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.traces = slices.DeleteFunc(slices.Clone(p.traces), func(trace string) bool { return slices.Contains(traces, trace) })
+	p.traces = slices.DeleteFunc(slices.Clone(p.traces),
+		func(trace string) bool { return slices.Contains(traces, trace) })
 	return nil
 }
 
@@ -144,7 +146,8 @@ func (d *DB) pagesWhere(ctx context.Context, match func(free []byte) bool) (numb
 func wipe(tx *Tx, numbers []int64) error {
 	// In these two cases a page of another kind can begin as a b-tree page does.
 	if Value[int64](tx, `PRAGMA page_count`) >= 1<<25 || Value[int](tx, `PRAGMA auto_vacuum`) != 0 {
-		return errors.New("old copies cannot be wiped from a database that has auto_vacuum on, or over 33 million pages")
+		return errors.New(
+			"old copies cannot be wiped from a database that has auto_vacuum on, or over 33 million pages")
 	}
 	for _, number := range numbers {
 		page := Value[[]byte](tx, `SELECT data FROM sqlite_dbpage WHERE pgno = $1`, number)

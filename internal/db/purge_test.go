@@ -47,7 +47,8 @@ func TestPurgeRemovesTheCopiesThatMovingRowsLeftBehind(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	write(func(tx *db.Tx) {
 		for i := range 4000 {
-			tx.Exec(`INSERT INTO settings (name, value) VALUES ($1, $2)`, fmt.Sprint(random.Int64(), i), strings.Repeat("x", random.IntN(300))+text)
+			tx.Exec(`INSERT INTO settings (name, value) VALUES ($1, $2)`,
+				fmt.Sprint(random.Int64(), i), strings.Repeat("x", random.IntN(300))+text)
 		}
 	})
 	write(func(tx *db.Tx) {
@@ -82,7 +83,8 @@ func TestPurgeBesideAWriterChangesNoRow(t *testing.T) {
 		must(t, store.Write(t.Context(), "key", func(tx *db.Tx) error {
 			for range 50 {
 				// Some rows overflow their page, and begin the next with the bytes that mark a b-tree page.
-				name, value := fmt.Sprint(random.IntN(600)), strings.Repeat("\r\n\x02\x05", random.IntN(1+random.IntN(3000)))
+				name := fmt.Sprint(random.IntN(600))
+				value := strings.Repeat("\r\n\x02\x05", random.IntN(1+random.IntN(3000)))
 				tx.Exec(`DELETE FROM settings WHERE name = $1`, name)
 				if delete(rows, name); random.IntN(4) > 0 {
 					rows[name] = value

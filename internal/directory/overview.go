@@ -28,8 +28,13 @@ type Overview struct {
 func (s *Service) Overview(ctx context.Context, c board.Caller) (*Overview, error) {
 	return board.Read(ctx, s.core, c, board.People, func(op *board.Op, o *Overview) error {
 		*o = Overview{
-			Email: op.EmailOf(c.PersonID), Board: wire.Board{ID: op.BoardID, Name: op.BoardName()}, Boards: listBoards(op),
-			Actors: listActors(op), Channels: listChannels(op, false), Pause: op.Paused(), Flags: map[string]int{},
+			Email:    op.EmailOf(c.PersonID),
+			Board:    wire.Board{ID: op.BoardID, Name: op.BoardName()},
+			Boards:   listBoards(op),
+			Actors:   listActors(op),
+			Channels: listChannels(op, false),
+			Pause:    op.Paused(),
+			Flags:    map[string]int{},
 		}
 		if c.Admin() {
 			warnAdmin(op)

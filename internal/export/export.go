@@ -45,7 +45,8 @@ func (s *Service) Export(ctx context.Context, c board.Caller, emit func([]wire.E
 	}
 	given := map[string]bool{} // A save meanwhile moves a memory to a later page.
 	emitOnce := func(lines []wire.ExportLine) error {
-		lines = slices.DeleteFunc(lines, func(line wire.ExportLine) bool { return line.Memory != nil && given[line.Memory.ID] })
+		lines = slices.DeleteFunc(lines,
+			func(line wire.ExportLine) bool { return line.Memory != nil && given[line.Memory.ID] })
 		for _, line := range lines {
 			if line.Memory != nil {
 				given[line.Memory.ID] = true

@@ -36,7 +36,8 @@ func visible(op *board.Op, match func(store.Flag) bool) []int64 {
 
 func onRemove(op *board.Op, r *board.Removal) {
 	r.AddCount(len(visible(op, func(f store.Flag) bool {
-		return r.Channel != nil && f.Channel == r.Channel.ID || r.Actor != nil && !r.Actor.Human() && f.Author == r.Actor.ID
+		return r.Channel != nil && f.Channel == r.Channel.ID ||
+			r.Actor != nil && !r.Actor.Human() && f.Author == r.Actor.ID
 	})), "open flag")
 }
 

@@ -29,7 +29,8 @@ func onPost(op *board.Op, p *board.Post) {
 func answerCited(op *board.Op, p *board.Post) {
 	cited, done := p.Cited, p.Request.Done
 	open, own := op.FlagOpen(cited), cited.Author == op.Caller.ActorID
-	answered := op.Caller.Human() && slices.ContainsFunc(p.To, func(a *board.Addressee) bool { return a.ID == cited.Author })
+	answered := op.Caller.Human() &&
+		slices.ContainsFunc(p.To, func(a *board.Addressee) bool { return a.ID == cited.Author })
 	switch {
 	case open && (answered || done && own):
 		closeWith(op, cited.Seq, p.Message)
@@ -72,10 +73,12 @@ func closeWith(op *board.Op, seq int64, answer *store.Message) {
 
 // remind warns a hand, once for each, of the flags that it has left open in a channel.
 func remind(op *board.Op, channel string) {
-	left := op.ListFlags(func(f store.Flag) bool { return f.Channel == channel && f.Hand == op.Caller.HandID && !f.Warned })
+	left := op.ListFlags(
+		func(f store.Flag) bool { return f.Channel == channel && f.Hand == op.Caller.HandID && !f.Warned })
 	if len(left) > 0 {
 		op.Warn(wire.WarnFlagOpen,
-			"Your flag on %s is still open. If you no longer need an answer, reply to it with done: true.", joinSeqs(left))
+			"Your flag on %s is still open. If you no longer need an answer, reply to it with done: true.",
+			joinSeqs(left))
 		op.MarkFlagsWarned(left)
 	}
 }

@@ -82,7 +82,8 @@ func (k Key) Conflicts(project string, other Key, otherProject string) bool {
 // Two numbers stay apart, so 1-23 is not 12-3.
 func canonical(key string) string {
 	separator := func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.In(r, unicode.Pd, unicode.Pc, unicode.Cf) || strings.ContainsRune(`./\:#,`, r)
+		return unicode.IsSpace(r) || unicode.In(r, unicode.Pd, unicode.Pc, unicode.Cf) ||
+			strings.ContainsRune(`./\:#,`, r)
 	}
 	var out []rune
 	for word := range strings.FieldsFuncSeq(strings.ToLower(norm.NFKC.String(key)), separator) {

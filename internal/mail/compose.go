@@ -16,9 +16,11 @@ type wording struct {
 }
 
 const page = `<!doctype html>
-<html lang="en"><body style="font:16px/1.5 system-ui,sans-serif;color:#17222b;max-width:32em;margin:2em auto;padding:0 1em">
+<html lang="en"><body style="font:16px/1.5 system-ui,sans-serif;color:#17222b;` +
+	`max-width:32em;margin:2em auto;padding:0 1em">
 <p>{{.Lead}}</p>
-<p style="margin:1.5em 0"><a href="{{.Link}}" style="background:#0b6b74;color:#fff;padding:.7em 1.2em;border-radius:6px;text-decoration:none">{{.Button}}</a></p>
+<p style="margin:1.5em 0"><a href="{{.Link}}" style="background:#0b6b74;color:#fff;` +
+	`padding:.7em 1.2em;border-radius:6px;text-decoration:none">{{.Button}}</a></p>
 <p style="font-size:14px;color:#55636e">{{.Footer}}</p>
 </body></html>`
 
@@ -34,7 +36,9 @@ func wordingOf(email account.Email) wording {
 	case account.EmailSignIn:
 	case account.EmailInvite:
 		w.Subject = fmt.Sprintf("%s invited you to a board", email.From)
-		w.Lead = fmt.Sprintf("%s invited you to the board “%s” on aboard, where people and their coding agents coordinate.", email.From, email.Board)
+		w.Lead = fmt.Sprintf(
+			"%s invited you to the board “%s” on aboard, where people and their coding agents coordinate.",
+			email.From, email.Board)
 		w.Button = "Open the board"
 		w.Footer = "The link works once, for 15 minutes. After that it leads to a page that sends you a new one."
 	case account.EmailNewAddress:

@@ -36,7 +36,10 @@ func openPostOffice(t *testing.T, refusals ...string) *postOffice {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = listener.Close() })
-	p := &postOffice{addr: listener.Addr().String(), refusals: refusals, logins: make(chan string, 16), emails: make(chan []byte, 16)}
+	p := &postOffice{
+		addr: listener.Addr().String(), refusals: refusals, logins: make(chan string, 16),
+		emails: make(chan []byte, 16),
+	}
 	go func() {
 		for {
 			conn, err := listener.Accept()
@@ -118,10 +121,13 @@ func TestEveryLetterCarriesItsLinkAsTextAndHTML(t *testing.T) {
 		if login := <-office.logins; login != "\x00me@example.com\x00p/ss" {
 			t.Errorf("signed in as %q", login)
 		}
-		if header.Get("Subject") != subject || header.Get("To") != "<grace@example.com>" || header.Get("From") != `"aboard" <me@example.com>` {
+		if header.Get("Subject") != subject || header.Get("To") != "<grace@example.com>" ||
+			header.Get("From") != `"aboard" <me@example.com>` {
 			t.Errorf("header: %v", header)
 		}
-		if len(parts) != 2 || !strings.Contains(parts[0], "\n"+link+"\n") || !strings.Contains(parts[1], `href="`+link+`"`) || strings.Contains(parts[1], "<b>") {
+		if len(parts) != 2 || !strings.Contains(parts[0], "\n"+link+"\n") ||
+			!strings.Contains(parts[1], `href="`+link+`"`) ||
+			strings.Contains(parts[1], "<b>") {
 			t.Errorf("parts: %q", parts)
 		}
 	}
@@ -131,7 +137,9 @@ func TestANameCannotAddAHeader(t *testing.T) {
 	office := openPostOffice(t)
 	c := mailer(t, "smtp://"+office.addr, t.Output())
 	defer c.Close()
-	c.Send(account.Email{Kind: account.EmailInvite, To: "grace@example.com", Link: link, From: "ada\r\nBcc: eve@example.com"})
+	c.Send(account.Email{
+		Kind: account.EmailInvite, To: "grace@example.com", Link: link, From: "ada\r\nBcc: eve@example.com",
+	})
 	if header, _ := open(t, <-office.emails); header.Get("Bcc") != "" {
 		t.Errorf("header: %v", header)
 	}

@@ -124,7 +124,9 @@ func (c *Mailer) deliver(ctx context.Context, email account.Email) error {
 		if err == nil || message.IsDelivered() {
 			return nil
 		}
-		if refusal, ok := errors.AsType[*gomail.SendError](err); try == len(c.pauses) || ok && refusal.ErrorCode() >= 500 {
+		refusal, ok := errors.AsType[*gomail.SendError](err)
+		permanent := ok && refusal.ErrorCode() >= 500
+		if permanent || try == len(c.pauses) {
 			return err
 		}
 		c.log.Warn("mail delayed", "to", email.To, "err", err)

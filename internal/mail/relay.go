@@ -26,8 +26,10 @@ type relay struct {
 // hold a password.
 func parseRelay(address string) (*relay, error) {
 	u, err := url.Parse(strings.TrimSpace(address))
-	if err != nil || u.Hostname() == "" || (u.Scheme != "smtp" && u.Scheme != "smtps") || len(u.Path) > 1 || u.Fragment != "" {
-		return nil, errors.New("the SMTP address must look like " + relayForm + " (or smtps://), with any of / ? # % in the password percent-encoded")
+	if err != nil || u.Hostname() == "" || (u.Scheme != "smtp" && u.Scheme != "smtps") || len(u.Path) > 1 ||
+		u.Fragment != "" {
+		return nil, errors.New("the SMTP address must look like " + relayForm +
+			" (or smtps://), with any of / ? # % in the password percent-encoded")
 	}
 	query := u.Query()
 	for name := range query {
@@ -87,7 +89,8 @@ func transport(u *url.URL) ([]gomail.Option, error) {
 	}
 	options = append(options, gomail.WithPort(number))
 	if password, ok := u.User.Password(); ok {
-		options = append(options, gomail.WithSMTPAuth(auth), gomail.WithUsername(u.User.Username()), gomail.WithPassword(password))
+		options = append(options, gomail.WithSMTPAuth(auth), gomail.WithUsername(u.User.Username()),
+			gomail.WithPassword(password))
 	}
 	return options, nil
 }

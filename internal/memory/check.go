@@ -36,15 +36,19 @@ func newDraft(title, text string) (*Memory, error) {
 	}
 	switch characters := utf8.RuneCountInString; {
 	case title == "" && characters(m.Text) > MaxFact:
-		return nil, fault.New(fault.Invalid, "text has %d characters, and the limit for a fact is 500. Shorten it, or give it a title to save a page.", characters(m.Text))
+		return nil, fault.New(fault.Invalid,
+			"text has %d characters, and the limit for a fact is 500. Shorten it, or give it a title to save a page.",
+			characters(m.Text))
 	case title != "" && m.Title == "":
-		return nil, fault.New(fault.Invalid, "title is only white space. Name the page, or leave the title out to save a fact.")
+		return nil, fault.New(fault.Invalid,
+			"title is only white space. Name the page, or leave the title out to save a fact.")
 	case characters(m.Title) > MaxTitle:
 		return nil, fault.New(fault.Invalid, "title has %d characters, and the limit is 120.", characters(m.Title))
 	case strings.ContainsAny(m.Title, "\n\r\v\f\u0085\u2028\u2029"):
 		return nil, fault.New(fault.Invalid, "title must be one line.")
 	case len(m.Text) > MaxPage:
-		return nil, fault.New(fault.Invalid, "text has %d bytes, and the limit for a page is 8,192. Split it into pages.", len(m.Text))
+		return nil, fault.New(fault.Invalid,
+			"text has %d bytes, and the limit for a page is 8,192. Split it into pages.", len(m.Text))
 	}
 	return m, checkTexts(false, m.Title, m.Text)
 }
@@ -56,7 +60,8 @@ func NewNote(text string, source *string, tags []string) (*Memory, error) {
 		return nil, fault.New(fault.Invalid, "content is empty.")
 	}
 	if len(m.Text) > MaxNote {
-		return nil, fault.New(fault.Invalid, "content has %d bytes, and the limit for a note is 65,536 (64 KiB).", len(m.Text))
+		return nil, fault.New(fault.Invalid,
+			"content has %d bytes, and the limit for a note is 65,536 (64 KiB).", len(m.Text))
 	}
 	if err := checkLabels(source, tags, false); err != nil {
 		return nil, err
@@ -81,7 +86,8 @@ func checkLabels(source *string, tags []string, allowSecret bool) error {
 	}
 	for _, label := range labels {
 		if length := utf8.RuneCountInString(label); length > MaxLabel {
-			return fault.New(fault.Invalid, "A tag or the source has %d characters, and the limit is %d.", length, MaxLabel)
+			return fault.New(fault.Invalid,
+				"A tag or the source has %d characters, and the limit is %d.", length, MaxLabel)
 		}
 	}
 	return checkTexts(allowSecret, labels...)
@@ -93,7 +99,10 @@ func checkTexts(allowSecret bool, texts ...string) error {
 		return fault.New(fault.Invalid, "The text holds a NUL or bytes that are not UTF-8. Send text only.")
 	}
 	if what, found := secret.Detect(all); found && !allowSecret {
-		return fault.New(fault.LooksLikeSecret, "The text looks like it holds a credential (%s), so it was not saved. Say where the credential is kept instead.", what)
+		return fault.New(fault.LooksLikeSecret,
+			"The text looks like it holds a credential (%s), so it was not saved. "+
+				"Say where the credential is kept instead.",
+			what)
 	}
 	return nil
 }
@@ -111,7 +120,8 @@ func (m *Memory) address() string {
 	default:
 		name = strings.TrimSuffix(m.Text, ".")
 	}
-	sum := sha256.Sum256([]byte(m.Kind + " " + strings.Join(strings.Fields(strings.ToLower(norm.NFC.String(trim(name)))), " ")))
+	name = strings.Join(strings.Fields(strings.ToLower(norm.NFC.String(trim(name)))), " ")
+	sum := sha256.Sum256([]byte(m.Kind + " " + name))
 	return hex.EncodeToString(sum[:16])
 }
 

@@ -94,7 +94,9 @@ func messageEntry(boardID string, m *store.Message, author string) wire.Entry {
 }
 
 func memoryEntry(tx *board.Tx, m *Memory) wire.Entry {
-	entry := wire.Entry{ID: m.ID, BoardID: tx.BoardID, Seq: m.FirstSeq, Content: m.Text, CreatedAt: db.Time(m.CreatedAt)}
+	entry := wire.Entry{
+		ID: m.ID, BoardID: tx.BoardID, Seq: m.FirstSeq, Content: m.Text, CreatedAt: db.Time(m.CreatedAt),
+	}
 	if m.Kind == wire.KindNote {
 		entry.Source, entry.Tags = m.labels()
 		return entry
@@ -112,7 +114,9 @@ func (s *Service) Entries(
 ) (*wire.Listing[wire.Entry], error) {
 	return board.Read(ctx, s.core, c.Quiet(), board.Readers, func(op *board.Op, page *wire.Listing[wire.Entry]) error {
 		log := newEntryLog(op.Tx, chat)
-		*page = wire.Listing[wire.Entry]{Items: log.page(limit, offset), Total: log.total(), Limit: limit, Offset: offset}
+		*page = wire.Listing[wire.Entry]{
+			Items: log.page(limit, offset), Total: log.total(), Limit: limit, Offset: offset,
+		}
 		return nil
 	})
 }
@@ -139,7 +143,8 @@ func (s *Service) addChat(ctx context.Context, c board.Caller, e wire.NewEntry, 
 	if err := checkLabels(e.Source, e.Tags, e.AllowSecret); err != nil {
 		return nil, err
 	}
-	d, err := board.NewDraft(store.General, wire.Post{Body: strings.TrimSpace(e.Content), AllowSecret: e.AllowSecret}, key)
+	d, err := board.NewDraft(store.General, wire.Post{Body: strings.TrimSpace(e.Content), AllowSecret: e.AllowSecret},
+		key)
 	if err != nil {
 		return nil, err
 	}

@@ -40,8 +40,11 @@ func New(core *board.Core, searcher *search.Service, streams *stream.Service) *S
 func (*Service) Feature() board.Feature {
 	counter := func(counts *wire.Redacted) *int { return &counts.Memories }
 	return board.Feature{
-		Name:    "memory",
-		Tables:  []store.Table{{Name: "memories", NotSwept: store.History}, {Name: "memory_versions", NotSwept: store.History}},
+		Name: "memory",
+		Tables: []store.Table{
+			{Name: "memories", NotSwept: store.History},
+			{Name: "memory_versions", NotSwept: store.History},
+		},
 		Exports: []board.Export{{Tables: []string{"memories", "memory_versions"}, Page: export}},
 		Texts: []board.Texts{
 			{Table: memoryTexts, Weight: redactWeight, Counter: counter, Mask: maskMemories, Hidden: hiddenShelves},
@@ -107,8 +110,13 @@ func export(op *board.Op, _, after int64) (lines []wire.ExportLine, next int64) 
 
 var (
 	memoryTexts = &store.TextTable{
-		Name: "memories", BySeq: true, Writer: "CASE via WHEN '' THEN editor ELSE '' END", Subject: "id", Place: "place",
-		Plain: []string{"title", "text"}, JSON: []string{"source", "tags"},
+		Name:    "memories",
+		BySeq:   true,
+		Writer:  "CASE via WHEN '' THEN editor ELSE '' END",
+		Subject: "id",
+		Place:   "place",
+		Plain:   []string{"title", "text"},
+		JSON:    []string{"source", "tags"},
 	}
 	versionTexts = &store.TextTable{
 		Name: "memory_versions", BySeq: true, Writer: "editor", Subject: "memory", Plain: []string{"title", "text"},

@@ -63,7 +63,8 @@ func findShelf(op *board.Op, ref string) (Place, error) {
 	place := Place{wire.ScopeShelf, owner.ID}
 	switch {
 	case owner.Human():
-		return place, fault.New(fault.Invalid, "Only agents have shelves. Name an agent's, or use the board or a channel.")
+		return place, fault.New(fault.Invalid,
+			"Only agents have shelves. Name an agent's, or use the board or a channel.")
 	case !knows(op.Viewer, place):
 		return place, fault.New(fault.NotFound, "An agent knows no shelf but its own.")
 	}

@@ -79,13 +79,15 @@ func (s *Service) insert(tx *board.Tx, m *Memory) {
 	tx.Edited()
 }
 
-// rewrite gives a memory the title and text of a draft, and keeps what it said before. It does nothing if they are equal.
+// rewrite gives a memory the title and text of a draft, and keeps what it said before. It does nothing if they are
+// equal.
 func (s *Service) rewrite(op *board.Op, m, draft *Memory) {
 	if m.Title == draft.Title && m.Text == draft.Text {
 		return
 	}
 	op.DB.Exec(`INSERT INTO memory_versions (memory, version, board, seq, editor, saved_at, title, text)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`, m.ID, m.Version, op.BoardID, m.Seq, m.Editor, m.UpdatedAt, m.Title, m.Text)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
+		m.ID, m.Version, op.BoardID, m.Seq, m.Editor, m.UpdatedAt, m.Title, m.Text)
 	// The new seq is past the index's mark, so the new text is picked up as any new one is.
 	corpus(op.BoardID).Remove(op.DB, m.Seq)
 	m.Seq = op.NextSeq()
@@ -137,7 +139,8 @@ func listBySeq(tx *board.Tx, seqs []int64) []*Memory {
 
 // listAfter returns the memories whose latest saves came after a seq, in that order.
 func listAfter(tx *board.Tx, seq int64, limit int) []*Memory {
-	return db.All[Memory](tx.DB, selectMemories+`WHERE board = $1 AND seq > $2 ORDER BY seq LIMIT $3`, tx.BoardID, seq, limit)
+	return db.All[Memory](tx.DB, selectMemories+`WHERE board = $1 AND seq > $2 ORDER BY seq LIMIT $3`,
+		tx.BoardID, seq, limit)
 }
 
 // sameAs returns what a draft's place has for the same fact, or under the same title, or nil.

@@ -25,7 +25,8 @@ func (o *Online) any(actor string, match func(*store.Listener) bool) bool {
 	local := o.registry.boards[o.board][actor]
 	o.registry.mu.RUnlock()
 	return slices.ContainsFunc(local, counts) ||
-		slices.ContainsFunc(o.remote, func(node store.Listeners) bool { return slices.ContainsFunc(node[actor], counts) })
+		slices.ContainsFunc(o.remote,
+			func(node store.Listeners) bool { return slices.ContainsFunc(node[actor], counts) })
 }
 
 // Live reports whether an actor is connected.

@@ -35,9 +35,13 @@ func NewTarget(text string) (*Target, error) {
 	text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
 	switch {
 	case utf8.RuneCountInString(text) < shortest:
-		return nil, fault.New(fault.Invalid, "A text to redact has at least %d characters, outer spaces aside: a shorter one would match too much. Give more of it.", shortest)
+		return nil, fault.New(fault.Invalid,
+			"A text to redact has at least %d characters, outer spaces aside: a shorter one would match too much. "+
+				"Give more of it.",
+			shortest)
 	case len(text) > longest:
-		return nil, fault.New(fault.Invalid, "A text to redact is at most %d KiB, since nothing on a board is longer.", longest>>10)
+		return nil, fault.New(fault.Invalid,
+			"A text to redact is at most %d KiB, since nothing on a board is longer.", longest>>10)
 	case strings.ContainsRune(text, 0) || !utf8.ValidString(text):
 		return nil, fault.New(fault.Invalid, "A text to redact is UTF-8 with no NUL character.")
 	case strings.Contains(secret.Masked, text): //nolint:gocritic // It does ask whether the text is part of the mask.
@@ -46,7 +50,10 @@ func NewTarget(text string) (*Target, error) {
 	unix := strings.ReplaceAll(text, "\r\n", "\n")
 	htmlSafe, _ := json.Marshal(text) // A string always encodes.
 	quoted := quote(text)
-	spellings := []string{text, unix, strings.ReplaceAll(unix, "\n", "\r\n"), quoted[1 : len(quoted)-1], string(htmlSafe[1 : len(htmlSafe)-1])}
+	spellings := []string{
+		text, unix, strings.ReplaceAll(unix, "\n", "\r\n"), quoted[1 : len(quoted)-1],
+		string(htmlSafe[1 : len(htmlSafe)-1]),
+	}
 	slices.SortFunc(spellings, func(a, b string) int { return len(b) - len(a) })
 	return &Target{Text: text, spellings: slices.Compact(spellings)}, nil
 }
@@ -79,7 +86,8 @@ func (t *Target) MaskJSON(raw string) string {
 	var out strings.Builder
 	done := 0
 	for _, token := range scalar.FindAllStringIndex(raw, -1) {
-		if around := raw[max(0, token[0]-len(t.Text)+1):min(len(raw), token[1]+len(t.Text)-1)]; strings.Contains(around, t.Text) {
+		around := raw[max(0, token[0]-len(t.Text)+1):min(len(raw), token[1]+len(t.Text)-1)]
+		if strings.Contains(around, t.Text) {
 			out.WriteString(raw[done:token[0]] + quote(secret.Masked))
 			done = token[1]
 		}

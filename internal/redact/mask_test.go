@@ -10,7 +10,11 @@ import (
 
 func TestJSONIsMaskedHoweverItIsEscapedAndIsOtherwiseUntouched(t *testing.T) {
 	for _, c := range []struct{ text, raw, want string }{
-		{`pa"ss<wörd`, `{"a":[{"b":"x pa\"ss\u003cw\u00f6rd y"}], "n":12345678901234567890}`, `{"a":[{"b":"x [redacted] y"}], "n":12345678901234567890}`},
+		{
+			`pa"ss<wörd`,
+			`{"a":[{"b":"x pa\"ss\u003cw\u00f6rd y"}], "n":12345678901234567890}`,
+			`{"a":[{"b":"x [redacted] y"}], "n":12345678901234567890}`,
+		},
 		{`a/b/c/d/e`, `{"a\/b\/c\/d\/e":"\u00e9"}`, `{"[redacted]":"\u00e9"}`},
 		{`key😀12345`, `["\u006bey\ud83d\ude0012345"]`, `["[redacted]"]`},
 		{`48151623`, `{"pin":48151623,"n":1}`, `{"pin":"[redacted]","n":1}`},

@@ -205,7 +205,8 @@ func (r *redaction) maskAll(ctx context.Context) error {
 	for rest := r.hits; len(rest) > 0; {
 		first, batch := len(rest) == len(r.hits), r.query()
 		for weight := 0; len(rest) > 0 && weight < batchSize; rest = rest[1:] {
-			batch.Seqs = append(batch.Seqs, rest[0].Seq) // A memory that is rewritten meanwhile leaves a version at its seq.
+			// A memory that is rewritten meanwhile leaves a version at its seq.
+			batch.Seqs = append(batch.Seqs, rest[0].Seq)
 			weight += rest[0].in.Weight
 		}
 		err := r.core.Update(ctx, r.caller, board.Posters, func(op *board.Op) error {

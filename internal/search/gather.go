@@ -57,7 +57,12 @@ func (g *gathering) take(l *list, p posting) {
 
 // gather reads the lists of a question's terms, and gives the mean length of a text.
 func (c Corpus) gather(tx *db.Tx, q *question, scope Scope) (lists []*list, meanLength float64) {
-	g := gathering{lists: map[int64]*list{}, places: map[uint32]bool{}, author: scope.authorHash(), quota: min(reachPerTerm, reach/len(q.terms))}
+	g := gathering{
+		lists:  map[int64]*list{},
+		places: map[uint32]bool{},
+		author: scope.authorHash(),
+		quota:  min(reachPerTerm, reach/len(q.terms)),
+	}
 	if q.lookup {
 		g.quota = min(g.quota, lookupReach)
 	}
@@ -86,7 +91,9 @@ func (c Corpus) gather(tx *db.Tx, q *question, scope Scope) (lists []*list, mean
 		c.readEras(tx, &g, oldest, newest)
 		if newest = -1; oldest > 0 {
 			// A restored board has a long run of eras with nothing in them.
-			tx.Row([]any{&newest}, `SELECT era FROM search_terms WHERE corpus = $1 AND era < $2 ORDER BY era DESC LIMIT 1`, c.key(), oldest)
+			tx.Row([]any{&newest},
+				`SELECT era FROM search_terms WHERE corpus = $1 AND era < $2 ORDER BY era DESC LIMIT 1`,
+				c.key(), oldest)
 		}
 	}
 
@@ -101,7 +108,8 @@ func (c Corpus) gather(tx *db.Tx, q *question, scope Scope) (lists []*list, mean
 
 // readEras adds to the lists that are not full yet.
 func (c Corpus) readEras(tx *db.Tx, g *gathering, oldest, newest int64) {
-	open := slices.DeleteFunc(slices.Collect(maps.Keys(g.lists)), func(term int64) bool { return g.lists[term].horizon != 0 })
+	open := slices.DeleteFunc(slices.Collect(maps.Keys(g.lists)),
+		func(term int64) bool { return g.lists[term].horizon != 0 })
 	if len(open) == 0 {
 		return
 	}
@@ -119,7 +127,8 @@ func (c Corpus) readEras(tx *db.Tx, g *gathering, oldest, newest int64) {
 	tx.Each([]any{&r.era, &r.term, &r.postings}, func() {
 		rows = append(rows, r)
 		sizes[r.term] += len(r.postings) / postingSize
-	}, `SELECT era, term, postings FROM search_terms WHERE corpus = $1 AND era = ANY($2) AND term = ANY($3)`, c.key(), eras, open)
+	}, `SELECT era, term, postings FROM search_terms
+		WHERE corpus = $1 AND era = ANY($2) AND term = ANY($3)`, c.key(), eras, open)
 	for term, size := range sizes {
 		g.lists[term].postings = slices.Grow(g.lists[term].postings, min(size, g.quota))
 	}

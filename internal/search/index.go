@@ -68,13 +68,16 @@ func (c Corpus) extend(tx *db.Tx, era int64, rows map[int64][]byte) {
 		for i, term := range terms {
 			postings[i] = rows[term]
 		}
-		tx.Exec(`INSERT INTO search_terms (corpus, era, term, postings) SELECT $1, $2, * FROM unnest($3::bigint[], $4::bytea[])
-			ON CONFLICT (corpus, era, term) DO UPDATE SET postings = search_terms.postings || excluded.postings`, key, era, terms, postings)
+		tx.Exec(`INSERT INTO search_terms (corpus, era, term, postings)
+			SELECT $1, $2, * FROM unnest($3::bigint[], $4::bytea[])
+			ON CONFLICT (corpus, era, term) DO UPDATE SET postings = search_terms.postings || excluded.postings`,
+			key, era, terms, postings)
 		return
 	}
 	for _, term := range terms {
 		tx.Exec(`INSERT INTO search_terms (corpus, era, term, postings) VALUES ($1, $2, $3, $4)
-			ON CONFLICT (corpus, era, term) DO UPDATE SET postings = CAST(postings || excluded.postings AS BLOB)`, key, era, term, rows[term])
+			ON CONFLICT (corpus, era, term) DO UPDATE SET postings = CAST(postings || excluded.postings AS BLOB)`,
+			key, era, term, rows[term])
 	}
 }
 

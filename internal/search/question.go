@@ -104,7 +104,10 @@ func (q *question) add(chunk string, weight float64) {
 	}
 	paired := has(words.Pair)
 	for _, word := range cut {
-		t := term{hash(word.Term), word.Kind, weight, words.Fold(chunk[word.Start:word.End]), word.Kind == words.Glyph && paired}
+		t := term{
+			hash: hash(word.Term), kind: word.Kind, weight: weight,
+			typed: words.Fold(chunk[word.Start:word.End]), paired: word.Kind == words.Glyph && paired,
+		}
 		if t.paired {
 			t.weight *= glyphWeight
 		}
@@ -128,7 +131,8 @@ func flatten(text string) string { return strings.Join(strings.Fields(words.Fold
 func bare(text string) string {
 	flat := flatten(text)
 	trimmed := strings.TrimFunc(flat, func(r rune) bool {
-		return strings.ContainsRune("\"'`()[]{}<>,.;:!?*。、", r) || unicode.In(r, unicode.Pi, unicode.Pf, unicode.Cf, unicode.Zs)
+		return strings.ContainsRune("\"'`()[]{}<>,.;:!?*。、", r) ||
+			unicode.In(r, unicode.Pi, unicode.Pf, unicode.Cf, unicode.Zs)
 	})
 	if trimmed == "" {
 		return flat
@@ -156,7 +160,8 @@ func Matches(query, text string) [][2]int {
 	q := parse(query, nil, false)
 	var spans [][2]int
 	for word := range words.In(text) {
-		if word.Kind == words.Filler || !slices.ContainsFunc(q.terms, func(t term) bool { return t.hash == hash(word.Term) && !t.paired }) {
+		if word.Kind == words.Filler ||
+			!slices.ContainsFunc(q.terms, func(t term) bool { return t.hash == hash(word.Term) && !t.paired }) {
 			continue
 		}
 		start := word.Start

@@ -105,7 +105,8 @@ func (s *Service) Search(ctx context.Context, c board.Caller, q wire.SearchQuery
 		}
 		seqs, more := page.Cut(corpus.Find(op.DB, q.Q, scope, page.Needs()))
 		messages := op.ListMessages(seqs)
-		slices.SortFunc(messages, func(a, b *store.Message) int { return slices.Index(seqs, a.Seq) - slices.Index(seqs, b.Seq) })
+		slices.SortFunc(messages,
+			func(a, b *store.Message) int { return slices.Index(seqs, a.Seq) - slices.Index(seqs, b.Seq) })
 		op.Carry(messages...)
 		found.Messages, found.More = op.ShapeMessages(messages), more
 		return nil

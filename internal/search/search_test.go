@@ -81,8 +81,12 @@ func (k *talk) index() {
 
 func scope() search.Scope {
 	return search.Scope{
-		Places:  map[string]bool{"main": true, "side": true},
-		Authors: []search.Author{{ID: "ada", Handle: "ada"}, {ID: "bob", Handle: "bob"}, {ID: "codex", Handle: "codex-api"}},
+		Places: map[string]bool{"main": true, "side": true},
+		Authors: []search.Author{
+			{ID: "ada", Handle: "ada"},
+			{ID: "bob", Handle: "bob"},
+			{ID: "codex", Handle: "codex-api"},
+		},
 	}
 }
 
@@ -230,7 +234,9 @@ func TestResultsAreTheSameWhetherIndexedRewrittenOrRebuilt(t *testing.T) {
 	for round := range 8 {
 		var batch []store.Message
 		for range 40 {
-			batch = append(batch, store.Message{Channel: []string{"main", "side", "private"}[random.IntN(3)], Author: "ada", Body: text()})
+			batch = append(batch, store.Message{
+				Channel: []string{"main", "side", "private"}[random.IntN(3)], Author: "ada", Body: text(),
+			})
 		}
 		last := k.add(batch...)
 		if round%2 == 0 {
@@ -288,7 +294,9 @@ func FuzzNoQuestionIsAnError(f *testing.F) {
 	hidden := k.say("private", "ada", `NEAR(a b) AND "x" OR c++ 数据 ﾃﾞｰﾀ`)
 	k.say("main", "ada", `NEAR(a b) AND "x" OR c++ 数据 ﾃﾞｰﾀ?`)
 	k.index()
-	for _, seed := range []string{`"`, `NEAR(a b`, `a:* & !b`, `'; --`, `%_\`, "\x00", "\xff\xfe", "``“", "c#+", "\u0301", "ﾞ数", " "} {
+	for _, seed := range []string{
+		`"`, `NEAR(a b`, `a:* & !b`, `'; --`, `%_\`, "\x00", "\xff\xfe", "``“", "c#+", "\u0301", "ﾞ数", " ",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, query string) {
@@ -297,7 +305,8 @@ func FuzzNoQuestionIsAnError(f *testing.F) {
 		}
 		end := 0
 		for _, span := range search.Matches(query, query) {
-			if span[0] < end || span[1] <= span[0] || utf8.ValidString(query) && !utf8.ValidString(query[span[0]:span[1]]) {
+			if span[0] < end || span[1] <= span[0] ||
+				utf8.ValidString(query) && !utf8.ValidString(query[span[0]:span[1]]) {
 				t.Fatalf("the span %v follows %d", span, end)
 			}
 			end = span[1]

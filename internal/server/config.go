@@ -58,8 +58,11 @@ type settings struct {
 }
 
 func (c Config) settle() (settings, error) {
-	c.Data, c.Listen, c.Version = cmp.Or(c.Data, DefaultData()), cmp.Or(c.Listen, DefaultListen), cmp.Or(c.Version, "dev")
-	c.Console, c.Log = cmp.Or(c.Console, io.Discard), cmp.Or(c.Log, slog.New(slog.DiscardHandler))
+	c.Data = cmp.Or(c.Data, DefaultData())
+	c.Listen = cmp.Or(c.Listen, DefaultListen)
+	c.Version = cmp.Or(c.Version, "dev")
+	c.Console = cmp.Or(c.Console, io.Discard)
+	c.Log = cmp.Or(c.Log, slog.New(slog.DiscardHandler))
 	if c.Now == nil {
 		c.Now = time.Now
 	}
@@ -82,7 +85,8 @@ func publicURL(text string) (*url.URL, error) {
 		return nil, nil
 	}
 	u, err := url.Parse(strings.TrimRight(text, "/"))
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil || u.Path+u.RawQuery+u.Fragment != "" {
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil ||
+		u.Path+u.RawQuery+u.Fragment != "" {
 		return nil, errors.New("--url takes a scheme and a host with no path, such as https://board.example.com")
 	}
 	// A browser leaves a default port out of Origin.

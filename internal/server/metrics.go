@@ -24,9 +24,11 @@ func (s *Server) serveMetrics(ctx context.Context) (func(route string, status in
 		return nil, err
 	}
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	add := promauto.With(registry)
-	requests := add.NewCounterVec(prometheus.CounterOpts{Name: "aboard_requests_total", Help: "Requests answered."}, []string{"route", "status"})
+	requests := add.NewCounterVec(prometheus.CounterOpts{Name: "aboard_requests_total", Help: "Requests answered."},
+		[]string{"route", "status"})
 	seconds := add.NewHistogramVec(prometheus.HistogramOpts{
 		Name: "aboard_request_duration_seconds", Help: "Time to answer; a wait counts whole.",
 		Buckets: prometheus.ExponentialBuckets(0.00025, 4, 10),
@@ -35,9 +37,12 @@ func (s *Server) serveMetrics(ctx context.Context) (func(route string, status in
 		func() float64 { return float64(s.services.Core.Presence.Count()) })
 	add.NewCounterFunc(prometheus.CounterOpts{Name: "aboard_commits_total", Help: "Transactions committed."},
 		func() float64 { return float64(s.Stats().Commits) })
-	add.NewCounterFunc(prometheus.CounterOpts{Name: "aboard_writes_total", Help: "Operations written; several may share a commit."},
+	add.NewCounterFunc(
+		prometheus.CounterOpts{Name: "aboard_writes_total", Help: "Operations written; several may share a commit."},
 		func() float64 { return float64(s.Stats().Writes) })
-	add.NewGauge(prometheus.GaugeOpts{Name: "aboard_build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": s.Version}}).Set(1)
+	add.NewGauge(prometheus.GaugeOpts{
+		Name: "aboard_build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": s.Version},
+	}).Set(1)
 
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))

@@ -57,11 +57,14 @@ func TestOnlyTheFirstStartPrintsTheKey(t *testing.T) {
 	t.Parallel()
 	b := boardtest.Start(t)
 	first := b.Console()
-	if !strings.Contains(first, "aboard setup claude --url "+b.URL()+" --key "+b.Key) || !strings.Contains(first, b.URL()+"/signin#code=") {
+	if !strings.Contains(first, "aboard setup claude --url "+b.URL()+" --key "+b.Key) ||
+		!strings.Contains(first, b.URL()+"/signin#code=") {
 		t.Errorf("the first start printed %s", first)
 	}
 	b.Restart()
-	if second := strings.TrimPrefix(b.Console(), first); !strings.Contains(second, b.URL()) || strings.Contains(second, "abk_") || strings.Contains(second, "code=") {
+	if second := strings.TrimPrefix(b.Console(),
+		first); !strings.Contains(second, b.URL()) || strings.Contains(second, "abk_") ||
+		strings.Contains(second, "code=") {
 		t.Errorf("the second start printed %s", second)
 	}
 	b.Join("scout")
@@ -78,7 +81,8 @@ func TestOnlyTheFirstStartPrintsTheKey(t *testing.T) {
 func TestASecondServerOnOneDirectoryIsRefused(t *testing.T) {
 	t.Parallel()
 	b := boardtest.Start(t, onSQLite)
-	if _, err := server.Start(t.Context(), server.Config{Data: b.Config().Data, Listen: "127.0.0.1:0"}); err == nil || !strings.Contains(err.Error(), "already serving") {
+	if _, err := server.Start(t.Context(), server.Config{Data: b.Config().Data, Listen: "127.0.0.1:0"}); err == nil ||
+		!strings.Contains(err.Error(), "already serving") {
 		t.Fatalf("a second start gave %v", err)
 	}
 	b.Owner.Post("general", "the first is unharmed")
@@ -166,7 +170,8 @@ func TestALinkIsMadeBesideARunningServerForItsPublicAddress(t *testing.T) {
 	t.Parallel()
 	data := t.TempDir()
 	start(t, server.Config{Data: data, URL: "https://Board.example:443/"})
-	if link, err := server.Link(t.Context(), server.Config{Data: data}); err != nil || !strings.HasPrefix(link, "https://board.example/signin#code=") {
+	if link, err := server.Link(t.Context(), server.Config{Data: data}); err != nil ||
+		!strings.HasPrefix(link, "https://board.example/signin#code=") {
 		t.Errorf("the link is %q, %v", link, err)
 	}
 	mistyped := filepath.Join(data, "elsewhere")
@@ -188,7 +193,8 @@ func TestMetricsAreServedOnlyOnTheirOwnListener(t *testing.T) {
 		`aboard_requests_total{route="GET /v1/whoami",status="401"} 1`,
 		"aboard_listeners 1",
 	} {
-		boardtest.Eventually(t, "the metrics have "+line, func() bool { return strings.Contains(get(t, http.DefaultClient, url), line+"\n") })
+		boardtest.Eventually(t, "the metrics have "+line,
+			func() bool { return strings.Contains(get(t, http.DefaultClient, url), line+"\n") })
 	}
 	if public := b.Bearer("").Get("/metrics"); strings.Contains(string(public.Body), "aboard_listeners") {
 		t.Error("the metrics are public")
@@ -202,13 +208,18 @@ func certify(t *testing.T, file string, written time.Time) *http.Client {
 	template := &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour)}
 	certificate, badCertificate := x509.CreateCertificate(rand.Reader, template, template, public, private)
 	key, badKey := x509.MarshalPKCS8PrivateKey(private)
-	both := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
-	if err := errors.Join(badCertificate, badKey, os.WriteFile(file, both, 0o600), os.Chtimes(file, written, written)); err != nil {
+	both := append(
+		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}),
+		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
+	if err := errors.Join(badCertificate, badKey, os.WriteFile(file, both, 0o600),
+		os.Chtimes(file, written, written)); err != nil {
 		t.Fatal(err)
 	}
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(both)
-	return &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, DisableKeepAlives: true}}
+	return &http.Client{
+		Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, DisableKeepAlives: true},
+	}
 }
 
 func TestARenewedCertificateIsTakenUpAndATornOneIsNot(t *testing.T) {

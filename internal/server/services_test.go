@@ -60,11 +60,14 @@ func coverageGaps(schema []string, features []board.Feature) (gaps []string) {
 	}
 	for _, name := range schema {
 		if len(owners[name]) != 1 {
-			gaps = append(gaps, fmt.Sprintf("%s is in the Tables of %d features, and not of one", name, len(owners[name])))
+			gaps = append(gaps,
+				fmt.Sprintf("%s is in the Tables of %d features, and not of one", name, len(owners[name])))
 			continue
 		}
 		table := owners[name][0]
-		reasons := map[string]string{"Exported": table.NotExported, "Redacted": table.NotRedacted, "Swept": table.NotSwept}
+		reasons := map[string]string{
+			"Exported": table.NotExported, "Redacted": table.NotRedacted, "Swept": table.NotSwept,
+		}
 		for job, reason := range reasons {
 			if slices.Contains(covered[job], name) == (reason != "") {
 				gaps = append(gaps, fmt.Sprintf("%s must be %s, or else have Not%s", name, strings.ToLower(job), job))

@@ -32,12 +32,15 @@ func (s settings) tlsConfig() (*tls.Config, error) {
 	if err := refresh(); err != nil {
 		return nil, fmt.Errorf("read --tls-cert and --tls-key: %w", err)
 	}
-	return &tls.Config{MinVersion: tls.VersionTLS12, GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
-		mu.Lock()
-		defer mu.Unlock()
-		if err := refresh(); err != nil {
-			s.Log.Warn("keeping the old certificate", "error", err)
-		}
-		return current, nil
-	}}, nil
+	return &tls.Config{
+		MinVersion: tls.VersionTLS12,
+		GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+			mu.Lock()
+			defer mu.Unlock()
+			if err := refresh(); err != nil {
+				s.Log.Warn("keeping the old certificate", "error", err)
+			}
+			return current, nil
+		},
+	}, nil
 }

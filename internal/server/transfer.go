@@ -21,7 +21,8 @@ const sqliteMagic = "SQLite format 3\x00"
 // existing says where the store is, for a command that must not take a mistyped path for a new one.
 func (c Config) existing() (db.Options, error) {
 	s, err := c.settle()
-	if _, missing := os.Stat(filepath.Join(s.Data, db.File)); err == nil && s.Database == "" && errors.Is(missing, fs.ErrNotExist) {
+	_, statErr := os.Stat(filepath.Join(s.Data, db.File))
+	if err == nil && s.Database == "" && errors.Is(statErr, fs.ErrNotExist) {
 		err = fmt.Errorf("there is no board in %s; give the --data or --database that `aboard serve` runs with", s.Data)
 	}
 	return db.Options{Dir: s.Data, URL: s.Database}, err
@@ -104,7 +105,8 @@ func restore(ctx context.Context, store db.Options, backup io.Reader, progress t
 	return err
 }
 
-// InStore reports whether a file is the database, or one that SQLite keeps beside it, in a directory that has been served.
+// InStore reports whether a file is the database, or one that SQLite keeps beside it, in a directory that has been
+// served.
 func InStore(file string) bool {
 	_, err := os.Stat(filepath.Join(filepath.Dir(file), lockFile))
 	name := filepath.Base(file)

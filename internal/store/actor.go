@@ -130,7 +130,8 @@ func (tx *Tx) ListActors() []*Actor {
 // ListLeads returns the active agents that are leads.
 func (tx *Tx) ListLeads() []*Actor {
 	return copiesOf(tx.store.actorLists.get(tx, leadActors, func() []Actor {
-		return listOf[Actor](tx, selectActors+`WHERE board = $1 AND retired_at = 0 AND lead ORDER BY handle`, tx.BoardID)
+		return listOf[Actor](tx, selectActors+`WHERE board = $1 AND retired_at = 0 AND lead ORDER BY handle`,
+			tx.BoardID)
 	}), nil)
 }
 

@@ -48,8 +48,10 @@ func (g *GlobalTx) Board(id string) *Tx {
 	tx.row = db.Local(g.DB, boardKey(id), func() *boardRow {
 		r := &boardRow{}
 		found := &r.cache.found
-		if !g.DB.Row([]any{&r.name, &r.seq, &r.stepSeq, &r.lastAt, &r.pausedBy, &r.pausedAt, &found.roster, &found.write},
-			`SELECT name, seq, step_seq, last_at, paused_by, paused_at, stamp, turn FROM boards WHERE id = $1`, id) {
+		if !g.DB.Row(
+			[]any{&r.name, &r.seq, &r.stepSeq, &r.lastAt, &r.pausedBy, &r.pausedAt, &found.roster, &found.write},
+			`SELECT name, seq, step_seq, last_at, paused_by, paused_at, stamp, turn FROM boards WHERE id = $1`,
+			id) {
 			return nil
 		}
 		r.foundSeq = r.seq

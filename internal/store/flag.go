@@ -45,7 +45,8 @@ func (tx *Tx) FlagOpen(m *Message) bool {
 	if !m.Flagged {
 		return false
 	}
-	_, open := slices.BinarySearchFunc(tx.flags(), m.Seq, func(f Flag, seq int64) int { return cmp.Compare(f.Seq, seq) })
+	_, open := slices.BinarySearchFunc(tx.flags(), m.Seq,
+		func(f Flag, seq int64) int { return cmp.Compare(f.Seq, seq) })
 	return open
 }
 

@@ -157,7 +157,8 @@ func (tx *Tx) writeStatus(old, h *Hand) {
 	if changed {
 		tx.Publish(pubsub.StatusChanged, h.Actor, "")
 	}
-	// Its actor's waits end for a word that was aimed at a closed hand, at a hold's expiry, and when a wanted key is free.
+	// Its actor's waits end for a word that was aimed at a closed hand, at a hold's expiry, and when a wanted key
+	// is free.
 	if closing || changed && len(h.Holds)+len(old.Holds) > 0 || len(h.Wants) > 0 && !slices.Equal(h.Wants, old.Wants) {
 		tx.Publish(pubsub.InboxChanged, h.Actor, "")
 	}

@@ -183,7 +183,8 @@ func (in *Inbox) listPending(after int64, filter string, limit int) (words []*Wo
 	for _, s := range in.sourcesAfter(after) {
 		if len(words) < limit {
 			words = append(words, db.All[Word](in.tx.DB,
-				`SELECT `+wordColumns+`, `+s.state+s.from+filter+`AND (NOT w.direct OR $4) ORDER BY `+s.order+` LIMIT $5`,
+				`SELECT `+wordColumns+`, `+s.state+s.from+filter+`AND (NOT w.direct OR $4)
+					ORDER BY `+s.order+` LIMIT $5`,
 				append(s.args, in.threads, limit-len(words))...)...)
 		}
 	}

@@ -114,7 +114,8 @@ type channelEnd struct {
 
 func (tx *Tx) channelEnd(channel string) channelEnd {
 	return tx.store.channelEnds.get(tx, channel, func() (e channelEnd) {
-		tx.DB.Row([]any{&e.seq, &e.n}, `SELECT seq, n FROM messages WHERE channel = $1 ORDER BY seq DESC LIMIT 1`, channel)
+		tx.DB.Row([]any{&e.seq, &e.n}, `SELECT seq, n FROM messages WHERE channel = $1 ORDER BY seq DESC LIMIT 1`,
+			channel)
 		e.previous = e.seq
 		return e
 	})

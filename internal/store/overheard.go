@@ -50,7 +50,8 @@ func (in *Inbox) countWordsIn(s Span) (count int64) {
 		var channel string
 		var seq int64
 		in.tx.DB.Each([]any{&channel, &seq}, func() { in.wordSeqs[channel] = append(in.wordSeqs[channel], seq) },
-			`SELECT channel, seq FROM words WHERE actor = $1 AND seq > $2 AND void <> 1 AND (NOT aim_only OR aim LIKE $3)`,
+			`SELECT channel, seq FROM words
+				WHERE actor = $1 AND seq > $2 AND void <> 1 AND (NOT aim_only OR aim LIKE $3)`,
 			in.actor, s.After, in.aimPattern())
 	}
 	for _, seq := range in.wordSeqs[s.Channel] {

@@ -21,8 +21,13 @@ type TextTable struct {
 // The core tables that hold texts.
 var (
 	MessageTexts = &TextTable{
-		Name: "messages", BySeq: true, Writer: "CASE via WHEN '' THEN author ELSE '' END", Subject: "id", Place: "channel",
-		Plain: []string{"body", "source"}, JSON: []string{"metadata", "tags"},
+		Name:    "messages",
+		BySeq:   true,
+		Writer:  "CASE via WHEN '' THEN author ELSE '' END",
+		Subject: "id",
+		Place:   "channel",
+		Plain:   []string{"body", "source"},
+		JSON:    []string{"metadata", "tags"},
 	}
 	StatusTexts = &TextTable{
 		Name: "hands", Writer: "actor", Subject: "id", Place: "board",

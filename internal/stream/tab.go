@@ -14,7 +14,8 @@ const tabLife = 45 * time.Second
 // SetTabChannel makes a person live on the channel that one of their tabs shows. An empty ref ends that.
 func (s *Service) SetTabChannel(ctx context.Context, c board.Caller, tab, ref string) error {
 	l := &store.Listener{
-		Actor: c.ActorID, Hand: c.HandID, Tab: store.HandID(c.ActorID, tab), Until: s.core.Now().Add(tabLife).UnixMicro(),
+		Actor: c.ActorID, Hand: c.HandID, Tab: store.HandID(c.ActorID, tab),
+		Until: s.core.Now().Add(tabLife).UnixMicro(),
 	}
 	err := s.core.View(ctx, c, board.People, func(op *board.Op) error {
 		if ref == "" {

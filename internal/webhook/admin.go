@@ -32,7 +32,10 @@ func (s *Service) Add(ctx context.Context, c board.Caller, n wire.NewWebhook, ke
 		}
 		attempt.Record(h.ID)
 		if h.ForPeople() && isLocal(s.core.URL) {
-			op.Warn(wire.WarnLocalURL, "Its links lead to %s, which opens on the server's own machine only. For a phone, start the server with a --url that the phone can reach.", s.core.URL)
+			op.Warn(wire.WarnLocalURL,
+				"Its links lead to %s, which opens on the server's own machine only. "+
+					"For a phone, start the server with a --url that the phone can reach.",
+				s.core.URL)
 		}
 		answer.Webhook, answer.Secret = shapeWebhook(op, h), h.Secret
 		return nil
@@ -158,10 +161,9 @@ func warnOfWebhooks(op *board.Op) {
 
 func shapeWebhook(op *board.Op, h *Hook) wire.Webhook {
 	shape := wire.Webhook{
-		ID: h.ID, Name: h.Name, Host: h.Host(), Format: h.Format, Events: h.Events,
-		By: op.Actor(h.Creator).Handle, CreatedAt: db.Time(h.CreatedAt),
-		State: h.State(), Problem: h.Problem, FailingSince: db.TimeOrNil(h.FailingAt), DeliveredAt: db.TimeOrNil(h.DeliveredAt),
-		Pending: h.Pending(op.DB, hiddenThreads(op, h)),
+		ID: h.ID, Name: h.Name, Host: h.Host(), Format: h.Format, Events: h.Events, By: op.Actor(h.Creator).Handle,
+		CreatedAt: db.Time(h.CreatedAt), State: h.State(), Problem: h.Problem, FailingSince: db.TimeOrNil(h.FailingAt),
+		DeliveredAt: db.TimeOrNil(h.DeliveredAt), Pending: h.Pending(op.DB, hiddenThreads(op, h)),
 	}
 	if h.Channel != "" && op.Viewer.Knows(op.Channel(h.Channel)) {
 		shape.Channel, shape.Archived = op.ChannelName(h.Channel), op.Channel(h.Channel).Archived()
@@ -174,5 +176,6 @@ func shapeWebhook(op *board.Op, h *Hook) wire.Webhook {
 
 // hiddenThreads lists the threads that another admin's webhook hears, and that do not exist for the caller.
 func hiddenThreads(op *board.Op, h *Hook) []string {
-	return slices.DeleteFunc(append([]string{}, h.Threads(op.DB)...), func(id string) bool { return op.Viewer.Knows(op.Channel(id)) })
+	return slices.DeleteFunc(append([]string{}, h.Threads(op.DB)...),
+		func(id string) bool { return op.Viewer.Knows(op.Channel(id)) })
 }

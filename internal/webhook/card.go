@@ -23,7 +23,9 @@ type card struct {
 	priority, icon string // icon is an emoji's name
 }
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\v", "\n", "\f", "\n", "\u0085", "\n", "\u2028", "\n", "\u2029", "\n")
+var lineEnds = strings.NewReplacer(
+	"\r\n", "\n", "\r", "\n", "\v", "\n", "\f", "\n", "\u0085", "\n", "\u2028", "\n", "\u2029", "\n",
+)
 
 func cardFor(p *wire.WebhookPayload) card {
 	var c card
@@ -31,12 +33,18 @@ func cardFor(p *wire.WebhookPayload) card {
 	case data.Message != nil:
 		c = messageCard(p.Type, data.Message, data.To)
 	case data.Actor != nil:
-		c = card{"@" + data.Actor.Handle + " joined " + data.Board.Name, "A new " + data.Actor.Kind + " is on the board.", usual, "wave"}
+		c = card{
+			"@" + data.Actor.Handle + " joined " + data.Board.Name, "A new " + data.Actor.Kind + " is on the board.",
+			usual, "wave",
+		}
 	case data.Channel != nil:
 		c = card{"Agents are going round in circles in " + placeName(data.Channel.Name),
 			"They keep answering each other, and no person has spoken there. Have a look.", high, "repeat"}
 	default:
-		c = card{"Test from " + data.Board.Name, "This webhook works. Open the link to check that it leads to your board.", usual, "white_check_mark"}
+		c = card{
+			"Test from " + data.Board.Name, "This webhook works. Open the link to check that it leads to your board.",
+			usual, "white_check_mark",
+		}
 	}
 	// A credential that its author let onto the board still stays off lock screens and out of chat rooms.
 	c.title, c.text = markup.Preview(c.title, maxTitle), strings.TrimSpace(lineEnds.Replace(secret.Mask(c.text)))

@@ -45,7 +45,8 @@ func Draft(n wire.NewWebhook, guard *Guard) (*Hook, error) {
 		return nil, fault.New(fault.Invalid, "format must be one of %s.", strings.Join(wire.WebhookFormats, ", "))
 	}
 	if len(h.Token) > maxToken || strings.ContainsFunc(h.Token, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return nil, fault.New(fault.Invalid, "token must be at most 1,024 visible ASCII characters, without the word Bearer.")
+		return nil, fault.New(fault.Invalid,
+			"token must be at most 1,024 visible ASCII characters, without the word Bearer.")
 	}
 	if err := h.checkURL(guard); err != nil {
 		return nil, err
@@ -55,17 +56,20 @@ func Draft(n wire.NewWebhook, guard *Guard) (*Hook, error) {
 	}
 	if trim(n.Actor) != "" && !h.Wants(wire.EventMessageAddressed) && !h.Wants(wire.EventMessageCreated) {
 		return nil, fault.New(fault.Invalid,
-			"actor narrows message.addressed and message.created, and events has neither. Add one, or leave actor out.").In("actor")
+			"actor narrows message.addressed and message.created, and events has neither. "+
+				"Add one, or leave actor out.").In("actor")
 	}
 	return h, nil
 }
 
 func checkName(name string) error {
-	if name == "" || utf8.RuneCountInString(name) > maxName || strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsGraphic(r) }) {
+	if name == "" || utf8.RuneCountInString(name) > maxName ||
+		strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsGraphic(r) }) {
 		return fault.New(fault.Invalid, "name must be one line of 1 to 64 characters, such as CI.")
 	}
 	if _, leaks := secret.Detect(name); leaks {
-		return fault.New(fault.LooksLikeSecret, "name looks like a credential, and others will see it. Say what the hook is for instead.")
+		return fault.New(fault.LooksLikeSecret,
+			"name looks like a credential, and others will see it. Say what the hook is for instead.")
 	}
 	return nil
 }
@@ -75,15 +79,18 @@ func (h *Hook) checkURL(guard *Guard) error {
 		return fault.New(fault.Invalid, "url has %d bytes, and the limit is 2,048.", len(h.URL))
 	}
 	target, err := url.Parse(h.URL)
-	if err != nil || target.Scheme != "http" && target.Scheme != "https" || target.Hostname() == "" || strings.ContainsAny(h.URL, " \x00") {
-		return fault.New(fault.Invalid, "url must be a whole http or https address with no spaces, such as https://ntfy.sh/your-topic.")
+	if err != nil || target.Scheme != "http" && target.Scheme != "https" || target.Hostname() == "" ||
+		strings.ContainsAny(h.URL, " \x00") {
+		return fault.New(fault.Invalid,
+			"url must be a whole http or https address with no spaces, such as https://ntfy.sh/your-topic.")
 	}
 	if port, err := strconv.ParseUint(cmp.Or(target.Port(), "80"), 10, 16); err != nil || port == 0 {
 		return fault.New(fault.Invalid, "The port in url must be from 1 to 65535.")
 	}
 	if h.Format == wire.FormatNtfy {
 		if target.Path = strings.TrimRight(target.Path, "/"); !ntfyTopic.MatchString(path.Base(target.Path)) {
-			return fault.New(fault.Invalid, "An ntfy url ends in its topic, of 1 to 64 letters, digits, - or _: https://ntfy.sh/your-topic.")
+			return fault.New(fault.Invalid,
+				"An ntfy url ends in its topic, of 1 to 64 letters, digits, - or _: https://ntfy.sh/your-topic.")
 		}
 		h.URL = target.String()
 	}

@@ -31,7 +31,8 @@ type Delivery struct {
 	ExpiresAt int64 // a failure after this is final
 }
 
-const deliveryColumns = `id, event, seq, addressee, thread, state, attempts, status, problem, created_at, tried_at, due_at, expires_at`
+const deliveryColumns = `id, event, seq, addressee, thread, state, attempts, status, problem,
+	created_at, tried_at, due_at, expires_at`
 
 const (
 	selectDeliveries = `SELECT ` + deliveryColumns + ` FROM webhook_deliveries WHERE webhook = $1 `
@@ -52,7 +53,8 @@ func (h *Hook) Queue(tx *db.Tx, d *Delivery, due, now int64) {
 	if d.ID == "" {
 		d.ID = uuid.Must(uuid.NewV7()).String()
 	}
-	d.State, d.Problem, d.DueAt, d.ExpiresAt = wire.DeliveryPending, "", due, now+formats[h.Format].patience.Microseconds()
+	d.State, d.Problem, d.DueAt = wire.DeliveryPending, "", due
+	d.ExpiresAt = now + formats[h.Format].patience.Microseconds()
 	if d.Event == wire.EventWebhookTest {
 		d.ExpiresAt = now // Whoever asked for it is looking at the result.
 	}
@@ -87,12 +89,15 @@ func (h *Hook) Threads(tx *db.Tx) []string {
 
 // Log returns the deliveries before an id, newest first, less those from some threads.
 func (h *Hook) Log(tx *db.Tx, before string, hidden []string, limit int) []*Delivery {
-	return db.All[Delivery](tx, selectDeliveries+`AND id < $2 AND NOT (thread = ANY($3)) ORDER BY id DESC LIMIT $4`, h.ID, before, hidden, limit)
+	return db.All[Delivery](tx, selectDeliveries+`AND id < $2 AND NOT (thread = ANY($3)) ORDER BY id DESC LIMIT $4`,
+		h.ID, before, hidden, limit)
 }
 
 // Pending counts the deliveries that wait, less those from some threads.
 func (h *Hook) Pending(tx *db.Tx, hidden []string) int {
-	return db.Value[int](tx, `SELECT count(*) FROM `+pendingTable+` WHERE webhook = $1 AND state = 'pending' AND NOT (thread = ANY($2))`, h.ID, hidden)
+	return db.Value[int](tx,
+		`SELECT count(*) FROM `+pendingTable+` WHERE webhook = $1 AND state = 'pending' AND NOT (thread = ANY($2))`,
+		h.ID, hidden)
 }
 
 // sweep deletes the finished deliveries and the inbound delivery ids that are too old to keep.

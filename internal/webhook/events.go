@@ -19,7 +19,8 @@ func viewerOf(h *Hook) store.Viewer {
 // newDeliveries returns the deliveries that the events after a seq make for a webhook, and the seq that they reach.
 func newDeliveries(tx *board.Tx, h *Hook, after int64) (deliveries []*Delivery, upTo int64) {
 	events, upTo := tx.ListEvents(after, eventBatch)
-	events = slices.DeleteFunc(events, func(e *store.Event) bool { return h.Channel != "" && e.Channel != "" && e.Channel != h.Channel })
+	events = slices.DeleteFunc(events,
+		func(e *store.Event) bool { return h.Channel != "" && e.Channel != "" && e.Channel != h.Channel })
 	addressed := map[int64][]string{}
 	if len(events) > 0 && (h.Wants(wire.EventMessageAddressed) || h.Actor != "") {
 		seqs := make([]int64, len(events))

@@ -23,7 +23,10 @@ type format struct {
 }
 
 var formats = map[string]format{
-	wire.FormatJSON:    {write: func(p *wire.WebhookPayload) ([]byte, http.Header) { return asJSON(p) }, patience: 72 * time.Hour},
+	wire.FormatJSON: {
+		write:    func(p *wire.WebhookPayload) ([]byte, http.Header) { return asJSON(p) },
+		patience: 72 * time.Hour,
+	},
 	wire.FormatNtfy:    {write: forNtfy, patience: 6 * time.Hour},
 	wire.FormatSlack:   {write: forSlack, patience: 24 * time.Hour, goneIfNotFound: true},
 	wire.FormatDiscord: {write: forDiscord, patience: 24 * time.Hour, goneIfNotFound: true},
@@ -69,7 +72,11 @@ func forDiscord(p *wire.WebhookPayload) ([]byte, http.Header) {
 	heading := "**" + c.title + "**\n<" + p.Data.URL + ">\n>>> "
 	// A zero-width space keeps a link from hiding where it leads.
 	text := fit(strings.ReplaceAll(c.text, "](", "]\u200b("), discordLength-units(heading), utf16.RuneLen)
-	return asJSON(map[string]any{"content": heading + text, "allowed_mentions": map[string]any{"parse": []string{}}, "flags": suppressEmbeds})
+	return asJSON(map[string]any{
+		"content":          heading + text,
+		"allowed_mentions": map[string]any{"parse": []string{}},
+		"flags":            suppressEmbeds,
+	})
 }
 
 func asJSON(value any) ([]byte, http.Header) {

@@ -43,8 +43,10 @@ func TestTheLongestMessageFitsEveryReceiver(t *testing.T) {
 			"slack":   {field(t, slack, "text"), units(field(t, slack, "text")), 4000},
 			"discord": {field(t, discord, "content"), units(field(t, discord, "content")), 2000},
 		} {
-			if got.size > got.limit || got.size < got.limit-8 || !utf8.ValidString(got.text) || !strings.HasSuffix(got.text, "…") {
-				t.Errorf("%s with %q: %d of %d, ending %q", name, piece, got.size, got.limit, got.text[len(got.text)-12:])
+			if got.size > got.limit || got.size < got.limit-8 || !utf8.ValidString(got.text) ||
+				!strings.HasSuffix(got.text, "…") {
+				t.Errorf("%s with %q: %d of %d, ending %q", name, piece, got.size, got.limit,
+					got.text[len(got.text)-12:])
 			}
 		}
 		if text := field(t, slack, "text"); strings.Count(text, "&") != strings.Count(text, ";") {
@@ -68,7 +70,8 @@ func TestATitleIsOneLineOfASCIIThatDecodesToItself(t *testing.T) {
 	_, header := forNtfy(p)
 	raw := header.Get("X-Title")
 	title, err := new(mime.WordDecoder).DecodeHeader(raw)
-	if err != nil || title != "Test from "+name+" X-Email: x" || strings.ContainsFunc(raw, func(r rune) bool { return r < ' ' || r > '~' }) {
+	if err != nil || title != "Test from "+name+" X-Email: x" ||
+		strings.ContainsFunc(raw, func(r rune) bool { return r < ' ' || r > '~' }) {
 		t.Errorf("got %q, which is %q (%v)", raw, title, err)
 	}
 }
@@ -102,7 +105,8 @@ func TestAnAnswerDecidesWhatHappensNext(t *testing.T) {
 		{format: "discord", status: 404, final: true, gone: true},
 		{format: "discord", status: 429, retryAfter: "1", body: `{"retry_after":1.5}`, rest: 1500 * time.Millisecond},
 	} {
-		o := judge(&Hook{Format: c.format}, &http.Response{StatusCode: c.status, Header: http.Header{"Retry-After": {c.retryAfter}}}, []byte(c.body), now)
+		response := &http.Response{StatusCode: c.status, Header: http.Header{"Retry-After": {c.retryAfter}}}
+		o := judge(&Hook{Format: c.format}, response, []byte(c.body), now)
 		if o.final != c.final || o.gone != c.gone || o.rest != c.rest || (o.Problem == "") != (c.status == 204) {
 			t.Errorf("%+v: got %+v", c, o)
 		}

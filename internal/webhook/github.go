@@ -52,7 +52,8 @@ func githubLine(event string, e githubEvent) string {
 	case "check_run":
 		line = e.run("check", event, "")
 	case "issues":
-		line = words(who, action, "issue", around("#", e.at("issue.number"), ""), quoted(e.at("issue.title")), e.link("issue.html_url"))
+		line = words(who, action, "issue", around("#", e.at("issue.number"), ""), quoted(e.at("issue.title")),
+			e.link("issue.html_url"))
 	case "release":
 		line = words(who, action, "release", e.at("release.tag_name"), e.link("release.html_url"))
 	case "ping":
@@ -108,8 +109,9 @@ func (e githubEvent) run(kind, field, workflow string) string {
 	if result == "" {
 		result = around("is ", cmp.Or(e.at(field+".status"), e.at("action")), "")
 	}
-	return words(kind, quoted(cmp.Or(e.at(field+".name"), e.at("workflow.name"))), around("of ", quoted(workflow), ""), strings.ReplaceAll(result, "_", " "),
-		around("on ", e.at(field+".head_branch"), ""), commit(e.at(field+".head_sha")), e.link(field+".html_url"))
+	return words(kind, quoted(cmp.Or(e.at(field+".name"), e.at("workflow.name"))), around("of ", quoted(workflow), ""),
+		strings.ReplaceAll(result, "_", " "), around("on ", e.at(field+".head_branch"), ""),
+		commit(e.at(field+".head_sha")), e.link(field+".html_url"))
 }
 
 func commit(hash string) string { return around("(", fmt.Sprintf("%.*s", shortCommit, hash), ")") }

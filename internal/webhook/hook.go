@@ -37,8 +37,9 @@ const hookColumns = `id, board, creator, url, token, secret, format, events, cha
 // Fields lists the columns' destinations.
 func (h *Hook) Fields() []any {
 	return []any{
-		&h.ID, &h.Board, &h.Creator, &h.URL, &h.Token, &h.Secret, &h.Format, &h.Events, &h.Channel, &h.Actor, &h.CreatedAt,
-		&h.Seq, &h.DisabledAt, &h.DeliveredAt, &h.FailingAt, &h.Failures, &h.Problem, &h.RestUntil, &h.LeaseUntil, &h.Name,
+		&h.ID, &h.Board, &h.Creator, &h.URL, &h.Token, &h.Secret, &h.Format, &h.Events, &h.Channel, &h.Actor,
+		&h.CreatedAt, &h.Seq, &h.DisabledAt, &h.DeliveredAt, &h.FailingAt, &h.Failures, &h.Problem, &h.RestUntil,
+		&h.LeaseUntil, &h.Name,
 	}
 }
 
@@ -85,8 +86,9 @@ func (h *Hook) Save(tx *db.Tx) {
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)
 		ON CONFLICT (id) DO UPDATE SET seq = $12, disabled_at = $13, delivered_at = $14, failing_at = $15,
 			failures = $16, problem = $17, rest_until = $18, lease_until = $19`,
-		h.ID, h.Board, h.Creator, h.URL, h.Token, h.Secret, h.Format, h.Events.String(), h.Channel, h.Actor, h.CreatedAt,
-		h.Seq, h.DisabledAt, h.DeliveredAt, h.FailingAt, h.Failures, h.Problem, h.RestUntil, h.LeaseUntil, h.Name)
+		h.ID, h.Board, h.Creator, h.URL, h.Token, h.Secret, h.Format, h.Events.String(), h.Channel, h.Actor,
+		h.CreatedAt, h.Seq, h.DisabledAt, h.DeliveredAt, h.FailingAt, h.Failures, h.Problem, h.RestUntil, h.LeaseUntil,
+		h.Name)
 }
 
 // Disable stops a hook. What it had not sent counts as failed, and can be replayed.
@@ -117,7 +119,8 @@ func Get(tx *board.Tx, id string) *Hook {
 
 // All returns a board's hooks, oldest first.
 func All(tx *board.Tx) []*Hook {
-	return db.All[Hook](tx.DB, `SELECT `+hookColumns+` FROM webhooks WHERE board = $1 ORDER BY created_at, id`, tx.BoardID)
+	return db.All[Hook](tx.DB, `SELECT `+hookColumns+` FROM webhooks WHERE board = $1 ORDER BY created_at, id`,
+		tx.BoardID)
 }
 
 // boardsOfEnabled gives the board of every hook that is enabled, by the hook's id.

@@ -37,13 +37,17 @@ const selectInbound = `SELECT ` + inboundColumns + ` FROM inbound_hooks `
 
 // Fields lists the columns' destinations.
 func (in *Inbound) Fields() []any {
-	return []any{&in.ID, &in.Board, &in.Creator, &in.Hash, &in.Name, &in.Channel, &in.Secret, &in.CreatedAt, &in.ReceivedAt}
+	return []any{
+		&in.ID, &in.Board, &in.Creator, &in.Hash, &in.Name, &in.Channel, &in.Secret, &in.CreatedAt, &in.ReceivedAt,
+	}
 }
 
 // DraftInbound returns the hook that a request makes, and the credential for its URL.
 func DraftInbound(n wire.NewInboundHook) (in *Inbound, credential string, err error) {
 	credential = secret.New(secret.Hook)
-	in = &Inbound{ID: uuid.Must(uuid.NewV7()).String(), Hash: secret.Hash(credential), Name: trim(n.Name), Secret: trim(n.Secret)}
+	in = &Inbound{
+		ID: uuid.Must(uuid.NewV7()).String(), Hash: secret.Hash(credential), Name: trim(n.Name), Secret: trim(n.Secret),
+	}
 	if len(in.Secret) > maxSecret || strings.ContainsRune(in.Secret, 0) {
 		return nil, "", fault.New(fault.Invalid, "secret must be text of at most 256 bytes.")
 	}
@@ -85,12 +89,17 @@ func (in *Inbound) Verify(header http.Header, body []byte) error {
 	}
 	signature := first(header, "X-Hub-Signature-256", "X-Webhook-Signature")
 	if signature == "" {
-		return fault.New(fault.Forbidden, "This hook takes only signed deliveries. Send X-Hub-Signature-256: sha256= and the hex HMAC-SHA256 of the body.")
+		return fault.New(fault.Forbidden,
+			"This hook takes only signed deliveries. "+
+				"Send X-Hub-Signature-256: sha256= and the hex HMAC-SHA256 of the body.")
 	}
 	mac := hmac.New(sha256.New, []byte(in.Secret))
 	mac.Write(body)
-	if given, err := hex.DecodeString(strings.TrimPrefix(strings.ToLower(signature), "sha256=")); err != nil || !hmac.Equal(given, mac.Sum(nil)) {
-		return fault.New(fault.Forbidden, "The signature does not match. Check that the sender has this hook's secret, and signs the body exactly as it is sent.")
+	given, err := hex.DecodeString(strings.TrimPrefix(strings.ToLower(signature), "sha256="))
+	if err != nil || !hmac.Equal(given, mac.Sum(nil)) {
+		return fault.New(fault.Forbidden,
+			"The signature does not match. "+
+				"Check that the sender has this hook's secret, and signs the body exactly as it is sent.")
 	}
 	return nil
 }
@@ -102,7 +111,8 @@ func DeliveryID(header http.Header) string {
 
 // NoteFor returns the note that the delivery with this id became, or "".
 func (in *Inbound) NoteFor(tx *db.Tx, id string) string {
-	return db.Value[string](tx, `SELECT note FROM inbound_receipts WHERE hook = $1 AND key = $2`, in.ID, secret.Hash(id))
+	return db.Value[string](tx, `SELECT note FROM inbound_receipts WHERE hook = $1 AND key = $2`,
+		in.ID, secret.Hash(id))
 }
 
 // RecordDelivery records that a delivery became a note.
@@ -110,7 +120,8 @@ func (in *Inbound) RecordDelivery(tx *db.Tx, id, note string, now int64) {
 	in.ReceivedAt = now
 	in.Save(tx)
 	if id != "" {
-		tx.Exec(`INSERT INTO inbound_receipts (hook, key, board, note, created_at) VALUES ($1, $2, $3, $4, $5)`, in.ID, secret.Hash(id), in.Board, note, now)
+		tx.Exec(`INSERT INTO inbound_receipts (hook, key, board, note, created_at) VALUES ($1, $2, $3, $4, $5)`,
+			in.ID, secret.Hash(id), in.Board, note, now)
 	}
 }
 

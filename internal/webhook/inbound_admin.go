@@ -13,7 +13,9 @@ import (
 )
 
 // AddInbound makes a secret URL at which another system can write to the board.
-func (s *Service) AddInbound(ctx context.Context, c board.Caller, n wire.NewInboundHook, key string) (*wire.OpenedHook, error) {
+func (s *Service) AddInbound(
+	ctx context.Context, c board.Caller, n wire.NewInboundHook, key string,
+) (*wire.OpenedHook, error) {
 	return board.Write(ctx, s.core, c, board.Admins, func(op *board.Op, answer *wire.OpenedHook) error {
 		in, credential, err := DraftInbound(n)
 		if err != nil {

@@ -15,7 +15,9 @@ import (
 )
 
 // Deliveries gives a page of a webhook's log, newest first. With no before it is the newest page.
-func (s *Service) Deliveries(ctx context.Context, c board.Caller, id, before string, limit *int) (*wire.Deliveries, error) {
+func (s *Service) Deliveries(
+	ctx context.Context, c board.Caller, id, before string, limit *int,
+) (*wire.Deliveries, error) {
 	return board.Read(ctx, s.core, c, board.Admins, func(op *board.Op, log *wire.Deliveries) error {
 		h, err := find(op, id)
 		if err != nil {
@@ -49,7 +51,8 @@ func (s *Service) Replay(ctx context.Context, c board.Caller, id, delivery strin
 	return s.sendNow(ctx, c, id, "webhook.replayed", func(op *board.Op, h *Hook) (*Delivery, error) {
 		d := h.Delivery(op.DB, input.ID(delivery))
 		if d == nil || slices.Contains(hiddenThreads(op, h), d.Thread) {
-			return nil, fault.New(fault.NotFound, "This webhook has no delivery with that id. List its deliveries to find it.")
+			return nil, fault.New(fault.NotFound,
+				"This webhook has no delivery with that id. List its deliveries to find it.")
 		}
 		return d, nil
 	})
@@ -57,7 +60,9 @@ func (s *Service) Replay(ctx context.Context, c board.Caller, id, delivery strin
 
 // sendNow makes an attempt while its caller waits. The delivery is first queued
 // for a lease's time later, so that it is still sent if this node dies meanwhile.
-func (s *Service) sendNow(ctx context.Context, c board.Caller, id, action string, pick func(*board.Op, *Hook) (*Delivery, error)) (*wire.OneDelivery, error) {
+func (s *Service) sendNow(
+	ctx context.Context, c board.Caller, id, action string, pick func(*board.Op, *Hook) (*Delivery, error),
+) (*wire.OneDelivery, error) {
 	var d *Delivery
 	err := s.core.Update(ctx, c, board.Admins, func(op *board.Op) error {
 		h, err := find(op, id)
@@ -97,8 +102,8 @@ func (s *Service) sendNow(ctx context.Context, c board.Caller, id, action string
 
 func shapeDelivery(op *board.Op, h *Hook, d *Delivery) wire.Delivery {
 	shape := wire.Delivery{
-		ID: d.ID, Event: d.Event, Seq: d.Seq, State: d.State, Attempts: d.Attempts, Status: d.Status, Problem: d.Problem,
-		CreatedAt: db.Time(d.CreatedAt), TriedAt: db.TimeOrNil(d.TriedAt),
+		ID: d.ID, Event: d.Event, Seq: d.Seq, State: d.State, Attempts: d.Attempts, Status: d.Status,
+		Problem: d.Problem, CreatedAt: db.Time(d.CreatedAt), TriedAt: db.TimeOrNil(d.TriedAt),
 	}
 	if d.Addressee != "" {
 		shape.To = op.Actor(d.Addressee).Handle

@@ -173,7 +173,8 @@ func (b *outbox) record(ctx context.Context, made []attempt, release bool) error
 			return
 		}
 		tx.DB.AfterCommit(func() {
-			b.core.Log.WarnContext(ctx, "a webhook is "+h.State(), "board", h.Board, "webhook", h.ID, "problem", h.Problem)
+			b.core.Log.WarnContext(ctx, "a webhook is "+h.State(),
+				"board", h.Board, "webhook", h.ID, "problem", h.Problem)
 		})
 		if !h.Enabled() {
 			publishChanged(tx)

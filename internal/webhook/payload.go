@@ -55,10 +55,12 @@ func ReadPayload(header http.Header, body []byte, noteBytes int) (Payload, error
 		p = describe(first(header, "X-GitHub-Event"), mask(data))
 	}
 	if p.Summary == "" {
-		return p, fault.New(fault.Invalid, `The delivery is empty. Send plain text, a form, or JSON such as {"text": "The build passed."}.`)
+		return p, fault.New(fault.Invalid,
+			`The delivery is empty. Send plain text, a form, or JSON such as {"text": "The build passed."}.`)
 	}
 	// Masking once more catches what only looks like a credential when put together, or cut short.
-	p.Summary, p.Note = secret.Mask(p.Summary), secret.Mask(fit(secret.Mask(p.Note), noteBytes-len(secret.Masked), utf8.RuneLen))
+	p.Summary = secret.Mask(p.Summary)
+	p.Note = secret.Mask(fit(secret.Mask(p.Note), noteBytes-len(secret.Masked), utf8.RuneLen))
 	return p, nil
 }
 

@@ -11,7 +11,8 @@ import (
 // pauses follow a delivery's failures in turn, and the last is repeated. The
 // first are short because a blocked agent may be waiting behind them.
 var pauses = []time.Duration{
-	time.Second, 4 * time.Second, 15 * time.Second, time.Minute, 5 * time.Minute, 15 * time.Minute, time.Hour, 3 * time.Hour, 6 * time.Hour,
+	time.Second, 4 * time.Second, 15 * time.Second, time.Minute, 5 * time.Minute, 15 * time.Minute, time.Hour,
+	3 * time.Hour, 6 * time.Hour,
 }
 
 const (
@@ -61,7 +62,9 @@ func (h *Hook) succeeded(tx *db.Tx, now int64) {
 	if h.Failures > 0 {
 		// The receiver is back, so what failed only because it was away need not sit out its pause.
 		tx.Exec(`UPDATE `+pendingTable+` SET due_at = $2
-			WHERE webhook = $1 AND state = 'pending' AND due_at > $2 AND problem <> '' AND status IN (0, 502, 503, 504)`, h.ID, now)
+			WHERE webhook = $1 AND state = 'pending' AND due_at > $2
+				AND problem <> '' AND status IN (0, 502, 503, 504)`,
+			h.ID, now)
 	}
 	if h.DeliveredAt = now; h.Enabled() { // Else admins go on being told why it is off.
 		h.recover()
@@ -80,7 +83,9 @@ func (h *Hook) failed(tx *db.Tx, o Outcome, now int64) {
 		h.RestUntil = now + o.rest.Microseconds()
 	}
 	// A backlog can outgrow the attempts that a dead receiver gets, so it expires together.
-	tx.Exec(`UPDATE `+pendingTable+` SET state = 'failed', problem = $3 WHERE webhook = $1 AND state = 'pending' AND expires_at < $2 AND seq > 0`,
+	tx.Exec(
+		`UPDATE `+pendingTable+` SET state = 'failed', problem = $3
+			WHERE webhook = $1 AND state = 'pending' AND expires_at < $2 AND seq > 0`,
 		h.ID, now, o.Problem)
 	if h.Enabled() && (o.gone || h.Failures >= manyFailures && now-h.FailingAt >= deadAfter.Microseconds()) {
 		h.Disable(tx, now)

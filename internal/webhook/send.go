@@ -42,8 +42,11 @@ func NewSender(guard *Guard) *Sender {
 		Timeout:       Timeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Transport: &http.Transport{
-			DialContext:       (&net.Dialer{Control: guard.control, Timeout: Timeout}).DialContext,
-			ForceAttemptHTTP2: true, TLSHandshakeTimeout: Timeout, IdleConnTimeout: 30 * time.Second, MaxResponseHeaderBytes: 64 << 10,
+			DialContext:            (&net.Dialer{Control: guard.control, Timeout: Timeout}).DialContext,
+			ForceAttemptHTTP2:      true,
+			TLSHandshakeTimeout:    Timeout,
+			IdleConnTimeout:        30 * time.Second,
+			MaxResponseHeaderBytes: 64 << 10,
 		},
 	}}
 }
@@ -134,7 +137,8 @@ func judge(h *Hook, answer *http.Response, body []byte, now time.Time) Outcome {
 	_ = json.Unmarshal(body, &detail) // Most answers have neither.
 	o.rest = max(retryAfter(answer.Header.Get("Retry-After"), now), seconds(detail.RetryAfter))
 	// A program's refusal may be a bug that gets mended. The services' refusals stand.
-	o.final = h.ForPeople() && status < http.StatusInternalServerError && status != http.StatusRequestTimeout && status != http.StatusTooManyRequests
+	o.final = h.ForPeople() && status < http.StatusInternalServerError && status != http.StatusRequestTimeout &&
+		status != http.StatusTooManyRequests
 
 	advice := ""
 	switch {
@@ -152,7 +156,8 @@ func judge(h *Hook, answer *http.Response, body []byte, now time.Time) Outcome {
 	case o.rest == 0:
 		o.rest = usualRest
 	}
-	o.Problem = strings.TrimSpace(fmt.Sprintf("The receiver answered %d %s", status, http.StatusText(status))) + "." + advice
+	answered := fmt.Sprintf("The receiver answered %d %s", status, http.StatusText(status))
+	o.Problem = strings.TrimSpace(answered) + "." + advice
 	return o
 }
 

@@ -60,7 +60,8 @@ func survey(ctx context.Context, conn *db.Conn) (header dump.Header, tables []*t
 		header.Rows += rows
 	}
 	if header.Rows == 0 {
-		err = errors.New("there is no board in this database; give the --data or --database that `aboard serve` runs with")
+		err = errors.New(
+			"there is no board in this database; give the --data or --database that `aboard serve` runs with")
 	}
 	return header, tables, err
 }

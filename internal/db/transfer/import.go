@@ -73,7 +73,8 @@ func connectEmpty(ctx context.Context, o db.Options) (*db.Conn, error) {
 	vacant := func() error {
 		boards, err := conn.Number(ctx, `SELECT count(*) FROM boards`)
 		if boards > 0 {
-			return errors.New("this database already has a board, and an import never merges or overwrites; give a new --data directory or an empty --database")
+			return errors.New("this database already has a board, and an import never merges or overwrites; " +
+				"give a new --data directory or an empty --database")
 		}
 		return err
 	}
@@ -118,7 +119,8 @@ func fill(ctx context.Context, conn *db.Conn, tables []*table, r *dump.Reader, p
 		}
 		i := slices.IndexFunc(tables, func(t *table) bool { return t.name == name && slices.Equal(t.columns, columns) })
 		if i < 0 {
-			return r.Errorf("version %d of the data has no table %.40q with these columns, or it came before", r.Schema, name)
+			return r.Errorf("version %d of the data has no table %.40q with these columns, or it came before",
+				r.Schema, name)
 		}
 		t := tables[i]
 		tables = slices.Delete(tables, i, i+1)
@@ -145,7 +147,8 @@ func fill(ctx context.Context, conn *db.Conn, tables []*table, r *dump.Reader, p
 		}
 	}
 	if len(tables) > 0 || done != r.Rows || done == 0 {
-		return r.Errorf("the export ends with %d of its %d rows, and without %d of its tables", done, r.Rows, len(tables))
+		return r.Errorf("the export ends with %d of its %d rows, and without %d of its tables",
+			done, r.Rows, len(tables))
 	}
 	return nil
 }
@@ -159,7 +162,9 @@ func load(ctx context.Context, conn *db.Conn, t *table, next func() ([]any, erro
 			return err
 		})
 	}
-	insert, err := conn.PrepareContext(ctx, fmt.Sprintf(`INSERT INTO %s (%s) VALUES (?%s)`, t.name, t.columnList(), strings.Repeat(", ?", len(t.columns)-1)))
+	query := fmt.Sprintf(`INSERT INTO %s (%s) VALUES (?%s)`,
+		t.name, t.columnList(), strings.Repeat(", ?", len(t.columns)-1))
+	insert, err := conn.PrepareContext(ctx, query)
 	if err != nil {
 		return err
 	}

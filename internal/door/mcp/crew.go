@@ -70,7 +70,8 @@ func (t crew) setStatus(c *call, args statusArgs) (any, error) {
 	if args.Clear {
 		return t.clearStatus(c, args)
 	}
-	set, err := t.services.Core.SetStatus(c.ctx, c.Caller, wire.SetStatus{Text: args.Text, Holds: args.Holds, TTL: args.TTL})
+	set, err := t.services.Core.SetStatus(c.ctx, c.Caller,
+		wire.SetStatus{Text: args.Text, Holds: args.Holds, TTL: args.TTL})
 	if err != nil {
 		return nil, err
 	}

@@ -42,7 +42,11 @@ type handler struct {
 
 // New returns the handler for /mcp.
 func New(services *door.Services, version string) http.Handler {
-	h := &handler{services: services, tools: map[string]tool{}, info: &sdk.Implementation{Name: "aboard", Version: version}}
+	h := &handler{
+		services: services,
+		tools:    map[string]tool{},
+		info:     &sdk.Implementation{Name: "aboard", Version: version},
+	}
 	for _, t := range tools(services) {
 		h.tools[t.Name] = t
 	}

@@ -111,7 +111,8 @@ type dmArgs struct {
 }
 
 func (t messaging) dm(c *call, args dmArgs) (any, error) {
-	return posted(t.services.Core.DM(c.ctx, c.Caller, wire.DM{To: args.To, Post: args.post(args.Metadata)}, c.idempotencyKey()))
+	return posted(
+		t.services.Core.DM(c.ctx, c.Caller, wire.DM{To: args.To, Post: args.post(args.Metadata)}, c.idempotencyKey()))
 }
 
 // idempotencyKey lets a bridge repeat a call whose answer it did not get.

@@ -21,7 +21,8 @@ func retractTools(services *door.Services) []tool {
 		case args.DryRun && args.Text == "":
 			return nil, fault.New(fault.Invalid, `"dryRun" counts the copies of a "text". Nothing was deleted.`)
 		case args.Text != "":
-			return redacted(services.Redact.Redact(c.ctx, c.Caller, wire.Redaction{Text: args.Text, DryRun: args.DryRun}))
+			return redacted(
+				services.Redact.Redact(c.ctx, c.Caller, wire.Redaction{Text: args.Text, DryRun: args.DryRun}))
 		}
 		return deleted(services.Core.Delete(c.ctx, c.Caller, string(args.Seq)))
 	}).destructive()}

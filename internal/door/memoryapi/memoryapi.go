@@ -49,7 +49,9 @@ func bearerOnly(r *http.Request) account.Credentials {
 	return credentials
 }
 
-func (a api) route(mux *http.ServeMux, path string, credentialsOf func(*http.Request) account.Credentials, methods byMethod) {
+func (a api) route(
+	mux *http.ServeMux, path string, credentialsOf func(*http.Request) account.Credentials, methods byMethod,
+) {
 	serve := handleErrors(func(w http.ResponseWriter, r *http.Request) error {
 		method := methods[r.Method]
 		if method == nil {

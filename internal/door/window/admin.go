@@ -13,17 +13,29 @@ import (
 
 func adminPages() []page {
 	return []page{
-		{path: "/admin", admin: true, load: func(context.Context, *visit) (any, error) { return elsewhere("/admin/agents"), nil }},
+		{
+			path:  "/admin",
+			admin: true,
+			load:  func(context.Context, *visit) (any, error) { return elsewhere("/admin/agents"), nil },
+		},
 		{path: "/admin/agents", title: "Agents", template: "admin-agents", live: true, admin: true, tab: true},
 		{path: "/admin/agents/{agent}", template: "admin-agent", load: loadAgent, live: true, admin: true},
 		{path: "/admin/key", title: "Boarding key", template: "admin-key", load: loadKey, admin: true, tab: true},
-		{path: "/admin/channels", title: "Channels", template: "admin-channels", load: loadChannels, live: true, admin: true, tab: true},
-		{path: "/admin/people", title: "People", template: "admin-people", load: loadPeople, live: true, admin: true, tab: true},
+		{
+			path: "/admin/channels", title: "Channels", template: "admin-channels",
+			load: loadChannels, live: true, admin: true, tab: true,
+		},
+		{
+			path: "/admin/people", title: "People", template: "admin-people",
+			load: loadPeople, live: true, admin: true, tab: true,
+		},
 	}
 }
 
 func auditPages() []page {
-	return []page{{path: "/admin/audit", title: "Audit log", template: "admin-audit", load: loadAudit, admin: true, tab: true}}
+	return []page{
+		{path: "/admin/audit", title: "Audit log", template: "admin-audit", load: loadAudit, admin: true, tab: true},
+	}
 }
 
 func loadAgent(ctx context.Context, v *visit) (any, error) {

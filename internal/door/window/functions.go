@@ -41,14 +41,16 @@ func functions(a *assets) template.FuncMap {
 }
 
 func icon(name string) template.HTML {
-	return template.HTML(`<svg class="icon" aria-hidden="true"><use href="#i-` + template.HTMLEscapeString(name) + `"/></svg>`) //nolint:gosec // The name is escaped.
+	svg := `<svg class="icon" aria-hidden="true"><use href="#i-` + template.HTMLEscapeString(name) + `"/></svg>`
+	return template.HTML(svg) //nolint:gosec // The name is escaped.
 }
 
 // when writes a time for the script to localise, as a "clock", a "stamp" or so long "ago" or "ahead".
 func when(style string, t time.Time) template.HTML {
 	t = t.UTC()
-	return template.HTML(fmt.Sprintf(`<time data-as="%s" datetime="%s">%s</time>`, //nolint:gosec // The style is escaped.
-		template.HTMLEscapeString(style), t.Format(time.RFC3339), t.Format("2 Jan 15:04 UTC")))
+	element := fmt.Sprintf(`<time data-as="%s" datetime="%s">%s</time>`,
+		template.HTMLEscapeString(style), t.Format(time.RFC3339), t.Format("2 Jan 15:04 UTC"))
+	return template.HTML(element) //nolint:gosec // The style is escaped.
 }
 
 // initials tells claude-api from both claude-web and codex-api.

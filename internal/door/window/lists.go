@@ -93,7 +93,8 @@ func offer(named string, groups ...choices) (menu []choices) {
 // placeChoices puts those last spoken in first.
 func placeChoices(group string, places []place) choices {
 	all := choices{Label: group}
-	for _, p := range slices.SortedStableFunc(slices.Values(places), func(a, b place) int { return cmp.Compare(b.LastSeq, a.LastSeq) }) {
+	newestFirst := func(a, b place) int { return cmp.Compare(b.LastSeq, a.LastSeq) }
+	for _, p := range slices.SortedStableFunc(slices.Values(places), newestFirst) {
 		all.Choices = append(all.Choices, choice{ID: p.ID, Name: label(p.Name), Label: label(p.Name)})
 	}
 	return all
@@ -108,7 +109,8 @@ func actorChoices(group string, actors []wire.Actor, suffix string) choices {
 		return a.LastSeenAt.Unix()
 	}
 	all := choices{Label: group}
-	for _, a := range slices.SortedStableFunc(slices.Values(actors), func(a, b wire.Actor) int { return cmp.Compare(seen(b), seen(a)) }) {
+	newestFirst := func(a, b wire.Actor) int { return cmp.Compare(seen(b), seen(a)) }
+	for _, a := range slices.SortedStableFunc(slices.Values(actors), newestFirst) {
 		all.Choices = append(all.Choices, choice{ID: a.ID, Name: "@" + a.Handle, Label: a.Handle + suffix})
 	}
 	return all

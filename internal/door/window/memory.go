@@ -122,7 +122,8 @@ func loadSearch(ctx context.Context, v *visit) (any, error) {
 		return r, nil
 	}
 	var more bool
-	r.Rows, more, err = v.search(ctx, wire.SearchQuery{Q: v.Query("q"), Channel: in, From: from, Limit: new(resultsAPage), Offset: v.offset()})
+	r.Rows, more, err = v.search(ctx,
+		wire.SearchQuery{Q: v.Query("q"), Channel: in, From: from, Limit: new(resultsAPage), Offset: v.offset()})
 	r.Next = v.next(more)
 	return r, err
 }

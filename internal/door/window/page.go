@@ -197,7 +197,8 @@ func (v *visit) onBoard(path string) string {
 
 // unknown answers a browser with a page, and a program with a problem.
 func (win *window) unknown(w http.ResponseWriter, r *http.Request) {
-	missing := fault.New(fault.NotFound, "Nothing is at this address. The API is under /v1, and /openapi.json describes it.")
+	missing := fault.New(fault.NotFound,
+		"Nothing is at this address. The API is under /v1, and /openapi.json describes it.")
 	if r.Method != http.MethodGet || door.Session(r) == "" {
 		door.WriteProblem(w, r, missing)
 		return

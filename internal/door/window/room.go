@@ -118,11 +118,13 @@ func (v *visit) fill(ctx context.Context, room *room) error {
 	if target > 0 {
 		split = min(target-1, room.LastSeq)
 	}
-	above, err := v.services.Core.ReadChannel(ctx, v.caller, room.ID, board.Position{Before: new(split + 1), Limit: new(rowsAbove)})
+	above, err := v.services.Core.ReadChannel(ctx, v.caller, room.ID,
+		board.Position{Before: new(split + 1), Limit: new(rowsAbove)})
 	if err != nil {
 		return err
 	}
-	below, err := v.services.Core.ReadChannel(ctx, v.caller, room.ID, board.Position{After: &split, Limit: new(rowsBelow)})
+	below, err := v.services.Core.ReadChannel(ctx, v.caller, room.ID,
+		board.Position{After: &split, Limit: new(rowsBelow)})
 	if err != nil {
 		return err
 	}
@@ -141,7 +143,8 @@ func (v *visit) fill(ctx context.Context, room *room) error {
 
 // newAfter is the read mark, or with nothing unread the place of a word that the reader has skipped.
 func (v *visit) newAfter(ctx context.Context, room *room) (int64, error) {
-	waits := slices.ContainsFunc(slices.Concat(v.Channels, v.Threads), func(p place) bool { return p.ID == room.ID && p.Waiting > 0 })
+	waits := slices.ContainsFunc(slices.Concat(v.Channels, v.Threads),
+		func(p place) bool { return p.ID == room.ID && p.Waiting > 0 })
 	if room.Unread > 0 || !waits {
 		return room.ReadTo(), nil
 	}

@@ -107,7 +107,8 @@ func (r *row) readMetadata() (pressed bool) {
 	unfit := func(option string) bool {
 		return strings.TrimSpace(option) == "" || utf8.RuneCountInString(option) > longestOption
 	}
-	if json.Unmarshal(fields["options"], &options) == nil && len(options) <= mostOptions && !slices.ContainsFunc(options, unfit) {
+	if json.Unmarshal(fields["options"], &options) == nil && len(options) <= mostOptions &&
+		!slices.ContainsFunc(options, unfit) {
 		for i, text := range options {
 			r.Options = append(r.Options, option{text, i + 1})
 		}
@@ -133,7 +134,8 @@ var (
 	punctuation = regexp.MustCompile(`[[:punct:]]`)
 )
 
-// literal keeps markdown from reading the option in a pressed answer. A tag comes before it, and a quotation may follow.
+// literal keeps markdown from reading the option in a pressed answer. A tag comes before it, and a quotation may
+// follow.
 func literal(body string) string {
 	tag := leadingTag.FindString(body)
 	option, _, _ := strings.Cut(body[len(tag):], "\n\n> ")

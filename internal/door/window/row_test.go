@@ -10,7 +10,8 @@ import (
 )
 
 func TestARowSaysWhatKindOfAuthorItHas(t *testing.T) {
-	templates := template.Must(template.New("").Funcs(functions(loadAssets())).ParseFS(templateFiles, "templates/*.html"))
+	templates := template.Must(
+		template.New("").Funcs(functions(loadAssets())).ParseFS(templateFiles, "templates/*.html"))
 	ada := wire.Actor{ID: "1", Handle: "ada"}
 	r := newReader("ada", false, []wire.Actor{ada})
 	for _, test := range []struct {
@@ -33,7 +34,8 @@ func TestARowSaysWhatKindOfAuthorItHas(t *testing.T) {
 			t.Fatal(err)
 		}
 		got := strings.Join(strings.Fields(regexp.MustCompile(`<.*?>`).ReplaceAllString(author.String(), " ")), " ")
-		if pill := strings.Contains(string(row.HTML), `class="tag"`); got != test.author || row.ForMe != test.forMe || pill != test.forMe {
+		if pill := strings.Contains(string(row.HTML), `class="tag"`); got != test.author || row.ForMe != test.forMe ||
+			pill != test.forMe {
 			t.Errorf("%+v is shown as by %q, for me: %v, in %s", test.message, got, row.ForMe, row.HTML)
 		}
 	}

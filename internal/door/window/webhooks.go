@@ -10,9 +10,18 @@ import (
 
 func webhookPages() []page {
 	return []page{
-		{path: "/admin/webhooks", title: "Webhooks", template: "admin-webhooks", load: loadWebhooks, admin: true, tab: true},
-		{path: "/admin/webhooks/{id}", title: "Deliveries", template: "admin-webhook", load: loadWebhook, live: true, admin: true},
-		{path: "/admin/inbound", title: "Inbound hooks", template: "admin-inbound", load: loadInbound, admin: true, tab: true},
+		{
+			path: "/admin/webhooks", title: "Webhooks", template: "admin-webhooks",
+			load: loadWebhooks, admin: true, tab: true,
+		},
+		{
+			path: "/admin/webhooks/{id}", title: "Deliveries", template: "admin-webhook",
+			load: loadWebhook, live: true, admin: true,
+		},
+		{
+			path: "/admin/inbound", title: "Inbound hooks", template: "admin-inbound",
+			load: loadInbound, admin: true, tab: true,
+		},
 	}
 }
 

@@ -88,6 +88,7 @@ func (win *window) write(w http.ResponseWriter, r *http.Request, status int, nam
 
 func (win *window) signIn(w http.ResponseWriter, r *http.Request) {
 	// A link leads to the board that it was made for, whichever was used last.
-	http.SetCookie(w, &http.Cookie{Name: boardCookie, Path: "/", MaxAge: -1}) //nolint:gosec // It only removes a cookie.
+	//nolint:gosec // It only removes a cookie.
+	http.SetCookie(w, &http.Cookie{Name: boardCookie, Path: "/", MaxAge: -1})
 	win.write(w, r, http.StatusOK, "signin", win.options)
 }

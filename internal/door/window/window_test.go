@@ -15,8 +15,14 @@ import (
 )
 
 var (
-	memberPages = []string{"/", "/c/general", "/c/shop", "/c/unused", "/c/@claude-shop", "/needs", "/channels", "/crew", "/settings", "/memory", "/memory/new", "/memory?q=cents", "/search?q=cents"}
-	adminPages  = []string{"/connect", "/admin", "/admin/agents", "/admin/agents/claude-shop", "/admin/key", "/admin/channels", "/admin/people", "/admin/audit"}
+	memberPages = []string{
+		"/", "/c/general", "/c/shop", "/c/unused", "/c/@claude-shop", "/needs", "/channels", "/crew", "/settings",
+		"/memory", "/memory/new", "/memory?q=cents", "/search?q=cents",
+	}
+	adminPages = []string{
+		"/connect", "/admin", "/admin/agents", "/admin/agents/claude-shop", "/admin/key", "/admin/channels",
+		"/admin/people", "/admin/audit",
+	}
 )
 
 // browser sends a caller's credential as the cookie.
@@ -95,13 +101,15 @@ func TestACitationShowsWordsAndNoMarks(t *testing.T) {
 func TestRenderingMarksNothing(t *testing.T) {
 	t.Parallel()
 	b := boardtest.Start(t)
-	word := b.Agent("claude-shop").Post("shop", boardtest.M{"body": "@ada cents?", "metadata": boardtest.M{"blocked": true}}).Message
+	word := b.Agent("claude-shop").Post("shop",
+		boardtest.M{"body": "@ada cents?", "metadata": boardtest.M{"blocked": true}}).Message
 	owner := browser(b, b.Owner)
 	for _, path := range append([]string{fmt.Sprint("/m/", word.Seq)}, memberPages...) {
 		expect(t, html(owner, path), "<title>(1) ", true)
 	}
 	expect(t, html(owner, "/part/messages/shop"), "cents?", true)
-	if state := b.Owner.Quiet().Message(word.Seq).Receipts[0].State; state != "stored" || b.Owner.Channel("shop").Unread != 1 {
+	if state := b.Owner.Quiet().Message(word.Seq).Receipts[0].State; state != "stored" ||
+		b.Owner.Channel("shop").Unread != 1 {
 		t.Errorf("the word is %s, and the channel %+v", state, b.Owner.Channel("shop"))
 	}
 }
@@ -126,7 +134,10 @@ func TestAWriteFromAnotherOriginIsRefused(t *testing.T) {
 	t.Parallel()
 	b := boardtest.Start(t)
 	owner := browser(b, b.Owner)
-	for route, body := range map[string]boardtest.M{"POST /part/view": {"tab": "1"}, "POST /v1/channels/general/messages": {"body": "hi"}} {
+	for route, body := range map[string]boardtest.M{
+		"POST /part/view":                    {"tab": "1"},
+		"POST /v1/channels/general/messages": {"body": "hi"},
+	} {
 		owner.With("Origin", "https://elsewhere.test").Do(route, body).Refused(403, fault.Forbidden)
 		owner.With("Origin", b.URL()).Do(route, body).OK()
 	}
@@ -190,11 +201,15 @@ func TestAssetsAreCachedOnlyUnderTheirOwnVersion(t *testing.T) {
 	t.Parallel()
 	stranger := boardtest.Start(t).Bearer("")
 	page := stranger.Do("GET /signin", nil).OK()
-	if policy := page.Header.Get("Content-Security-Policy"); !strings.Contains(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
+	if policy := page.Header.Get("Content-Security-Policy"); !strings.Contains(policy, "default-src 'none'") ||
+		strings.Contains(policy, "unsafe") {
 		t.Errorf("policy: %s", policy)
 	}
 	script := regexp.MustCompile(`/static/\w+/js/signin.js`).Find(page.Body)
-	for path, want := range map[string]string{string(script): "public, max-age=31536000, immutable", "/static/other/js/signin.js": "no-store"} {
+	for path, want := range map[string]string{
+		string(script):               "public, max-age=31536000, immutable",
+		"/static/other/js/signin.js": "no-store",
+	} {
 		header := stranger.Do("GET "+path, nil).OK().Header
 		if header.Get("Cache-Control") != want || !strings.HasPrefix(header.Get("Content-Type"), "text/javascript") {
 			t.Errorf("%s: %v", path, header)

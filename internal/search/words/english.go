@@ -13,22 +13,24 @@ var fillers = set(`a about after again all also am an and any are as at be becau
 	can could did do does doing during each for from had has have having he her here hers herself him himself his how
 	i if in into is it its itself just me more most my myself no nor not of on once only or other our ours out over own
 	same she should so some such than that the their theirs them themselves then there these they this those through
-	to too until up very was we were what when where which while who whom whose why will with would you your yours yourself
-	s t d ll m re ve aren couldn didn doesn don hadn hasn haven isn shouldn wasn weren wouldn`)
+	to too until up very was we were what when where which while who whom whose why will with would you your yours
+	yourself s t d ll m re ve aren couldn didn doesn don hadn hasn haven isn shouldn wasn weren wouldn`)
 
 // irregular maps the forms that a stemmer cannot reach. It matters because a
 // question says "who did break it" where the answer says "broke".
 var irregular = forms(`become became, begin began begun, break broke broken, bring brought, build built, buy bought,
-	catch caught, child children, choose chose chosen, come came, deal dealt, dig dug, draw drew drawn, drink drank drunk,
-	drive drove driven, eat ate eaten, fall fell fallen, feel felt, fight fought, find found, fly flew flown,
-	forget forgot forgotten, freeze froze frozen, get got gotten, give gave given, go went gone goes, grow grew grown,
-	hang hung, hear heard, hide hid hidden, hold held, index indices, keep kept, know knew known, lead led, learn learnt,
-	lend lent, lose lost, make made, man men, mean meant, meet met, override overrode overridden,
-	overwrite overwrote overwritten, pay paid, person people, rebuild rebuilt, rerun reran, rewrite rewrote rewritten,
-	ride rode ridden, rise risen, run ran, say said, see saw seen, seek sought, sell sold, send sent, shoot shot, show shown,
-	sing sang sung, sit sat, sleep slept, speak spoke spoken, spend spent, spin spun, stand stood, steal stole stolen,
-	stick stuck, swim swam, take took taken, teach taught, tear tore torn, tell told, think thought, throw threw thrown,
-	understand understood, undo undid undone, wake woke woken, wear wore worn, win won, woman women, write wrote written`)
+	catch caught, child children, choose chose chosen, come came, deal dealt, dig dug, draw drew drawn,
+	drink drank drunk, drive drove driven, eat ate eaten, fall fell fallen, feel felt, fight fought, find found,
+	fly flew flown, forget forgot forgotten, freeze froze frozen, get got gotten, give gave given,
+	go went gone goes, grow grew grown, hang hung, hear heard, hide hid hidden, hold held, index indices,
+	keep kept, know knew known, lead led, learn learnt, lend lent, lose lost, make made, man men, mean meant,
+	meet met, override overrode overridden, overwrite overwrote overwritten, pay paid, person people,
+	rebuild rebuilt, rerun reran, rewrite rewrote rewritten, ride rode ridden, rise risen, run ran, say said,
+	see saw seen, seek sought, sell sold, send sent, shoot shot, show shown, sing sang sung, sit sat, sleep slept,
+	speak spoke spoken, spend spent, spin spun, stand stood, steal stole stolen, stick stuck, swim swam,
+	take took taken, teach taught, tear tore torn, tell told, think thought, throw threw thrown,
+	understand understood, undo undid undone, wake woke woken, wear wore worn, win won, woman women,
+	write wrote written`)
 
 // short maps the stems of long words to what programmers write for them.
 var short = stemmed(forms(`auth authentication, config configuration, db database,
@@ -52,13 +54,15 @@ func IsFiller(word string) bool { return fillers[word] }
 
 // AsksWhen reports whether a folded question asks for a time.
 func AsksWhen(question string) bool {
-	return strings.HasPrefix(question, "when ") || strings.HasPrefix(question, "how long ") || strings.HasPrefix(question, "what time ")
+	return strings.HasPrefix(question, "when ") || strings.HasPrefix(question, "how long ") ||
+		strings.HasPrefix(question, "what time ")
 }
 
 // TellsWhen reports whether a text names a day, a year, a time or a span of it.
 func TellsWhen(text string) bool {
 	for word := range In(text) {
-		if times[word.Term] || word.Kind == Joint && strings.Contains(text[word.Start:word.End], ":") && isDigit(word.Term[0]) ||
+		if times[word.Term] ||
+			word.Kind == Joint && strings.Contains(text[word.Start:word.End], ":") && isDigit(word.Term[0]) ||
 			len(word.Term) == 4 && word.Term >= "1970" && word.Term < "2100" {
 			return true
 		}

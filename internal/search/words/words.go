@@ -181,7 +181,8 @@ func inWord(r rune) bool {
 // unspaced covers Korean too, whose particles are written onto their words.
 func unspaced(r rune) bool {
 	return r >= 0x0E00 && unicode.IsLetter(r) && (r == 'ー' || r == 'ｰ' ||
-		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
+		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul,
+			unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
 }
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }

@@ -44,7 +44,8 @@ func TestWhatIsTypedMeetsWhatWasWritten(t *testing.T) {
 		"\ufeffrollback": "rollback\r\n",
 	} {
 		asked, have := terms(typed), terms(written)
-		if len(asked) == 0 || slices.ContainsFunc(asked, func(term string) bool { return !slices.Contains(have, term) }) {
+		if len(asked) == 0 ||
+			slices.ContainsFunc(asked, func(term string) bool { return !slices.Contains(have, term) }) {
 			t.Errorf("%q gives %q, but %q only %q", typed, asked, written, have)
 		}
 	}

@@ -38,7 +38,8 @@ func Open(in io.Reader) (*Reader, error) {
 		return nil, errors.New("the file is empty")
 	}
 	if json.Unmarshal(text, &r.at) != nil || r.at.Aboard != magic {
-		return nil, r.Errorf("this is not the start of a file from `aboard admin export` or `aboard admin backup`, uncompressed")
+		return nil, r.Errorf(
+			"this is not the start of a file from `aboard admin export` or `aboard admin backup`, uncompressed")
 	}
 	if r.at.Format > format {
 		return nil, r.Errorf("the file has format %d, from a newer aboard; upgrade this one", r.at.Format)
