@@ -16,7 +16,7 @@ func adminPages() []page {
 		{
 			path:  "/admin",
 			admin: true,
-			load:  func(context.Context, *visit) (any, error) { return elsewhere("/admin/agents"), nil },
+			load:  func(context.Context, *pageContext) (any, error) { return redirect("/admin/agents"), nil },
 		},
 		{path: "/admin/agents", title: "Agents", template: "admin-agents", live: true, admin: true, tab: true},
 		{path: "/admin/agents/{agent}", template: "admin-agent", load: loadAgent, live: true, admin: true},
@@ -38,7 +38,7 @@ func auditPages() []page {
 	}
 }
 
-func loadAgent(ctx context.Context, v *visit) (any, error) {
+func loadAgent(ctx context.Context, v *pageContext) (any, error) {
 	agent := v.named[handle.FoldActor(v.request.PathValue("agent"))]
 	if agent == nil || agent.Kind != "agent" {
 		return nil, fault.New(fault.NotFound, "No agent on this board has that handle. It may have been retired.")
@@ -51,12 +51,12 @@ func loadAgent(ctx context.Context, v *visit) (any, error) {
 	return object("Agent", agent, "Tokens", tokens.Tokens, "Human", tokens.Human), nil
 }
 
-func loadPeople(ctx context.Context, v *visit) (any, error) {
+func loadPeople(ctx context.Context, v *pageContext) (any, error) {
 	list, err := v.services.Accounts.People(ctx, v.caller)
 	if err != nil {
 		return nil, err
 	}
-	return turn(v, "people", list.People, func(p wire.Person) string { return p.Handle + " " + p.Email }), nil
+	return paginate(v, "people", list.People, func(p wire.Person) string { return p.Handle + " " + p.Email }), nil
 }
 
 // auditLine is an entry, with a link to its target if that is an id.
@@ -66,7 +66,7 @@ type auditLine struct {
 }
 
 // hookLinks names every webhook and inbound hook, by its id.
-func hookLinks(ctx context.Context, v *visit) (map[string]link, error) {
+func hookLinks(ctx context.Context, v *pageContext) (map[string]link, error) {
 	webhooks, err := v.services.Webhooks.List(ctx, v.caller)
 	if err != nil {
 		return nil, err
@@ -97,7 +97,7 @@ func auditLink(e wire.AuditEntry, hooks map[string]link) link {
 	return cmp.Or(hooks[e.Target], link{Name: shortID(e.Target) + ", since removed"})
 }
 
-func loadAudit(ctx context.Context, v *visit) (any, error) {
+func loadAudit(ctx context.Context, v *pageContext) (any, error) {
 	before, _ := strconv.ParseInt(v.Query("before"), 10, 64)
 	log, err := v.services.Accounts.Audit(ctx, v.caller, before, nil)
 	if err != nil {

@@ -13,14 +13,14 @@ import (
 //go:embed static
 var staticFiles embed.FS
 
-// assets serves the scripts and styles under a path that changes with their
-// content, so that a browser keeps them for good and never mixes two releases.
+// assets serves the scripts and styles under a path that changes with their content, so that a browser can cache them
+// forever and never mixes two releases.
 type assets struct {
 	version string
 	names   []string
 }
 
-// The system's own table is not to be trusted: on Windows it often calls a script plain text.
+// The system's MIME table is unreliable: on Windows it often maps .js to text/plain.
 var contentTypes = map[string]string{
 	".js":  "text/javascript; charset=utf-8",
 	".css": "text/css; charset=utf-8",

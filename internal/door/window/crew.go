@@ -24,6 +24,6 @@ func (r *reader) MyStatus() *wire.Status {
 	return nil
 }
 
-func loadKey(ctx context.Context, v *visit) (any, error) {
+func loadKey(ctx context.Context, v *pageContext) (any, error) {
 	return v.services.Accounts.Key(ctx, v.caller)
 }

@@ -9,7 +9,7 @@ import (
 	"aboard/internal/wire"
 )
 
-// frame is what surrounds every view.
+// frame is the data of the layout around every view.
 type frame struct {
 	*reader
 	Email  string
@@ -19,14 +19,14 @@ type frame struct {
 	// Warnings are for an admin, about webhooks that keep failing.
 	Warnings []wire.Warning
 
-	Channels, Threads, CrewThreads []place
+	Channels, Threads, CrewThreads []channelItem
 	// Needs counts waiting words and open flags, each message once.
 	Needs int
 	// Flags counts the open flags by the id of their channel.
 	Flags map[string]int
 }
 
-// reader is a person, and the crew as they see it.
+// reader is the signed-in person and the actors that they see.
 type reader struct {
 	Me    wire.Actor
 	Admin bool
@@ -70,10 +70,10 @@ func loadFrame(ctx context.Context, services *door.Services, c board.Caller, cur
 		reader: newReader(c.Handle, c.Admin(), o.Actors), Email: o.Email, Board: o.Board, Boards: o.Boards,
 		Paused: o.Pause, Warnings: o.Warnings, Needs: o.Needs, Flags: o.Flags,
 	}
-	f.Channels = f.places(channels.Channels, current)
-	f.Threads = f.places(channels.Threads, current)
-	f.CrewThreads = f.places(channels.CrewThreads, current)
-	slices.SortStableFunc(f.Channels, func(a, b place) int { return rank(a.Channel) - rank(b.Channel) })
+	f.Channels = f.channelItems(channels.Channels, current)
+	f.Threads = f.channelItems(channels.Threads, current)
+	f.CrewThreads = f.channelItems(channels.CrewThreads, current)
+	slices.SortStableFunc(f.Channels, func(a, b channelItem) int { return rank(a.Channel) - rank(b.Channel) })
 	return f, nil
 }
 

@@ -45,7 +45,7 @@ func icon(name string) template.HTML {
 	return template.HTML(svg) //nolint:gosec // The name is escaped.
 }
 
-// when writes a time for the script to localise, as a "clock", a "stamp" or so long "ago" or "ahead".
+// when renders a time for the script to localise. The style is "clock", "stamp", "ago" or "ahead".
 func when(style string, t time.Time) template.HTML {
 	t = t.UTC()
 	element := fmt.Sprintf(`<time data-as="%s" datetime="%s">%s</time>`,
@@ -53,7 +53,7 @@ func when(style string, t time.Time) template.HTML {
 	return template.HTML(element) //nolint:gosec // The style is escaped.
 }
 
-// initials tells claude-api from both claude-web and codex-api.
+// initials returns an avatar's letters, which differ for claude-api, claude-web and codex-api.
 func initials(handle string) string {
 	if last := strings.LastIndexByte(handle, '-'); last > 0 {
 		return handle[:min(2, last)] + handle[last+1:last+2]
@@ -75,13 +75,13 @@ var (
 	htmlTag  = regexp.MustCompile(`<[^>]*>`)
 )
 
-// plain gives the words of a markdown text without its marks, on one line.
+// plain returns a markdown text as plain text, on one line.
 func plain(markdown string) string {
 	rendered := blockEnd.ReplaceAllString(string(markup.Render(markdown, nil)), " ")
 	return strings.Join(strings.Fields(html.UnescapeString(htmlTag.ReplaceAllString(rendered, ""))), " ")
 }
 
-// cited is plain for a preview, in which a code fence has lost its line and perhaps its end.
+// cited strips the markdown from a preview, in which a code fence is no longer on its own line and may be unclosed.
 func cited(preview string) string { return cmp.Or(plain(fence.ReplaceAllString(preview, "")), preview) }
 
 func count(n int, noun string) string {
@@ -94,7 +94,7 @@ func count(n int, noun string) string {
 // shortID is the end of an id, which is enough to tell a board's few hooks or tokens apart.
 func shortID(id string) string { return id[max(0, len(id)-6):] }
 
-// object makes a map from names and values in turn.
+// object makes a map from alternating names and values.
 func object(pairs ...any) map[string]any {
 	fields := map[string]any{}
 	for i := 0; i+1 < len(pairs); i += 2 {

@@ -11,22 +11,22 @@ import (
 
 // These keep a page small on a board of any size.
 const (
-	itemsAPage  = 100
-	mostChoices = 150 // in each group of a menu
+	itemsPerPage = 100
+	maxChoices   = 150 // in each group of a menu
 )
 
-// leaf is one page of a long list.
-type leaf[T any] struct {
+// listPage is one page of a long list.
+type listPage[T any] struct {
 	Items []T
 	// Long is whether the whole list needs more than a page.
 	Long bool
-	// Previous and Next are addresses, or "" at an end.
+	// Previous and Next are URLs, or "" at an end.
 	Previous, Next string
 }
 
-// turn gives the page of a list that the address names in param, of the items that its "find" narrows it to.
-func turn[T any](v *visit, param string, items []T, name func(T) string) leaf[T] {
-	l := leaf[T]{Long: len(items) > itemsAPage}
+// paginate filters items by the "find" query parameter, and returns the page at the offset in param.
+func paginate[T any](v *pageContext, param string, items []T, name func(T) string) listPage[T] {
+	l := listPage[T]{Long: len(items) > itemsPerPage}
 	if find := strings.ToLower(strings.TrimLeft(v.Query("find"), "#@")); find != "" {
 		items = slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !strings.Contains(name(item), find) })
 	}
@@ -34,27 +34,27 @@ func turn[T any](v *visit, param string, items []T, name func(T) string) leaf[T]
 	if from < 0 || from >= len(items) {
 		from = 0
 	}
-	l.Items = items[from:min(from+itemsAPage, len(items))]
+	l.Items = items[from:min(from+itemsPerPage, len(items))]
 	if from > 0 {
-		l.Previous = v.With(param, strconv.Itoa(max(0, from-itemsAPage)))
+		l.Previous = v.With(param, strconv.Itoa(max(0, from-itemsPerPage)))
 	}
-	if from+itemsAPage < len(items) {
-		l.Next = v.With(param, strconv.Itoa(from+itemsAPage))
+	if from+itemsPerPage < len(items) {
+		l.Next = v.With(param, strconv.Itoa(from+itemsPerPage))
 	}
 	return l
 }
 
-// PageOfPlaces pages a list of channels or threads.
-func (v *visit) PageOfPlaces(param string, places []place) leaf[place] {
-	return turn(v, param, places, func(p place) string { return p.Name })
+// PageOfChannels pages a list of channels or threads.
+func (v *pageContext) PageOfChannels(param string, items []channelItem) listPage[channelItem] {
+	return paginate(v, param, items, func(p channelItem) string { return p.Name })
 }
 
 // PageOfActors pages a list of people or agents.
-func (v *visit) PageOfActors(param string, actors []wire.Actor) leaf[wire.Actor] {
-	return turn(v, param, actors, func(a wire.Actor) string { return a.Handle })
+func (v *pageContext) PageOfActors(param string, actors []wire.Actor) listPage[wire.Actor] {
+	return paginate(v, param, actors, func(a wire.Actor) string { return a.Handle })
 }
 
-// choice is an option of a menu. An address may name it by its id or by its name.
+// choice is an option of a menu. A URL may select it by its id or by its name.
 type choice struct {
 	ID, Name, Label string
 	Selected        bool
@@ -71,14 +71,15 @@ type choices struct {
 	Choices []choice
 }
 
-// offer keeps the first of each group, and whichever the address names. It leaves out the groups that are empty.
-func offer(named string, groups ...choices) (menu []choices) {
+// buildMenu keeps the first maxChoices options of each group, plus the selected one. It omits empty groups.
+func buildMenu(named string, groups ...choices) (menu []choices) {
 	found := named == ""
 	for _, group := range groups {
 		var kept []choice
 		for i, c := range group.Choices {
 			c.Selected = !found && (strings.TrimLeft(named, "#@") == c.ID || strings.EqualFold(named, c.Name))
-			if found = found || c.Selected; c.Selected || i < mostChoices {
+			found = found || c.Selected
+			if c.Selected || i < maxChoices {
 				kept = append(kept, c)
 			}
 		}
@@ -90,17 +91,17 @@ func offer(named string, groups ...choices) (menu []choices) {
 	return menu
 }
 
-// placeChoices puts those last spoken in first.
-func placeChoices(group string, places []place) choices {
+// channelChoices lists channels, the most recently posted in first.
+func channelChoices(group string, items []channelItem) choices {
 	all := choices{Label: group}
-	newestFirst := func(a, b place) int { return cmp.Compare(b.LastSeq, a.LastSeq) }
-	for _, p := range slices.SortedStableFunc(slices.Values(places), newestFirst) {
+	newestFirst := func(a, b channelItem) int { return cmp.Compare(b.LastSeq, a.LastSeq) }
+	for _, p := range slices.SortedStableFunc(slices.Values(items), newestFirst) {
 		all.Choices = append(all.Choices, choice{ID: p.ID, Name: label(p.Name), Label: label(p.Name)})
 	}
 	return all
 }
 
-// actorChoices puts those last seen first.
+// actorChoices lists actors, the most recently seen first.
 func actorChoices(group string, actors []wire.Actor, suffix string) choices {
 	seen := func(a wire.Actor) int64 {
 		if a.LastSeenAt == nil {
@@ -117,9 +118,11 @@ func actorChoices(group string, actors []wire.Actor, suffix string) choices {
 }
 
 // ChannelMenu offers every channel in use.
-func (v *visit) ChannelMenu() []choices { return offer("", placeChoices("Channels", v.Channels)) }
+func (v *pageContext) ChannelMenu() []choices {
+	return buildMenu("", channelChoices("Channels", v.Channels))
+}
 
 // ActorMenu offers everyone on the board.
-func (v *visit) ActorMenu() []choices {
-	return offer("", actorChoices("People", v.People, ""), actorChoices("Agents", v.Agents, ""))
+func (v *pageContext) ActorMenu() []choices {
+	return buildMenu("", actorChoices("People", v.People, ""), actorChoices("Agents", v.Agents, ""))
 }

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	resultsAPage = 30
-	mostVersions = 30
+	resultsPerPage = 30
+	maxVersions    = 30
 	// An excerpt has about this many bytes, and starts this far before its first match.
 	excerptLength = 320
 	excerptLead   = 80
@@ -38,21 +38,22 @@ type results struct {
 	In, From []choices
 }
 
-func (v *visit) offset() int {
+func (v *pageContext) offset() int {
 	offset, _ := strconv.Atoi(v.Query("offset"))
 	return offset
 }
 
-func (v *visit) next(more bool) string {
+func (v *pageContext) next(more bool) string {
 	if !more {
 		return ""
 	}
-	return v.With("offset", strconv.Itoa(v.offset()+resultsAPage))
+	return v.With("offset", strconv.Itoa(v.offset()+resultsPerPage))
 }
 
-// loadMemory reads its place as "board", "shelf" for every shelf, a shelf as "@handle" or "@id", or else a channel.
-func loadMemory(ctx context.Context, v *visit) (any, error) {
-	query := wire.RecallQuery{Q: v.Query("q"), Kind: v.Query("kind"), Limit: new(resultsAPage), Offset: v.offset()}
+// loadMemory reads the "in" parameter as "board", "shelf" for every shelf, a shelf as "@handle" or "@id", or else a
+// channel.
+func loadMemory(ctx context.Context, v *pageContext) (any, error) {
+	query := wire.RecallQuery{Q: v.Query("q"), Kind: v.Query("kind"), Limit: new(resultsPerPage), Offset: v.offset()}
 	in := v.Query("in")
 	switch {
 	case in == "" || in == wire.ScopeBoard || in == wire.ScopeShelf:
@@ -66,14 +67,14 @@ func loadMemory(ctx context.Context, v *visit) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	archived, retired, err := v.bygones(ctx)
+	archived, retired, err := v.archivedAndRetired(ctx)
 	if err != nil {
 		return nil, err
 	}
 	retired = slices.DeleteFunc(retired, func(a wire.Actor) bool { return a.Kind != "agent" })
-	r := results{Memories: found.Memories, Next: v.next(found.More), In: offer(in,
-		placeChoices("Channels", v.regularChannels()), shelves("Shelves", v.Agents),
-		placeChoices("Archived channels", archived), shelves("Shelves of retired agents", retired),
+	r := results{Memories: found.Memories, Next: v.next(found.More), In: buildMenu(in,
+		channelChoices("Channels", v.regularChannels()), shelves("Shelves", v.Agents),
+		channelChoices("Archived channels", archived), shelves("Shelves of retired agents", retired),
 	)}
 	if query.Q != "" {
 		r.Rows, _, err = v.search(ctx, wire.SearchQuery{Q: query.Q, Channel: query.Channel, Limit: new(10)})
@@ -81,9 +82,10 @@ func loadMemory(ctx context.Context, v *visit) (any, error) {
 	return r, err
 }
 
-// bygones returns what is no longer in use, and can still be searched.
-func (v *visit) bygones(ctx context.Context) (archived []place, retired []wire.Actor, err error) {
-	if archived, err = v.archived(ctx); err != nil {
+// archivedAndRetired returns the archived channels and the retired actors, which can still be searched.
+func (v *pageContext) archivedAndRetired(ctx context.Context) ([]channelItem, []wire.Actor, error) {
+	archived, err := v.archived(ctx)
+	if err != nil {
 		return nil, nil, err
 	}
 	gone, err := v.services.Directory.Retired(ctx, v.caller)
@@ -93,8 +95,8 @@ func (v *visit) bygones(ctx context.Context) (archived []place, retired []wire.A
 	return archived, gone.Actors, nil
 }
 
-func (v *visit) regularChannels() []place {
-	return slices.DeleteFunc(slices.Clone(v.Channels), func(p place) bool { return p.Kind != regular })
+func (v *pageContext) regularChannels() []channelItem {
+	return slices.DeleteFunc(slices.Clone(v.Channels), func(p channelItem) bool { return p.Kind != regular })
 }
 
 func shelves(group string, agents []wire.Actor) choices {
@@ -102,20 +104,22 @@ func shelves(group string, agents []wire.Actor) choices {
 }
 
 // KeepMenu offers the places that take new memories.
-func (v *visit) KeepMenu() []choices {
-	return offer(v.Query("in"), placeChoices("Channels", v.regularChannels()), shelves("Shelves", v.Agents))
+func (v *pageContext) KeepMenu() []choices {
+	return buildMenu(v.Query("in"), channelChoices("Channels", v.regularChannels()), shelves("Shelves", v.Agents))
 }
 
-func loadSearch(ctx context.Context, v *visit) (any, error) {
-	archived, retired, err := v.bygones(ctx)
+func loadSearch(ctx context.Context, v *pageContext) (any, error) {
+	archived, retired, err := v.archivedAndRetired(ctx)
 	if err != nil {
 		return nil, err
 	}
 	in, from := v.Query("in"), v.Query("from")
 	r := results{
-		In: offer(marked("#", in), placeChoices("Channels", v.Channels), placeChoices("Threads", v.AllThreads(false)),
-			placeChoices("Archived channels", archived), placeChoices("Ended threads", v.AllThreads(true))),
-		From: offer(marked("@", from), actorChoices("People", v.People, ""), actorChoices("Agents", v.Agents, ""),
+		In: buildMenu(withPrefix("#", in),
+			channelChoices("Channels", v.Channels), channelChoices("Threads", v.AllThreads(false)),
+			channelChoices("Archived channels", archived), channelChoices("Ended threads", v.AllThreads(true))),
+		From: buildMenu(withPrefix("@", from),
+			actorChoices("People", v.People, ""), actorChoices("Agents", v.Agents, ""),
 			actorChoices("Those who have left", retired, "")),
 	}
 	if v.Query("q") == "" {
@@ -123,20 +127,20 @@ func loadSearch(ctx context.Context, v *visit) (any, error) {
 	}
 	var more bool
 	r.Rows, more, err = v.search(ctx,
-		wire.SearchQuery{Q: v.Query("q"), Channel: in, From: from, Limit: new(resultsAPage), Offset: v.offset()})
+		wire.SearchQuery{Q: v.Query("q"), Channel: in, From: from, Limit: new(resultsPerPage), Offset: v.offset()})
 	r.Next = v.next(more)
 	return r, err
 }
 
-// marked gives a bare name its # or @.
-func marked(mark, name string) string {
+// withPrefix prefixes a name with # or @, unless it has one.
+func withPrefix(mark, name string) string {
 	if name == "" || name[0] == '#' || name[0] == '@' {
 		return name
 	}
 	return mark + name
 }
 
-func (v *visit) search(ctx context.Context, query wire.SearchQuery) (rows []row, more bool, err error) {
+func (v *pageContext) search(ctx context.Context, query wire.SearchQuery) (rows []row, more bool, err error) {
 	found, err := v.services.Search.Search(ctx, v.caller, query)
 	if err != nil {
 		return nil, false, err
@@ -144,13 +148,14 @@ func (v *visit) search(ctx context.Context, query wire.SearchQuery) (rows []row,
 	return v.rows(found.Messages), found.More, nil
 }
 
-func loadMemoryPage(ctx context.Context, v *visit) (any, error) {
+func loadMemoryPage(ctx context.Context, v *pageContext) (any, error) {
 	found, err := v.services.Memory.Get(ctx, v.caller, v.request.PathValue("id"))
 	if err != nil {
 		return nil, err
 	}
 	memory := found.Memory
-	if v.Title = memory.Title; v.Title == "" {
+	v.Title = memory.Title
+	if v.Title == "" {
 		v.Title = "A " + memory.Kind
 	}
 	var earlier []wire.Version
@@ -159,7 +164,7 @@ func loadMemoryPage(ctx context.Context, v *visit) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		earlier = history.Versions[min(1, len(history.Versions)):min(1+mostVersions, len(history.Versions))]
+		earlier = history.Versions[min(1, len(history.Versions)):min(1+maxVersions, len(history.Versions))]
 	}
 	return object("Memory", memory, "Earlier", earlier), nil
 }
@@ -171,12 +176,12 @@ type span struct {
 }
 
 // Marked gives a short text whole, split at the query's matches.
-func (v *visit) Marked(text string) []span {
+func (v *pageContext) Marked(text string) []span {
 	return spans(text, search.Matches(v.Query("q"), text), 0, len(text))
 }
 
 // Excerpt gives the part of a markdown text around its first match.
-func (v *visit) Excerpt(markdown string) []span {
+func (v *pageContext) Excerpt(markdown string) []span {
 	text := plain(markdown)
 	matches := search.Matches(v.Query("q"), text)
 	start := 0

@@ -22,9 +22,9 @@ const boardCookie = "aboard_board"
 const headerPart = "X-Aboard-Part"
 
 const (
-	// partFrame is only what surrounds a view.
+	// partFrame is only the layout around a view.
 	partFrame = "frame"
-	// partLive is a view less what keeps itself current, such as a transcript.
+	// partLive is a view without the parts that update themselves, such as a transcript.
 	partLive = "live"
 )
 
@@ -34,15 +34,15 @@ type page struct {
 	title    string
 	template string
 	// load gives the template its Data. It may be nil.
-	load func(context.Context, *visit) (any, error)
-	// live has the page fetched again on every event. Any other is spared talk, statuses and presence.
+	load func(context.Context, *pageContext) (any, error)
+	// live makes the browser refetch the page on every event. Other pages ignore message, status and presence events.
 	live bool
-	// admin keeps the page to admins, and tab lists it among the admin tabs.
+	// admin restricts the page to admins, and tab lists it among the admin tabs.
 	admin, tab bool
 }
 
-// visit is one request for a page, and the dot of its template.
-type visit struct {
+// pageContext is one request for a page. It is also the data of the page's template.
+type pageContext struct {
 	*frame
 	services *door.Services
 	caller   board.Caller
@@ -50,7 +50,7 @@ type visit struct {
 
 	Title string
 	Data  any
-	// Key changes when an address comes to mean something else, as when a channel is made.
+	// Key changes when the same URL starts to show something else, as when a channel is created.
 	Key  string
 	Part string
 	Live bool
@@ -60,46 +60,50 @@ type visit struct {
 
 type link struct{ Path, Name string }
 
-// elsewhere is what a loader gives to send the visitor to another path.
-type elsewhere string
+// redirect is a path that a loader returns in place of data, to redirect there.
+type redirect string
 
 // Query gives a parameter of the page's address.
-func (v *visit) Query(name string) string { return strings.TrimSpace(v.request.URL.Query().Get(name)) }
+func (v *pageContext) Query(name string) string {
+	return strings.TrimSpace(v.request.URL.Query().Get(name))
+}
 
 // At reports whether the page is at a path, or under it.
-func (v *visit) At(path string) bool { return strings.HasPrefix(v.request.URL.Path+"/", path+"/") }
+func (v *pageContext) At(path string) bool {
+	return strings.HasPrefix(v.request.URL.Path+"/", path+"/")
+}
 
 // With gives the page's address with one parameter changed.
-func (v *visit) With(name, value string) string {
+func (v *pageContext) With(name, value string) string {
 	query := v.request.URL.Query()
 	query.Set(name, value)
 	return v.request.URL.Path + "?" + query.Encode()
 }
 
 // URL is the board's public address.
-func (v *visit) URL() string { return v.services.Core.URL }
+func (v *pageContext) URL() string { return v.services.Core.URL }
 
-// authenticate gives a caller whose reads leave no trace: a page may be fetched
-// by a hidden tab, so it is the script that says what has been seen.
+// authenticate returns a caller whose reads mark nothing as seen. A hidden tab may fetch a page, so the script reports
+// what has been seen.
 func (win *window) authenticate(r *http.Request) (board.Caller, error) {
-	claim := account.Credentials{
+	credentials := account.Credentials{
 		Credential: door.Session(r),
 		Board:      cmp.Or(r.URL.Query().Get("board"), r.Header.Get(wire.HeaderBoard)),
 		Actor:      r.Header.Get(wire.HeaderActor),
 		SinceOff:   true,
 	}
-	if last, err := r.Cookie(boardCookie); err == nil && claim.Board == "" {
-		preferred := claim
+	if last, err := r.Cookie(boardCookie); err == nil && credentials.Board == "" {
+		preferred := credentials
 		preferred.Board = last.Value
 		if caller, err := win.person(r.Context(), preferred); err == nil {
 			return caller, nil
 		}
 	}
-	return win.person(r.Context(), claim)
+	return win.person(r.Context(), credentials)
 }
 
-func (win *window) person(ctx context.Context, claim account.Credentials) (board.Caller, error) {
-	caller, err := win.services.Accounts.Authenticate(ctx, claim)
+func (win *window) person(ctx context.Context, credentials account.Credentials) (board.Caller, error) {
+	caller, err := win.services.Accounts.Authenticate(ctx, credentials)
 	if err == nil && !caller.Human() {
 		err = fault.New(fault.Unauthorized, "The window is for people. Sign in.")
 	}
@@ -108,7 +112,7 @@ func (win *window) person(ctx context.Context, claim account.Credentials) (board
 
 func (win *window) serve(p page) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		v, err := win.begin(r, p)
+		v, err := win.newPageContext(r, p)
 		if fault.Is(err, fault.Unauthorized) {
 			to := "/signin"
 			if r.URL.RequestURI() != "/" {
@@ -118,7 +122,7 @@ func (win *window) serve(p page) http.HandlerFunc {
 			return
 		}
 		if err != nil {
-			problem := forPeople(door.PrepareProblem(w, r, err))
+			problem := displayProblem(door.PrepareProblem(w, r, err))
 			win.write(w, r, problem.Status, "shut", problem)
 			return
 		}
@@ -128,11 +132,12 @@ func (win *window) serve(p page) http.HandlerFunc {
 		}
 
 		status, name := http.StatusOK, p.template
-		if v.Data, err = p.data(r.Context(), v); err != nil {
-			problem := forPeople(door.PrepareProblem(w, r, err))
+		v.Data, err = p.data(r.Context(), v)
+		if err != nil {
+			problem := displayProblem(door.PrepareProblem(w, r, err))
 			status, name, v.Data, v.Title = problem.Status, "problem", problem, problem.Title
-		} else if to, ok := v.Data.(elsewhere); ok {
-			http.Redirect(w, r, v.onBoard(string(to)), http.StatusSeeOther)
+		} else if to, ok := v.Data.(redirect); ok {
+			http.Redirect(w, r, v.withBoardParam(string(to)), http.StatusSeeOther)
 			return
 		}
 		var main strings.Builder
@@ -145,8 +150,8 @@ func (win *window) serve(p page) http.HandlerFunc {
 	}
 }
 
-// forPeople gives a refusal a plain title, and drops the advice that is meant for programs.
-func forPeople(problem *fault.Problem) *fault.Problem {
+// displayProblem gives an error a plain title, and drops the advice that is meant for programs.
+func displayProblem(problem *fault.Problem) *fault.Problem {
 	plain := *problem
 	switch {
 	case plain.Status == http.StatusNotFound:
@@ -162,19 +167,19 @@ func forPeople(problem *fault.Problem) *fault.Problem {
 	return &plain
 }
 
-func (win *window) begin(r *http.Request, p page) (*visit, error) {
+func (win *window) newPageContext(r *http.Request, p page) (*pageContext, error) {
 	caller, err := win.authenticate(r)
 	if err != nil {
 		return nil, err
 	}
 	frame, err := loadFrame(r.Context(), win.services, caller, r.PathValue("channel"))
-	return &visit{
+	return &pageContext{
 		frame: frame, services: win.services, caller: caller, request: r,
 		Title: p.title, Part: r.Header.Get(headerPart), Live: p.live, Tabs: win.tabs,
 	}, err
 }
 
-func (p page) data(ctx context.Context, v *visit) (any, error) {
+func (p page) data(ctx context.Context, v *pageContext) (any, error) {
 	switch {
 	case p.admin && !v.Admin:
 		return nil, fault.New(fault.Forbidden, "This page is for the board's admins.")
@@ -184,8 +189,8 @@ func (p page) data(ctx context.Context, v *visit) (any, error) {
 	return p.load(ctx, v)
 }
 
-// onBoard carries the choice of board across a redirect.
-func (v *visit) onBoard(path string) string {
+// withBoardParam adds the board's id to a redirect's path, if the person is on several boards.
+func (v *pageContext) withBoardParam(path string) string {
 	if len(v.Boards) < 2 {
 		return path
 	}
@@ -203,5 +208,5 @@ func (win *window) unknown(w http.ResponseWriter, r *http.Request) {
 		door.WriteProblem(w, r, missing)
 		return
 	}
-	win.serve(page{load: func(context.Context, *visit) (any, error) { return nil, missing }})(w, r)
+	win.serve(page{load: func(context.Context, *pageContext) (any, error) { return nil, missing }})(w, r)
 }

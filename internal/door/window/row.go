@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	mostOptions   = 6
-	longestOption = 80
+	maxOptions      = 6
+	maxOptionLength = 80
 )
 
 // row is a message as one person sees it.
@@ -27,7 +27,7 @@ type row struct {
 	HTML template.HTML
 	// Kind is person, agent, system or webhook.
 	Kind string
-	// Aim is the tag that reaches the hand that wrote it, or "" if there is nobody to tag.
+	// Aim is the tag that addresses the hand that wrote it, or "" if there is nobody to tag.
 	Aim string
 	// Extra is its metadata, if that holds more than the row shows.
 	Extra string
@@ -74,7 +74,7 @@ func (r *reader) row(m wire.Message) row {
 	}
 	body := *m.Body
 	if pressed := row.readMetadata(); pressed {
-		body = literal(body)
+		body = escapeOption(body)
 	}
 	row.HTML = markup.Render(body, func(tag markup.Tag) bool {
 		if row.Crew {
@@ -104,11 +104,11 @@ func (r *row) readMetadata() (pressed bool) {
 		delete(fields, "option")
 	}
 	var options []string
-	unfit := func(option string) bool {
-		return strings.TrimSpace(option) == "" || utf8.RuneCountInString(option) > longestOption
+	invalid := func(option string) bool {
+		return strings.TrimSpace(option) == "" || utf8.RuneCountInString(option) > maxOptionLength
 	}
-	if json.Unmarshal(fields["options"], &options) == nil && len(options) <= mostOptions &&
-		!slices.ContainsFunc(options, unfit) {
+	if json.Unmarshal(fields["options"], &options) == nil && len(options) <= maxOptions &&
+		!slices.ContainsFunc(options, invalid) {
 		for i, text := range options {
 			r.Options = append(r.Options, option{text, i + 1})
 		}
@@ -134,9 +134,9 @@ var (
 	punctuation = regexp.MustCompile(`[[:punct:]]`)
 )
 
-// literal keeps markdown from reading the option in a pressed answer. A tag comes before it, and a quotation may
-// follow.
-func literal(body string) string {
+// escapeOption escapes the markdown in the option of an answer that was made with a button. A tag comes before the
+// option, and a quotation may follow.
+func escapeOption(body string) string {
 	tag := leadingTag.FindString(body)
 	option, _, _ := strings.Cut(body[len(tag):], "\n\n> ")
 	return tag + punctuation.ReplaceAllString(option, `\$0`) + body[len(tag)+len(option):]
@@ -149,7 +149,7 @@ func (r *row) findChosen() {
 	}
 	said := leadingTag.ReplaceAllString(*r.Answer.Preview, "")
 	for _, o := range r.Options {
-		text := markup.Preview(o.Text, longestOption)
+		text := markup.Preview(o.Text, maxOptionLength)
 		if (said == text || r.Crew && strings.HasPrefix(said, text+" > ")) && len(o.Text) > len(r.Chosen) {
 			r.Chosen = o.Text
 		}
@@ -178,8 +178,8 @@ func (r row) Text() string {
 	return *r.Body
 }
 
-// Print changes when a deletion, a redaction or an answer changes the row.
-func (r row) Print() uint32 {
+// Checksum is a checksum that changes when a deletion, a redaction or an answer changes the row.
+func (r row) Checksum() uint32 {
 	cited, _ := json.Marshal([]*wire.Citation{r.ReplyTo, r.Answer}) // Wire shapes always encode.
 	return crc32.ChecksumIEEE(fmt.Append(cited, r.Text(), string(r.Metadata), r.Source, r.Flagged, r.Aim, r.MayDelete))
 }

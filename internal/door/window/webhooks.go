@@ -25,15 +25,15 @@ func webhookPages() []page {
 	}
 }
 
-func loadWebhooks(ctx context.Context, v *visit) (any, error) {
+func loadWebhooks(ctx context.Context, v *pageContext) (any, error) {
 	return v.services.Webhooks.List(ctx, v.caller)
 }
 
-func loadInbound(ctx context.Context, v *visit) (any, error) {
+func loadInbound(ctx context.Context, v *pageContext) (any, error) {
 	return v.services.Webhooks.ListInbound(ctx, v.caller)
 }
 
-func loadWebhook(ctx context.Context, v *visit) (any, error) {
+func loadWebhook(ctx context.Context, v *pageContext) (any, error) {
 	list, err := v.services.Webhooks.List(ctx, v.caller)
 	if err != nil {
 		return nil, err

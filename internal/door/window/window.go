@@ -25,7 +25,7 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 
 // pages lists every view. The admin tabs come in this order.
 func pages() []page {
-	return slices.Concat(talkPages(), crewPages(), memoryPages(), adminPages(), webhookPages(), auditPages())
+	return slices.Concat(messagePages(), crewPages(), memoryPages(), adminPages(), webhookPages(), auditPages())
 }
 
 // Options describes the server around the window.
@@ -74,7 +74,7 @@ func New(services *door.Services, options Options) http.Handler {
 	})
 }
 
-// write answers with a template, whole or not at all.
+// write renders a template into a buffer first, so that an error sends no partial page.
 func (win *window) write(w http.ResponseWriter, r *http.Request, status int, name string, data any) {
 	var html bytes.Buffer
 	if err := win.templates.ExecuteTemplate(&html, name, data); err != nil {

@@ -13,7 +13,7 @@ import (
 	"aboard/internal/wire"
 )
 
-func talkPages() []page {
+func messagePages() []page {
 	return []page{
 		{path: "/{$}", load: home},
 		{path: "/c/{channel}", template: "channel", load: loadChannel, live: true},
@@ -23,40 +23,40 @@ func talkPages() []page {
 	}
 }
 
-func home(_ context.Context, v *visit) (any, error) {
+func home(_ context.Context, v *pageContext) (any, error) {
 	if v.Admin && len(v.Agents) == 0 {
-		return elsewhere("/connect"), nil
+		return redirect("/connect"), nil
 	}
 	// Agents talk in their projects' channels, so general is often empty while much is going on.
-	start := place{Path: "/c/" + general}
+	start := channelItem{Path: "/c/" + general}
 	for _, p := range v.Channels {
 		if p.Name == general && p.LastSeq > 0 {
-			return elsewhere(p.Path), nil
+			return redirect(p.Path), nil
 		}
 		if !p.Muted && p.LastSeq > start.LastSeq {
 			start = p
 		}
 	}
-	return elsewhere(start.Path), nil
+	return redirect(start.Path), nil
 }
 
-func findMessage(ctx context.Context, v *visit) (any, error) {
+func findMessage(ctx context.Context, v *pageContext) (any, error) {
 	found, err := v.services.Core.Message(ctx, v.caller, v.request.PathValue("message"))
 	if err != nil {
 		return nil, err
 	}
-	room, err := openRoom(ctx, v, found.Message.ChannelID)
+	view, err := loadChannelView(ctx, v, found.Message.ChannelID)
 	if err != nil {
 		return nil, err
 	}
-	to := fmt.Sprintf("%s?at=%d", room.Path, found.Message.Seq)
+	to := fmt.Sprintf("%s?at=%d", view.Path, found.Message.Seq)
 	if v.request.URL.Query().Has("reply") {
 		to += "&reply"
 	}
-	return elsewhere(to), nil
+	return redirect(to), nil
 }
 
-// messages gives a run of rows to a transcript that is already on screen.
+// messages renders more rows for a transcript that is already on screen.
 func (win *window) messages(w http.ResponseWriter, r *http.Request) {
 	rows, more, err := win.rows(r)
 	if err != nil {
@@ -93,7 +93,7 @@ func (win *window) rows(r *http.Request) (rows []row, more bool, err error) {
 	return reader.rows(page.Messages), page.More, nil
 }
 
-// view records which channel a tab has in sight.
+// view records which channel a tab is showing.
 func (win *window) view(w http.ResponseWriter, r *http.Request) {
 	var seen struct {
 		Tab     string `json:"tab"`
@@ -127,12 +127,12 @@ func (n needs) WordSeqs() (seqs []int64) {
 	return seqs
 }
 
-func loadNeeds(ctx context.Context, v *visit) (any, error) {
-	flags, err := v.services.Flags.List(ctx, v.caller, wire.FlagQuery{Limit: new(itemsAPage)})
+func loadNeeds(ctx context.Context, v *pageContext) (any, error) {
+	flags, err := v.services.Flags.List(ctx, v.caller, wire.FlagQuery{Limit: new(itemsPerPage)})
 	if err != nil {
 		return nil, err
 	}
-	words, err := v.services.Directory.Words(ctx, v.caller, itemsAPage)
+	words, err := v.services.Directory.Words(ctx, v.caller, itemsPerPage)
 	if err != nil {
 		return nil, err
 	}
@@ -140,7 +140,7 @@ func loadNeeds(ctx context.Context, v *visit) (any, error) {
 }
 
 // loadChannels lists the archived channels, or opens the channel that is named.
-func loadChannels(ctx context.Context, v *visit) (any, error) {
+func loadChannels(ctx context.Context, v *pageContext) (any, error) {
 	typed := v.Query("name")
 	if typed == "" {
 		return v.archived(ctx)
@@ -149,16 +149,17 @@ func loadChannels(ctx context.Context, v *visit) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if room, err := openRoom(ctx, v, name); err != nil || room.NameFree {
-		return elsewhere("/c/" + name + "?new"), err
+	if view, err := loadChannelView(ctx, v, name); err != nil || view.NameFree {
+		return redirect("/c/" + name + "?new"), err
 	}
-	return elsewhere("/c/" + name), nil
+	return redirect("/c/" + name), nil
 }
 
-func (v *visit) archived(ctx context.Context) ([]place, error) {
+func (v *pageContext) archived(ctx context.Context) ([]channelItem, error) {
 	list, err := v.services.Directory.Channels(ctx, v.caller, true)
 	if err != nil {
 		return nil, err
 	}
-	return v.places(slices.DeleteFunc(list.Channels, func(c wire.Channel) bool { return c.ArchivedAt == nil }), ""), nil
+	archived := slices.DeleteFunc(list.Channels, func(c wire.Channel) bool { return c.ArchivedAt == nil })
+	return v.channelItems(archived, ""), nil
 }
