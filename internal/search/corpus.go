@@ -12,9 +12,9 @@ type Corpus struct {
 	Board string
 	// Name tells a board's corpora apart.
 	Name string
-	// Select gives Doc's columns for the texts of board $1. It ends in a WHERE clause.
+	// Select gives document's columns for the texts of board $1. It ends in a WHERE clause.
 	Select string
-	// Talk marks a conversation, in which an answer need not repeat its question's words.
+	// Talk marks a conversation, in which an answer need not repeat the words of its question.
 	Talk bool
 }
 
@@ -23,8 +23,8 @@ func Transcript(board string) Corpus {
 	return Corpus{Board: board, Name: "messages", Talk: true, Select: store.MessageTextsSQL}
 }
 
-// Doc is one text. Texts in one place whose N are close were written together.
-type Doc struct {
+// document is one text. Texts in one place whose N are close were written together.
+type document struct {
 	Seq, N        int64
 	Place, Author string
 	ReplyTo       int64
@@ -32,23 +32,25 @@ type Doc struct {
 }
 
 // Fields lists the destinations of Corpus.Select.
-func (d *Doc) Fields() []any { return []any{&d.Seq, &d.N, &d.Place, &d.Author, &d.ReplyTo, &d.Text} }
+func (d *document) Fields() []any {
+	return []any{&d.Seq, &d.N, &d.Place, &d.Author, &d.ReplyTo, &d.Text}
+}
 
 func (c Corpus) key() int64 { return hash(c.Board + " " + c.Name) }
 
-func (c Corpus) load(tx *db.Tx, seqs []int64) []*Doc {
+func (c Corpus) load(tx *db.Tx, seqs []int64) []*document {
 	if len(seqs) == 0 {
 		return nil
 	}
-	return db.All[Doc](tx, c.Select+` AND seq = ANY($2)`, c.Board, seqs)
+	return db.All[document](tx, c.Select+` AND seq = ANY($2)`, c.Board, seqs)
 }
 
-func (c Corpus) after(tx *db.Tx, seq int64, limit int) []*Doc {
-	return db.All[Doc](tx, c.Select+` AND seq > $2 ORDER BY seq LIMIT $3`, c.Board, seq, limit)
+func (c Corpus) after(tx *db.Tx, seq int64, limit int) []*document {
+	return db.All[document](tx, c.Select+` AND seq > $2 ORDER BY seq LIMIT $3`, c.Board, seq, limit)
 }
 
-func (c Corpus) newest(tx *db.Tx, limit int) []*Doc {
-	return db.All[Doc](tx, c.Select+` ORDER BY seq DESC LIMIT $2`, c.Board, limit)
+func (c Corpus) newest(tx *db.Tx, limit int) []*document {
+	return db.All[document](tx, c.Select+` ORDER BY seq DESC LIMIT $2`, c.Board, limit)
 }
 
 // hash is part of the stored index, and must not change.

@@ -8,15 +8,15 @@ import (
 )
 
 const (
-	// shortlist is how many texts are read and judged in their context. It does
-	// not grow with the page asked for, so that pages neither overlap nor skip.
+	// shortlist is how many texts are loaded and rescored in their context. It does not depend on the page asked for,
+	// so that pages neither overlap nor skip.
 	shortlist = 60
-	// lookupShortlist is less, since a lone word's holders differ only in how they spell it.
+	// lookupShortlist is smaller, since the matches of a single word differ only in its spelling.
 	lookupShortlist = 30
-	// leads is how many of those bring their neighbours along.
-	leads = 30
-	// scanned is how far back a question with no word in the index is looked for.
-	scanned = 2000
+	// neighbourSeeds is how many of the best texts have their neighbours rescored too.
+	neighbourSeeds = 30
+	// scanLimit is how many of the newest texts are scanned for a query that has no indexed word.
+	scanLimit = 2000
 )
 
 // Scope is what a search may and should cover.
@@ -29,7 +29,7 @@ type Scope struct {
 	Authors []Author
 }
 
-func (s Scope) covers(doc *Doc) bool {
+func (s Scope) covers(doc *document) bool {
 	return s.Places[doc.Place] && (s.Author == "" || doc.Author == s.Author)
 }
 
@@ -47,22 +47,22 @@ func (c Corpus) Find(tx *db.Tx, query string, scope Scope, count int) []int64 {
 		return c.scan(tx, q, scope, count)
 	}
 	s := scorer{question: q}
-	s.lists, s.meanLength = c.gather(tx, q, scope)
+	s.lists, s.meanLength = c.loadPostings(tx, q, scope)
 	best := seqsOf(s.best(shortlist+count, scope.authorHash()))
-	cut := min(shortlist, len(best))
+	size := min(shortlist, len(best))
 	if q.lookup {
-		cut = min(cut, lookupShortlist)
+		size = min(size, lookupShortlist)
 	}
-	judged, rest := slices.Clone(best[:cut]), best[cut:]
-	if c.Talk && !q.lookup && cut > 0 {
-		judged = append(judged, store.NeighbourSeqs(tx, c.Board, best[:min(leads, cut)])...)
-		rest = slices.DeleteFunc(rest, func(seq int64) bool { return slices.Contains(judged, seq) })
+	candidates, rest := slices.Clone(best[:size]), best[size:]
+	if c.Talk && !q.lookup && size > 0 {
+		candidates = append(candidates, store.NeighbourSeqs(tx, c.Board, best[:min(neighbourSeeds, size)])...)
+		rest = slices.DeleteFunc(rest, func(seq int64) bool { return slices.Contains(candidates, seq) })
 	}
 
 	var hits []hit
 	counts := map[int64]uint8{}
-	for _, doc := range c.load(tx, judged) {
-		if h, counted := s.judge(doc, counts); counted && scope.covers(doc) {
+	for _, doc := range c.load(tx, candidates) {
+		if h, counted := s.rescore(doc, counts); counted && scope.covers(doc) {
 			hits = append(hits, h)
 		}
 	}
@@ -74,7 +74,7 @@ func (c Corpus) Find(tx *db.Tx, query string, scope Scope, count int) []int64 {
 	rest = rest[:min(len(rest), count-len(found))]
 	covered := map[int64]bool{}
 	for _, doc := range c.load(tx, rest) {
-		_, counted := s.judge(doc, counts)
+		_, counted := s.rescore(doc, counts)
 		covered[doc.Seq] = counted && scope.covers(doc)
 	}
 	return append(found, slices.DeleteFunc(rest, func(seq int64) bool { return !covered[seq] })...)
@@ -83,8 +83,8 @@ func (c Corpus) Find(tx *db.Tx, query string, scope Scope, count int) []int64 {
 // scan finds what the index leaves out, such as "to be or not" and "=>", in the newest texts.
 func (c Corpus) scan(tx *db.Tx, q *question, scope Scope, count int) []int64 {
 	var found []int64
-	for _, doc := range c.newest(tx, scanned) {
-		if len(found) < count && scope.covers(doc) && holds(flatten(doc.Text), q.whole) {
+	for _, doc := range c.newest(tx, scanLimit) {
+		if len(found) < count && scope.covers(doc) && containsPhrase(flatten(doc.Text), q.whole) {
 			found = append(found, doc.Seq)
 		}
 	}

@@ -8,22 +8,22 @@ import (
 )
 
 const (
-	// Batch is the most texts that one transaction indexes, which bounds how long posts wait for it.
-	Batch      = 1024
+	// batchSize is the most texts that one transaction indexes, which bounds how long posts wait for it.
+	batchSize  = 1024
 	batchBytes = 1 << 20
-	// Slack is how many texts are cheaper to read at each search than to index.
-	Slack = 32
+	// indexSlack is how many texts may stay unindexed: reading them at each search is cheaper than indexing them.
+	indexSlack = 32
 )
 
-// mark says how far a corpus has been indexed, and sizes that part.
-type mark struct{ seq, docs, length int64 }
+// checkpoint records how far a corpus has been indexed, and the count and total length of those texts.
+type checkpoint struct{ seq, docs, length int64 }
 
-func (c Corpus) mark(tx *db.Tx) (m mark) {
+func (c Corpus) checkpoint(tx *db.Tx) (m checkpoint) {
 	tx.Row([]any{&m.seq, &m.docs, &m.length}, `SELECT seq, docs, length FROM search_marks WHERE corpus = $1`, c.key())
 	return m
 }
 
-func (c Corpus) setMark(tx *db.Tx, m mark) {
+func (c Corpus) setCheckpoint(tx *db.Tx, m checkpoint) {
 	tx.Exec(`INSERT INTO search_marks (corpus, seq, docs, length) VALUES ($1, $2, $3, $4)
 		ON CONFLICT (corpus) DO UPDATE SET seq = excluded.seq, docs = excluded.docs, length = excluded.length`,
 		c.key(), m.seq, m.docs, m.length)
@@ -32,13 +32,13 @@ func (c Corpus) setMark(tx *db.Tx, m mark) {
 // Behind reports whether more than this many texts wait to be indexed.
 func (c Corpus) Behind(tx *db.Tx, texts int) bool {
 	return db.Value[int64](tx, `SELECT seq FROM (`+c.Select+` AND seq > $2 ORDER BY seq LIMIT 1 OFFSET $3) AS next`,
-		c.Board, c.mark(tx).seq, texts) != 0
+		c.Board, c.checkpoint(tx).seq, texts) != 0
 }
 
-// Advance indexes a batch of the texts past the mark. It needs the board's lock.
+// Advance indexes a batch of the texts past the checkpoint. It needs the board's lock.
 func (c Corpus) Advance(tx *db.Tx) {
-	m := c.mark(tx)
-	docs := c.after(tx, m.seq, Batch)
+	m := c.checkpoint(tx)
+	docs := c.after(tx, m.seq, batchSize)
 	if len(docs) == 0 {
 		return
 	}
@@ -48,16 +48,16 @@ func (c Corpus) Advance(tx *db.Tx) {
 		if doc.Seq/eraSize != era || size > batchBytes {
 			break
 		}
-		p := doc.cut(counts)
+		p := doc.analyze(counts)
 		for term, count := range counts {
 			p.count = count
 			rows[term] = p.appendTo(rows[term])
 		}
 		size += len(doc.Text)
-		m = mark{doc.Seq, m.docs + 1, m.length + int64(p.length)}
+		m = checkpoint{doc.Seq, m.docs + 1, m.length + int64(p.length)}
 	}
 	c.extend(tx, era, rows)
-	c.setMark(tx, m)
+	c.setCheckpoint(tx, m)
 }
 
 // extend appends postings to the rows of an era.
@@ -83,35 +83,36 @@ func (c Corpus) extend(tx *db.Tx, era int64, rows map[int64][]byte) {
 
 // Remove takes a text out of the index. It must still be there to be read.
 func (c Corpus) Remove(tx *db.Tx, seq int64) {
-	if m := c.mark(tx); seq <= m.seq {
+	if m := c.checkpoint(tx); seq <= m.seq {
 		c.replace(tx, m, c.load(tx, []int64{seq}), nil)
 	}
 }
 
 // Rewrite runs change, which alters the texts at these seqs, and keeps the index true to them.
 func (c Corpus) Rewrite(tx *db.Tx, seqs []int64, change func()) {
-	m := c.mark(tx)
+	m := c.checkpoint(tx)
 	indexed := slices.DeleteFunc(slices.Clone(seqs), func(seq int64) bool { return seq > m.seq })
 	before := c.load(tx, indexed)
 	change()
 	c.replace(tx, m, before, c.load(tx, indexed))
 }
 
-func (c Corpus) replace(tx *db.Tx, m mark, before, after []*Doc) {
+func (c Corpus) replace(tx *db.Tx, m checkpoint, before, after []*document) {
 	if len(before) == 0 {
 		return
 	}
 	// Every row that either wording touches is written once, however many of the texts it lists.
 	edits := map[int64]map[int64][]posting{}
-	edit := func(doc *Doc, sign int64) {
+	edit := func(doc *document, sign int64) {
 		era, counts := doc.Seq/eraSize, map[int64]uint8{}
 		if edits[era] == nil {
 			edits[era] = map[int64][]posting{}
 		}
-		p := doc.cut(counts)
+		p := doc.analyze(counts)
 		for term, count := range counts {
 			added := edits[era][term]
-			if p.count = count; sign > 0 {
+			p.count = count
+			if sign > 0 {
 				added = append(added, p)
 			}
 			edits[era][term] = added
@@ -130,10 +131,11 @@ func (c Corpus) replace(tx *db.Tx, m mark, before, after []*Doc) {
 	for era, added := range edits {
 		c.splice(tx, era, changed, added)
 	}
-	c.setMark(tx, m)
+	c.setCheckpoint(tx, m)
 }
 
-// splice takes the changed texts out of the rows of an era that added names, and puts its postings in.
+// splice rewrites the era's rows for the terms in added: it removes the postings of the changed texts, and inserts the
+// added ones.
 func (c Corpus) splice(tx *db.Tx, era int64, changed map[int64]bool, added map[int64][]posting) {
 	terms := slices.Collect(maps.Keys(added))
 	if len(terms) == 0 {

@@ -15,7 +15,7 @@ const (
 	// A corpus that gains more than burst texts in one round is left alone, so that
 	// indexing does not compete with the writers, until maxBacklog have piled up.
 	burst      = 200
-	maxBacklog = 16 * Batch
+	maxBacklog = 16 * batchSize
 	// searchSlack is the most unindexed texts that a search reads, rather than indexing them first.
 	searchSlack = 256
 )
@@ -64,7 +64,7 @@ func (s *Service) Written(tx *board.Tx, corpus Corpus) {
 // indexDue is one round of indexing. A corpus that fails does not hold up the others.
 func (s *Service) indexDue(ctx context.Context) (err error) {
 	for _, corpus := range s.backlog.takeDue() {
-		err = errors.Join(err, s.CatchUp(ctx, corpus, Slack))
+		err = errors.Join(err, s.CatchUp(ctx, corpus, indexSlack))
 	}
 	return err
 }

@@ -16,8 +16,8 @@ const (
 	asksBit     = 1 << 15
 )
 
-// posting says that a text holds a term. It carries all that the first round
-// of ranking needs, so that only the best texts are ever read.
+// posting records that a text contains a term. It has all that the first ranking pass needs, so that only the best
+// texts are ever loaded.
 type posting struct {
 	seq           int64
 	place, author uint32 // hashes: what is returned is checked against the ids themselves
@@ -51,8 +51,8 @@ func readPosting(era int64, b []byte) posting {
 	}
 }
 
-// cut gives what all of a text's postings share, and fills counts with its terms.
-func (d *Doc) cut(counts map[int64]uint8) posting {
+// analyze fills counts with a text's term frequencies, and returns the fields that all its postings share.
+func (d *document) analyze(counts map[int64]uint8) posting {
 	clear(counts)
 	p := posting{
 		seq: d.Seq, place: shortHash(d.Place), author: shortHash(d.Author),

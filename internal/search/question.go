@@ -12,8 +12,8 @@ import (
 const (
 	// maxTerms bounds the work that a pasted paragraph can cause.
 	maxTerms = 48
-	// nameWeight is what a named actor's handle counts for as a word. Whoever
-	// asks what ada said wants her messages more than those that greet her.
+	// nameWeight is the weight of an actor's handle as a term. A query about what ada said should find her messages
+	// rather than those that greet her.
 	nameWeight = 0.02
 	// framingWeight is for the words of "did anyone mention".
 	framingWeight = 0.2
@@ -54,7 +54,7 @@ type term struct {
 type Author struct{ ID, Handle string }
 
 func parse(text string, authors []Author, talk bool) *question {
-	q := &question{whole: bare(text), named: map[uint32]float64{}}
+	q := &question{whole: trimPunctuation(text), named: map[uint32]float64{}}
 	q.when = words.AsksWhen(q.whole)
 	for _, match := range quoted.FindAllStringSubmatch(text, maxTerms) {
 		if phrase := flatten(match[1] + match[2] + match[3]); phrase != "" {
@@ -78,7 +78,7 @@ func parse(text string, authors []Author, talk bool) *question {
 
 // name notes the authors that a chunk names, and reports whether it is a whole handle.
 func (q *question) name(chunk string, authors []Author) (whole bool) {
-	name := strings.TrimSuffix(strings.TrimSuffix(bare(chunk), "'s"), "’s")
+	name := strings.TrimSuffix(strings.TrimSuffix(trimPunctuation(chunk), "'s"), "’s")
 	name, _, _ = strings.Cut(strings.TrimPrefix(name, "@"), ":")
 	if words.IsFiller(name) && !strings.HasPrefix(chunk, "@") {
 		return false
@@ -95,15 +95,15 @@ func (q *question) name(chunk string, authors []Author) (whole bool) {
 }
 
 func (q *question) add(chunk string, weight float64) {
-	cut := slices.Collect(words.In(chunk))
+	tokens := slices.Collect(words.In(chunk))
 	has := func(kind words.Kind) bool {
-		return slices.ContainsFunc(cut, func(w words.Word) bool { return w.Kind == kind })
+		return slices.ContainsFunc(tokens, func(w words.Word) bool { return w.Kind == kind })
 	}
 	if has(words.Joint) && weight == 1 {
-		q.identifiers = append(q.identifiers, bare(chunk))
+		q.identifiers = append(q.identifiers, trimPunctuation(chunk))
 	}
 	paired := has(words.Pair)
-	for _, word := range cut {
+	for _, word := range tokens {
 		t := term{
 			hash: hash(word.Term), kind: word.Kind, weight: weight,
 			typed: words.Fold(chunk[word.Start:word.End]), paired: word.Kind == words.Glyph && paired,
@@ -127,8 +127,8 @@ func (q *question) has(hash int64) bool {
 // flatten folds a text and makes each run of white space one space.
 func flatten(text string) string { return strings.Join(strings.Fields(words.Fold(text)), " ") }
 
-// bare is flatten without the punctuation of the sentence around it, unless that is all there is.
-func bare(text string) string {
+// trimPunctuation is flatten without the punctuation of the sentence around it, unless that is all there is.
+func trimPunctuation(text string) string {
 	flat := flatten(text)
 	trimmed := strings.TrimFunc(flat, func(r rune) bool {
 		return strings.ContainsRune("\"'`()[]{}<>,.;:!?*。、", r) ||
@@ -140,14 +140,15 @@ func bare(text string) string {
 	return trimmed
 }
 
-// holds reports whether a flattened text has the phrase, and not as part of a longer word.
-func holds(text, phrase string) bool {
+// containsPhrase reports whether a flattened text contains the phrase, and not as part of a longer word.
+func containsPhrase(text, phrase string) bool {
 	for from := 0; phrase != ""; {
 		at := strings.Index(text[from:], phrase)
 		if at < 0 {
 			break
 		}
-		if at += from; words.Edge(text, at) && words.Edge(text, at+len(phrase)) {
+		at += from
+		if words.Edge(text, at) && words.Edge(text, at+len(phrase)) {
 			return true
 		}
 		from = at + 1

@@ -12,8 +12,8 @@ import (
 const (
 	saturation   = 0.8
 	lengthEffect = 0.25
-	// rarityPower lets one rare word outweigh a few everyday ones.
-	rarityPower = 1.3
+	// idfPower lets one rare word outweigh a few everyday ones.
+	idfPower = 1.3
 	// otherFormShare is for "deployed" where the question has "deploying".
 	otherFormShare = 0.85
 )
@@ -22,12 +22,12 @@ const (
 const (
 	answerShare    = 0.8 // it cites that text, or follows its question
 	neighbourShare = 0.45
-	fade           = 0.03 // with each further text between them
+	neighbourDecay = 0.03 // with each further text between them
 	topicSpan      = 8
-	// echoShare is what a neighbour adds to a text that holds the term itself.
+	// echoShare is what a neighbour adds to a text that contains the term itself.
 	echoShare = 0.5
-	// lookAround bounds the postings of other places that are stepped over to find a neighbour.
-	lookAround = 32
+	// neighbourWindow bounds the postings of other places that are stepped over to find a neighbour.
+	neighbourWindow = 32
 )
 
 // What multiplies a score.
@@ -39,7 +39,7 @@ const (
 	verbatimBoost   = 2.0
 )
 
-// hit is a text's standing. Phrases outrank any score, and the newer of equals wins.
+// hit is a text's rank. Phrase matches outrank any score, and the newer text wins a tie.
 type hit struct {
 	seq     int64
 	phrases int
@@ -60,13 +60,13 @@ func (a hit) compare(b hit) int {
 
 type scorer struct {
 	*question
-	lists      []*list
+	lists      []*postingList
 	meanLength float64
 }
 
-func (s *scorer) weigh(l *list, p posting) float64 {
+func (s *scorer) bm25(l *postingList, p posting) float64 {
 	count := float64(p.count)
-	return l.weight * l.rarity * count * (saturation + 1) /
+	return l.weight * l.idf * count * (saturation + 1) /
 		(count + saturation*(1-lengthEffect+lengthEffect*float64(p.length)/s.meanLength))
 }
 
@@ -95,9 +95,9 @@ func (s *scorer) best(count int, author uint32) []hit {
 		}
 		h := hit{seq: p.seq}
 		for i, l := range s.lists {
-			held[i] = p.seq < l.horizon // It may be: that far was not read.
+			held[i] = p.seq < l.cutoff // Assume a match below the part that was read.
 			if next[i] < len(l.postings) && l.postings[next[i]].seq == p.seq {
-				h.score += s.weigh(l, l.postings[next[i]])
+				h.score += s.bm25(l, l.postings[next[i]])
 				held[i] = true
 				next[i]++
 			}
@@ -106,7 +106,8 @@ func (s *scorer) best(count int, author uint32) []hit {
 		if h.score <= floor.score || author != 0 && p.author != author || s.lookup && !s.complete(held) {
 			continue
 		}
-		if top = append(top, h); len(top) == 2*count {
+		top = append(top, h)
+		if len(top) == 2*count {
 			slices.SortFunc(top, hit.compare)
 			top, floor = top[:count], top[count-1]
 		}
@@ -123,54 +124,57 @@ func (s *scorer) complete(held []bool) bool {
 		if l.kind == words.Joint {
 			tally = &joints
 		}
-		if tally.wanted++; held[i] {
+		tally.wanted++
+		if held[i] {
 			tally.held++
 		}
 	}
 	return joints.wanted > 0 && joints.held == joints.wanted || parts.wanted > 0 && parts.held == parts.wanted
 }
 
-// judge scores a text by its own words and by those said around it. A text with
-// none of the words counts only as an answer, or as the words of someone named.
-func (s *scorer) judge(doc *Doc, counts map[int64]uint8) (h hit, counted bool) {
-	p := doc.cut(counts)
+// rescore scores a text by its own words and by those of its neighbours. A text with none of the words counts only
+// if it is an answer, or if the query names its author.
+func (s *scorer) rescore(doc *document, counts map[int64]uint8) (h hit, counted bool) {
+	p := doc.analyze(counts)
 	h.seq, counted = doc.Seq, s.boost(p.author) > 1
 	text, held := flatten(doc.Text), make([]bool, len(s.lists))
 	for i, l := range s.lists {
 		var own float64
-		if p.count = counts[l.hash]; p.count > 0 {
-			own, held[i] = s.weigh(l, p), true
-			if !holds(text, l.typed) {
+		p.count = counts[l.hash]
+		if p.count > 0 {
+			own, held[i] = s.bm25(l, p), true
+			if !containsPhrase(text, l.typed) {
 				own *= otherFormShare
 			}
 		}
-		near, answers := s.near(l, p, doc.ReplyTo)
+		near, answers := s.neighbourScore(l, p, doc.ReplyTo)
 		h.score += max(own, near) + echoShare*min(own, near)
 		counted = counted || own > 0 || answers
 	}
 	h.score *= s.boost(p.author)
 
 	for _, phrase := range s.phrases {
-		if holds(text, phrase) {
+		if containsPhrase(text, phrase) {
 			h.phrases++
 		}
 	}
 	for _, identifier := range s.identifiers {
-		if holds(text, identifier) {
+		if containsPhrase(text, identifier) {
 			h.score *= identifierBoost
 		}
 	}
 	if s.when && words.TellsWhen(text) {
 		h.score *= timeBoost
 	}
-	if holds(text, s.whole) {
+	if containsPhrase(text, s.whole) {
 		h.score *= verbatimBoost
 	}
 	return h, counted && h.score > 0 && (!s.lookup || s.complete(held))
 }
 
-// near gives the most that a term counts for through another text, and whether p answers one that holds it.
-func (s *scorer) near(l *list, p posting, replyTo int64) (score float64, answers bool) {
+// neighbourScore returns the best score that a term gets through a neighbouring text, and whether p answers a text
+// that contains the term.
+func (s *scorer) neighbourScore(l *postingList, p posting, replyTo int64) (score float64, answers bool) {
 	if s.lookup {
 		return 0, false
 	}
@@ -178,20 +182,20 @@ func (s *scorer) near(l *list, p posting, replyTo int64) (score float64, answers
 		return sort.Search(len(l.postings), func(i int) bool { return l.postings[i].seq <= seq })
 	}
 	if at := find(replyTo); at < len(l.postings) && l.postings[at].seq == replyTo {
-		score, answers = answerShare*s.weigh(l, l.postings[at]), true
+		score, answers = answerShare*s.bm25(l, l.postings[at]), true
 	}
 	at := find(p.seq)
-	for _, other := range l.postings[max(0, at-lookAround):min(len(l.postings), at+lookAround)] {
+	for _, other := range l.postings[max(0, at-neighbourWindow):min(len(l.postings), at+neighbourWindow)] {
 		// Ordinals wrap, so the seqs must be close as well.
 		apart := int64(min(p.n-other.n, other.n-p.n))
 		if other.place != p.place || apart == 0 || apart > topicSpan || max(p.seq-other.seq, other.seq-p.seq) > 1<<15 {
 			continue
 		}
-		share := neighbourShare - fade*float64(apart-1)
+		share := neighbourShare - neighbourDecay*float64(apart-1)
 		if apart == 1 && other.seq < p.seq && other.asks && replyTo == 0 {
 			share, answers = answerShare, true
 		}
-		score = max(score, share*s.weigh(l, other))
+		score = max(score, share*s.bm25(l, other))
 	}
 	return score, answers
 }

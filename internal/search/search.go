@@ -4,7 +4,7 @@
 // and calling Service.Written after it adds one and Corpus.Rewrite around a change.
 //
 // The index is an ordinary table, so both engines rank alike, and it trails the texts: a post writes nothing
-// to it. A search reads the index and then the few texts past its mark, so it sees every text that has committed.
+// to it. A search reads the index and then the few texts past its checkpoint, so it sees every text that has committed.
 package search
 
 import (

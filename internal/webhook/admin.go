@@ -17,7 +17,7 @@ import (
 // Add subscribes a URL to the events that follow.
 func (s *Service) Add(ctx context.Context, c board.Caller, n wire.NewWebhook, key string) (*wire.Subscribed, error) {
 	return board.Write(ctx, s.core, c, board.Admins, func(op *board.Op, answer *wire.Subscribed) error {
-		h, err := Draft(n, s.sender.Guard)
+		h, err := newHook(n, s.sender.guard)
 		if err != nil {
 			return err
 		}
@@ -25,13 +25,13 @@ func (s *Service) Add(ctx context.Context, c board.Caller, n wire.NewWebhook, ke
 		if err != nil {
 			return err
 		}
-		if made := Get(op.Tx, attempt.Made); made != nil {
+		if made := getHook(op.Tx, attempt.Made); made != nil {
 			h = made
 		} else if err := addWebhook(op, h, n); err != nil {
 			return err
 		}
 		attempt.Record(h.ID)
-		if h.ForPeople() && isLocal(s.core.URL) {
+		if h.forPeople() && isLocal(s.core.URL) {
 			op.Warn(wire.WarnLocalURL,
 				"Its links lead to %s, which opens on the server's own machine only. "+
 					"For a phone, start the server with a --url that the phone can reach.",
@@ -43,20 +43,20 @@ func (s *Service) Add(ctx context.Context, c board.Caller, n wire.NewWebhook, ke
 }
 
 func addWebhook(op *board.Op, h *Hook, n wire.NewWebhook) error {
-	if len(All(op.Tx)) >= MaxHooks {
-		return fault.New(fault.Invalid, "A board can have %d webhooks. Remove one first.", MaxHooks)
+	if len(listHooks(op.Tx)) >= maxHooks {
+		return fault.New(fault.Invalid, "A board can have %d webhooks. Remove one first.", maxHooks)
 	}
-	if err := narrow(op, h, n.Channel, n.Actor); err != nil {
+	if err := setFilters(op, h, n.Channel, n.Actor); err != nil {
 		return err
 	}
 	h.Board, h.Creator, h.CreatedAt, h.Seq = op.BoardID, op.Caller.ActorID, op.Now, op.Seq()
-	h.Save(op.DB)
+	h.save(op.DB)
 	publishChanged(op.Tx)
 	op.Audit("webhook.added", h.ID)
 	return nil
 }
 
-func narrow(op *board.Op, h *Hook, channelRef, actorRef string) error {
+func setFilters(op *board.Op, h *Hook, channelRef, actorRef string) error {
 	if strings.TrimSpace(channelRef) != "" {
 		c, err := op.FindChannel(channelRef)
 		if err != nil {
@@ -96,7 +96,7 @@ func isLocal(address string) bool {
 func (s *Service) List(ctx context.Context, c board.Caller) (*wire.Webhooks, error) {
 	return board.Read(ctx, s.core, c, board.Admins, func(op *board.Op, list *wire.Webhooks) error {
 		list.Webhooks = []wire.Webhook{}
-		for _, h := range All(op.Tx) {
+		for _, h := range listHooks(op.Tx) {
 			list.Webhooks = append(list.Webhooks, shapeWebhook(op, h))
 		}
 		return nil
@@ -105,7 +105,7 @@ func (s *Service) List(ctx context.Context, c board.Caller) (*wire.Webhooks, err
 
 // find returns the webhook that an admin named.
 func find(op *board.Op, id string) (*Hook, error) {
-	if h := Get(op.Tx, input.ID(id)); h != nil {
+	if h := getHook(op.Tx, input.ID(id)); h != nil {
 		return h, nil
 	}
 	return nil, fault.New(fault.NotFound, "No webhook has that id. List the webhooks to find it.")
@@ -118,12 +118,12 @@ func (s *Service) Enable(ctx context.Context, c board.Caller, id string, on bool
 		if err != nil {
 			return err
 		}
-		if h.Enabled() != on {
-			h.Enable(op.Seq()) // Either way, an admin has seen to its failures.
+		if h.enabled() != on {
+			h.enable(op.Seq()) // Reset the failures in both cases: an admin has dealt with them.
 			if !on {
-				h.Disable(op.DB, op.Now)
+				h.disable(op.DB, op.Now)
 			}
-			h.Save(op.DB)
+			h.save(op.DB)
 			publishChanged(op.Tx)
 			op.Audit(map[bool]string{true: "webhook.enabled", false: "webhook.disabled"}[on], h.ID)
 		}
@@ -145,24 +145,24 @@ func (s *Service) Remove(ctx context.Context, c board.Caller, id string) (*wire.
 }
 
 func removeWebhook(op *board.Op, h *Hook) {
-	h.Delete(op.DB)
+	h.delete(op.DB)
 	publishChanged(op.Tx)
 	op.Audit("webhook.removed", h.ID)
 }
 
 // warnOfWebhooks tells an admin of lasting failures, which they would not otherwise see.
 func warnOfWebhooks(op *board.Op) {
-	for _, h := range All(op.Tx) {
-		if h.Troubled(op.Now) {
-			op.Warn(wire.WarnWebhookFailing, "The %s is %s. %s", h.Label(), h.State(), h.Problem)
+	for _, h := range listHooks(op.Tx) {
+		if h.needsAttention(op.Now) {
+			op.Warn(wire.WarnWebhookFailing, "The %s is %s. %s", h.label(), h.state(), h.Problem)
 		}
 	}
 }
 
 func shapeWebhook(op *board.Op, h *Hook) wire.Webhook {
 	shape := wire.Webhook{
-		ID: h.ID, Name: h.Name, Host: h.Host(), Format: h.Format, Events: h.Events, By: op.Actor(h.Creator).Handle,
-		CreatedAt: db.Time(h.CreatedAt), State: h.State(), Problem: h.Problem, FailingSince: db.TimeOrNil(h.FailingAt),
+		ID: h.ID, Name: h.Name, Host: h.host(), Format: h.Format, Events: h.Events, By: op.Actor(h.Creator).Handle,
+		CreatedAt: db.Time(h.CreatedAt), State: h.state(), Problem: h.Problem, FailingSince: db.TimeOrNil(h.FailingAt),
 		DeliveredAt: db.TimeOrNil(h.DeliveredAt), Pending: h.Pending(op.DB, hiddenThreads(op, h)),
 	}
 	if h.Channel != "" && op.Viewer.Knows(op.Channel(h.Channel)) {
@@ -174,8 +174,8 @@ func shapeWebhook(op *board.Op, h *Hook) wire.Webhook {
 	return shape
 }
 
-// hiddenThreads lists the threads that another admin's webhook hears, and that do not exist for the caller.
+// hiddenThreads lists the threads that another admin's webhook receives and that the caller may not know of.
 func hiddenThreads(op *board.Op, h *Hook) []string {
-	return slices.DeleteFunc(append([]string{}, h.Threads(op.DB)...),
+	return slices.DeleteFunc(append([]string{}, h.listThreads(op.DB)...),
 		func(id string) bool { return op.Viewer.Knows(op.Channel(id)) })
 }

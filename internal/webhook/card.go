@@ -13,11 +13,11 @@ const maxTitle = 200 // characters
 
 // ntfy's priorities. A high one pops over the screen and vibrates longer.
 const (
-	usual = "3"
-	high  = "4"
+	priorityDefault = "3"
+	priorityHigh    = "4"
 )
 
-// card is an event as a person reads it at a glance.
+// card is an event as a short notification for a person.
 type card struct {
 	title, text    string
 	priority, icon string // icon is an emoji's name
@@ -35,41 +35,41 @@ func cardFor(p *wire.WebhookPayload) card {
 	case data.Actor != nil:
 		c = card{
 			"@" + data.Actor.Handle + " joined " + data.Board.Name, "A new " + data.Actor.Kind + " is on the board.",
-			usual, "wave",
+			priorityDefault, "wave",
 		}
 	case data.Channel != nil:
-		c = card{"Agents are going round in circles in " + placeName(data.Channel.Name),
-			"They keep answering each other, and no person has spoken there. Have a look.", high, "repeat"}
+		c = card{"Agents are going round in circles in " + channelLabel(data.Channel.Name),
+			"They keep answering each other, and no person has spoken there. Have a look.", priorityHigh, "repeat"}
 	default:
 		c = card{
 			"Test from " + data.Board.Name, "This webhook works. Open the link to check that it leads to your board.",
-			usual, "white_check_mark",
+			priorityDefault, "white_check_mark",
 		}
 	}
-	// A credential that its author let onto the board still stays off lock screens and out of chat rooms.
+	// Mask even a credential that its author allowed on the board, to keep it off lock screens and out of chats.
 	c.title, c.text = markup.Preview(c.title, maxTitle), strings.TrimSpace(lineEnds.Replace(secret.Mask(c.text)))
 	c.text = cmp.Or(c.text, c.title)
 	return c
 }
 
 func messageCard(event string, m *wire.Message, to string) card {
-	who, where := "@"+m.From, " in "+placeName(m.Channel)
+	who, where := "@"+m.From, " in "+channelLabel(m.Channel)
 	if m.Via == "webhook" {
 		who = m.Source + " (webhook)"
 	}
-	c := card{title: who + where, priority: usual, icon: "speech_balloon"}
+	c := card{title: who + where, priority: priorityDefault, icon: "speech_balloon"}
 	if m.Body != nil {
 		c.text = *m.Body
 	}
 	if event == wire.EventMessageFlagged {
-		c.title, c.priority, c.icon = who+" is blocked"+where, high, "rotating_light"
+		c.title, c.priority, c.icon = who+" is blocked"+where, priorityHigh, "rotating_light"
 	} else if to != "" {
 		c.title = who + " to @" + to + where
 	}
 	return c
 }
 
-func placeName(channel string) string {
+func channelLabel(channel string) string {
 	if one, two, pair := strings.Cut(channel, "+"); pair {
 		return "the thread of " + one + " and " + two
 	}

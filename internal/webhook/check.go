@@ -27,8 +27,8 @@ const (
 
 var ntfyTopic = regexp.MustCompile(`^[\w-]{1,64}$`)
 
-// Draft returns the hook that a request makes, with a new id and secret. No refusal repeats the URL.
-func Draft(n wire.NewWebhook, guard *Guard) (*Hook, error) {
+// newHook validates a request and returns its hook, with a new id and secret. No error repeats the URL.
+func newHook(n wire.NewWebhook, guard *addressGuard) (*Hook, error) {
 	key := make([]byte, 32)
 	rand.Read(key)
 	h := &Hook{
@@ -54,7 +54,7 @@ func Draft(n wire.NewWebhook, guard *Guard) (*Hook, error) {
 	if err := h.subscribe(n.Events); err != nil {
 		return nil, err
 	}
-	if trim(n.Actor) != "" && !h.Wants(wire.EventMessageAddressed) && !h.Wants(wire.EventMessageCreated) {
+	if trim(n.Actor) != "" && !h.wants(wire.EventMessageAddressed) && !h.wants(wire.EventMessageCreated) {
 		return nil, fault.New(fault.Invalid,
 			"actor narrows message.addressed and message.created, and events has neither. "+
 				"Add one, or leave actor out.").In("actor")
@@ -74,7 +74,7 @@ func checkName(name string) error {
 	return nil
 }
 
-func (h *Hook) checkURL(guard *Guard) error {
+func (h *Hook) checkURL(guard *addressGuard) error {
 	if len(h.URL) > maxURL {
 		return fault.New(fault.Invalid, "url has %d bytes, and the limit is 2,048.", len(h.URL))
 	}
@@ -88,7 +88,8 @@ func (h *Hook) checkURL(guard *Guard) error {
 		return fault.New(fault.Invalid, "The port in url must be from 1 to 65535.")
 	}
 	if h.Format == wire.FormatNtfy {
-		if target.Path = strings.TrimRight(target.Path, "/"); !ntfyTopic.MatchString(path.Base(target.Path)) {
+		target.Path = strings.TrimRight(target.Path, "/")
+		if !ntfyTopic.MatchString(path.Base(target.Path)) {
 			return fault.New(fault.Invalid,
 				"An ntfy url ends in its topic, of 1 to 64 letters, digits, - or _: https://ntfy.sh/your-topic.")
 		}
@@ -100,10 +101,11 @@ func (h *Hook) checkURL(guard *Guard) error {
 func (h *Hook) subscribe(events []string) error {
 	known := strings.Join(wire.WebhookEvents, ", ")
 	for _, event := range events {
-		if event = strings.ToLower(trim(event)); !slices.Contains(wire.WebhookEvents, event) {
+		event = strings.ToLower(trim(event))
+		if !slices.Contains(wire.WebhookEvents, event) {
 			return fault.New(fault.Invalid, "A webhook has no event %.24q. It takes: %s.", event, known)
 		}
-		if !h.Wants(event) {
+		if !h.wants(event) {
 			h.Events = append(h.Events, event)
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"aboard/internal/wire"
 )
 
-// kept is how long the log of deliveries, and an inbound hook's delivery ids, go back.
-const kept = 7 * 24 * time.Hour
+// retention is how long the log of deliveries, and an inbound hook's delivery ids, go back.
+const retention = 7 * 24 * time.Hour
 
 // Delivery is one event on its way to one hook. It holds no text: each attempt
 // reads the event as it stands then, so deletion and redaction reach it.
@@ -48,15 +48,15 @@ func (d *Delivery) Fields() []any {
 	}
 }
 
-// Queue puts a delivery in the outbox, for the first time or again, to be sent from a given time on.
-func (h *Hook) Queue(tx *db.Tx, d *Delivery, due, now int64) {
+// enqueue puts a delivery in the outbox, for the first time or again, to be sent from a given time on.
+func (h *Hook) enqueue(tx *db.Tx, d *Delivery, due, now int64) {
 	if d.ID == "" {
 		d.ID = uuid.Must(uuid.NewV7()).String()
 	}
 	d.State, d.Problem, d.DueAt = wire.DeliveryPending, "", due
-	d.ExpiresAt = now + formats[h.Format].patience.Microseconds()
+	d.ExpiresAt = now + formats[h.Format].retryFor.Microseconds()
 	if d.Event == wire.EventWebhookTest {
-		d.ExpiresAt = now // Whoever asked for it is looking at the result.
+		d.ExpiresAt = now // A test is not retried: its caller sees the result.
 	}
 	h.saveDelivery(tx, d)
 }
@@ -70,8 +70,8 @@ func (h *Hook) saveDelivery(tx *db.Tx, d *Delivery) {
 		d.CreatedAt, d.TriedAt, d.DueAt, d.ExpiresAt)
 }
 
-// Delivery returns the hook's delivery with this id, or nil.
-func (h *Hook) Delivery(tx *db.Tx, id string) *Delivery {
+// getDelivery returns the hook's delivery with this id, or nil.
+func (h *Hook) getDelivery(tx *db.Tx, id string) *Delivery {
 	return db.One[Delivery](tx, selectDeliveries+`AND id = $2`, h.ID, id)
 }
 
@@ -81,14 +81,14 @@ func (h *Hook) Next(tx *db.Tx, limit int) []*Delivery {
 		WHERE webhook = $1 AND state = 'pending' ORDER BY due_at, seq, id LIMIT $2`, h.ID, limit)
 }
 
-// Threads lists the direct threads that the hook's deliveries come from.
-func (h *Hook) Threads(tx *db.Tx) []string {
+// listThreads lists the direct threads that the hook's deliveries come from.
+func (h *Hook) listThreads(tx *db.Tx) []string {
 	return db.Values[string](tx, `SELECT DISTINCT thread FROM webhook_deliveries /* via webhook_deliveries_by_thread */
 		WHERE webhook = $1 AND thread <> ''`, h.ID)
 }
 
-// Log returns the deliveries before an id, newest first, less those from some threads.
-func (h *Hook) Log(tx *db.Tx, before string, hidden []string, limit int) []*Delivery {
+// listDeliveries returns the deliveries before an id, newest first, less those from some threads.
+func (h *Hook) listDeliveries(tx *db.Tx, before string, hidden []string, limit int) []*Delivery {
 	return db.All[Delivery](tx, selectDeliveries+`AND id < $2 AND NOT (thread = ANY($3)) ORDER BY id DESC LIMIT $4`,
 		h.ID, before, hidden, limit)
 }
@@ -102,7 +102,7 @@ func (h *Hook) Pending(tx *db.Tx, hidden []string) int {
 
 // sweep deletes the finished deliveries and the inbound delivery ids that are too old to keep.
 func sweep(tx *board.Tx) {
-	before := tx.Now - kept.Microseconds()
+	before := tx.Now - retention.Microseconds()
 	tx.DB.DeleteIfAny(`FROM webhook_deliveries WHERE board = $1 AND created_at < $2 AND state <> 'pending'`,
 		tx.BoardID, before)
 	tx.DB.DeleteIfAny(`FROM inbound_receipts WHERE board = $1 AND created_at < $2`, tx.BoardID, before)

@@ -22,7 +22,7 @@ func newDeliveries(tx *board.Tx, h *Hook, after int64) (deliveries []*Delivery, 
 	events = slices.DeleteFunc(events,
 		func(e *store.Event) bool { return h.Channel != "" && e.Channel != "" && e.Channel != h.Channel })
 	addressed := map[int64][]string{}
-	if len(events) > 0 && (h.Wants(wire.EventMessageAddressed) || h.Actor != "") {
+	if len(events) > 0 && (h.wants(wire.EventMessageAddressed) || h.Actor != "") {
 		seqs := make([]int64, len(events))
 		for i, e := range events {
 			seqs[i] = e.Seq
@@ -52,7 +52,7 @@ func deliveriesOf(tx *board.Tx, h *Hook, e *store.Event, addressed []string) (al
 	}
 	add := func(kind, to string) {
 		// A program gets every event. A person is told of a message once, in the most urgent way.
-		if h.Wants(kind) && (len(all) == 0 || !h.ForPeople()) {
+		if h.wants(kind) && (len(all) == 0 || !h.forPeople()) {
 			all = append(all, &Delivery{Event: kind, Seq: e.Seq, Addressee: to, Thread: thread, CreatedAt: e.CreatedAt})
 		}
 	}
@@ -60,7 +60,7 @@ func deliveriesOf(tx *board.Tx, h *Hook, e *store.Event, addressed []string) (al
 	if isNew && e.Message.Flagged {
 		add(wire.EventMessageFlagged, "")
 	}
-	if h.ForPeople() && len(addressed) > 1 {
+	if h.forPeople() && len(addressed) > 1 {
 		addressed = []string{""} // It is to nobody in particular.
 	}
 	for _, to := range addressed {

@@ -17,19 +17,19 @@ import (
 // format is what one kind of receiver takes.
 type format struct {
 	write func(*wire.WebhookPayload) ([]byte, http.Header)
-	// patience is how long a delivery is tried for. News for a person goes stale sooner.
-	patience       time.Duration
+	// retryFor is how long a delivery is retried. It is shorter for notifications to people, which go stale.
+	retryFor       time.Duration
 	goneIfNotFound bool
 }
 
 var formats = map[string]format{
 	wire.FormatJSON: {
 		write:    func(p *wire.WebhookPayload) ([]byte, http.Header) { return asJSON(p) },
-		patience: 72 * time.Hour,
+		retryFor: 72 * time.Hour,
 	},
-	wire.FormatNtfy:    {write: forNtfy, patience: 6 * time.Hour},
-	wire.FormatSlack:   {write: forSlack, patience: 24 * time.Hour, goneIfNotFound: true},
-	wire.FormatDiscord: {write: forDiscord, patience: 24 * time.Hour, goneIfNotFound: true},
+	wire.FormatNtfy:    {write: forNtfy, retryFor: 6 * time.Hour},
+	wire.FormatSlack:   {write: forSlack, retryFor: 24 * time.Hour, goneIfNotFound: true},
+	wire.FormatDiscord: {write: forDiscord, retryFor: 24 * time.Hour, goneIfNotFound: true},
 }
 
 const (
@@ -43,7 +43,7 @@ const (
 
 func forNtfy(p *wire.WebhookPayload) ([]byte, http.Header) {
 	c := cardFor(p)
-	return []byte(fit(markup.Preview(c.text, ntfyBytes), ntfyBytes, utf8.RuneLen)), http.Header{
+	return []byte(truncate(markup.Preview(c.text, ntfyBytes), ntfyBytes, utf8.RuneLen)), http.Header{
 		"Content-Type": {"text/plain; charset=utf-8"},
 		"X-Title":      {mime.BEncoding.Encode("UTF-8", c.title)},
 		"X-Priority":   {c.priority},
@@ -52,7 +52,7 @@ func forNtfy(p *wire.WebhookPayload) ([]byte, http.Header) {
 	}
 }
 
-// Slack pings only through <…>, so escaping these three disarms every text.
+// Slack mentions need <…>, so escaping these three characters prevents them.
 var (
 	slackEscape = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 	slackQuote  = strings.NewReplacer("\n", "\n> ")
@@ -62,7 +62,7 @@ func forSlack(p *wire.WebhookPayload) ([]byte, http.Header) {
 	c := cardFor(p)
 	quote := func(text string) string { return slackQuote.Replace(slackEscape.Replace(text)) }
 	heading := "*<" + slackEscape.Replace(p.Data.URL) + "|" + slackEscape.Replace(c.title) + ">*\n> "
-	text := fit(c.text, slackLength-units(heading), func(r rune) int { return units(quote(string(r))) })
+	text := truncate(c.text, slackLength-utf16Len(heading), func(r rune) int { return utf16Len(quote(string(r))) })
 	return asJSON(map[string]any{"text": heading + quote(text), "unfurl_links": false, "unfurl_media": false})
 }
 
@@ -71,7 +71,7 @@ func forDiscord(p *wire.WebhookPayload) ([]byte, http.Header) {
 	c := cardFor(p)
 	heading := "**" + c.title + "**\n<" + p.Data.URL + ">\n>>> "
 	// A zero-width space keeps a link from hiding where it leads.
-	text := fit(strings.ReplaceAll(c.text, "](", "]\u200b("), discordLength-units(heading), utf16.RuneLen)
+	text := truncate(strings.ReplaceAll(c.text, "](", "]\u200b("), discordLength-utf16Len(heading), utf16.RuneLen)
 	return asJSON(map[string]any{
 		"content":          heading + text,
 		"allowed_mentions": map[string]any{"parse": []string{}},
@@ -92,16 +92,17 @@ func encode(value any) []byte {
 	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
 }
 
-func units(text string) int { return len(utf16.Encode([]rune(text))) }
+func utf16Len(text string) int { return len(utf16.Encode([]rune(text))) }
 
-// fit cuts a text between characters so that it costs at most room, and shows where it did.
-func fit(text string, room int, cost func(rune) int) string {
+// truncate truncates a text between characters, with an ellipsis, so that its total cost is at most limit.
+func truncate(text string, limit int, cost func(rune) int) string {
 	spent, end, mark := 0, 0, cost('…')
 	for i, r := range text {
-		if spent+mark <= room {
+		if spent+mark <= limit {
 			end = i
 		}
-		if spent += cost(r); spent > room {
+		spent += cost(r)
+		if spent > limit {
 			return text[:end] + "…"
 		}
 	}

@@ -40,8 +40,8 @@ func TestTheLongestMessageFitsEveryReceiver(t *testing.T) {
 			size, limit int
 		}{
 			"ntfy":    {string(push), len(push), 1000},
-			"slack":   {field(t, slack, "text"), units(field(t, slack, "text")), 4000},
-			"discord": {field(t, discord, "content"), units(field(t, discord, "content")), 2000},
+			"slack":   {field(t, slack, "text"), utf16Len(field(t, slack, "text")), 4000},
+			"discord": {field(t, discord, "content"), utf16Len(field(t, discord, "content")), 2000},
 		} {
 			if got.size > got.limit || got.size < got.limit-8 || !utf8.ValidString(got.text) ||
 				!strings.HasSuffix(got.text, "…") {
@@ -56,9 +56,9 @@ func TestTheLongestMessageFitsEveryReceiver(t *testing.T) {
 }
 
 func TestFitCutsOnlyWhatIsTooLong(t *testing.T) {
-	for room, want := range map[int]string{8: "ab🚢cd", 7: "ab…", 5: "ab…", 4: "a…", 3: "…"} {
-		if got := fit("ab🚢cd", room, utf8.RuneLen); got != want {
-			t.Errorf("in %d bytes: got %q, want %q", room, got, want)
+	for limit, want := range map[int]string{8: "ab🚢cd", 7: "ab…", 5: "ab…", 4: "a…", 3: "…"} {
+		if got := truncate("ab🚢cd", limit, utf8.RuneLen); got != want {
+			t.Errorf("in %d bytes: got %q, want %q", limit, got, want)
 		}
 	}
 }
@@ -83,31 +83,31 @@ func TestAnAnswerDecidesWhatHappensNext(t *testing.T) {
 		status           int
 		retryAfter, body string
 		final, gone      bool
-		rest             time.Duration
+		wait             time.Duration
 	}{
 		{format: "json", status: 204},
 		{format: "json", status: 400},
 		{format: "json", status: 404},
 		{format: "json", status: 410, gone: true},
-		{format: "json", status: 429, rest: 5 * time.Second},
-		{format: "json", status: 503, retryAfter: "120", rest: 2 * time.Minute},
-		{format: "json", status: 503, retryAfter: "Tue, 01 Jan 2030 00:10:00 GMT", rest: 10 * time.Minute},
-		{format: "json", status: 503, retryAfter: "1e300", rest: 24 * time.Hour},
+		{format: "json", status: 429, wait: 5 * time.Second},
+		{format: "json", status: 503, retryAfter: "120", wait: 2 * time.Minute},
+		{format: "json", status: 503, retryAfter: "Tue, 01 Jan 2030 00:10:00 GMT", wait: 10 * time.Minute},
+		{format: "json", status: 503, retryAfter: "1e300", wait: 24 * time.Hour},
 		{format: "json", status: 503, retryAfter: "NaN"},
 		{format: "json", status: 503, retryAfter: "-5"},
 		{format: "ntfy", status: 403, final: true},
 		{format: "ntfy", status: 404, final: true},
-		{format: "ntfy", status: 429, body: `{"code":42901}`, rest: 5 * time.Second},
-		{format: "ntfy", status: 429, body: `{"code":42908}`, rest: time.Hour},
-		{format: "ntfy", status: 429, body: `{"code":42909}`, rest: 10 * time.Minute},
+		{format: "ntfy", status: 429, body: `{"code":42901}`, wait: 5 * time.Second},
+		{format: "ntfy", status: 429, body: `{"code":42908}`, wait: time.Hour},
+		{format: "ntfy", status: 429, body: `{"code":42909}`, wait: 10 * time.Minute},
 		{format: "slack", status: 400, body: "invalid_payload", final: true},
 		{format: "slack", status: 500},
 		{format: "discord", status: 404, final: true, gone: true},
-		{format: "discord", status: 429, retryAfter: "1", body: `{"retry_after":1.5}`, rest: 1500 * time.Millisecond},
+		{format: "discord", status: 429, retryAfter: "1", body: `{"retry_after":1.5}`, wait: 1500 * time.Millisecond},
 	} {
 		response := &http.Response{StatusCode: c.status, Header: http.Header{"Retry-After": {c.retryAfter}}}
-		o := judge(&Hook{Format: c.format}, response, []byte(c.body), now)
-		if o.final != c.final || o.gone != c.gone || o.rest != c.rest || (o.Problem == "") != (c.status == 204) {
+		o := classifyResponse(&Hook{Format: c.format}, response, []byte(c.body), now)
+		if o.final != c.final || o.gone != c.gone || o.retryAfter != c.wait || (o.Problem == "") != (c.status == 204) {
 			t.Errorf("%+v: got %+v", c, o)
 		}
 	}

@@ -52,16 +52,16 @@ func githubLine(event string, e githubEvent) string {
 	case "check_run":
 		line = e.run("check", event, "")
 	case "issues":
-		line = words(who, action, "issue", around("#", e.at("issue.number"), ""), quoted(e.at("issue.title")),
+		line = joinWords(who, action, "issue", around("#", e.at("issue.number"), ""), quoted(e.at("issue.title")),
 			e.link("issue.html_url"))
 	case "release":
-		line = words(who, action, "release", e.at("release.tag_name"), e.link("release.html_url"))
+		line = joinWords(who, action, "release", e.at("release.tag_name"), e.link("release.html_url"))
 	case "ping":
 		line = "GitHub is connected."
 	default:
-		line = words(markup.Preview(event, githubPart), action, around("by ", who, ""))
+		line = joinWords(markup.Preview(event, githubPart), action, around("by ", who, ""))
 	}
-	return words(around("", e.at("repository.full_name"), ":"), line)
+	return joinWords(around("", e.at("repository.full_name"), ":"), line)
 }
 
 func (e githubEvent) push(who string) string {
@@ -70,7 +70,7 @@ func (e githubEvent) push(who string) string {
 	verb, count := "pushed", fmt.Sprintf("%d commits to", len(commits))
 	switch {
 	case e["deleted"] == true:
-		return words(who, "deleted", ref)
+		return joinWords(who, "deleted", ref)
 	case len(commits) == 0:
 		count = ""
 	case len(commits) == 1:
@@ -83,7 +83,7 @@ func (e githubEvent) push(who string) string {
 	if last := len(commits) - 1; subject == "" && last >= 0 {
 		subject = githubEvent{"last": commits[last]}.at("last.message")
 	}
-	return words(who, verb, count, ref, commit(e.at("after")), quoted(subject), e.link("compare"))
+	return joinWords(who, verb, count, ref, commit(e.at("after")), quoted(subject), e.link("compare"))
 }
 
 func (e githubEvent) pullRequest(who, action string) string {
@@ -99,7 +99,7 @@ func (e githubEvent) pullRequest(who, action string) string {
 	if head, base := e.at("pull_request.head.ref"), e.at("pull_request.base.ref"); head != "" && base != "" {
 		branches = "(" + head + " into " + base + ")"
 	}
-	return words(who, action, "pull request", around("#", cmp.Or(e.at("pull_request.number"), e.at("number")), ""),
+	return joinWords(who, action, "pull request", around("#", cmp.Or(e.at("pull_request.number"), e.at("number")), ""),
 		quoted(e.at("pull_request.title")), branches, e.link("pull_request.html_url"))
 }
 
@@ -109,7 +109,8 @@ func (e githubEvent) run(kind, field, workflow string) string {
 	if result == "" {
 		result = around("is ", cmp.Or(e.at(field+".status"), e.at("action")), "")
 	}
-	return words(kind, quoted(cmp.Or(e.at(field+".name"), e.at("workflow.name"))), around("of ", quoted(workflow), ""),
+	name := cmp.Or(e.at(field+".name"), e.at("workflow.name"))
+	return joinWords(kind, quoted(name), around("of ", quoted(workflow), ""),
 		strings.ReplaceAll(result, "_", " "), around("on ", e.at(field+".head_branch"), ""),
 		commit(e.at(field+".head_sha")), e.link(field+".html_url"))
 }
@@ -118,7 +119,7 @@ func commit(hash string) string { return around("(", fmt.Sprintf("%.*s", shortCo
 
 func quoted(text string) string { return around(`"`, text, `"`) }
 
-// around dresses a text, unless there is none.
+// around wraps a text in a prefix and a suffix, or returns "" for an empty text.
 func around(before, text, after string) string {
 	if text == "" {
 		return ""
@@ -126,6 +127,6 @@ func around(before, text, after string) string {
 	return before + text + after
 }
 
-func words(parts ...string) string {
+func joinWords(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
 }

@@ -10,23 +10,25 @@ import (
 	"aboard/internal/fault"
 )
 
-// Guard keeps webhooks off the server's own networks. With open sign-up, anyone can be an admin.
-type Guard struct {
+// addressGuard keeps webhooks off the server's own networks. With open sign-up, anyone can be an admin.
+type addressGuard struct {
 	allowed []netip.Prefix
 	public  *ssrf.Guardian
 }
 
-// NewGuard returns a guard that allows public addresses, and these ranges.
-func NewGuard(allowed []netip.Prefix) *Guard { return &Guard{allowed: allowed, public: ssrf.New()} }
+// newAddressGuard returns a guard that allows public addresses, and these ranges.
+func newAddressGuard(allowed []netip.Prefix) *addressGuard {
+	return &addressGuard{allowed: allowed, public: ssrf.New()}
+}
 
-func (g *Guard) allows(addr netip.Addr) bool {
+func (g *addressGuard) allows(addr netip.Addr) bool {
 	addr = addr.Unmap().WithZone("")
 	return slices.ContainsFunc(g.allowed, func(p netip.Prefix) bool { return p.Contains(addr) }) ||
 		g.public.SafeAddr(addr) == nil
 }
 
-// checkHost judges a host that is an address. A name can change its mind, so it is judged when it is dialled.
-func (g *Guard) checkHost(host string) error {
+// checkHost checks a host that is an IP address. DNS answers can change, so a name is checked when it is dialled.
+func (g *addressGuard) checkHost(host string) error {
 	if addr, err := netip.ParseAddr(host); err == nil && !g.allows(addr) {
 		return fault.New(fault.Invalid,
 			"%s is a private, loopback or reserved address. "+
@@ -37,7 +39,7 @@ func (g *Guard) checkHost(host string) error {
 }
 
 // control runs for each address that a name resolved to, just before it is connected to.
-func (g *Guard) control(_, address string, _ syscall.RawConn) error {
+func (g *addressGuard) control(_, address string, _ syscall.RawConn) error {
 	if target, err := netip.ParseAddrPort(address); err != nil || !g.allows(target.Addr()) {
 		// The address is left out: it would tell an admin how the server's network names its machines.
 		return fault.New(fault.Invalid,

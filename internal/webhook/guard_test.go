@@ -11,8 +11,8 @@ import (
 
 // Nothing here opens a socket: the guard is asked as the dialler would ask it.
 func TestTheGuardJudgesAnAddressAlikeAtCreationAndAtDialling(t *testing.T) {
-	strict := NewGuard(nil)
-	lenient := NewGuard([]netip.Prefix{
+	strict := newAddressGuard(nil)
+	lenient := newAddressGuard([]netip.Prefix{
 		netip.MustParsePrefix("192.168.1.0/24"), netip.MustParsePrefix("::1/128"),
 		netip.MustParsePrefix("fe80::/64"),
 	})
@@ -30,9 +30,9 @@ func TestTheGuardJudgesAnAddressAlikeAtCreationAndAtDialling(t *testing.T) {
 		"::ffff:127.0.0.1": {}, "::ffff:a9fe:a9fe": {},
 		"::127.0.0.1": {}, "64:ff9b::a00:1": {}, "2002:7f00:1::": {}, "2001::1": {}, "2002:7f00:1::%eth0": {},
 	} {
-		for guard, allowed := range map[*Guard]bool{strict: want.strict, lenient: want.lenient} {
+		for guard, allowed := range map[*addressGuard]bool{strict: want.strict, lenient: want.lenient} {
 			target := net.JoinHostPort(address, "8443")
-			_, created := Draft(wire.NewWebhook{
+			_, created := newHook(wire.NewWebhook{
 				URL:    "https://" + strings.ReplaceAll(target, "%", "%25") + "/in",
 				Events: []string{wire.EventMessageFlagged},
 			}, guard)

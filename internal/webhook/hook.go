@@ -9,8 +9,8 @@ import (
 	"aboard/internal/wire"
 )
 
-// MaxHooks bounds a board's webhooks, and its inbound hooks too.
-const MaxHooks = 50
+// maxHooks bounds a board's webhooks, and its inbound hooks too.
+const maxHooks = 50
 
 // Hook is an outbound webhook. Its URL, Token and Secret go to its receiver and nowhere else.
 type Hook struct {
@@ -21,14 +21,14 @@ type Hook struct {
 	Channel, Actor     string
 	CreatedAt          int64
 
-	Seq         int64 // the events up to here have their deliveries
-	DisabledAt  int64
-	DeliveredAt int64
-	FailingAt   int64 // the first failure since the last success
-	Failures    int
-	Problem     string
-	RestUntil   int64 // the receiver is left alone until then
-	LeaseUntil  int64 // a node is sending until then
+	Seq           int64 // the events up to here have their deliveries
+	DisabledAt    int64
+	DeliveredAt   int64
+	FailingAt     int64 // the first failure since the last success
+	Failures      int
+	Problem       string
+	CooldownUntil int64 // nothing is sent to the receiver until then
+	LeaseUntil    int64 // a node is sending until then
 }
 
 const hookColumns = `id, board, creator, url, token, secret, format, events, channel, actor, created_at,
@@ -38,22 +38,22 @@ const hookColumns = `id, board, creator, url, token, secret, format, events, cha
 func (h *Hook) Fields() []any {
 	return []any{
 		&h.ID, &h.Board, &h.Creator, &h.URL, &h.Token, &h.Secret, &h.Format, &h.Events, &h.Channel, &h.Actor,
-		&h.CreatedAt, &h.Seq, &h.DisabledAt, &h.DeliveredAt, &h.FailingAt, &h.Failures, &h.Problem, &h.RestUntil,
+		&h.CreatedAt, &h.Seq, &h.DisabledAt, &h.DeliveredAt, &h.FailingAt, &h.Failures, &h.Problem, &h.CooldownUntil,
 		&h.LeaseUntil, &h.Name,
 	}
 }
 
-// Wants reports whether the hook subscribes to an event.
-func (h *Hook) Wants(event string) bool { return slices.Contains(h.Events, event) }
+// wants reports whether the hook subscribes to an event.
+func (h *Hook) wants(event string) bool { return slices.Contains(h.Events, event) }
 
-// ForPeople reports whether a person reads the deliveries, and not a program.
-func (h *Hook) ForPeople() bool { return h.Format != wire.FormatJSON }
+// forPeople reports whether a person reads the deliveries, and not a program.
+func (h *Hook) forPeople() bool { return h.Format != wire.FormatJSON }
 
-// Enabled reports whether events are sent to the hook.
-func (h *Hook) Enabled() bool { return h.DisabledAt == 0 }
+// enabled reports whether events are sent to the hook.
+func (h *Hook) enabled() bool { return h.DisabledAt == 0 }
 
-// Host is the only part of the URL that may be shown.
-func (h *Hook) Host() string {
+// host is the only part of the URL that may be shown.
+func (h *Hook) host() string {
 	target, err := url.Parse(h.URL)
 	if err != nil {
 		return ""
@@ -61,18 +61,18 @@ func (h *Hook) Host() string {
 	return target.Host
 }
 
-// Label names the hook in a sentence, after "the".
-func (h *Hook) Label() string {
+// label names the hook in a sentence, after "the".
+func (h *Hook) label() string {
 	if h.Name != "" {
 		return "webhook " + h.Name
 	}
-	return h.Format + " webhook to " + h.Host()
+	return h.Format + " webhook to " + h.host()
 }
 
-// State says how the hook is doing.
-func (h *Hook) State() string {
+// state says how the hook is doing.
+func (h *Hook) state() string {
 	switch {
-	case !h.Enabled():
+	case !h.enabled():
 		return wire.WebhookDisabled
 	case h.Failures > 0:
 		return wire.WebhookFailing
@@ -80,45 +80,45 @@ func (h *Hook) State() string {
 	return wire.WebhookActive
 }
 
-// Save writes a new or changed hook.
-func (h *Hook) Save(tx *db.Tx) {
+// save writes a new or changed hook.
+func (h *Hook) save(tx *db.Tx) {
 	tx.Exec(`INSERT INTO webhooks (`+hookColumns+`)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)
 		ON CONFLICT (id) DO UPDATE SET seq = $12, disabled_at = $13, delivered_at = $14, failing_at = $15,
 			failures = $16, problem = $17, rest_until = $18, lease_until = $19`,
 		h.ID, h.Board, h.Creator, h.URL, h.Token, h.Secret, h.Format, h.Events.String(), h.Channel, h.Actor,
-		h.CreatedAt, h.Seq, h.DisabledAt, h.DeliveredAt, h.FailingAt, h.Failures, h.Problem, h.RestUntil, h.LeaseUntil,
-		h.Name)
+		h.CreatedAt, h.Seq, h.DisabledAt, h.DeliveredAt, h.FailingAt, h.Failures, h.Problem, h.CooldownUntil,
+		h.LeaseUntil, h.Name)
 }
 
-// Disable stops a hook. What it had not sent counts as failed, and can be replayed.
-func (h *Hook) Disable(tx *db.Tx, now int64) {
+// disable stops a hook. What it had not sent counts as failed, and can be replayed.
+func (h *Hook) disable(tx *db.Tx, now int64) {
 	h.DisabledAt = now
 	tx.Exec(`UPDATE `+pendingTable+` SET state = 'failed', problem = $2 WHERE webhook = $1 AND state = 'pending'`,
 		h.ID, "The webhook was disabled before this got through.")
 }
 
-// Enable starts a hook afresh, with the events that follow a seq.
-func (h *Hook) Enable(seq int64) {
+// enable resets a hook's failures and starts it at the events after seq.
+func (h *Hook) enable(seq int64) {
 	h.Seq, h.DisabledAt = seq, 0
-	h.recover()
+	h.resetFailures()
 }
 
-func (h *Hook) recover() { h.FailingAt, h.Failures, h.Problem, h.RestUntil = 0, 0, "", 0 }
+func (h *Hook) resetFailures() { h.FailingAt, h.Failures, h.Problem, h.CooldownUntil = 0, 0, "", 0 }
 
-// Delete removes a hook and its deliveries.
-func (h *Hook) Delete(tx *db.Tx) {
+// delete removes a hook and its deliveries.
+func (h *Hook) delete(tx *db.Tx) {
 	tx.Exec(`DELETE FROM webhook_deliveries WHERE webhook = $1`, h.ID)
 	tx.Exec(`DELETE FROM webhooks WHERE id = $1`, h.ID)
 }
 
-// Get returns the board's hook with this id, or nil.
-func Get(tx *board.Tx, id string) *Hook {
+// getHook returns the board's hook with this id, or nil.
+func getHook(tx *board.Tx, id string) *Hook {
 	return db.One[Hook](tx.DB, `SELECT `+hookColumns+` FROM webhooks WHERE id = $1 AND board = $2`, id, tx.BoardID)
 }
 
-// All returns a board's hooks, oldest first.
-func All(tx *board.Tx) []*Hook {
+// listHooks returns a board's hooks, oldest first.
+func listHooks(tx *board.Tx) []*Hook {
 	return db.All[Hook](tx.DB, `SELECT `+hookColumns+` FROM webhooks WHERE board = $1 ORDER BY created_at, id`,
 		tx.BoardID)
 }

@@ -21,8 +21,8 @@ const (
 	maxSecret = 256 // bytes
 )
 
-// Inbound is a secret URL at which another system writes to the board.
-type Inbound struct {
+// inboundHook is a secret URL at which another system writes to the board.
+type inboundHook struct {
 	ID, Board, Creator string
 	Hash               string // of the credential in its URL
 	Name, Channel      string
@@ -36,16 +36,16 @@ const inboundColumns = `id, board, creator, hash, name, channel, secret, created
 const selectInbound = `SELECT ` + inboundColumns + ` FROM inbound_hooks `
 
 // Fields lists the columns' destinations.
-func (in *Inbound) Fields() []any {
+func (in *inboundHook) Fields() []any {
 	return []any{
 		&in.ID, &in.Board, &in.Creator, &in.Hash, &in.Name, &in.Channel, &in.Secret, &in.CreatedAt, &in.ReceivedAt,
 	}
 }
 
-// DraftInbound returns the hook that a request makes, and the credential for its URL.
-func DraftInbound(n wire.NewInboundHook) (in *Inbound, credential string, err error) {
+// newInboundHook returns the hook that a request makes, and the credential for its URL.
+func newInboundHook(n wire.NewInboundHook) (in *inboundHook, credential string, err error) {
 	credential = secret.New(secret.Hook)
-	in = &Inbound{
+	in = &inboundHook{
 		ID: uuid.Must(uuid.NewV7()).String(), Hash: secret.Hash(credential), Name: trim(n.Name), Secret: trim(n.Secret),
 	}
 	if len(in.Secret) > maxSecret || strings.ContainsRune(in.Secret, 0) {
@@ -54,40 +54,40 @@ func DraftInbound(n wire.NewInboundHook) (in *Inbound, credential string, err er
 	return in, credential, checkName(in.Name)
 }
 
-// Save writes a new or changed hook.
-func (in *Inbound) Save(tx *db.Tx) {
+// save writes a new or changed hook.
+func (in *inboundHook) save(tx *db.Tx) {
 	tx.Exec(`INSERT INTO inbound_hooks (`+inboundColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
 		ON CONFLICT (id) DO UPDATE SET hash = $4, received_at = $9`,
 		in.ID, in.Board, in.Creator, in.Hash, in.Name, in.Channel, in.Secret, in.CreatedAt, in.ReceivedAt)
 }
 
-// Delete removes a hook. What it wrote stays.
-func (in *Inbound) Delete(tx *db.Tx) {
+// delete removes a hook. What it wrote stays.
+func (in *inboundHook) delete(tx *db.Tx) {
 	tx.Exec(`DELETE FROM inbound_receipts WHERE hook = $1`, in.ID)
 	tx.Exec(`DELETE FROM inbound_hooks WHERE id = $1`, in.ID)
 }
 
-// InboundAt returns the hook whose URL holds this credential, or nil.
-func InboundAt(tx *db.Tx, credential string) *Inbound {
-	return db.One[Inbound](tx, selectInbound+`WHERE hash = $1`, secret.Hash(credential))
+// inboundByCredential returns the hook whose URL holds this credential, or nil.
+func inboundByCredential(tx *db.Tx, credential string) *inboundHook {
+	return db.One[inboundHook](tx, selectInbound+`WHERE hash = $1`, secret.Hash(credential))
 }
 
-// GetInbound returns the board's inbound hook with this id, or nil.
-func GetInbound(tx *board.Tx, id string) *Inbound {
-	return db.One[Inbound](tx.DB, selectInbound+`WHERE id = $1 AND board = $2`, id, tx.BoardID)
+// getInbound returns the board's inbound hook with this id, or nil.
+func getInbound(tx *board.Tx, id string) *inboundHook {
+	return db.One[inboundHook](tx.DB, selectInbound+`WHERE id = $1 AND board = $2`, id, tx.BoardID)
 }
 
-// AllInbound returns a board's inbound hooks, oldest first.
-func AllInbound(tx *board.Tx) []*Inbound {
-	return db.All[Inbound](tx.DB, selectInbound+`WHERE board = $1 ORDER BY created_at, id`, tx.BoardID)
+// listInbound returns a board's inbound hooks, oldest first.
+func listInbound(tx *board.Tx) []*inboundHook {
+	return db.All[inboundHook](tx.DB, selectInbound+`WHERE board = $1 ORDER BY created_at, id`, tx.BoardID)
 }
 
-// Verify checks a delivery's signature, if the hook has a secret.
-func (in *Inbound) Verify(header http.Header, body []byte) error {
+// verify checks a delivery's signature, if the hook has a secret.
+func (in *inboundHook) verify(header http.Header, body []byte) error {
 	if in.Secret == "" {
 		return nil
 	}
-	signature := first(header, "X-Hub-Signature-256", "X-Webhook-Signature")
+	signature := firstHeader(header, "X-Hub-Signature-256", "X-Webhook-Signature")
 	if signature == "" {
 		return fault.New(fault.Forbidden,
 			"This hook takes only signed deliveries. "+
@@ -104,28 +104,28 @@ func (in *Inbound) Verify(header http.Header, body []byte) error {
 	return nil
 }
 
-// DeliveryID returns what the sender calls a delivery and would call a repeat of it, or "".
-func DeliveryID(header http.Header) string {
-	return first(header, "X-GitHub-Delivery", "Webhook-Id", wire.HeaderIdempotency, "X-Delivery-Id")
+// deliveryID returns the sender's id for a delivery, which is the same on a retry, or "".
+func deliveryID(header http.Header) string {
+	return firstHeader(header, "X-GitHub-Delivery", "Webhook-Id", wire.HeaderIdempotency, "X-Delivery-Id")
 }
 
-// NoteFor returns the note that the delivery with this id became, or "".
-func (in *Inbound) NoteFor(tx *db.Tx, id string) string {
+// noteFor returns the note that the delivery with this id became, or "".
+func (in *inboundHook) noteFor(tx *db.Tx, id string) string {
 	return db.Value[string](tx, `SELECT note FROM inbound_receipts WHERE hook = $1 AND key = $2`,
 		in.ID, secret.Hash(id))
 }
 
-// RecordDelivery records that a delivery became a note.
-func (in *Inbound) RecordDelivery(tx *db.Tx, id, note string, now int64) {
+// recordDelivery records that a delivery became a note.
+func (in *inboundHook) recordDelivery(tx *db.Tx, id, note string, now int64) {
 	in.ReceivedAt = now
-	in.Save(tx)
+	in.save(tx)
 	if id != "" {
 		tx.Exec(`INSERT INTO inbound_receipts (hook, key, board, note, created_at) VALUES ($1, $2, $3, $4, $5)`,
 			in.ID, secret.Hash(id), in.Board, note, now)
 	}
 }
 
-func first(header http.Header, names ...string) string {
+func firstHeader(header http.Header, names ...string) string {
 	for _, name := range names {
 		if value := strings.TrimSpace(header.Get(name)); value != "" {
 			return value

@@ -17,7 +17,7 @@ func (s *Service) AddInbound(
 	ctx context.Context, c board.Caller, n wire.NewInboundHook, key string,
 ) (*wire.OpenedHook, error) {
 	return board.Write(ctx, s.core, c, board.Admins, func(op *board.Op, answer *wire.OpenedHook) error {
-		in, credential, err := DraftInbound(n)
+		in, credential, err := newInboundHook(n)
 		if err != nil {
 			return err
 		}
@@ -25,22 +25,22 @@ func (s *Service) AddInbound(
 		if err != nil {
 			return err
 		}
-		if made := GetInbound(op.Tx, attempt.Made); made != nil {
+		if made := getInbound(op.Tx, attempt.Made); made != nil {
 			made.Hash = in.Hash
 			in = made
 		} else if err := addInbound(op, in, strings.TrimSpace(n.Channel)); err != nil {
 			return err
 		}
-		in.Save(op.DB)
+		in.save(op.DB)
 		attempt.Record(in.ID)
 		answer.Hook, answer.URL = shapeInbound(op, in), s.core.URL+"/v1/hooks/"+credential
 		return nil
 	})
 }
 
-func addInbound(op *board.Op, in *Inbound, channelRef string) error {
-	if len(AllInbound(op.Tx)) >= MaxHooks {
-		return fault.New(fault.Invalid, "A board can have %d inbound hooks. Remove one first.", MaxHooks)
+func addInbound(op *board.Op, in *inboundHook, channelRef string) error {
+	if len(listInbound(op.Tx)) >= maxHooks {
+		return fault.New(fault.Invalid, "A board can have %d inbound hooks. Remove one first.", maxHooks)
 	}
 	if channelRef != "" {
 		c, problem := inboundChannel(op, channelRef)
@@ -74,7 +74,7 @@ func inboundChannel(op *board.Op, ref string) (*store.Channel, *fault.Problem) {
 func (s *Service) ListInbound(ctx context.Context, c board.Caller) (*wire.InboundHooks, error) {
 	return board.Read(ctx, s.core, c, board.Admins, func(op *board.Op, list *wire.InboundHooks) error {
 		list.Hooks = []wire.InboundHook{}
-		for _, in := range AllInbound(op.Tx) {
+		for _, in := range listInbound(op.Tx) {
 			list.Hooks = append(list.Hooks, shapeInbound(op, in))
 		}
 		return nil
@@ -84,7 +84,7 @@ func (s *Service) ListInbound(ctx context.Context, c board.Caller) (*wire.Inboun
 // RemoveInbound ends an inbound hook's URL.
 func (s *Service) RemoveInbound(ctx context.Context, c board.Caller, id string) (*wire.Done, error) {
 	return board.Write(ctx, s.core, c, board.Admins, func(op *board.Op, _ *wire.Done) error {
-		in := GetInbound(op.Tx, input.ID(id))
+		in := getInbound(op.Tx, input.ID(id))
 		if in == nil {
 			return fault.New(fault.NotFound, "No inbound hook has that id. List the inbound hooks to find it.")
 		}
@@ -93,12 +93,12 @@ func (s *Service) RemoveInbound(ctx context.Context, c board.Caller, id string) 
 	})
 }
 
-func removeInbound(op *board.Op, in *Inbound) {
-	in.Delete(op.DB)
+func removeInbound(op *board.Op, in *inboundHook) {
+	in.delete(op.DB)
 	op.Audit("inbound-hook.removed", in.ID)
 }
 
-func shapeInbound(op *board.Op, in *Inbound) wire.InboundHook {
+func shapeInbound(op *board.Op, in *inboundHook) wire.InboundHook {
 	shape := wire.InboundHook{
 		ID: in.ID, Name: in.Name, Signed: in.Secret != "", By: op.Actor(in.Creator).Handle,
 		CreatedAt: db.Time(in.CreatedAt), ReceivedAt: db.TimeOrNil(in.ReceivedAt),

@@ -30,7 +30,7 @@ func (s *Service) Deliveries(
 		if before != "" && input.ID(before) == "" {
 			return fault.New(fault.Invalid, "before must be the id of a delivery.")
 		}
-		page := h.Log(op.DB, cmp.Or(input.ID(before), uuid.Max.String()), hiddenThreads(op, h), size+1)
+		page := h.listDeliveries(op.DB, cmp.Or(input.ID(before), uuid.Max.String()), hiddenThreads(op, h), size+1)
 		log.Deliveries, log.More = []wire.Delivery{}, len(page) > size
 		for _, d := range page[:min(len(page), size)] {
 			log.Deliveries = append(log.Deliveries, shapeDelivery(op, h, d))
@@ -49,7 +49,7 @@ func (s *Service) Test(ctx context.Context, c board.Caller, id string) (*wire.On
 // Replay sends a delivery again under the same id, and says how it went. If it fails, it is retried as a new one is.
 func (s *Service) Replay(ctx context.Context, c board.Caller, id, delivery string) (*wire.OneDelivery, error) {
 	return s.sendNow(ctx, c, id, "webhook.replayed", func(op *board.Op, h *Hook) (*Delivery, error) {
-		d := h.Delivery(op.DB, input.ID(delivery))
+		d := h.getDelivery(op.DB, input.ID(delivery))
 		if d == nil || slices.Contains(hiddenThreads(op, h), d.Thread) {
 			return nil, fault.New(fault.NotFound,
 				"This webhook has no delivery with that id. List its deliveries to find it.")
@@ -71,7 +71,7 @@ func (s *Service) sendNow(
 		}
 		d, err = pick(op, h)
 		if err == nil {
-			h.Queue(op.DB, d, op.Now+lease.Microseconds(), op.Now)
+			h.enqueue(op.DB, d, op.Now+lease.Microseconds(), op.Now)
 			op.Audit(action, h.ID)
 		}
 		return err
@@ -92,8 +92,8 @@ func (s *Service) sendNow(
 		if err != nil {
 			return err
 		}
-		answer.Delivery = shapeDelivery(op, h, cmp.Or(h.Delivery(op.DB, d.ID), d))
-		if !h.Enabled() {
+		answer.Delivery = shapeDelivery(op, h, cmp.Or(h.getDelivery(op.DB, d.ID), d))
+		if !h.enabled() {
 			op.Warn(wire.WarnWebhookOff, "The webhook is still off, so no event is sent to it until it is enabled.")
 		}
 		return nil
@@ -109,7 +109,7 @@ func shapeDelivery(op *board.Op, h *Hook, d *Delivery) wire.Delivery {
 		shape.To = op.Actor(d.Addressee).Handle
 	}
 	if d.State == wire.DeliveryPending {
-		shape.NextAt = db.TimeOrNil(max(d.DueAt, h.RestUntil))
+		shape.NextAt = db.TimeOrNil(max(d.DueAt, h.CooldownUntil))
 	}
 	return shape
 }

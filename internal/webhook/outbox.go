@@ -15,11 +15,11 @@ const (
 	eventBatch = 200
 	roundSize  = 100
 	roundTime  = 250 * time.Millisecond
-	// lease outlasts a round, and is how long a node that dies in one holds up the others.
-	lease = Timeout + 5*time.Second
-	// unsavedSeqs is how far past events that it does not want a webhook reads before saving its cursor.
+	// lease is longer than a round. If a node dies during a round, the others wait this long.
+	lease = attemptTimeout + 5*time.Second
+	// unsavedSeqs is how many unwanted events a webhook skips before it saves its cursor.
 	unsavedSeqs = 5000
-	// People's pages are not told of a success that follows another within busyTime.
+	// A success within busyTime of the previous one does not refresh people's pages.
 	busyTime = 2 * time.Second
 )
 
@@ -33,22 +33,22 @@ type outbox struct {
 // attempt is a delivery that has been tried.
 type attempt struct {
 	id      string
-	outcome Outcome
+	outcome outcome
 }
 
-// leftover is what a round left behind.
-type leftover int
+// remainingWork says what work remains after a round.
+type remainingWork int
 
 const (
-	nothingLeft leftover = iota
+	nothingLeft remainingWork = iota
 	leftForLater
 	leftToDo
 )
 
-// withHook makes a transaction's function that runs fn with the webhook, unless it has been removed.
+// withHook returns a transaction callback that loads the webhook and calls fn, unless it has been removed.
 func (b *outbox) withHook(fn func(*board.Tx, *Hook)) func(*board.Tx) error {
 	return func(tx *board.Tx) error {
-		if h := Get(tx, b.hook); h != nil {
+		if h := getHook(tx, b.hook); h != nil {
 			fn(tx, h)
 		}
 		return nil
@@ -56,7 +56,7 @@ func (b *outbox) withHook(fn func(*board.Tx, *Hook)) func(*board.Tx) error {
 }
 
 // round queues what is new, and sends what is due.
-func (b *outbox) round(ctx context.Context) (leftover, error) {
+func (b *outbox) round(ctx context.Context) (remainingWork, error) {
 	due, left, err := b.takeDue(ctx)
 	if err != nil || len(due) == 0 {
 		return left, err
@@ -79,12 +79,12 @@ func (b *outbox) round(ctx context.Context) (leftover, error) {
 
 // takeDue queues the deliveries that new events make, and returns those that this node should send now.
 // The events are read on a snapshot, so that the board's lock is held only to write.
-func (b *outbox) takeDue(ctx context.Context) (due []*Delivery, left leftover, err error) {
+func (b *outbox) takeDue(ctx context.Context) (due []*Delivery, left remainingWork, err error) {
 	var fresh []*Delivery
 	var behind, pending, write bool
 	upTo := b.read
 	err = b.core.ReadBoard(ctx, b.board, b.withHook(func(tx *board.Tx, h *Hook) {
-		if h.Enabled() {
+		if h.enabled() {
 			fresh, upTo = newDeliveries(tx, h, max(h.Seq, b.read))
 			due, pending = listDue(tx, h)
 			behind = upTo < tx.Seq()
@@ -95,8 +95,8 @@ func (b *outbox) takeDue(ctx context.Context) (due []*Delivery, left leftover, e
 		due = nil
 		err = b.core.WriteBackground(ctx, b.board, b.withHook(func(tx *board.Tx, h *Hook) {
 			for _, d := range fresh {
-				if h.Enabled() && d.Seq > h.Seq { // Another node may have got there first.
-					h.Queue(tx.DB, new(*d), tx.Now, tx.Now)
+				if h.enabled() && d.Seq > h.Seq { // Another node may have got there first.
+					h.enqueue(tx.DB, new(*d), tx.Now, tx.Now)
 				}
 			}
 			due, pending = listDue(tx, h)
@@ -104,7 +104,7 @@ func (b *outbox) takeDue(ctx context.Context) (due []*Delivery, left leftover, e
 				h.LeaseUntil = tx.Now + lease.Microseconds()
 			}
 			h.Seq = max(h.Seq, upTo)
-			h.Save(tx.DB)
+			h.save(tx.DB)
 		}))
 	}
 	if err != nil {
@@ -121,8 +121,8 @@ func (b *outbox) takeDue(ctx context.Context) (due []*Delivery, left leftover, e
 
 // listDue returns the deliveries that may be sent now, and whether any are pending at all.
 func listDue(tx *board.Tx, h *Hook) (due []*Delivery, pending bool) {
-	if !h.Enabled() || tx.Now < max(h.RestUntil, h.LeaseUntil) {
-		return nil, h.Enabled()
+	if !h.enabled() || tx.Now < max(h.CooldownUntil, h.LeaseUntil) {
+		return nil, h.enabled()
 	}
 	next := h.Next(tx.DB, roundSize)
 	pending = len(next) > 0
@@ -135,48 +135,48 @@ func (b *outbox) attempt(ctx context.Context, d *Delivery) ([]attempt, error) {
 	var hook *Hook
 	var payload *wire.WebhookPayload
 	err := b.core.ReadBoard(ctx, b.board, b.withHook(func(tx *board.Tx, h *Hook) {
-		if now := h.Delivery(tx.DB, d.ID); now != nil && now.State == wire.DeliveryPending {
+		if now := h.getDelivery(tx.DB, d.ID); now != nil && now.State == wire.DeliveryPending {
 			hook, payload = h, loadPayload(tx, h, d)
 		}
 	}))
 	if err != nil || hook == nil {
 		return nil, err
 	}
-	outcome := Outcome{Cancelled: true}
+	result := outcome{Cancelled: true}
 	if payload != nil {
-		outcome = b.sender.Send(ctx, hook, d.ID, payload, b.core.Now())
+		result = b.sender.send(ctx, hook, d.ID, payload, b.core.Now())
 	}
-	if outcome.Problem != "" && ctx.Err() != nil {
+	if result.Problem != "" && ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	return []attempt{{d.ID, outcome}}, nil
+	return []attempt{{d.ID, result}}, nil
 }
 
-// record saves attempts, even on a node that is stopping, or they would be made again.
+// record saves attempts even during shutdown, so that they are not repeated.
 func (b *outbox) record(ctx context.Context, made []attempt, release bool) error {
 	ctx = context.WithoutCancel(ctx)
 	return b.core.WriteBackground(ctx, b.board, b.withHook(func(tx *board.Tx, h *Hook) {
-		was, busy := h.State(), tx.Now-h.DeliveredAt < busyTime.Microseconds()
+		was, busy := h.state(), tx.Now-h.DeliveredAt < busyTime.Microseconds()
 		for _, a := range made {
-			if d := h.Delivery(tx.DB, a.id); d != nil {
-				h.Record(tx.DB, d, a.outcome, tx.Now)
+			if d := h.getDelivery(tx.DB, a.id); d != nil {
+				h.recordAttempt(tx.DB, d, a.outcome, tx.Now)
 			}
 		}
 		if release {
 			h.LeaseUntil = 0
 		}
-		h.Save(tx.DB)
-		if !release || !busy || h.State() != was || h.Failures > 0 {
+		h.save(tx.DB)
+		if !release || !busy || h.state() != was || h.Failures > 0 {
 			tx.Edited()
 		}
-		if h.State() == was || h.State() == wire.WebhookActive {
+		if h.state() == was || h.state() == wire.WebhookActive {
 			return
 		}
 		tx.DB.AfterCommit(func() {
-			b.core.Log.WarnContext(ctx, "a webhook is "+h.State(),
+			b.core.Log.WarnContext(ctx, "a webhook is "+h.state(),
 				"board", h.Board, "webhook", h.ID, "problem", h.Problem)
 		})
-		if !h.Enabled() {
+		if !h.enabled() {
 			publishChanged(tx)
 		}
 	}))

@@ -21,38 +21,38 @@ import (
 )
 
 const (
-	// A summary is what a person wrote, up to spokenLength characters, or else a glimpse of the data.
-	spokenLength  = 1000
-	glimpseLength = 200
+	// A summary is the text field, up to maxSummary characters, or else a preview of the data.
+	maxSummary = 1000
+	maxPreview = 200
 )
 
 var (
-	// curl calls every body a form, so only one that starts as a form does is read as one.
+	// curl labels every body as a form, so a body is parsed as one only if it starts like one.
 	formStart = regexp.MustCompile(`^[\w.%\[\]-]+=`)
 	// secretField names a field whose value is a credential whatever it looks like.
 	secretField = regexp.MustCompile(`(?i)(token|secret|password|passwd|authorization|api[_-]?key|private[_-]?key)$`)
 )
 
-// Payload is an inbound delivery as the board keeps it, with credentials masked.
-type Payload struct {
+// inboundPayload is an inbound delivery as the board keeps it, with credentials masked.
+type inboundPayload struct {
 	Summary string // for a channel
 	Note    string // the summary, and the data if that says more
 }
 
-// ReadPayload makes sense of a delivery's body: JSON, a form or plain text. The note is cut to so many bytes.
-func ReadPayload(header http.Header, body []byte, noteBytes int) (Payload, error) {
+// parsePayload parses a delivery's body as JSON, a form or plain text. The note is truncated to noteBytes.
+func parsePayload(header http.Header, body []byte, noteBytes int) (inboundPayload, error) {
 	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), body) // It replaces what it cannot read.
 	text := strings.TrimSpace(string(decoded))
 	data := parseJSON(text)
 	if data == nil {
 		data = parseForm(header.Get("Content-Type"), text)
 	}
-	var p Payload
+	var p inboundPayload
 	if data == nil {
 		p.Note = clean(text)
 		p.Summary = shorten(p.Note)
 	} else {
-		p = describe(first(header, "X-GitHub-Event"), mask(data))
+		p = describe(firstHeader(header, "X-GitHub-Event"), mask(data))
 	}
 	if p.Summary == "" {
 		return p, fault.New(fault.Invalid,
@@ -60,31 +60,32 @@ func ReadPayload(header http.Header, body []byte, noteBytes int) (Payload, error
 	}
 	// Masking once more catches what only looks like a credential when put together, or cut short.
 	p.Summary = secret.Mask(p.Summary)
-	p.Note = secret.Mask(fit(secret.Mask(p.Note), noteBytes-len(secret.Masked), utf8.RuneLen))
+	p.Note = secret.Mask(truncate(secret.Mask(p.Note), noteBytes-len(secret.Masked), utf8.RuneLen))
 	return p, nil
 }
 
-func describe(githubEvent string, data any) Payload {
+func describe(githubEvent string, data any) inboundPayload {
 	fields, _ := data.(map[string]any)
 	if githubEvent != "" && fields != nil {
 		line := githubLine(clean(githubEvent), fields)
 		dropLinks(fields)
-		return Payload{line, line + "\n\n" + string(encode(fields))}
+		return inboundPayload{line, line + "\n\n" + string(encode(fields))}
 	}
 	for _, name := range []string{"text", "content", "message"} {
-		if spoken, _ := fields[name].(string); spoken != "" {
-			p := Payload{shorten(spoken), spoken}
-			if delete(fields, name); len(fields) > 0 {
+		if text, _ := fields[name].(string); text != "" {
+			p := inboundPayload{shorten(text), text}
+			delete(fields, name)
+			if len(fields) > 0 {
 				p.Note += "\n\n" + string(encode(fields))
 			}
 			return p
 		}
 	}
 	whole := string(encode(data))
-	return Payload{markup.Preview(whole, glimpseLength), whole}
+	return inboundPayload{markup.Preview(whole, maxPreview), whole}
 }
 
-func shorten(text string) string { return fit(text, spokenLength, func(rune) int { return 1 }) }
+func shorten(text string) string { return truncate(text, maxSummary, func(rune) int { return 1 }) }
 
 // parseJSON returns the object or the list that a text is, or nil.
 func parseJSON(text string) (data any) {
@@ -103,7 +104,8 @@ func parseForm(contentType, text string) any {
 	switch media, params, _ := mime.ParseMediaType(contentType); {
 	case media == "application/x-www-form-urlencoded" && formStart.MatchString(text):
 		var err error
-		if values, err = url.ParseQuery(text); err != nil {
+		values, err = url.ParseQuery(text)
+		if err != nil {
 			return nil
 		}
 	case media == "multipart/form-data":

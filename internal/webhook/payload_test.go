@@ -15,11 +15,11 @@ const (
 	noteSize = 64 << 10
 )
 
-func read(t *testing.T, body string, header ...string) Payload {
+func read(t *testing.T, body string, header ...string) inboundPayload {
 	t.Helper()
 	h := http.Header{}
 	h.Set(header[0], header[1])
-	p, err := ReadPayload(h, []byte(body), noteSize)
+	p, err := parsePayload(h, []byte(body), noteSize)
 	if err != nil {
 		t.Fatalf("%.80q: %v", body, err)
 	}
@@ -50,7 +50,7 @@ func TestABodyReadsAsItsSenderMeantIt(t *testing.T) {
 		if c.note == "" {
 			c.note = c.summary
 		}
-		if got := read(t, c.body, "Content-Type", c.contentType); got != (Payload{c.summary, c.note}) {
+		if got := read(t, c.body, "Content-Type", c.contentType); got != (inboundPayload{c.summary, c.note}) {
 			t.Errorf("%q: got %q", c.body, got)
 		}
 	}
@@ -65,7 +65,7 @@ func TestNoSpellingCarriesACredentialIn(t *testing.T) {
 		`{"db":{"Password":"` + token[3:] + `"}}`,
 		"text=use+%61" + token[1:],
 		"use a\x00" + token[1:],
-		strings.Repeat("x ", spokenLength/2-10) + token,
+		strings.Repeat("x ", maxSummary/2-10) + token,
 		strings.Repeat("x ", noteSize/2-16) + token + " and on and on and on",
 	} {
 		if p := read(t, body, "Content-Type", form); strings.Contains(p.Summary+p.Note, token[3:11]) ||
@@ -77,7 +77,7 @@ func TestNoSpellingCarriesACredentialIn(t *testing.T) {
 
 func TestALargeBodyIsCutBetweenCharacters(t *testing.T) {
 	p := read(t, strings.Repeat("🚢", 1<<18), "Content-Type", "text/plain")
-	if utf8.RuneCountInString(p.Summary) != spokenLength || len(p.Note) > noteSize || !strings.HasSuffix(p.Note, "🚢…") {
+	if utf8.RuneCountInString(p.Summary) != maxSummary || len(p.Note) > noteSize || !strings.HasSuffix(p.Note, "🚢…") {
 		t.Errorf("got %d characters of summary and %d bytes of note", utf8.RuneCountInString(p.Summary), len(p.Note))
 	}
 }
@@ -122,13 +122,13 @@ func TestAGitHubEventBecomesOneLine(t *testing.T) {
 // The secret, body and digest are the example in GitHub's documentation.
 func TestGitHubsOwnExampleVerifies(t *testing.T) {
 	const digest = "757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17"
-	in := &Inbound{Secret: "It's a Secret to Everybody"}
+	in := &inboundHook{Secret: "It's a Secret to Everybody"}
 	for signature, want := range map[string]bool{
 		"sha256=" + digest: true, strings.ToUpper("sha256=" + digest): true, digest: true,
 		"": false, "sha256=": false, "sha256=" + digest[:62]: false, "sha256=0" + digest[1:]: false,
 		"sha1=" + digest: false,
 	} {
-		err := in.Verify(http.Header{"X-Hub-Signature-256": {signature}}, []byte("Hello, World!"))
+		err := in.verify(http.Header{"X-Hub-Signature-256": {signature}}, []byte("Hello, World!"))
 		if (err == nil) != want {
 			t.Errorf("%q: got %v", signature, err)
 		}

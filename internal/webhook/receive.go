@@ -29,9 +29,9 @@ func errNoHook() error {
 
 // Receive keeps a delivery as a note, and posts its summary if the hook has a channel.
 func (s *Service) Receive(ctx context.Context, r InboundRequest) (received *wire.Received, err error) {
-	var in *Inbound
+	var in *inboundHook
 	err = s.core.Store.DB.Read(ctx, func(tx *db.Tx) error {
-		in = InboundAt(tx, r.Credential)
+		in = inboundByCredential(tx, r.Credential)
 		if in == nil {
 			return errNoHook()
 		}
@@ -49,16 +49,16 @@ func (s *Service) Receive(ctx context.Context, r InboundRequest) (received *wire
 		return nil, err
 	}
 	err = s.core.WriteBoard(ctx, in.Board, func(tx *board.Tx) error {
-		in, delivery := GetInbound(tx, in.ID), DeliveryID(r.Header)
+		in, delivery := getInbound(tx, in.ID), deliveryID(r.Header)
 		if in == nil {
 			return errNoHook()
 		}
-		if earlier := in.NoteFor(tx.DB, delivery); earlier != "" {
+		if earlier := in.noteFor(tx.DB, delivery); earlier != "" {
 			received = &wire.Received{OK: true, Note: earlier, Duplicate: true}
 			return nil
 		}
 		note := s.memories.AddNote(tx, draft, in.Creator, store.ViaWebhook)
-		in.RecordDelivery(tx.DB, delivery, note.ID, tx.Now)
+		in.recordDelivery(tx.DB, delivery, note.ID, tx.Now)
 		if in.Channel != "" && !tx.Channel(in.Channel).Archived() {
 			tx.Send(&store.Message{
 				Channel: in.Channel, Author: in.Creator, Via: store.ViaWebhook, Source: in.Name, Body: payload.Summary,
@@ -72,16 +72,16 @@ func (s *Service) Receive(ctx context.Context, r InboundRequest) (received *wire
 
 // readPayload verifies and parses a request. Forgeries are counted by their
 // address and not against the hook, so that they cannot crowd out its real sender.
-func (s *Service) readPayload(in *Inbound, r InboundRequest) (Payload, error) {
+func (s *Service) readPayload(in *inboundHook, r InboundRequest) (inboundPayload, error) {
 	body, err := r.Body()
 	if err != nil {
-		return Payload{}, err
+		return inboundPayload{}, err
 	}
-	if err := in.Verify(r.Header, body); err != nil {
-		return Payload{}, cmp.Or(s.forgeries.Take(in.ID+" "+r.Addr, s.core.Now()), err)
+	if err := in.verify(r.Header, body); err != nil {
+		return inboundPayload{}, cmp.Or(s.badSignatures.Take(in.ID+" "+r.Addr, s.core.Now()), err)
 	}
 	if err := s.received.Take(in.ID, s.core.Now()); err != nil {
-		return Payload{}, err
+		return inboundPayload{}, err
 	}
-	return ReadPayload(r.Header, body, memory.MaxNote)
+	return parsePayload(r.Header, body, memory.MaxNote)
 }

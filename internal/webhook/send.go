@@ -21,52 +21,52 @@ import (
 )
 
 const (
-	// Timeout bounds one attempt.
-	Timeout = 15 * time.Second
-	// maxRest bounds what a receiver can ask for, and usualRest is for one that says "too fast" and no more.
-	maxRest   = 24 * time.Hour
-	usualRest = 5 * time.Second
-	maxAnswer = 4 << 10
+	// attemptTimeout bounds one attempt.
+	attemptTimeout = 15 * time.Second
+	// maxRetryAfter caps a receiver's Retry-After, and defaultRetryAfter applies to a 429 that has none.
+	maxRetryAfter     = 24 * time.Hour
+	defaultRetryAfter = 5 * time.Second
+	maxResponseBytes  = 4 << 10
 )
 
-// Sender makes attempts.
-type Sender struct {
-	Guard  *Guard
+// sender makes attempts.
+type sender struct {
+	guard  *addressGuard
 	client *http.Client
 }
 
-// NewSender returns a sender that dials only what its guard allows. It uses no
+// newSender returns a sender that dials only what its guard allows. It uses no
 // proxy and follows no redirect, since either would go where the guard has not looked.
-func NewSender(guard *Guard) *Sender {
-	return &Sender{Guard: guard, client: &http.Client{
-		Timeout:       Timeout,
+func newSender(guard *addressGuard) *sender {
+	return &sender{guard: guard, client: &http.Client{
+		Timeout:       attemptTimeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Transport: &http.Transport{
-			DialContext:            (&net.Dialer{Control: guard.control, Timeout: Timeout}).DialContext,
+			DialContext:            (&net.Dialer{Control: guard.control, Timeout: attemptTimeout}).DialContext,
 			ForceAttemptHTTP2:      true,
-			TLSHandshakeTimeout:    Timeout,
+			TLSHandshakeTimeout:    attemptTimeout,
 			IdleConnTimeout:        30 * time.Second,
 			MaxResponseHeaderBytes: 64 << 10,
 		},
 	}}
 }
 
-// Close drops the connections that are kept for the next attempt.
-func (s *Sender) Close() { s.client.CloseIdleConnections() }
+// close drops the connections that are kept for the next attempt.
+func (s *sender) close() { s.client.CloseIdleConnections() }
 
-// Send makes one attempt at the delivery with this id.
-func (s *Sender) Send(ctx context.Context, h *Hook, id string, p *wire.WebhookPayload, now time.Time) Outcome {
+// send makes one attempt at the delivery with this id.
+func (s *sender) send(ctx context.Context, h *Hook, id string, p *wire.WebhookPayload, now time.Time) outcome {
 	request, err := h.request(ctx, id, p, now)
 	if err != nil {
-		return Outcome{Problem: "The webhook's URL or secret cannot be used. Make the webhook again.", gone: true}
+		return outcome{Problem: "The webhook's URL or secret cannot be used. Make the webhook again.", gone: true}
 	}
 	answer, err := s.client.Do(request)
 	if err != nil {
-		return Outcome{Problem: unanswered(err)}
+		return outcome{Problem: describeTransportError(err)}
 	}
 	defer answer.Body.Close()
-	body, _ := io.ReadAll(io.LimitReader(answer.Body, maxAnswer)) // The status has decided already.
-	return judge(h, answer, body, now)
+	body, _ := io.ReadAll(io.LimitReader(answer.Body, maxResponseBytes)) // The status decides the outcome.
+	return classifyResponse(h, answer, body, now)
 }
 
 func (h *Hook) request(ctx context.Context, id string, p *wire.WebhookPayload, now time.Time) (*http.Request, error) {
@@ -95,8 +95,8 @@ func (h *Hook) request(ctx context.Context, id string, p *wire.WebhookPayload, n
 	return request, err
 }
 
-// unanswered explains a failure without its text, which holds the URL.
-func unanswered(err error) string {
+// describeTransportError describes a transport error without quoting it, since its text contains the URL.
+func describeTransportError(err error) string {
 	if refused, ok := errors.AsType[*fault.Problem](err); ok {
 		return refused.Detail
 	}
@@ -107,7 +107,7 @@ func unanswered(err error) string {
 		return "The receiver's TLS certificate is not trusted."
 	}
 	if slow, ok := errors.AsType[net.Error](err); ok && slow.Timeout() {
-		return fmt.Sprintf("The receiver did not answer within %.0f seconds.", Timeout.Seconds())
+		return fmt.Sprintf("The receiver did not answer within %.0f seconds.", attemptTimeout.Seconds())
 	}
 	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" {
 		return "The receiver could not be connected to."
@@ -124,9 +124,9 @@ const (
 	ntfyFailedLogins = 42909
 )
 
-func judge(h *Hook, answer *http.Response, body []byte, now time.Time) Outcome {
+func classifyResponse(h *Hook, answer *http.Response, body []byte, now time.Time) outcome {
 	status := answer.StatusCode
-	o := Outcome{Status: status}
+	o := outcome{Status: status}
 	if status/100 == 2 {
 		return o
 	}
@@ -135,9 +135,9 @@ func judge(h *Hook, answer *http.Response, body []byte, now time.Time) Outcome {
 		RetryAfter float64 `json:"retry_after"`
 	}
 	_ = json.Unmarshal(body, &detail) // Most answers have neither.
-	o.rest = max(retryAfter(answer.Header.Get("Retry-After"), now), seconds(detail.RetryAfter))
-	// A program's refusal may be a bug that gets mended. The services' refusals stand.
-	o.final = h.ForPeople() && status < http.StatusInternalServerError && status != http.StatusRequestTimeout &&
+	o.retryAfter = max(retryAfter(answer.Header.Get("Retry-After"), now), seconds(detail.RetryAfter))
+	// A program's 4xx may be a bug that gets fixed, so it is retried. From ntfy, Slack or Discord it is final.
+	o.final = h.forPeople() && status < http.StatusInternalServerError && status != http.StatusRequestTimeout &&
 		status != http.StatusTooManyRequests
 
 	advice := ""
@@ -150,11 +150,11 @@ func judge(h *Hook, answer *http.Response, body []byte, now time.Time) Outcome {
 		advice = " Redirects are not followed: make the webhook with the final URL."
 	case status != http.StatusTooManyRequests:
 	case h.Format == wire.FormatNtfy && detail.Code == ntfyDailyQuota:
-		o.rest, advice = max(o.rest, time.Hour), " The day's quota of messages is used up."
+		o.retryAfter, advice = max(o.retryAfter, time.Hour), " The day's quota of messages is used up."
 	case h.Format == wire.FormatNtfy && detail.Code == ntfyFailedLogins:
-		o.rest, advice = max(o.rest, 10*time.Minute), " Too many logins have failed: check the token."
-	case o.rest == 0:
-		o.rest = usualRest
+		o.retryAfter, advice = max(o.retryAfter, 10*time.Minute), " Too many logins have failed: check the token."
+	case o.retryAfter == 0:
+		o.retryAfter = defaultRetryAfter
 	}
 	answered := fmt.Sprintf("The receiver answered %d %s", status, http.StatusText(status))
 	o.Problem = strings.TrimSpace(answered) + "." + advice
@@ -165,13 +165,13 @@ func retryAfter(header string, now time.Time) time.Duration {
 	if at, err := http.ParseTime(header); err == nil {
 		return seconds(at.Sub(now).Seconds())
 	}
-	count, _ := strconv.ParseFloat(header, 64) // What is no number asks for nothing.
+	count, _ := strconv.ParseFloat(header, 64) // An invalid header gives 0.
 	return seconds(count)
 }
 
 func seconds(count float64) time.Duration {
 	if count > 0 {
-		return time.Duration(min(count, maxRest.Seconds()) * float64(time.Second))
+		return time.Duration(min(count, maxRetryAfter.Seconds()) * float64(time.Second))
 	}
 	return 0
 }

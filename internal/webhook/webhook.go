@@ -28,18 +28,18 @@ type Options struct {
 type Service struct {
 	core     *board.Core
 	memories *memory.Service
-	sender   *Sender
+	sender   *sender
 
-	received  *ratelimit.Limiter // by inbound hook
-	forgeries *ratelimit.Limiter // by inbound hook and address
+	received      *ratelimit.Limiter // by inbound hook
+	badSignatures *ratelimit.Limiter // by inbound hook and address
 }
 
 // New returns the service.
 func New(core *board.Core, memories *memory.Service, o Options) *Service {
-	s := &Service{core: core, memories: memories, sender: NewSender(NewGuard(o.Allow))}
+	s := &Service{core: core, memories: memories, sender: newSender(newAddressGuard(o.Allow))}
 	if o.RateLimit {
 		s.received = ratelimit.New(time.Second, 60, "An inbound hook takes 60 deliveries a minute")
-		s.forgeries = ratelimit.NewForFailures()
+		s.badSignatures = ratelimit.NewForFailures()
 	}
 	return s
 }
@@ -68,7 +68,7 @@ func publishChanged(tx *board.Tx) { pubsub.Publish(tx.DB, changed) }
 
 // onRemove ends the hooks that a person made, and names those that lose their channel or their actor.
 func onRemove(op *board.Op, r *board.Removal) {
-	for _, in := range AllInbound(op.Tx) {
+	for _, in := range listInbound(op.Tx) {
 		switch {
 		case r.Channel != nil && in.Channel == r.Channel.ID:
 			r.Add("the posts of the inbound hook %s", in.Name)
@@ -77,18 +77,18 @@ func onRemove(op *board.Op, r *board.Removal) {
 			r.Do(func() { removeInbound(op, in) })
 		}
 	}
-	for _, h := range All(op.Tx) {
+	for _, h := range listHooks(op.Tx) {
 		switch {
 		case r.Channel != nil && h.Channel == r.Channel.ID:
-			r.Add("what the %s hears there", h.Label())
+			r.Add("what the %s hears there", h.label())
 		case r.Actor == nil:
 		case h.Creator == r.Actor.ID:
-			r.Add("the %s", h.Label())
+			r.Add("the %s", h.label())
 			r.Do(func() { removeWebhook(op, h) })
 		case h.Actor == r.Actor.ID && r.Actor.Human():
-			r.Add("what the %s hears of them", h.Label())
+			r.Add("what the %s hears of them", h.label())
 		case h.Actor == r.Actor.ID:
-			r.Add("what the %s hears of it", h.Label())
+			r.Add("what the %s hears of it", h.label())
 		}
 	}
 }

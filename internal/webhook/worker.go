@@ -12,7 +12,7 @@ import (
 const (
 	// debounce is the pause between a webhook's rounds, in which a burst of posts becomes one read.
 	debounce = 50 * time.Millisecond
-	// recheck is how often a webhook with deliveries that are not due yet looks at the clock.
+	// recheck is the polling interval of a webhook whose deliveries are not due yet.
 	recheck = 500 * time.Millisecond
 	// retryAfterError is the pause after the database has failed.
 	retryAfterError = 5 * time.Second
@@ -22,7 +22,7 @@ const (
 func (s *Service) run(ctx context.Context) {
 	sub := s.core.Store.Bus.Subscribe(changed)
 	defer sub.Close()
-	defer s.sender.Close()
+	defer s.sender.close()
 	var workers sync.WaitGroup
 	defer workers.Wait()
 	stops := map[string]context.CancelFunc{}
