@@ -130,7 +130,7 @@ func (r *receiver) next() receivedRequest {
 	select {
 	case a := <-r.requests:
 		return a
-	case <-time.After(boardtest.Patience):
+	case <-time.After(boardtest.WaitTimeout):
 		r.t.Fatal("nothing arrived")
 		return receivedRequest{}
 	}

@@ -25,7 +25,7 @@ import (
 	"aboard/internal/wire"
 )
 
-// T is the part of a test that failures are reported to. A property's run is one too.
+// T is the part of testing.TB that failures are reported to. A property test's T implements it too.
 type T interface {
 	Helper()
 	Fatalf(format string, args ...any)
@@ -49,7 +49,7 @@ type node struct {
 	url          string
 	client       *http.Client
 	clock        *clock
-	console, log *transcript
+	console, log *syncBuffer
 }
 
 var (
@@ -61,7 +61,7 @@ var (
 // ends. Options change its configuration first. A failed test shows its log.
 func Start(t testing.TB, options ...func(*server.Config)) *Board {
 	t.Helper()
-	n := &node{clock: newClock(), console: &transcript{}, log: &transcript{}}
+	n := &node{clock: newClock(), console: &syncBuffer{}, log: &syncBuffer{}}
 	n.config = server.Config{
 		Data:     t.TempDir(),
 		Database: dbtest.URL(t),

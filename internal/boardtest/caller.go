@@ -52,7 +52,7 @@ func (c *Caller) Via(b *Board) *Caller {
 // string or []byte body is sent as it is, nil as none, anything else as JSON.
 // It fails no test, so any goroutine may call it; the Response's methods do.
 func (c *Caller) Do(route string, body any) *Response {
-	ctx, cancel := context.WithTimeout(context.Background(), 2*Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), 2*WaitTimeout)
 	defer cancel()
 	return c.DoContext(ctx, route, body)
 }

@@ -163,7 +163,7 @@ func (b *Board) AwaitLive(handle string, live bool) {
 func (c *Caller) Wait(query wire.InboxQuery) func() *Response {
 	c.board.t.Helper()
 	if query.Wait == 0 {
-		query.Wait = Patience.Seconds()
+		query.Wait = WaitTimeout.Seconds()
 	}
 	name := c.Name()
 	answer := c.Go("POST /v1/inbox", query)

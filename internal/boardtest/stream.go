@@ -93,7 +93,7 @@ func (s *Stream) next(want string) (e Event, open bool) {
 	t.Helper()
 	select {
 	case e, open = <-s.events:
-	case <-time.After(Patience):
+	case <-time.After(WaitTimeout):
 		t.Fatalf("the stream of @%s gave no %s", s.caller.Handle, want)
 	}
 	if !open {
@@ -117,7 +117,8 @@ func (s *Stream) until(want string, found func(Event) bool) []Event {
 		if !open {
 			s.caller.board.t.Fatalf("the stream of @%s ended with no %s", s.caller.Handle, want)
 		}
-		if events = append(events, e); found(e) {
+		events = append(events, e)
+		if found(e) {
 			return events
 		}
 	}

@@ -7,14 +7,14 @@ import (
 	"time"
 )
 
-// Patience bounds every wait for something that should happen. It is long
-// because a loaded machine must not fail a test; a passing one never spends it.
-const Patience = 30 * time.Second
+// WaitTimeout bounds every wait for something that should happen. It is long so that a loaded machine does not fail a
+// test. A passing test never waits that long.
+const WaitTimeout = 30 * time.Second
 
 // Eventually waits until done reports true, and fails the test if it never does.
 func Eventually(t T, what string, done func() bool) {
 	t.Helper()
-	deadline := time.Now().Add(Patience)
+	deadline := time.Now().Add(WaitTimeout)
 	for pause := time.Millisecond; !done(); pause = min(2*pause, 100*time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting until %s", what)
@@ -36,19 +36,19 @@ func (c *clock) now() time.Time { return time.Unix(0, c.nanos.Load()) }
 
 func (c *clock) advance(d time.Duration) { c.nanos.Add(int64(d)) }
 
-// transcript collects output that the server writes while the test reads it.
-type transcript struct {
+// syncBuffer collects output that the server writes while the test reads it.
+type syncBuffer struct {
 	mu   sync.Mutex
 	text strings.Builder
 }
 
-func (t *transcript) Write(p []byte) (int, error) {
+func (t *syncBuffer) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.text.Write(p)
 }
 
-func (t *transcript) String() string {
+func (t *syncBuffer) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.text.String()

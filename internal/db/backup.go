@@ -11,7 +11,7 @@ const readBackupMark = "PRAGMA user_version"
 
 // MarkBackup marks a copy of the SQLite file as a backup.
 func MarkBackup(ctx context.Context, file string) error {
-	copied, err := sql.Open("sqlite", liteSource(file, nil))
+	copied, err := sql.Open("sqlite", sqliteDSN(file, nil))
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,8 @@ package db
 type Chore string
 
 const (
-	// Restored is pending in data that came from a backup or an export, whose boards may have gone on elsewhere.
+	// Restored is pending in data that came from a backup or an export, whose boards may have had later writes
+	// elsewhere.
 	Restored Chore = "restored"
 	purging  Chore = "purge"
 )

@@ -38,18 +38,20 @@ func Connect(ctx context.Context, o Options) (*Conn, error) {
 		options := url.Values{"mode": {"rw"}, "_pragma": {
 			busyTimeout, "synchronous(FULL)", "fullfsync(ON)", "secure_delete(ON)", "cache_size(-32000)",
 		}}
-		if c.pool, err = sql.Open("sqlite", liteSource(path, options)); err != nil {
+		c.pool, err = sql.Open("sqlite", sqliteDSN(path, options))
+		if err != nil {
 			return nil, err
 		}
 	}
 	var err error
-	if c.Conn, err = c.pool.Conn(ctx); err != nil {
+	c.Conn, err = c.pool.Conn(ctx)
+	if err != nil {
 		return nil, errors.Join(err, c.pool.Close())
 	}
 	return c, nil
 }
 
-func liteSource(path string, options url.Values) string {
+func sqliteDSN(path string, options url.Values) string {
 	source := url.URL{
 		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options.Encode(),
 	}

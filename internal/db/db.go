@@ -51,14 +51,14 @@ type engine interface {
 	read(ctx context.Context) (session, error)
 	// write begins a transaction that excludes all others with the same key.
 	write(key string) (session, error)
-	// explain turns an error that the operator can mend into a refusal that says so.
+	// explain turns an error that the operator can fix into a fault that says how.
 	explain(err error) error
 	close() error
 }
 
 // session is one transaction. Commit or rollback ends it.
 type session interface {
-	// exec may hold a statement back until the next query or the commit.
+	// exec may buffer a statement until the next query or the commit.
 	exec(query string, args []any) error
 	query(query string, args []any, row func(scan func(...any) error) error) error
 	commit(signals []string) error
@@ -137,7 +137,7 @@ func (d *DB) Read(ctx context.Context, fn func(*Tx) error) error {
 // committed, on this node and, while Listen runs, on the others. It must not block.
 func (d *DB) OnSignal(notify func(signal string)) { d.onSignal.Store(&notify) }
 
-// Missed is the signal that stands for any that may have been lost.
+// Missed is delivered in place of signals that may have been lost.
 const Missed = "*"
 
 // Listen receives other nodes' signals until ctx ends, reconnecting as needed.

@@ -30,9 +30,8 @@ func (l *List[T]) Scan(column any) error {
 	return json.Unmarshal([]byte(text), (*[]T)(l))
 }
 
-// In spells the test that a column is one of these values, and gives the argument
-// for its placeholder. A single value, the usual case, is cheaper to look up by
-// itself, and PostgreSQL plans that well even before it has statistics.
+// In returns the SQL condition that a column is one of these values, and the argument for its placeholder. A single
+// value, the usual case, uses "=": it is cheaper, and PostgreSQL plans it well even without statistics.
 func In(column, placeholder string, values []int64) (test string, arg any) {
 	if len(values) == 1 {
 		return column + " = " + placeholder, values[0]
@@ -40,7 +39,7 @@ func In(column, placeholder string, values []int64) (test string, arg any) {
 	return column + " = ANY(" + placeholder + ")", values
 }
 
-// Contains spells the test that the text column holds part, which the engines name differently.
+// Contains returns the SQL condition that the text column contains part. The engines name the function differently.
 func (tx *Tx) Contains(column, part string) string {
 	if tx.Shared() {
 		return "strpos(" + column + ", " + part + ") > 0"

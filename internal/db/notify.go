@@ -15,9 +15,9 @@ const (
 	maxPayload = 7000
 	// idleCheck is how long a listener waits before it checks that it is still connected.
 	idleCheck = 5 * time.Second
-	// answerTimeout is how long the server then has, before it counts as silent.
-	answerTimeout = 10 * time.Second
-	redial        = 250 * time.Millisecond
+	// pingTimeout is how long the server has to answer that check before it counts as unresponsive.
+	pingTimeout = 10 * time.Second
+	redial      = 250 * time.Millisecond
 )
 
 // channel is one for each schema, and short whatever the schema is called.
@@ -44,8 +44,8 @@ func (e *postgres) payloads(signals []string) []string {
 func (e *postgres) listen(ctx context.Context, notify func(string)) {
 	for ctx.Err() == nil {
 		conn, err := pgx.ConnectConfig(ctx, e.readers.Config().ConnConfig)
-		if e.watchdog.note(err); err == nil {
-			e.watchdog.note(e.relay(ctx, conn, notify))
+		if e.watchdog.observe(err); err == nil {
+			e.watchdog.observe(e.relay(ctx, conn, notify))
 			_ = conn.Close(ctx)
 		}
 		select {
@@ -59,7 +59,7 @@ func (e *postgres) listen(ctx context.Context, notify func(string)) {
 func (e *postgres) relay(ctx context.Context, conn *pgx.Conn, notify func(string)) error {
 	// Listening again changes nothing, so the same statement checks that the server is there.
 	subscribe := func() error {
-		ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+		ctx, cancel := context.WithTimeout(ctx, pingTimeout)
 		defer cancel()
 		_, err := conn.Exec(ctx, "LISTEN "+e.channel())
 		return err

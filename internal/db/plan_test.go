@@ -43,8 +43,9 @@ func (d *DB) Record() (plans func() (map[string][]string, error)) {
 		}
 		all := map[string][]string{}
 		for query, args := range r.seen.Range {
-			if all[query.(string)], err = plan(s, query.(string), args.([]any)); err != nil {
-				return nil, inQuery(query.(string), err)
+			all[query.(string)], err = plan(s, query.(string), args.([]any))
+			if err != nil {
+				return nil, wrapQueryError(query.(string), err)
 			}
 		}
 		return all, nil

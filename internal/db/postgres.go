@@ -19,7 +19,7 @@ import (
 
 const (
 	connectTimeout = 5 * time.Second
-	// maxBatch bounds the statements that are held back to be sent together.
+	// maxBatch bounds the statements that are buffered to be sent together.
 	maxBatch = 500
 	// lockSQL serialises the transactions that name one key in one schema.
 	lockSQL = `SELECT pg_advisory_xact_lock(hashtextextended($1, 0))`
@@ -46,7 +46,8 @@ func openPostgres(ctx context.Context, url string) (*postgres, error) {
 		return nil, err
 	}
 	e := &postgres{node: rand.Text()}
-	if e.schema, err = migratePostgres(ctx, config.ConnConfig); err != nil {
+	e.schema, err = migratePostgres(ctx, config.ConnConfig)
+	if err != nil {
 		return nil, fmt.Errorf("open PostgreSQL: %w", err)
 	}
 	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
@@ -59,10 +60,12 @@ func openPostgres(ctx context.Context, url string) (*postgres, error) {
 	}
 	config.BeforeClose = e.watchdog.forget
 	background := context.WithoutCancel(ctx)
-	if e.readers, err = pgxpool.NewWithConfig(background, config); err != nil {
+	e.readers, err = pgxpool.NewWithConfig(background, config)
+	if err != nil {
 		return nil, err
 	}
-	if e.writers, err = pgxpool.NewWithConfig(background, config.Copy()); err != nil {
+	e.writers, err = pgxpool.NewWithConfig(background, config.Copy())
+	if err != nil {
 		e.readers.Close()
 		return nil, err
 	}
@@ -70,8 +73,8 @@ func openPostgres(ctx context.Context, url string) (*postgres, error) {
 }
 
 func (e *postgres) acquire(ctx context.Context, pool *pgxpool.Pool) (*pgxpool.Conn, error) {
-	if e.watchdog.silent.Load() {
-		return nil, errSilent
+	if e.watchdog.unresponsive.Load() {
+		return nil, errUnresponsive
 	}
 	return pool.Acquire(ctx)
 }
@@ -103,7 +106,7 @@ func (e *postgres) explain(err error) error {
 	if errors.Is(err, context.Canceled) {
 		return err
 	}
-	_, away := errors.AsType[*pgconn.ConnectError](err)
+	_, unreachable := errors.AsType[*pgconn.ConnectError](err)
 	if cause, ok := errors.AsType[*pgconn.PgError](err); ok {
 		if cause.Code == "53100" || cause.Code == "25006" {
 			err = fmt.Errorf("%w: %w", ErrCannotWrite, err)
@@ -114,12 +117,13 @@ func (e *postgres) explain(err error) error {
 		}
 		// The classes of connection failure, lack of resources and shutdown, and a server turned standby.
 		class := cause.Code[:2]
-		away = away || class == "08" || class == "53" || class == "57" || cause.Code == "25006" || cause.Code == "25P03"
+		unreachable = unreachable || class == "08" || class == "53" || class == "57" ||
+			cause.Code == "25006" || cause.Code == "25P03"
 	}
 	_, broken := errors.AsType[net.Error](err)
-	if away || broken || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
+	if unreachable || broken || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
 		errors.Is(err, pgconn.ErrConnClosed) {
-		// The pools' other connections went with this one.
+		// The pools' other connections are broken too.
 		e.readers.Reset()
 		e.writers.Reset()
 		return fault.New(fault.Unavailable, "The database is not answering. Try again shortly.").Because(err)
@@ -133,8 +137,8 @@ func (e *postgres) close() error {
 	return nil
 }
 
-// pgSession holds statements back and sends them with the next query, since
-// a round trip costs more than most statements do.
+// pgSession buffers statements and sends them with the next query, since a round trip costs more than most statements
+// do.
 type pgSession struct {
 	engine *postgres
 	conn   *pgxpool.Conn
@@ -165,7 +169,7 @@ func (s *pgSession) query(query string, args []any, row func(func(...any) error)
 		}
 		return rows.Err()
 	})
-	return inQuery(query, s.send())
+	return wrapQueryError(query, s.send())
 }
 
 func (s *pgSession) commit(signals []string) error {
@@ -176,7 +180,7 @@ func (s *pgSession) commit(signals []string) error {
 	err := s.send()
 	s.rollback()
 	if cause, ok := errors.AsType[*pgconn.PgError](err); ok && strings.EqualFold(cause.SeverityUnlocalized, "ERROR") {
-		return fmt.Errorf("%w: %w", errUndone, err)
+		return fmt.Errorf("%w: %w", errRolledBack, err)
 	}
 	return err
 }

@@ -18,7 +18,7 @@ const wipeBatch = 256
 
 // purger is the state of Purge between its calls.
 type purger struct {
-	running chan struct{} // a lock that a context can give up on
+	running chan struct{} // a mutex whose wait a context can cancel
 	pending atomic.Bool   // false if the chore is known not to be pending
 	wiped   int64         // the version of the chore whose pages are clean, so that only the log is left
 
@@ -196,7 +196,7 @@ func (e *sqlite) emptyLog(ctx context.Context) error {
 	if _, err := e.pool.ExecContext(ctx, "PRAGMA wal_checkpoint(PASSIVE)"); err != nil {
 		return e.explain(err)
 	}
-	c, err := e.take(ctx, e.writer)
+	c, err := e.acquire(ctx, e.writer)
 	if err != nil {
 		return err
 	}
@@ -214,7 +214,8 @@ func (e *sqlite) emptyLog(ctx context.Context) error {
 		})
 	}
 	_, reset := c.conn.ExecContext(context.WithoutCancel(ctx), "PRAGMA "+busyTimeout)
-	if err = errors.Join(err, reset); err == nil && busy != 0 {
+	err = errors.Join(err, reset)
+	if err == nil && busy != 0 {
 		return ErrPurgeBlocked
 	}
 	return e.explain(err)

@@ -86,7 +86,8 @@ func TestPurgeBesideAWriterChangesNoRow(t *testing.T) {
 				name := fmt.Sprint(random.IntN(600))
 				value := strings.Repeat("\r\n\x02\x05", random.IntN(1+random.IntN(3000)))
 				tx.Exec(`DELETE FROM settings WHERE name = $1`, name)
-				if delete(rows, name); random.IntN(4) > 0 {
+				delete(rows, name)
+				if random.IntN(4) > 0 {
 					rows[name] = value
 					tx.Exec(`INSERT INTO settings (name, value) VALUES ($1, $2)`, name, value)
 				}

@@ -35,7 +35,7 @@ const maxPrepared = 400
 // sqlite is one writing connection beside a pool of readers.
 type sqlite struct {
 	pool            *sql.DB
-	writer, readers chan *liteConn
+	writer, readers chan *sqliteConn
 	closed          chan struct{}
 }
 
@@ -49,7 +49,7 @@ func openSQLite(ctx context.Context, dir string) (*sqlite, error) {
 		"fullfsync(ON)", // Without it, macOS leaves a commit in the drive's cache.
 		"temp_store(MEMORY)", "wal_autocheckpoint(4000)", "journal_size_limit(33554432)",
 	}}
-	pool, err := sql.Open("sqlite", liteSource(path, pragmas))
+	pool, err := sql.Open("sqlite", sqliteDSN(path, pragmas))
 	if err != nil {
 		return nil, err
 	}
@@ -58,13 +58,13 @@ func openSQLite(ctx context.Context, dir string) (*sqlite, error) {
 	}
 	e := &sqlite{
 		pool:    pool,
-		writer:  make(chan *liteConn, 1),
-		readers: make(chan *liteConn, min(2*runtime.GOMAXPROCS(0)+2, 16)),
+		writer:  make(chan *sqliteConn, 1),
+		readers: make(chan *sqliteConn, min(2*runtime.GOMAXPROCS(0)+2, 16)),
 		closed:  make(chan struct{}),
 	}
-	e.writer <- &liteConn{pool: pool, home: e.writer, setup: "PRAGMA cache_size = -16000"}
+	e.writer <- &sqliteConn{pool: pool, home: e.writer, setup: "PRAGMA cache_size = -16000"}
 	for range cap(e.readers) {
-		e.readers <- &liteConn{pool: pool, home: e.readers, setup: "PRAGMA query_only = ON"}
+		e.readers <- &sqliteConn{pool: pool, home: e.readers, setup: "PRAGMA query_only = ON"}
 	}
 	return e, nil
 }
@@ -109,8 +109,8 @@ func (e *sqlite) write(string) (session, error) {
 	return e.begin(context.Background(), e.writer, "BEGIN IMMEDIATE")
 }
 
-func (e *sqlite) begin(ctx context.Context, from chan *liteConn, begin string) (session, error) {
-	c, err := e.take(ctx, from)
+func (e *sqlite) begin(ctx context.Context, from chan *sqliteConn, begin string) (session, error) {
+	c, err := e.acquire(ctx, from)
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +121,7 @@ func (e *sqlite) begin(ctx context.Context, from chan *liteConn, begin string) (
 	return c, nil
 }
 
-func (e *sqlite) take(ctx context.Context, from chan *liteConn) (*liteConn, error) {
+func (e *sqlite) acquire(ctx context.Context, from chan *sqliteConn) (*sqliteConn, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -154,10 +154,10 @@ func (*sqlite) explain(err error) error {
 func (e *sqlite) close() error {
 	close(e.closed)
 	var err error
-	for _, from := range []chan *liteConn{e.readers, e.writer} {
+	for _, from := range []chan *sqliteConn{e.readers, e.writer} {
 		for range cap(from) {
 			if c := <-from; c.conn != nil {
-				c.forget()
+				c.closeStatements()
 				err = errors.Join(err, c.conn.Close())
 			}
 		}
@@ -165,11 +165,11 @@ func (e *sqlite) close() error {
 	return errors.Join(err, e.pool.Close())
 }
 
-// liteConn is a connection, opened on first use, with its prepared statements.
+// sqliteConn is a connection, opened on first use, with its prepared statements.
 // They run without a context, for which the driver would start a goroutine each time.
-type liteConn struct {
+type sqliteConn struct {
 	pool     *sql.DB
-	home     chan *liteConn
+	home     chan *sqliteConn
 	setup    string
 	conn     *sql.Conn
 	prepared map[string]*sql.Stmt
@@ -180,13 +180,13 @@ var (
 	via   = regexp.MustCompile(`/\* via (\w+) \*/`)
 )
 
-// liteSQL spells a query for SQLite, which takes a list as JSON. It has no
-// statistics here, and would walk a primary key rather than use a partial index.
-func liteSQL(query string) string {
+// sqliteSQL rewrites a query for SQLite, which takes a list as JSON. It also applies index hints: without statistics,
+// SQLite would walk a primary key rather than use a partial index.
+func sqliteSQL(query string) string {
 	return via.ReplaceAllString(anyOf.ReplaceAllString(query, "IN (SELECT value FROM json_each($1))"), "INDEXED BY $1")
 }
 
-func liteArgs(args []any) []any {
+func sqliteArgs(args []any) []any {
 	for i, arg := range args {
 		switch arg.(type) {
 		case []string, []int64:
@@ -198,7 +198,7 @@ func liteArgs(args []any) []any {
 	return args
 }
 
-func (c *liteConn) prepare(query string) (*sql.Stmt, error) {
+func (c *sqliteConn) prepare(query string) (*sql.Stmt, error) {
 	if stmt := c.prepared[query]; stmt != nil {
 		return stmt, nil
 	}
@@ -214,49 +214,49 @@ func (c *liteConn) prepare(query string) (*sql.Stmt, error) {
 		c.conn, c.prepared = conn, map[string]*sql.Stmt{}
 	}
 	if len(c.prepared) >= maxPrepared {
-		c.forget()
+		c.closeStatements()
 	}
-	stmt, err := c.conn.PrepareContext(ctx, liteSQL(query))
+	stmt, err := c.conn.PrepareContext(ctx, sqliteSQL(query))
 	if err == nil {
 		c.prepared[query] = stmt
 	}
 	return stmt, err
 }
 
-func (c *liteConn) forget() {
+func (c *sqliteConn) closeStatements() {
 	for _, stmt := range c.prepared {
 		_ = stmt.Close() // It only repeats the error of the statement's last run.
 	}
 	clear(c.prepared)
 }
 
-func (c *liteConn) exec(query string, args []any) error {
+func (c *sqliteConn) exec(query string, args []any) error {
 	stmt, err := c.prepare(query)
 	if err == nil {
-		_, err = stmt.ExecContext(context.Background(), liteArgs(args)...)
+		_, err = stmt.ExecContext(context.Background(), sqliteArgs(args)...)
 	}
-	return inQuery(query, err)
+	return wrapQueryError(query, err)
 }
 
-func (c *liteConn) query(query string, args []any, row func(func(...any) error) error) error {
+func (c *sqliteConn) query(query string, args []any, row func(func(...any) error) error) error {
 	stmt, err := c.prepare(query)
 	if err != nil {
-		return inQuery(query, err)
+		return wrapQueryError(query, err)
 	}
-	rows, err := stmt.QueryContext(context.Background(), liteArgs(args)...)
+	rows, err := stmt.QueryContext(context.Background(), sqliteArgs(args)...)
 	if err != nil {
-		return inQuery(query, err)
+		return wrapQueryError(query, err)
 	}
 	defer func() { _ = rows.Close() }()
 	for rows.Next() {
 		if err := row(rows.Scan); err != nil {
-			return inQuery(query, err)
+			return wrapQueryError(query, err)
 		}
 	}
-	return inQuery(query, rows.Err())
+	return wrapQueryError(query, rows.Err())
 }
 
-func (c *liteConn) commit([]string) error {
+func (c *sqliteConn) commit([]string) error {
 	if err := c.exec("COMMIT", nil); err != nil {
 		c.rollback()
 		return err
@@ -265,13 +265,13 @@ func (c *liteConn) commit([]string) error {
 	return nil
 }
 
-func (c *liteConn) rollback() {
+func (c *sqliteConn) rollback() {
 	_ = c.exec("ROLLBACK", nil) // It fails when SQLite has rolled back by itself.
 	c.home <- c
 }
 
-// inQuery names the query that an error came from. Its arguments are users' text, and stay out.
-func inQuery(query string, err error) error {
+// wrapQueryError names the query that an error came from. Its arguments are users' text, and stay out.
+func wrapQueryError(query string, err error) error {
 	if err == nil {
 		return nil
 	}

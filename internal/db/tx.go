@@ -14,7 +14,7 @@ type Tx struct {
 	db      *DB
 	session session
 	writing bool
-	changes int  // grows with every effect, so that a refusal that had none can be told apart
+	changes int  // counts effects, to detect an operation that failed before it had any
 	broken  bool // a statement failed
 
 	locals       map[any]any

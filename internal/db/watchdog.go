@@ -11,15 +11,15 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// errSilent is a net.Error, so it is explained as a database that is away.
-var errSilent = &net.OpError{Op: "wait for PostgreSQL", Err: errors.New("it has fallen silent")}
+// errUnresponsive is a net.Error, so explain reports it as an unreachable database.
+var errUnresponsive = &net.OpError{Op: "wait for PostgreSQL", Err: errors.New("it has fallen silent")}
 
-// watchdog deals with a server that neither answers nor hangs up, as in a
-// failover or a split network. Statements have no deadline, so the listener,
-// whose pings do, closes the pools' sockets under them. The zero value is ready.
+// watchdog handles a server that neither answers nor closes the connection, as in a failover or a network partition.
+// Statements have no deadline but the listener's pings do, so when a ping times out the watchdog closes the pools'
+// sockets. The zero value is ready to use.
 type watchdog struct {
-	sockets sync.Map
-	silent  atomic.Bool
+	sockets      sync.Map
+	unresponsive atomic.Bool
 }
 
 func (s *watchdog) watch(conn *pgx.Conn) {
@@ -32,12 +32,12 @@ func (s *watchdog) watch(conn *pgx.Conn) {
 
 func (s *watchdog) forget(conn *pgx.Conn) { s.sockets.Delete(conn) }
 
-// note takes the outcome of the listener's last exchange with the server.
-func (s *watchdog) note(err error) {
+// observe records the result of the listener's last exchange with the server.
+func (s *watchdog) observe(err error) {
 	cause, isNet := errors.AsType[net.Error](err)
-	silent := errors.Is(err, context.DeadlineExceeded) || isNet && cause.Timeout()
-	s.silent.Store(silent)
-	if !silent {
+	unresponsive := errors.Is(err, context.DeadlineExceeded) || isNet && cause.Timeout()
+	s.unresponsive.Store(unresponsive)
+	if !unresponsive {
 		return
 	}
 	for _, socket := range s.sockets.Range {

@@ -13,8 +13,8 @@ const NoBoard = "aside"
 // maxGroup bounds how long one commit can keep the operations in it waiting.
 const maxGroup = 128
 
-// errUndone marks a commit that is known to have been rolled back.
-var errUndone = errors.New("rolled back")
+// errRolledBack marks a commit that is known to have been rolled back.
+var errRolledBack = errors.New("rolled back")
 
 type job struct {
 	ctx        context.Context
@@ -128,7 +128,7 @@ func (d *DB) commit(queueKey string, group []*job) (done bool) {
 	}
 	if err := tx.commit(); err != nil {
 		// A commit whose outcome is unknown must not be run again.
-		if len(group) > 1 && (tx.broken || errors.Is(err, errUndone)) {
+		if len(group) > 1 && (tx.broken || errors.Is(err, errRolledBack)) {
 			return false
 		}
 		fail(group, err)

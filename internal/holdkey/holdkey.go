@@ -51,7 +51,7 @@ func ForPath(pattern string) (string, error) {
 	return glob.KeyPrefix + pattern, err
 }
 
-// Key is what a hold's key stands for: a name, files, or both if it is a plain key that spells a path.
+// Key is a parsed hold key. It has a name, a file pattern, or both if it is a plain key that looks like a path.
 type Key struct{ name, pattern string }
 
 // Parse reads a key that Clean has checked.
@@ -68,8 +68,8 @@ func Contains(keys []string, key string) bool {
 	return slices.ContainsFunc(keys, func(other string) bool { return Parse(other) == parsed })
 }
 
-// Conflicts reports whether hands of these projects cannot have the two keys at once. Names are
-// board-wide. Paths are relative to a repository, so those of two different projects never meet.
+// Conflicts reports whether hands of these projects cannot hold the two keys at once. Names are board-wide. Paths are
+// relative to a repository, so those of two different projects never conflict.
 func (k Key) Conflicts(project string, other Key, otherProject string) bool {
 	if k.name != "" && k.name == other.name {
 		return true

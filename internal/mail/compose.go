@@ -10,8 +10,8 @@ import (
 	gomail "github.com/wneessen/go-mail"
 )
 
-// wording is what an email says around its link.
-type wording struct {
+// emailText is the text of an email around its link.
+type emailText struct {
 	Subject, Lead, Button, Link, Footer string
 }
 
@@ -24,8 +24,8 @@ const page = `<!doctype html>
 <p style="font-size:14px;color:#55636e">{{.Footer}}</p>
 </body></html>`
 
-func wordingOf(email account.Email) wording {
-	w := wording{
+func textOf(email account.Email) emailText {
+	w := emailText{
 		Subject: "Sign in to aboard",
 		Lead:    "Open this link to sign in to aboard.",
 		Button:  "Sign in",
@@ -50,7 +50,7 @@ func wordingOf(email account.Email) wording {
 }
 
 func compose(from *netmail.Address, email account.Email) (*gomail.Msg, error) {
-	w := wordingOf(email)
+	w := textOf(email)
 	m := gomail.NewMsg(gomail.WithNoDefaultUserAgent())
 	m.FromMailAddress(from)
 	if err := m.To(email.To); err != nil {

@@ -20,9 +20,9 @@ import (
 
 const link = "https://board.test/signin#code=abc_0123456789abcdefghijklmnopqrstuvwxyzABCD"
 
-// postOffice is a loopback SMTP server. It answers each RCPT with the next of
+// smtpServer is a loopback SMTP server. It answers each RCPT with the next of
 // its refusals, and accepts once they have run out.
-type postOffice struct {
+type smtpServer struct {
 	addr     string
 	refusals []string
 	tries    atomic.Int32
@@ -30,13 +30,13 @@ type postOffice struct {
 	emails   chan []byte
 }
 
-func openPostOffice(t *testing.T, refusals ...string) *postOffice {
+func openPostOffice(t *testing.T, refusals ...string) *smtpServer {
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = listener.Close() })
-	p := &postOffice{
+	p := &smtpServer{
 		addr: listener.Addr().String(), refusals: refusals, logins: make(chan string, 16),
 		emails: make(chan []byte, 16),
 	}
@@ -52,7 +52,7 @@ func openPostOffice(t *testing.T, refusals ...string) *postOffice {
 	return p
 }
 
-func (p *postOffice) serve(conn *textproto.Conn) {
+func (p *smtpServer) serve(conn *textproto.Conn) {
 	defer func() { _ = conn.Close() }()
 	for answer := "220 ready"; conn.PrintfLine("%s", answer) == nil; {
 		line, err := conn.ReadLine()
@@ -86,7 +86,7 @@ func mailer(t *testing.T, address string, log io.Writer) *Mailer {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c.pauses = []time.Duration{0, 0}
+	c.retryDelays = []time.Duration{0, 0}
 	return c
 }
 

@@ -17,19 +17,18 @@ import (
 )
 
 const (
-	backlog = 256
-	senders = 4
-	// grace is how long Close lets emails that are on their way finish.
-	grace = 3 * time.Second
+	queueSize   = 256
+	workerCount = 4
+	// closeTimeout is how long Close waits for emails that are still being sent.
+	closeTimeout = 3 * time.Second
 )
 
-// Mailer sends emails in the background, so that the time an answer takes
-// does not tell a known address from an unknown one.
+// Mailer sends emails in the background, so that response times do not reveal whether an address is known.
 type Mailer struct {
 	relay *relay
 	log   *slog.Logger
-	// pauses are the waits between tries, well inside the life of a link.
-	pauses []time.Duration
+	// retryDelays are the delays between attempts. Their sum is well under a link's lifetime.
+	retryDelays []time.Duration
 
 	queue   chan account.Email
 	closing chan struct{}
@@ -45,60 +44,60 @@ func New(address string, log *slog.Logger) (*Mailer, error) {
 		return nil, err
 	}
 	ctx, abort := context.WithCancel(context.Background())
-	c := &Mailer{
-		relay:   relay,
-		log:     log,
-		pauses:  []time.Duration{2 * time.Second, 15 * time.Second, time.Minute},
-		queue:   make(chan account.Email, backlog),
-		closing: make(chan struct{}),
-		abort:   abort,
+	m := &Mailer{
+		relay:       relay,
+		log:         log,
+		retryDelays: []time.Duration{2 * time.Second, 15 * time.Second, time.Minute},
+		queue:       make(chan account.Email, queueSize),
+		closing:     make(chan struct{}),
+		abort:       abort,
 	}
-	for range senders {
-		c.workers.Go(func() { c.work(ctx) })
+	for range workerCount {
+		m.workers.Go(func() { m.work(ctx) })
 	}
-	return c, nil
+	return m, nil
 }
 
 // Send queues an email and returns at once. A failure is logged, without the link.
-func (c *Mailer) Send(email account.Email) {
+func (m *Mailer) Send(email account.Email) {
 	select {
-	case c.queue <- email:
+	case m.queue <- email:
 	default:
-		c.log.Error("mail not sent: too many emails are waiting", "to", email.To)
+		m.log.Error("mail not sent: too many emails are waiting", "to", email.To)
 		email.Report(wire.LetterFailed, "Too many emails were waiting.")
 	}
 }
 
 // Close sends what is queued, for a few seconds at most, and stops.
-func (c *Mailer) Close() {
-	defer c.abort()
-	close(c.closing)
+func (m *Mailer) Close() {
+	defer m.abort()
+	close(m.closing)
 	done := make(chan struct{})
 	go func() {
-		c.workers.Wait()
+		m.workers.Wait()
 		close(done)
 	}()
 	select {
 	case <-done:
-	case <-time.After(grace):
-		c.log.Error("mail not sent: the SMTP server was too slow at shutdown")
+	case <-time.After(closeTimeout):
+		m.log.Error("mail not sent: the SMTP server was too slow at shutdown")
 	}
 }
 
-func (c *Mailer) work(ctx context.Context) {
+func (m *Mailer) work(ctx context.Context) {
 	for {
 		var email account.Email
 		select {
-		case email = <-c.queue:
-		case <-c.closing:
+		case email = <-m.queue:
+		case <-m.closing:
 			select {
-			case email = <-c.queue:
+			case email = <-m.queue:
 			default:
 				return
 			}
 		}
-		if err := c.deliver(ctx, email); err != nil {
-			c.log.Error("mail not sent; `aboard admin link` prints a sign-in link", "to", email.To, "err", err)
+		if err := m.deliver(ctx, email); err != nil {
+			m.log.Error("mail not sent; `aboard admin link` prints a sign-in link", "to", email.To, "err", err)
 			email.Report(wire.LetterFailed, reason(err))
 		} else {
 			email.Report(wire.LetterSent, "")
@@ -106,33 +105,33 @@ func (c *Mailer) work(ctx context.Context) {
 	}
 }
 
-// reason is in this program's words, since a server's may repeat the email or the login.
+// reason describes a failure without quoting the server, whose text may repeat the email or the login.
 func reason(err error) string {
-	if refusal, ok := errors.AsType[*gomail.SendError](err); ok && refusal.ErrorCode() > 0 {
-		return fmt.Sprintf("The mail server refused it, with code %d.", refusal.ErrorCode())
+	if sendErr, ok := errors.AsType[*gomail.SendError](err); ok && sendErr.ErrorCode() > 0 {
+		return fmt.Sprintf("The mail server refused it, with code %d.", sendErr.ErrorCode())
 	}
 	return "The mail server could not be reached, or refused the login. The server's log says which."
 }
 
-func (c *Mailer) deliver(ctx context.Context, email account.Email) error {
-	message, err := compose(c.relay.from, email)
+func (m *Mailer) deliver(ctx context.Context, email account.Email) error {
+	message, err := compose(m.relay.from, email)
 	if err != nil {
 		return err
 	}
 	for try := 0; ; try++ {
-		err := c.relay.client.DialAndSendWithContext(ctx, message)
+		err := m.relay.client.DialAndSendWithContext(ctx, message)
 		if err == nil || message.IsDelivered() {
 			return nil
 		}
-		refusal, ok := errors.AsType[*gomail.SendError](err)
-		permanent := ok && refusal.ErrorCode() >= 500
-		if permanent || try == len(c.pauses) {
+		sendErr, ok := errors.AsType[*gomail.SendError](err)
+		permanent := ok && sendErr.ErrorCode() >= 500
+		if permanent || try == len(m.retryDelays) {
 			return err
 		}
-		c.log.Warn("mail delayed", "to", email.To, "err", err)
+		m.log.Warn("mail delayed", "to", email.To, "err", err)
 		select {
-		case <-time.After(c.pauses[try]):
-		case <-c.closing:
+		case <-time.After(m.retryDelays[try]):
+		case <-m.closing:
 			return err
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	gomail "github.com/wneessen/go-mail"
 )
 
-const relayForm = "smtp://user:password@host:587?from=aboard@example.com"
+const exampleURL = "smtp://user:password@host:587?from=aboard@example.com"
 
 // relay is an SMTP server and the sender to present to it.
 type relay struct {
@@ -28,7 +28,7 @@ func parseRelay(address string) (*relay, error) {
 	u, err := url.Parse(strings.TrimSpace(address))
 	if err != nil || u.Hostname() == "" || (u.Scheme != "smtp" && u.Scheme != "smtps") || len(u.Path) > 1 ||
 		u.Fragment != "" {
-		return nil, errors.New("the SMTP address must look like " + relayForm +
+		return nil, errors.New("the SMTP address must look like " + exampleURL +
 			" (or smtps://), with any of / ? # % in the password percent-encoded")
 	}
 	query := u.Query()
@@ -63,13 +63,13 @@ func sender(given string, u *url.URL) (*netmail.Address, error) {
 	}
 	from, err := netmail.ParseAddress(given)
 	if err != nil {
-		return nil, errors.New("the SMTP address needs a sender, as in " + relayForm)
+		return nil, errors.New("the SMTP address needs a sender, as in " + exampleURL)
 	}
 	from.Name = cmp.Or(from.Name, "aboard")
 	return from, nil
 }
 
-// transport insists on TLS off this machine, since an email holds a credential.
+// transport requires TLS by default for a server that is not on this machine, since an email contains a credential.
 func transport(u *url.URL) ([]gomail.Option, error) {
 	options := []gomail.Option{gomail.WithTimeout(20 * time.Second)}
 	port, auth := "587", gomail.SMTPAuthAutoDiscover

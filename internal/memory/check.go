@@ -24,14 +24,14 @@ const (
 	MaxLabel = 256 // characters, of a tag or a source
 )
 
-// newDraft returns the fact that a text makes or, with a title, the page.
+// newDraft validates a text and returns it as a fact or, with a title, as a page.
 func newDraft(title, text string) (*Memory, error) {
 	m := &Memory{Kind: wire.KindFact, Title: trim(title), Text: trim(text)}
 	if m.Text == "" {
 		return nil, fault.New(fault.Invalid, "text is empty. Write what should be remembered.")
 	}
 	if title != "" {
-		// Outer space can matter to markdown.
+		// Leading and trailing white space can matter to markdown.
 		m.Kind, m.Text = wire.KindPage, text
 	}
 	switch characters := utf8.RuneCountInString; {
@@ -53,7 +53,7 @@ func newDraft(title, text string) (*Memory, error) {
 	return m, checkTexts(false, m.Title, m.Text)
 }
 
-// NewNote returns the note that a text and its labels make. A nil label is an absent one.
+// NewNote validates a text and its labels, and returns them as a note. A nil source or tags means none.
 func NewNote(text string, source *string, tags []string) (*Memory, error) {
 	m := &Memory{Kind: wire.KindNote, Text: trim(text)}
 	if m.Text == "" {
@@ -107,7 +107,7 @@ func checkTexts(allowSecret bool, texts ...string) error {
 	return nil
 }
 
-// address is the same for two facts that are one, and for two pages with one title.
+// address is the key that detects duplicates: a hash of a fact's normalised text, or of a page's title.
 func (m *Memory) address() string {
 	var name string
 	switch {

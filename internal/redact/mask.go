@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	shortest = 8
-	longest  = 64 << 10
-	// traceBytes is how much of a text's start or end counts as a trace of it.
+	minTargetChars = 8
+	maxTargetBytes = 64 << 10
+	// traceBytes is the length of the prefix and the suffix that Traces returns.
 	traceBytes = 16
 )
 
@@ -26,7 +26,7 @@ var scalar = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?[0-9][0-9.eE+-]*`)
 // Target is a text to be masked.
 type Target struct {
 	Text string
-	// spellings adds the ways it reads inside pasted JSON, and with either kind of line break.
+	// spellings has the text, its JSON-escaped forms, and its forms with either kind of line break.
 	spellings []string
 }
 
@@ -34,14 +34,14 @@ type Target struct {
 func NewTarget(text string) (*Target, error) {
 	text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
 	switch {
-	case utf8.RuneCountInString(text) < shortest:
+	case utf8.RuneCountInString(text) < minTargetChars:
 		return nil, fault.New(fault.Invalid,
 			"A text to redact has at least %d characters, outer spaces aside: a shorter one would match too much. "+
 				"Give more of it.",
-			shortest)
-	case len(text) > longest:
+			minTargetChars)
+	case len(text) > maxTargetBytes:
 		return nil, fault.New(fault.Invalid,
-			"A text to redact is at most %d KiB, since nothing on a board is longer.", longest>>10)
+			"A text to redact is at most %d KiB, since nothing on a board is longer.", maxTargetBytes>>10)
 	case strings.ContainsRune(text, 0) || !utf8.ValidString(text):
 		return nil, fault.New(fault.Invalid, "A text to redact is UTF-8 with no NUL character.")
 	case strings.Contains(secret.Masked, text): //nolint:gocritic // It does ask whether the text is part of the mask.
@@ -79,7 +79,7 @@ func (t *Target) MaskJSON(raw string) string {
 		}
 		return token
 	})
-	// What is left runs over several tokens, as "password":"hunter2" does. Each is masked whole.
+	// A remaining match spans several tokens, as "password":"hunter2" does. Mask each of them whole.
 	if !strings.Contains(t.Text, `"`) || !strings.Contains(raw, t.Text) {
 		return raw
 	}
@@ -95,11 +95,11 @@ func (t *Target) MaskJSON(raw string) string {
 	return out.String() + raw[done:]
 }
 
-// query has the database pick the rows that have the target's longest line, or an escape that could hide it.
+// query selects the rows that contain the target's longest line, or an escape that could hide it.
 func (t *Target) query() store.TextQuery {
 	lines := strings.FieldsFunc(t.Text, func(r rune) bool { return r == '\n' || r == '\r' })
-	longest := slices.MaxFunc(lines, func(a, b string) int { return len(a) - len(b) })
-	return store.TextQuery{Line: longest, Escaped: len(t.spellings) > 1}
+	line := slices.MaxFunc(lines, func(a, b string) int { return len(a) - len(b) })
+	return store.TextQuery{Line: line, Escaped: len(t.spellings) > 1}
 }
 
 // maskRow masks a row's texts in place, and reports whether that changed any.
@@ -115,7 +115,7 @@ func (t *Target) maskRow(row store.TextRow) (changed bool) {
 	return changed
 }
 
-// Traces are the pieces to look for in a file, where a page's edge may cut the text in two.
+// Traces returns the prefixes and suffixes to look for in a file, where a page boundary may split the text.
 func (t *Target) Traces() []string {
 	var traces []string
 	for _, spelling := range t.spellings {

@@ -41,7 +41,7 @@ type Config struct {
 
 	Version string
 	Now     func() time.Time
-	// Console takes what is meant for the operator's eyes and never for a log: links and keys.
+	// Console receives output for the operator that must never be logged: links and keys.
 	Console io.Writer
 	Log     *slog.Logger
 }
@@ -57,7 +57,7 @@ type settings struct {
 	proxies, webhookAllow []netip.Prefix
 }
 
-func (c Config) settle() (settings, error) {
+func (c Config) resolve() (settings, error) {
 	c.Data = cmp.Or(c.Data, DefaultData())
 	c.Listen = cmp.Or(c.Listen, DefaultListen)
 	c.Version = cmp.Or(c.Version, "dev")
@@ -67,21 +67,22 @@ func (c Config) settle() (settings, error) {
 		c.Now = time.Now
 	}
 	s := settings{Config: c}
-	var badURL, badProxy, badAllow, badRate, badTLS error
-	s.public, badURL = publicURL(c.URL)
-	s.proxies, badProxy = networks("--trusted-proxy", c.TrustedProxies)
-	s.webhookAllow, badAllow = networks("--webhook-allow", c.WebhookAllow)
+	var urlErr, proxyErr, allowErr, rateErr, tlsErr error
+	s.public, urlErr = publicURL(c.URL)
+	s.proxies, proxyErr = parsePrefixes("--trusted-proxy", c.TrustedProxies)
+	s.webhookAllow, allowErr = parsePrefixes("--webhook-allow", c.WebhookAllow)
 	if c.RateLimit < 0 {
-		badRate = errors.New("--rate-limit takes requests a second, or 0 for no limit")
+		rateErr = errors.New("--rate-limit takes requests a second, or 0 for no limit")
 	}
 	if (c.TLSCert == "") != (c.TLSKey == "") {
-		badTLS = errors.New("--tls-cert and --tls-key go together")
+		tlsErr = errors.New("--tls-cert and --tls-key go together")
 	}
-	return s, errors.Join(badURL, badProxy, badAllow, badRate, badTLS)
+	return s, errors.Join(urlErr, proxyErr, allowErr, rateErr, tlsErr)
 }
 
 func publicURL(text string) (*url.URL, error) {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return nil, nil
 	}
 	u, err := url.Parse(strings.TrimRight(text, "/"))
@@ -108,13 +109,13 @@ func (s settings) localURL(listener net.Addr) *url.URL {
 	return u
 }
 
-// networks reads CIDR ranges, and single addresses as ranges of one.
-func networks(flag string, list []string) ([]netip.Prefix, error) {
+// parsePrefixes reads CIDR ranges, and single addresses as ranges of one.
+func parsePrefixes(flag string, list []string) ([]netip.Prefix, error) {
 	var prefixes []netip.Prefix
 	for _, text := range list {
 		text = strings.TrimSpace(text)
 		prefix, err := netip.ParsePrefix(text)
-		if addr, notAddr := netip.ParseAddr(text); notAddr == nil {
+		if addr, addrErr := netip.ParseAddr(text); addrErr == nil {
 			prefix = netip.PrefixFrom(addr, addr.BitLen())
 		} else if err != nil {
 			return nil, fmt.Errorf("%s takes addresses or ranges, such as 10.0.0.0/8; %q is neither", flag, text)

@@ -37,11 +37,11 @@ func (s *Server) lockData() error {
 
 // Link gives a fresh sign-in link for the owner, or for config.Email. It works beside a running server.
 func Link(ctx context.Context, config Config) (link string, err error) {
-	s, err := config.settle()
+	s, err := config.resolve()
 	if err != nil {
 		return "", err
 	}
-	where, err := config.existing()
+	where, err := config.existingStore()
 	if err != nil {
 		return "", err
 	}

@@ -25,8 +25,9 @@ Connect an agent, from its repository:
 
 `
 
-// greet writes once, so that a program that reads the console never sees half of it.
-func (s *Server) greet(firstBoard *account.FirstBoard) {
+// printGreeting prints the start-up message in one write, so that a program that reads the console never sees half
+// of it.
+func (s *Server) printGreeting(firstBoard *account.FirstBoard) {
 	if firstBoard == nil {
 		fmt.Fprintf(s.Console, "Your board is ready at %s (\"aboard admin link\" prints a sign-in link).\n", s.URL())
 		return

@@ -12,8 +12,8 @@ import (
 	"time"
 )
 
-// grace is how long requests in flight have to finish once the server is stopping.
-const grace = 8 * time.Second
+// shutdownTimeout is how long requests in flight have to finish once the server is stopping.
+const shutdownTimeout = 8 * time.Second
 
 func (s *Server) listen(ctx context.Context, flag, address string) (net.Listener, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
@@ -63,10 +63,10 @@ func (s *Server) serve(listener net.Listener, handler http.Handler, secure *tls.
 		}
 	}()
 	s.onClose(func() error {
-		ctx, cancel := context.WithTimeout(context.Background(), grace)
+		ctx, cancel := context.WithTimeout(context.Background(), shutdownTimeout)
 		defer cancel()
 		if server.Shutdown(ctx) != nil {
-			s.Log.Warn("cutting off requests that did not finish", "after", grace)
+			s.Log.Warn("cutting off requests that did not finish", "after", shutdownTimeout)
 			return server.Close()
 		}
 		return nil

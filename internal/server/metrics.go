@@ -13,8 +13,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 )
 
-// serveMetrics serves /metrics on a listener of its own, and returns what counts
-// a request. With no such listener nothing is counted.
+// serveMetrics serves /metrics on its own listener, and returns the function that records a request. It returns nil if
+// no metrics listener is configured.
 func (s *Server) serveMetrics(ctx context.Context) (func(route string, status int, took time.Duration), error) {
 	if s.MetricsListen == "" {
 		return nil, nil

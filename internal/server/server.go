@@ -27,19 +27,19 @@ type Server struct {
 
 	firstBoard *account.FirstBoard
 
-	// undo holds what Close does, last first.
-	undo  []func() error
-	close func() error
+	// closers holds the steps of Close, which runs them in reverse order.
+	closers []func() error
+	close   func() error
 }
 
 // Start opens the store and serves until Close. The context bounds only the start.
 func Start(ctx context.Context, config Config) (*Server, error) {
-	settled, err := config.settle()
+	resolved, err := config.resolve()
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{settings: settled, failed: make(chan error, 1)}
-	s.close = sync.OnceValue(s.unwind)
+	s := &Server{settings: resolved, failed: make(chan error, 1)}
+	s.close = sync.OnceValue(s.runClosers)
 	if err := s.start(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -84,7 +84,7 @@ func (s *Server) start(ctx context.Context) error {
 		return nil
 	})
 	s.Log.InfoContext(ctx, "serving", "url", s.URL(), "listen", s.addr.String(), "version", s.Version)
-	s.greet(s.firstBoard)
+	s.printGreeting(s.firstBoard)
 	return nil
 }
 
@@ -119,8 +119,8 @@ func (s *Server) runBoard(ctx context.Context) {
 	})
 }
 
-// awaitStreams gives streams, which net/http no longer tracks, a moment to end,
-// so that the node tells the others last of all that nobody is live here.
+// awaitStreams waits up to a second for streams, which net/http no longer tracks, to end. That makes the node's last
+// presence update to the others an empty one.
 func (s *Server) awaitStreams() error {
 	for deadline := time.Now().Add(time.Second); s.services.Core.Presence.Count() > 0 && time.Now().Before(deadline); {
 		time.Sleep(time.Millisecond)
@@ -154,10 +154,10 @@ func (s *Server) Wait(ctx context.Context) error {
 // Close ends streams and waits, lets other requests finish, and closes the store.
 func (s *Server) Close() error { return s.close() }
 
-func (s *Server) onClose(step func() error) { s.undo = append(s.undo, step) }
+func (s *Server) onClose(step func() error) { s.closers = append(s.closers, step) }
 
-func (s *Server) unwind() (err error) {
-	for _, step := range slices.Backward(s.undo) {
+func (s *Server) runClosers() (err error) {
+	for _, step := range slices.Backward(s.closers) {
 		err = errors.Join(err, step())
 	}
 	return err

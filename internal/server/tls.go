@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// tlsConfig is nil without a certificate. A renewed certificate is taken up at the next handshake.
+// tlsConfig returns nil without a certificate. A renewed certificate is reloaded at the next handshake.
 func (s settings) tlsConfig() (*tls.Config, error) {
 	if s.TLSCert == "" {
 		return nil, nil

@@ -18,9 +18,10 @@ import (
 // sqliteMagic opens every SQLite database, and so every backup.
 const sqliteMagic = "SQLite format 3\x00"
 
-// existing says where the store is, for a command that must not take a mistyped path for a new one.
-func (c Config) existing() (db.Options, error) {
-	s, err := c.settle()
+// existingStore returns the store's options, and an error if the SQLite file is missing, so that a command does not
+// create a new store at a mistyped path.
+func (c Config) existingStore() (db.Options, error) {
+	s, err := c.resolve()
 	_, statErr := os.Stat(filepath.Join(s.Data, db.File))
 	if err == nil && s.Database == "" && errors.Is(statErr, fs.ErrNotExist) {
 		err = fmt.Errorf("there is no board in %s; give the --data or --database that `aboard serve` runs with", s.Data)
@@ -33,7 +34,7 @@ func Backup(ctx context.Context, config Config, file string) error {
 	if config.Database != "" {
 		return errors.New("a backup is a copy of the SQLite file; for PostgreSQL use `aboard admin export` or pg_dump")
 	}
-	store, err := config.existing()
+	store, err := config.existingStore()
 	if err != nil {
 		return err
 	}
@@ -42,7 +43,7 @@ func Backup(ctx context.Context, config Config, file string) error {
 
 // Export writes the whole store, credentials' hashes included. It works beside a running server.
 func Export(ctx context.Context, config Config, out io.Writer, progress func(done, total int64)) error {
-	store, err := config.existing()
+	store, err := config.existingStore()
 	if err != nil {
 		return err
 	}
@@ -51,18 +52,18 @@ func Export(ctx context.Context, config Config, out io.Writer, progress func(don
 
 // Import fills a store that has no board from an export or a backup. If it fails, the store is as it was.
 func Import(ctx context.Context, config Config, in io.Reader, progress func(done, total int64)) (err error) {
-	settled, err := config.settle()
+	resolved, err := config.resolve()
 	if err != nil {
 		return err
 	}
-	s := &Server{settings: settled}
-	defer func() { err = errors.Join(err, s.unwind()) }()
+	s := &Server{settings: resolved}
+	defer func() { err = errors.Join(err, s.runClosers()) }()
 	if err := s.lockData(); err != nil {
 		return err
 	}
-	store, absent := config.existing()
+	store, missingErr := config.existingStore()
 	defer func() {
-		if err != nil && absent != nil {
+		if err != nil && missingErr != nil {
 			_ = os.Remove(filepath.Join(s.Data, db.File)) // It is empty, if it was made at all.
 		}
 	}()

@@ -15,9 +15,9 @@ import (
 	"aboard/internal/db"
 )
 
-// A backup is an SQLite database with a seal after its last page, which SQLite ignores:
-// this prefix, the SHA-256 of the pages in hex, and a line break. It is also marked as a backup,
-// so that one which has lost its seal is told from a backup of a release that made none.
+// A backup is an SQLite database with a checksum trailer (the seal) after its last page, which SQLite ignores: this
+// prefix, the SHA-256 of the pages in hex, and a line break. It is also marked as a backup, to tell one that has lost
+// its trailer from one made by a release that wrote none.
 const (
 	sealPrefix = "\naboard backup sha256 "
 	sealSize   = int64(len(sealPrefix) + 2*sha256.Size + 1)

@@ -10,7 +10,7 @@ import (
 	"aboard/internal/db/transfer/dump"
 )
 
-// Progress hears, after each row, how many of all the rows have been carried.
+// Progress is called after each row with the number of rows copied so far, and the total.
 type Progress func(done, total int64)
 
 // Export writes every row of one snapshot, in a form that Import takes on
@@ -28,7 +28,7 @@ func Export(ctx context.Context, o db.Options, out io.Writer, progress Progress)
 	if err := conn.Exec(ctx, begin); err != nil {
 		return err
 	}
-	header, tables, err := survey(ctx, conn)
+	header, tables, err := readHeader(ctx, conn)
 	if err != nil {
 		return err
 	}
@@ -38,18 +38,24 @@ func Export(ctx context.Context, o db.Options, out io.Writer, progress Progress)
 	}
 	var done int64
 	for _, t := range tables {
-		if err := unload(ctx, conn, t, w, func() { done++; progress(done, header.Rows) }); err != nil {
+		onRow := func() {
+			done++
+			progress(done, header.Rows)
+		}
+		if err := exportTable(ctx, conn, t, w, onRow); err != nil {
 			return fmt.Errorf("export %s: %w", t.name, err)
 		}
 	}
 	return w.End()
 }
 
-func survey(ctx context.Context, conn *db.Conn) (header dump.Header, tables []*table, err error) {
-	if header.Schema, err = conn.Version(ctx); err != nil {
+func readHeader(ctx context.Context, conn *db.Conn) (header dump.Header, tables []*table, err error) {
+	header.Schema, err = conn.Version(ctx)
+	if err != nil {
 		return header, nil, err
 	}
-	if tables, err = catalog(ctx, header.Schema); err != nil {
+	tables, err = catalog(ctx, header.Schema)
+	if err != nil {
 		return header, nil, err
 	}
 	for _, t := range tables {
@@ -66,7 +72,7 @@ func survey(ctx context.Context, conn *db.Conn) (header dump.Header, tables []*t
 	return header, tables, err
 }
 
-func unload(ctx context.Context, conn *db.Conn, t *table, w *dump.Writer, carried func()) error {
+func exportTable(ctx context.Context, conn *db.Conn, t *table, w *dump.Writer, onRow func()) error {
 	if err := w.Table(t.name, t.columns); err != nil {
 		return err
 	}
@@ -75,7 +81,7 @@ func unload(ctx context.Context, conn *db.Conn, t *table, w *dump.Writer, carrie
 		return err
 	}
 	defer rows.Close()
-	for row := t.row(); rows.Next(); carried() {
+	for row := t.row(); rows.Next(); onRow() {
 		if err := rows.Scan(row...); err != nil {
 			return err
 		}

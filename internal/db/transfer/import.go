@@ -45,7 +45,7 @@ func Import(ctx context.Context, o db.Options, in io.Reader, progress Progress) 
 	if err := conn.Exec(ctx, steps[:then]...); err != nil {
 		return err
 	}
-	if err := fill(ctx, conn, tables, r, progress); err != nil {
+	if err := importTables(ctx, conn, tables, r, progress); err != nil {
 		return err
 	}
 	if err := conn.Exec(ctx, steps[then:]...); err != nil {
@@ -57,7 +57,7 @@ func Import(ctx context.Context, o db.Options, in io.Reader, progress Progress) 
 	return conn.Exec(context.WithoutCancel(ctx), "COMMIT")
 }
 
-// connectEmpty migrates a database that has no board, and begins a transaction that keeps it so.
+// connectEmpty migrates a database that has no board, and begins a transaction that keeps others from creating one.
 func connectEmpty(ctx context.Context, o db.Options) (*db.Conn, error) {
 	store, err := db.Open(ctx, o)
 	if err != nil {
@@ -70,7 +70,7 @@ func connectEmpty(ctx context.Context, o db.Options) (*db.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	vacant := func() error {
+	checkEmpty := func() error {
 		boards, err := conn.Number(ctx, `SELECT count(*) FROM boards`)
 		if boards > 0 {
 			return errors.New("this database already has a board, and an import never merges or overwrites; " +
@@ -82,11 +82,13 @@ func connectEmpty(ctx context.Context, o db.Options) (*db.Conn, error) {
 	if conn.Shared() {
 		begin = "BEGIN; LOCK TABLE boards"
 	}
-	// It looks before it locks too, so as not to stall a board that is in use.
-	if err = vacant(); err == nil {
-		if err = conn.Exec(ctx, begin); err == nil {
-			err = vacant()
-		}
+	// Check before locking as well as after, so as not to stall a board that is in use.
+	err = checkEmpty()
+	if err == nil {
+		err = conn.Exec(ctx, begin)
+	}
+	if err == nil {
+		err = checkEmpty()
 	}
 	if err != nil {
 		conn.Close()
@@ -100,14 +102,14 @@ func dropTables(ctx context.Context, conn *db.Conn, version int64) error {
 	if err != nil {
 		return err
 	}
-	drops := []string{"DROP TABLE IF EXISTS presence", "DROP TABLE chores"} // These are never carried.
+	drops := []string{"DROP TABLE IF EXISTS presence", "DROP TABLE chores"} // These are never exported.
 	for _, t := range tables {
 		drops = append(drops, "DROP TABLE "+t.name)
 	}
 	return conn.Exec(ctx, drops...)
 }
 
-func fill(ctx context.Context, conn *db.Conn, tables []*table, r *dump.Reader, progress Progress) error {
+func importTables(ctx context.Context, conn *db.Conn, tables []*table, r *dump.Reader, progress Progress) error {
 	var done int64
 	for {
 		name, columns, err := r.Table()
@@ -125,12 +127,13 @@ func fill(ctx context.Context, conn *db.Conn, tables []*table, r *dump.Reader, p
 		t := tables[i]
 		tables = slices.Delete(tables, i, i+1)
 
-		var unread error
+		var readErr error
 		row := t.row()
-		err = load(ctx, conn, t, func() (values []any, _ error) {
+		err = importTable(ctx, conn, t, func() (values []any, _ error) {
 			var more bool
-			if more, unread = r.Row(row); !more {
-				return nil, unread
+			more, readErr = r.Row(row)
+			if !more {
+				return nil, readErr
 			}
 			done++
 			progress(done, r.Rows)
@@ -139,8 +142,8 @@ func fill(ctx context.Context, conn *db.Conn, tables []*table, r *dump.Reader, p
 			}
 			return values, nil
 		})
-		if unread != nil {
-			return unread
+		if readErr != nil {
+			return readErr
 		}
 		if err != nil {
 			return r.Errorf("store the rows of %s up to here: %w", name, err)
@@ -153,8 +156,8 @@ func fill(ctx context.Context, conn *db.Conn, tables []*table, r *dump.Reader, p
 	return nil
 }
 
-// load inserts rows until next gives none.
-func load(ctx context.Context, conn *db.Conn, t *table, next func() ([]any, error)) error {
+// importTable inserts rows until next gives none.
+func importTable(ctx context.Context, conn *db.Conn, t *table, next func() ([]any, error)) error {
 	if conn.Shared() {
 		return conn.Raw(func(driver any) error {
 			pg, _ := driver.(*stdlib.Conn)

@@ -76,7 +76,8 @@ func (r *Reader) Row(dest []any) (bool, error) {
 	if err := r.next(); err != nil {
 		return false, err
 	}
-	if r.unused = r.at.Row == nil; r.unused {
+	r.unused = r.at.Row == nil
+	if r.unused {
 		return false, nil
 	}
 	if len(r.at.Row) != len(dest) {
