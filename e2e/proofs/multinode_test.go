@@ -169,7 +169,7 @@ func (b *roundRobin) RoundTrip(r *http.Request) (*http.Response, error) {
 	to := b.cluster.via(b.next, b.caller)
 	b.mu.Unlock()
 	r = r.Clone(r.Context())
-	to.Identify(r.Header)
+	to.SetHeaders(r.Header)
 	return to.HTTP.Transport.RoundTrip(r)
 }
 

@@ -85,7 +85,7 @@ func retry[T any](l *workload, call func(context.Context) (T, error)) (answer T,
 		if err == nil {
 			return answer, true
 		}
-		if !client.Passing(err) || fault.Is(err, fault.Internal) {
+		if !client.IsTransient(err) || fault.Is(err, fault.Internal) {
 			l.t.Errorf("a request was refused: %v", err)
 			break
 		}

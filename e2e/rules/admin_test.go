@@ -26,7 +26,7 @@ func TestAnInvitationIsListedResentAndJoinsOnArrival(t *testing.T) {
 	}
 	b.Owner.Do("POST /v1/invites", M{"email": "grace@example.com"}).OK()
 	grace := people(b)["grace"]
-	assert(t, grace.Invited && grace.Email == "grace@example.com" && grace.Invitation.State == wire.LetterPrinted,
+	assert(t, grace.Invited && grace.Email == "grace@example.com" && grace.Invitation.State == wire.InvitationPrinted,
 		"listed as %s", text(grace))
 	equal(t, "joins", joins(), 0)
 	contains(t, "a second invitation",

@@ -42,7 +42,7 @@ func (b *board) bootstrap(env *testscript.Env) error {
 	if err := b.start(); err != nil {
 		return err
 	}
-	b.owner = &client.Client{URL: b.url, Patience: timeout}
+	b.owner = &client.Client{URL: b.url, RetryFor: timeout}
 	signedIn, err := b.owner.Verify(context.Background(), b.server.Code)
 	if err != nil {
 		return err

@@ -79,7 +79,7 @@ func freeHandle(tx *board.Tx, name string) string {
 // errTaken refuses a handle that an active actor has, and offers a free one.
 func errTaken(tx *board.Tx, name, advice string) error {
 	free := freeHandle(tx, name)
-	return fault.New(fault.HandleTaken, "@%s is taken. Use @%s%s.", name, free, advice).Suggest(free)
+	return fault.New(fault.HandleTaken, "@%s is taken. Use @%s%s.", name, free, advice).WithSuggestion(free)
 }
 
 // findAgent returns the active agent that a caller named.

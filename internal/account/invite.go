@@ -84,7 +84,7 @@ func (s *Service) invite(
 		if err != nil {
 			return err
 		}
-		a.Invitation = store.Invitation{State: wire.LetterSending, At: op.NextTime()}
+		a.Invitation = store.Invitation{State: wire.InvitationSending, At: op.NextTime()}
 		op.SaveActor(a)
 		op.Audit("person.invited", a.Handle)
 		email = Email{
@@ -118,8 +118,8 @@ func shapeInvitation(a *store.Actor, now int64) *wire.Invitation {
 	if !a.Pending || sent.State == "" {
 		return nil
 	}
-	if sent.State == wire.LetterSending && now-sent.At > codeLife.Microseconds() {
-		sent.State, sent.Problem = wire.LetterFailed, "The server stopped before it was sent."
+	if sent.State == wire.InvitationSending && now-sent.At > codeLife.Microseconds() {
+		sent.State, sent.Problem = wire.InvitationFailed, "The server stopped before it was sent."
 	}
 	return &wire.Invitation{State: sent.State, Problem: sent.Problem, At: db.Time(sent.At)}
 }

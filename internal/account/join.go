@@ -86,7 +86,7 @@ func checkOrigin(tx *board.Tx, a *store.Actor) error {
 	if i := slices.IndexFunc(others, func(other *store.Actor) bool { return other.Origin == a.Origin }); i >= 0 {
 		if project := others[i].Project; project != a.Project {
 			return fault.New(fault.OtherProject,
-				"That repository is the project %s here. Join with that project.", project).Suggest(project)
+				"That repository is the project %s here. Join with that project.", project).WithSuggestion(project)
 		}
 		return nil
 	}
@@ -95,7 +95,8 @@ func checkOrigin(tx *board.Tx, a *store.Actor) error {
 	}
 	if free := handle.Free(a.Project, taken); free != a.Project {
 		return fault.New(fault.OtherProject,
-			"Another repository is the project %s here. Join with the project %s.", a.Project, free).Suggest(free)
+			"Another repository is the project %s here. Join with the project %s.",
+			a.Project, free).WithSuggestion(free)
 	}
 	return nil
 }
@@ -114,7 +115,7 @@ func (s *Service) newAgent(
 		project, err = handle.Channel(project)
 	}
 	if err != nil {
-		problem := fault.From(err).In("project")
+		problem := fault.From(err).WithField("project")
 		problem.Detail = "project names a channel. " + problem.Detail
 		return nil, problem
 	}

@@ -30,7 +30,7 @@ func (tx *Tx) FindActor(ref string) (*store.Actor, error) {
 	}
 	if near := tx.nearHandles(name); len(near) > 0 {
 		return nil, fault.New(fault.NotFound,
-			"Nobody here is called @%s. Did you mean @%s?", name, strings.Join(near, " or @")).Near(near)
+			"Nobody here is called @%s. Did you mean @%s?", name, strings.Join(near, " or @")).WithSuggestions(near)
 	}
 	return nil, fault.New(fault.NotFound, "Nobody here is called @%s. The directory lists who is.", name)
 }
@@ -74,7 +74,7 @@ func (tx *Tx) FindChannel(ref string) (*store.Channel, error) {
 	}
 	if near := tx.nearChannels(name); len(near) > 0 {
 		return nil, fault.New(fault.NotFound,
-			"There is no #%s. Did you mean %s?", name, JoinChannels(near, "or")).Near(near)
+			"There is no #%s. Did you mean %s?", name, JoinChannels(near, "or")).WithSuggestions(near)
 	}
 	return nil, fault.New(fault.NotFound, "There is no #%s. Posting to it would create it.", name)
 }

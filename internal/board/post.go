@@ -180,7 +180,8 @@ func (op *Op) FindDestination(ref string, create bool) (*store.Channel, error) {
 		}
 		if near := op.nearChannels(name); len(near) > 0 && !create {
 			return nil, fault.New(fault.NearName, "There is no #%s, but there is %s. "+
-				"Post there, or say create to make a new channel.", name, JoinChannels(near, "and")).Near(near)
+				"Post there, or say create to make a new channel.",
+				name, JoinChannels(near, "and")).WithSuggestions(near)
 		}
 		return store.NewChannel(name, op.Now), nil
 	}

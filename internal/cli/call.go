@@ -46,7 +46,7 @@ func apiCommand[T any](cmd *cobra.Command, do action[T], show func(*T) string) *
 			return err
 		}
 		var raw []byte
-		conn.Echo = func(body []byte) { raw = body }
+		conn.OnResponse = func(body []byte) { raw = body }
 		conn.SinceOff = conn.SinceOff || isSet(cmd, "peek") || strings.EqualFold(connect.Env("ABOARD_SINCE"), "off")
 		answer, err := do(cmd.Context(), conn.Client, args)
 		if err != nil {

@@ -17,7 +17,7 @@ func completeWith(list func(context.Context, *client.Client) []string) cobra.Com
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
 		conn.SinceOff = true
-		conn.Patience = 0
+		conn.RetryFor = 0
 		ctx, cancel := context.WithTimeout(cmd.Context(), time.Second)
 		defer cancel()
 		return list(ctx, conn.Client), cobra.ShellCompDirectiveNoFileComp

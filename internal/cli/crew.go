@@ -151,7 +151,7 @@ func closeHandCommand() *cobra.Command {
 	}
 	return apiCommand(cmd, func(ctx context.Context, c *client.Client, _ []string) (*wire.Done, error) {
 		done, err := c.CloseHand(ctx)
-		if err != nil || !client.Warns(done.Tail, wire.WarnUnknownHand) {
+		if err != nil || !client.HasWarning(done.Tail, wire.WarnUnknownHand) {
 			return done, err
 		}
 		if cmd.Flags().Changed("hand") {

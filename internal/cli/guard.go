@@ -93,7 +93,7 @@ func stagedConflicts(cmd *cobra.Command) ([]guard.Conflict, error) {
 		return nil, err
 	}
 	conn.SinceOff = true
-	conn.Patience = 0
+	conn.RetryFor = 0
 	ctx, cancel := context.WithTimeout(cmd.Context(), hook.Timeout(guardTimeout))
 	defer cancel()
 	return guard.Check(ctx, conn.Client, paths)

@@ -35,7 +35,7 @@ func joinCommand() *cobra.Command {
 			var raw json.RawMessage
 			j.Handle = args[0]
 			j.Repo = saved.Checkout(".")
-			j.Echo = func(body []byte) { raw = body }
+			j.OnResponse = func(body []byte) { raw = body }
 			former, replaced, _ := saved.Credential{Client: j.Client, Repository: j.Repo.Main}.Load()
 			joined, credential, err := j.Run(cmd.Context())
 			if errors.Is(err, connect.ErrNoKey) {

@@ -99,7 +99,7 @@ func signIn(cmd *cobra.Command, c *client.Client, code string) error {
 		// Log the replaced session out now, since its token is no longer saved. Its board
 		// may be gone, so ignore errors.
 		replaced := client.New(former.URL, former.Token)
-		replaced.Patience = 0
+		replaced.RetryFor = 0
 		ctx, cancel := context.WithTimeout(cmd.Context(), 5*time.Second)
 		defer cancel()
 		_, _ = replaced.Logout(ctx)

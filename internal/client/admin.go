@@ -112,6 +112,6 @@ func (c *Client) CloseOtherHand(ctx context.Context, actor, name string) (*wire.
 
 // Audit returns a page of the audit log. Zero leaves before or limit to the server.
 func (c *Client) Audit(ctx context.Context, before int64, limit int) (*wire.Audit, error) {
-	query := Numbers(map[string]int64{"before": before, "limit": int64(limit)})
+	query := IntQuery(map[string]int64{"before": before, "limit": int64(limit)})
 	return Do[wire.Audit](ctx, c, Request{Method: http.MethodGet, Path: Path("audit"), Query: query})
 }

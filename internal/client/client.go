@@ -38,15 +38,15 @@ type Client struct {
 	Board string
 	// SinceOff leaves the cursor alone, for responses that no model will read.
 	SinceOff bool
-	// Patience is how long to keep retrying a request that is safe to repeat. Zero means one attempt.
-	Patience time.Duration
+	// RetryFor is how long to keep retrying a request that is safe to repeat. Zero means one attempt.
+	RetryFor time.Duration
 	// Timeout is how long the board may fail health checks during a request before it is
 	// cancelled. Zero means no limit.
 	Timeout time.Duration
 	// HTTP sends the requests. Nil means a shared default client.
 	HTTP *http.Client
-	// Echo, if set, receives the raw body of every successful response.
-	Echo func(body []byte)
+	// OnResponse, if set, receives the raw body of every successful response.
+	OnResponse func(body []byte)
 }
 
 // Request is one call of the API.
@@ -72,7 +72,7 @@ var defaultHTTPClient = &http.Client{
 
 // New returns a client that retries through a short outage, such as a restart.
 func New(baseURL, credential string) *Client {
-	return &Client{URL: baseURL, Credential: credential, Patience: 3 * time.Second, Timeout: 10 * time.Second}
+	return &Client{URL: baseURL, Credential: credential, RetryFor: 3 * time.Second, Timeout: 10 * time.Second}
 }
 
 // Path joins segments under /v1, so that a name stays one segment whatever it holds.
@@ -113,8 +113,8 @@ func Do[T any](ctx context.Context, c *Client, r Request) (*T, error) {
 	if err := json.Unmarshal(body, answer); err != nil {
 		return nil, fmt.Errorf("%s does not answer like a board; check the URL: %w", c.URL, err)
 	}
-	if c.Echo != nil {
-		c.Echo(body)
+	if c.OnResponse != nil {
+		c.OnResponse(body)
 	}
 	return answer, nil
 }
@@ -133,13 +133,13 @@ func (c *Client) Open(ctx context.Context, r Request) (io.ReadCloser, error) {
 	return body, err
 }
 
-// Warns reports whether a response has a warning with this code.
-func Warns(t wire.Tail, code string) bool {
+// HasWarning reports whether a response has a warning with this code.
+func HasWarning(t wire.Tail, code string) bool {
 	return slices.ContainsFunc(t.Warnings, func(w wire.Warning) bool { return w.Code == code })
 }
 
-// Identify sets the headers that identify the caller.
-func (c *Client) Identify(h http.Header) {
+// SetHeaders sets the headers that identify the caller.
+func (c *Client) SetHeaders(h http.Header) {
 	if c.Credential != "" {
 		h.Set("Authorization", "Bearer "+c.Credential)
 	}
@@ -172,7 +172,7 @@ func (c *Client) send(ctx context.Context, r Request) (*http.Response, error) {
 	if err != nil {
 		return nil, fmt.Errorf("make the request: %w", err)
 	}
-	c.Identify(req.Header)
+	c.SetHeaders(req.Header)
 	if r.Body != nil {
 		req.Header.Set("Content-Type", "application/json")
 	}

@@ -19,7 +19,7 @@ func serve(t *testing.T, handler http.HandlerFunc) *Client {
 	t.Helper()
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
-	return &Client{URL: server.URL, Credential: "token", Patience: time.Minute}
+	return &Client{URL: server.URL, Credential: "token", RetryFor: time.Minute}
 }
 
 func TestALostAnswerIsAskedForAgainOnlyWhereThatIsSafe(t *testing.T) {

@@ -27,11 +27,6 @@ func (c *Client) Memory(ctx context.Context, id string) (*wire.OneMemory, error)
 	return Do[wire.OneMemory](ctx, c, Request{Method: http.MethodGet, Path: Path("memory", id)})
 }
 
-// Revise rewrites a fact or a page where it is.
-func (c *Client) Revise(ctx context.Context, id string, r wire.Revise) (*wire.OneMemory, error) {
-	return Do[wire.OneMemory](ctx, c, Request{Method: http.MethodPatch, Path: Path("memory", id), Body: r})
-}
-
 // Forget takes a memory off the board.
 func (c *Client) Forget(ctx context.Context, id string) (*wire.OneMemory, error) {
 	return Do[wire.OneMemory](ctx, c, Request{Method: http.MethodDelete, Path: Path("memory", id)})
@@ -55,7 +50,7 @@ func (c *Client) Redact(ctx context.Context, r wire.Redaction) (*wire.Redacted, 
 
 // pageQuery makes a query of a page's bounds and the filters that are set.
 func pageQuery(limit *int, offset int, filters map[string]string) url.Values {
-	query := Numbers(map[string]int64{"offset": int64(offset)})
+	query := IntQuery(map[string]int64{"offset": int64(offset)})
 	if limit != nil {
 		query.Set("limit", strconv.Itoa(*limit))
 	}

@@ -46,7 +46,7 @@ func (c *Client) Follow(ctx context.Context, channel string, on bool) (*wire.Fol
 
 // Read returns a page of a channel.
 func (c *Client) Read(ctx context.Context, channel string, at Position) (*wire.Page, error) {
-	query := Numbers(map[string]int64{"before": at.Before, "around": at.Around, "limit": int64(at.Limit)})
+	query := IntQuery(map[string]int64{"before": at.Before, "around": at.Around, "limit": int64(at.Limit)})
 	if at.After != nil {
 		query.Set("after", strconv.FormatInt(*at.After, 10))
 	}
@@ -55,8 +55,8 @@ func (c *Client) Read(ctx context.Context, channel string, at Position) (*wire.P
 	})
 }
 
-// Numbers makes a query of the values that are not zero.
-func Numbers(values map[string]int64) url.Values {
+// IntQuery makes a query of the values that are not zero.
+func IntQuery(values map[string]int64) url.Values {
 	query := url.Values{}
 	for name, value := range values {
 		if value != 0 {
@@ -100,7 +100,7 @@ func (c *Client) Delete(ctx context.Context, message string) (*wire.OneMessage, 
 
 // Flags returns a page of the messages with an open flag.
 func (c *Client) Flags(ctx context.Context, q wire.FlagQuery) (*wire.Messages, error) {
-	query := Numbers(map[string]int64{"after": q.After})
+	query := IntQuery(map[string]int64{"after": q.After})
 	if q.Limit != nil {
 		query.Set("limit", strconv.Itoa(*q.Limit))
 	}
@@ -135,7 +135,7 @@ func (c *Client) Await(ctx context.Context, q wire.InboxQuery) (*wire.Inbox, err
 	for {
 		inbox, err := c.inbox(ctx, q, call)
 		// A server that is shutting down ends long polls early with an empty result.
-		endedEarly := Passing(err) ||
+		endedEarly := IsTransient(err) ||
 			(err == nil && len(inbox.Items)+len(inbox.Steps) == 0 && !q.Handled && !hasOneTimeData(inbox.Tail))
 		if !endedEarly || time.Until(deadline) < time.Second || !backoff.Wait(ctx, err) {
 			return inbox, err

@@ -19,7 +19,7 @@ func (c *Client) TagReply(ctx context.Context, post wire.Post) (wire.Post, error
 	}
 	quiet := *c
 	quiet.SinceOff = true
-	quiet.Echo = nil
+	quiet.OnResponse = nil
 	cited, err := quiet.Message(ctx, string(post.ReplyTo))
 	if err != nil {
 		return post, err

@@ -30,8 +30,8 @@ func (u *Unreachable) Error() string {
 
 func (u *Unreachable) Unwrap() error { return u.Cause }
 
-// Passing reports whether err is transient, so that a retry may succeed.
-func Passing(err error) bool {
+// IsTransient reports whether err is transient, so that a retry may succeed.
+func IsTransient(err error) bool {
 	_, unreachable := errors.AsType[*Unreachable](err)
 	return unreachable || fault.Is(err, fault.RateLimited) || fault.Is(err, fault.Unavailable) ||
 		fault.Is(err, fault.Internal)
@@ -68,14 +68,14 @@ func Sleep(ctx context.Context, length time.Duration) bool {
 	}
 }
 
-// Persist calls try until it succeeds, returns an error that is not retryable, or c.Patience runs out. It never retries
+// Retry calls try until it succeeds, returns an error that is not retryable, or c.RetryFor runs out. It never retries
 // after c.Timeout has expired, or after a permission error, which means that a sandbox blocks the network.
-func (c *Client) Persist(ctx context.Context, retryable func(error) bool, try func() error) error {
+func (c *Client) Retry(ctx context.Context, retryable func(error) bool, try func() error) error {
 	err := try()
-	if err == nil || c.Patience == 0 {
+	if err == nil || c.RetryFor == 0 {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, c.Patience)
+	ctx, cancel := context.WithTimeout(ctx, c.RetryFor)
 	defer cancel()
 	var backoff Backoff
 	final := func(err error) bool { return errors.Is(err, errUnresponsive) || errors.Is(err, os.ErrPermission) }
@@ -88,7 +88,7 @@ func (c *Client) Persist(ctx context.Context, retryable func(error) bool, try fu
 // retry retries an idempotent request on any transient error, and other requests only if they were not processed.
 func (c *Client) retry(ctx context.Context, r Request, try func() error) error {
 	if r.Method == http.MethodGet || r.Method == http.MethodPut || r.Key != "" || r.Safe {
-		return c.Persist(ctx, Passing, try)
+		return c.Retry(ctx, IsTransient, try)
 	}
-	return c.Persist(ctx, notProcessed, try)
+	return c.Retry(ctx, notProcessed, try)
 }

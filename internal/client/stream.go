@@ -54,7 +54,7 @@ func (c *Client) Stream(ctx context.Context, q StreamQuery) iter.Seq2[Event, err
 			if !more || ctx.Err() != nil {
 				return
 			}
-			if err != nil && !Passing(err) {
+			if err != nil && !IsTransient(err) {
 				yield(Event{}, err)
 				return
 			}

@@ -36,7 +36,7 @@ func (c *Client) TestWebhook(ctx context.Context, id string) (*wire.OneDelivery,
 
 // Deliveries returns a page of a webhook's log. Zero leaves before or limit to the server.
 func (c *Client) Deliveries(ctx context.Context, id, before string, limit int) (*wire.Deliveries, error) {
-	query := Numbers(map[string]int64{"limit": int64(limit)})
+	query := IntQuery(map[string]int64{"limit": int64(limit)})
 	if before != "" {
 		query.Set("before", before)
 	}

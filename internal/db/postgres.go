@@ -113,7 +113,7 @@ func (e *postgres) explain(err error) error {
 		}
 		if cause.Code == "53100" {
 			return fault.New(fault.Unavailable,
-				"The database's disk is full, so nothing was saved. Try again once it has room.").Because(err)
+				"The database's disk is full, so nothing was saved. Try again once it has room.").WithCause(err)
 		}
 		// The classes of connection failure, lack of resources and shutdown, and a server turned standby.
 		class := cause.Code[:2]
@@ -126,7 +126,7 @@ func (e *postgres) explain(err error) error {
 		// The pools' other connections are broken too.
 		e.readers.Reset()
 		e.writers.Reset()
-		return fault.New(fault.Unavailable, "The database is not answering. Try again shortly.").Because(err)
+		return fault.New(fault.Unavailable, "The database is not answering. Try again shortly.").WithCause(err)
 	}
 	return err
 }

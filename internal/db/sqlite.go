@@ -144,9 +144,9 @@ func (*sqlite) explain(err error) error {
 	case codes.SQLITE_FULL, codes.SQLITE_IOERR:
 		return fault.New(fault.Unavailable,
 			"The server's disk is full or failing, so nothing was saved. Try again once it has room.").
-			Because(fmt.Errorf("%w: %w", ErrCannotWrite, err))
+			WithCause(fmt.Errorf("%w: %w", ErrCannotWrite, err))
 	case codes.SQLITE_BUSY:
-		return fault.New(fault.Unavailable, "Another process has the database locked. Try again.").Because(err)
+		return fault.New(fault.Unavailable, "Another process has the database locked. Try again.").WithCause(err)
 	}
 	return err
 }

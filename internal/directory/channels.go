@@ -156,7 +156,7 @@ func (s *Service) Restore(ctx context.Context, c board.Caller, ref, name string)
 			if err == nil && taken(channel.Name) {
 				free := handle.Free(channel.Name, taken)
 				err = fault.New(fault.Conflict, "Another channel is called #%s now. "+
-					"Restore this one with a new name, such as %s.", channel.Name, free).Suggest(free)
+					"Restore this one with a new name, such as %s.", channel.Name, free).WithSuggestion(free)
 			}
 			channel.ArchivedAt = 0
 			return err

@@ -30,7 +30,8 @@ func ReadBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, erro
 		return nil, tooLarge(limit)
 	}
 	if err != nil {
-		return nil, fault.New(fault.BadRequest, "The request's body did not arrive whole. Send it again.").Because(err)
+		return nil, fault.New(fault.BadRequest,
+			"The request's body did not arrive whole. Send it again.").WithCause(err)
 	}
 	return data, nil
 }

@@ -104,7 +104,7 @@ func From(err error) *Problem {
 	if p, ok := errors.AsType[*Problem](err); ok {
 		return p
 	}
-	return New(Internal, "The server failed; its log has the cause. Try again.").Because(err)
+	return New(Internal, "The server failed; its log has the cause. Try again.").WithCause(err)
 }
 
 // Is reports whether err is a problem with this code.
@@ -117,26 +117,26 @@ func (p *Problem) Error() string { return p.Detail }
 
 func (p *Problem) Unwrap() error { return p.Cause }
 
-// Because records the underlying error.
-func (p *Problem) Because(cause error) *Problem {
+// WithCause records the underlying error.
+func (p *Problem) WithCause(cause error) *Problem {
 	p.Cause = cause
 	return p
 }
 
-// In names the field of the request that is at fault.
-func (p *Problem) In(field string) *Problem {
+// WithField names the field of the request that is at fault.
+func (p *Problem) WithField(field string) *Problem {
 	p.Field = field
 	return p
 }
 
-// Suggest offers a name that would be accepted.
-func (p *Problem) Suggest(name string) *Problem {
+// WithSuggestion offers a name that would be accepted.
+func (p *Problem) WithSuggestion(name string) *Problem {
 	p.Suggestion = name
 	return p
 }
 
-// Near lists existing names close to the one that was given.
-func (p *Problem) Near(names []string) *Problem {
+// WithSuggestions lists existing names close to the one that was given.
+func (p *Problem) WithSuggestions(names []string) *Problem {
 	p.Suggestions = names
 	return p
 }

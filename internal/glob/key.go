@@ -19,9 +19,9 @@ var (
 	})
 )
 
-// OfKey returns the cleaned pattern of the files that a hold's key stands for, or "" if there are none.
+// PatternOfKey returns the cleaned pattern of the files that a hold's key stands for, or "" if there are none.
 // A key without KeyPrefix counts if it spells a path: it has no space, and a slash or a file's extension.
-func OfKey(key string) string {
+func PatternOfKey(key string) string {
 	pattern, prefixed := strings.CutPrefix(key, KeyPrefix)
 	if prefixed {
 		return pattern
@@ -36,7 +36,7 @@ func OfKey(key string) string {
 
 // KeyCovers reports whether a hold's key covers a file. A path with no wildcard covers what is under it.
 func KeyCovers(key, file string) bool {
-	pattern := OfKey(key)
+	pattern := PatternOfKey(key)
 	return pattern != "" && (Covers(pattern, file) || literal(pattern) && Covers(pattern+"/", file))
 }
 

@@ -29,7 +29,7 @@ func Actor(input string) (string, error) {
 	}
 	if Reserved(name) {
 		free := Free(name, Reserved)
-		return "", fault.New(fault.Invalid, "The handle %q is reserved. Try %q.", name, free).Suggest(free)
+		return "", fault.New(fault.Invalid, "The handle %q is reserved. Try %q.", name, free).WithSuggestion(free)
 	}
 	return name, nil
 }
@@ -50,11 +50,11 @@ func invalidName(what, name, fallback string, taken func(string) bool) error {
 	}
 	if IsID(name) {
 		return fault.New(fault.Invalid, "A %s cannot be shaped like an id. Try %q.", what, suggestion).
-			Suggest(suggestion)
+			WithSuggestion(suggestion)
 	}
 	return fault.New(fault.Invalid,
 		"A %s is %d to %d characters: words of a-z and 0-9, joined by single dashes. Try %q.",
-		what, MinLength, MaxLength, suggestion).Suggest(suggestion)
+		what, MinLength, MaxLength, suggestion).WithSuggestion(suggestion)
 }
 
 // FoldActor drops outer spaces and a leading @, and lowers the case. It does not validate.

@@ -57,9 +57,9 @@ type Key struct{ name, pattern string }
 // Parse reads a key that Clean has checked.
 func Parse(key string) Key {
 	if strings.HasPrefix(key, glob.KeyPrefix) {
-		return Key{pattern: glob.OfKey(key)}
+		return Key{pattern: glob.PatternOfKey(key)}
 	}
-	return Key{name: canonical(key), pattern: glob.OfKey(key)}
+	return Key{name: canonical(key), pattern: glob.PatternOfKey(key)}
 }
 
 // Contains reports whether a key is among others, in any of its spellings.

@@ -64,7 +64,7 @@ func (m *Mailer) Send(email account.Email) {
 	case m.queue <- email:
 	default:
 		m.log.Error("mail not sent: too many emails are waiting", "to", email.To)
-		email.Report(wire.LetterFailed, "Too many emails were waiting.")
+		email.Report(wire.InvitationFailed, "Too many emails were waiting.")
 	}
 }
 
@@ -98,9 +98,9 @@ func (m *Mailer) work(ctx context.Context) {
 		}
 		if err := m.deliver(ctx, email); err != nil {
 			m.log.Error("mail not sent; `aboard admin link` prints a sign-in link", "to", email.To, "err", err)
-			email.Report(wire.LetterFailed, reason(err))
+			email.Report(wire.InvitationFailed, reason(err))
 		} else {
-			email.Report(wire.LetterSent, "")
+			email.Report(wire.InvitationSent, "")
 		}
 	}
 }

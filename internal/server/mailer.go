@@ -17,7 +17,7 @@ func (s *Server) mailer() (func(account.Email), error) {
 			console.Lock()
 			fmt.Fprintf(s.Console, "Sign-in link for %s: %s\n", email.To, email.Link)
 			console.Unlock()
-			email.Report(wire.LetterPrinted, "")
+			email.Report(wire.InvitationPrinted, "")
 		}, nil
 	}
 	mailer, err := mail.New(s.SMTP, s.Log)

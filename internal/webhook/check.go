@@ -57,7 +57,7 @@ func newHook(n wire.NewWebhook, guard *addressGuard) (*Hook, error) {
 	if trim(n.Actor) != "" && !h.wants(wire.EventMessageAddressed) && !h.wants(wire.EventMessageCreated) {
 		return nil, fault.New(fault.Invalid,
 			"actor narrows message.addressed and message.created, and events has neither. "+
-				"Add one, or leave actor out.").In("actor")
+				"Add one, or leave actor out.").WithField("actor")
 	}
 	return h, nil
 }
@@ -110,7 +110,7 @@ func (h *Hook) subscribe(events []string) error {
 		}
 	}
 	if len(h.Events) == 0 {
-		return fault.New(fault.Invalid, "events is empty. Name at least one of: %s.", known).In("events")
+		return fault.New(fault.Invalid, "events is empty. Name at least one of: %s.", known).WithField("events")
 	}
 	return nil
 }

@@ -45,7 +45,7 @@ func addInbound(op *board.Op, in *inboundHook, channelRef string) error {
 	if channelRef != "" {
 		c, problem := inboundChannel(op, channelRef)
 		if problem != nil {
-			return problem.In("channel")
+			return problem.WithField("channel")
 		}
 		op.EnsureChannel(c)
 		in.Channel = c.ID
@@ -61,7 +61,8 @@ func inboundChannel(op *board.Op, ref string) (*store.Channel, *fault.Problem) {
 	case fault.Is(err, fault.NearName):
 		near := fault.From(err).Suggestions
 		return nil, fault.New(fault.NearName, "There is no such channel, but there is %s. "+
-			"Name a channel, or create the new one by posting to it first.", board.JoinChannels(near, "and")).Near(near)
+			"Name a channel, or create the new one by posting to it first.",
+			board.JoinChannels(near, "and")).WithSuggestions(near)
 	case err != nil:
 		return nil, fault.From(err)
 	case c.Direct():

@@ -71,10 +71,10 @@ type Invite struct {
 
 // The states of an invitation's email.
 const (
-	LetterSending = "sending"
-	LetterSent    = "sent"
-	LetterPrinted = "printed" // on the server's console
-	LetterFailed  = "failed"
+	InvitationSending = "sending"
+	InvitationSent    = "sent"
+	InvitationPrinted = "printed" // on the server's console
+	InvitationFailed  = "failed"
 )
 
 // Invitation is the latest invitation email to a person who has not yet signed in.

@@ -15,7 +15,7 @@ func (a *api) health() {
 	}, func(c *call, _ none) (*wire.OK, error) {
 		if err := a.services.Core.Ready(c.ctx); err != nil {
 			return nil, fault.New(fault.Unavailable,
-				"The server is stopping, or cannot reach its database. Try again shortly.").Because(err)
+				"The server is stopping, or cannot reach its database. Try again shortly.").WithCause(err)
 		}
 		return &wire.OK{OK: true}, nil
 	})

@@ -30,7 +30,7 @@ func (b *Bridge) relayCached(ctx context.Context, m message) (json.RawMessage, e
 	}
 	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
 	defer cancel()
-	conn.Patience = time.Second
+	conn.RetryFor = time.Second
 	file := saved.StateFile("mcp", saved.Hash(conn.URL, m.Method))
 	answer, err := b.relay(ctx, conn, m)
 	if err == nil && answer.Result == nil {
@@ -89,7 +89,7 @@ func (b *Bridge) notifyWhenBack(ctx context.Context, m message) {
 			b.send(object{"jsonrpc": "2.0", "method": "notifications/tools/list_changed"})
 			return
 		}
-		if !client.Passing(err) {
+		if !client.IsTransient(err) {
 			// A permanent error needs a person to fix it, and frequent failures count
 			// against this address's rate limit.
 			select {

@@ -43,7 +43,7 @@ func (b *Bridge) call(ctx context.Context, m message) (message, error) {
 	if err != nil {
 		return message{}, err
 	}
-	conn.Patience = b.RetryFor
+	conn.RetryFor = b.RetryFor
 	conn.Timeout = cmp.Or(b.RetryFor, conn.Timeout)
 	if conn.SharesParentHand() && (m.Params.Name == "inbox" || m.Params.Name == "set_status") {
 		return message{}, fault.New(fault.Forbidden, "%v.", session.ErrSubagent)
@@ -61,7 +61,7 @@ func (b *Bridge) call(ctx context.Context, m message) (message, error) {
 func toolErrorText(err error) string {
 	problem, refused := errors.AsType[*fault.Problem](err)
 	switch {
-	case !refused && client.Passing(err):
+	case !refused && client.IsTransient(err):
 		problem = fault.New(fault.Unavailable, "%v. Go on with your work, and try again later.", err)
 	case !refused:
 		problem = fault.New(fault.Unavailable, "%v. Your user can run `aboard doctor`.", err)
@@ -76,7 +76,7 @@ func toolErrorText(err error) string {
 // duplicates a post nor loses a word.
 func (b *Bridge) relay(ctx context.Context, conn *connect.Connection, m message) (answer message, err error) {
 	key := rand.Text()
-	err = conn.Persist(ctx, client.Passing, func() error {
+	err = conn.Retry(ctx, client.IsTransient, func() error {
 		answer, err = b.roundTrip(ctx, conn, m, key)
 		return err
 	})
@@ -88,7 +88,7 @@ func (b *Bridge) roundTrip(ctx context.Context, conn *connect.Connection, m mess
 	if err != nil {
 		return message{}, err
 	}
-	conn.Identify(req.Header)
+	conn.SetHeaders(req.Header)
 	req.Header.Set("Content-Type", "application/json")
 	req.Header.Set("Accept", "application/json, text/event-stream")
 	req.Header.Set(wire.HeaderIdempotency, key)

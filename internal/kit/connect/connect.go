@@ -119,7 +119,7 @@ func (c *Connection) ReleaseHand(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
 	once := *c.Client
-	once.Patience = 0
+	once.RetryFor = 0
 	_, err := once.CloseHand(ctx)
 	return err
 }

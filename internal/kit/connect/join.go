@@ -31,8 +31,8 @@ type Joiner struct {
 	Repo     repo.Repo
 	// AnyHandle takes the suggested handle if the one asked for is taken.
 	AnyHandle bool
-	// Echo, if set, receives the raw response body.
-	Echo func([]byte)
+	// OnResponse, if set, receives the raw response body.
+	OnResponse func([]byte)
 
 	// handleDerived is set if the handle was derived from the project. projectFixed is set if the project came from the
 	// checkout's other agents and must not change.
@@ -106,7 +106,7 @@ func (j Joiner) Run(ctx context.Context) (*wire.Joined, saved.Credential, error)
 		return nil, credential, fmt.Errorf("there is nowhere to keep a token: %w", err)
 	}
 	c := client.New(address, key)
-	c.Echo = j.Echo
+	c.OnResponse = j.OnResponse
 	joined, err := c.Join(ctx, j.Join)
 	for tries := 0; fault.Is(err, fault.OtherProject) && tries < maxJoinAttempts; tries++ {
 		j.useProject(fault.From(err).Suggestion)

@@ -71,7 +71,7 @@ func checkBoard(ctx context.Context, conn *connect.Connection) []Finding {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	conn.SinceOff = true
-	conn.Patience = 0
+	conn.RetryFor = 0
 	address := checkURL(ctx, conn)
 	if !address.OK {
 		return []Finding{address}

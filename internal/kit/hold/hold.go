@@ -122,7 +122,7 @@ func (h Hold) acquire(ctx context.Context, c *client.Client) error {
 	waitCtx, cancel := context.WithTimeout(ctx, h.Wait)
 	defer cancel()
 	var backoff client.Backoff
-	for (fault.Is(err, fault.Held) || client.Passing(err)) && backoff.Wait(waitCtx, err) {
+	for (fault.Is(err, fault.Held) || client.IsTransient(err)) && backoff.Wait(waitCtx, err) {
 		err = h.tryAcquire(ctx, c)
 	}
 	return err
@@ -144,7 +144,7 @@ func (h Hold) keepAlive(ctx context.Context, c *client.Client) error {
 		if ctx.Err() != nil {
 			return nil
 		}
-		if err != nil && !client.Passing(err) {
+		if err != nil && !client.IsTransient(err) {
 			return err
 		}
 		if err != nil && !warned {

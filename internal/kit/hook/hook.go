@@ -121,7 +121,7 @@ func (c Call) open(in adapter.Input, s session.Session) (*invocation, error) {
 		return nil, err
 	}
 	conn.SinceOff = true
-	conn.Patience = 0
+	conn.RetryFor = 0
 	conn.Timeout = 0
 	stateFile := saved.StateFile(stateKind, saved.Hash(conn.URL, conn.Credential, conn.Hand))
 	return &invocation{c, in, s, conn, stateFile}, nil

@@ -58,7 +58,7 @@ func (st *handState) takeNotice(inbox *wire.Inbox, midTurn bool, now time.Time) 
 		st.NoticeSeq = n.newest
 		st.NoticeAt = now
 	}
-	expiring := client.Warns(inbox.Tail, wire.WarnHoldExpiring)
+	expiring := client.HasWarning(inbox.Tail, wire.WarnHoldExpiring)
 	n.expiring = expiring && !st.ExpiryWarned
 	st.ExpiryWarned = expiring
 	st.Paused = st.Paused || inbox.Paused != nil

@@ -19,7 +19,7 @@ const inboxPageSize = 200
 func (r *invocation) inbox(ctx context.Context, after int64, wait time.Duration) (*wire.Inbox, error) {
 	query := wire.InboxQuery{After: after, Wait: wait.Seconds(), Limit: new(inboxPageSize), Steps: true}
 	inbox, err := r.conn.Inbox(ctx, query)
-	if err == nil && client.Warns(inbox.Tail, wire.WarnPastEnd) {
+	if err == nil && client.HasWarning(inbox.Tail, wire.WarnPastEnd) {
 		err = r.updateState(func(st *handState) {
 			st.NoticeSeq = 0
 			st.TurnSeq = 0

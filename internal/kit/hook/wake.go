@@ -81,7 +81,7 @@ func (w *waiter) await(ctx context.Context) (text string, undo func(*handState),
 	var backoff client.Backoff
 	for ctx.Err() == nil && w.loadState().WaiterID == w.id {
 		inbox, err := w.poll(ctx)
-		if err != nil && !client.Passing(err) {
+		if err != nil && !client.IsTransient(err) {
 			return "", nil, err
 		}
 		if err != nil {
@@ -123,7 +123,7 @@ func (w *waiter) poll(ctx context.Context) (*wire.Inbox, error) {
 	inbox, err := w.inbox(limited, max(st.TurnSeq, w.skippedSeq, w.midTurnSeq), longPoll)
 	switch {
 	case err != nil:
-	case client.Warns(inbox.Tail, wire.WarnPastEnd):
+	case client.HasWarning(inbox.Tail, wire.WarnPastEnd):
 		w.skippedSeq = 0
 		w.midTurnSeq = 0
 	case inbox.Ended == wire.EndedTimeout && w.unloaded(ctx):

@@ -47,7 +47,7 @@ type cursor struct {
 // Run delivers words until ctx ends, the count is reached or a delivery fails.
 func (l Listener) Run(ctx context.Context, c *client.Client) error {
 	c.SinceOff = true
-	c.Patience = 0
+	c.RetryFor = 0
 	c.Timeout = longPoll
 	who, err := retryForever(ctx, l.Stderr, func() (*wire.Whoami, error) { return c.Whoami(ctx, false) })
 	if who == nil {
@@ -74,7 +74,7 @@ func (l Listener) Run(ctx context.Context, c *client.Client) error {
 		if inbox == nil {
 			return err
 		}
-		if client.Warns(inbox.Tail, wire.WarnPastEnd) {
+		if client.HasWarning(inbox.Tail, wire.WarnPastEnd) {
 			position.After = 0
 		}
 		for _, word := range inbox.Items {
@@ -108,7 +108,7 @@ func retryForever[T any](ctx context.Context, stderr io.Writer, try func() (*T, 
 	var backoff client.Backoff
 	for warned := false; ctx.Err() == nil; warned = true {
 		answer, err := try()
-		if !client.Passing(err) {
+		if !client.IsTransient(err) {
 			return answer, err
 		}
 		if !warned && ctx.Err() == nil {

@@ -69,7 +69,7 @@ func (r Repo) locate(dir, typed string, prefixed bool) (string, error) {
 	here := partsOnDisk(dir, typed)
 	atRoot := partsOnDisk(r.Root, typed)
 	switch {
-	case here > atRoot && (prefixed || glob.OfKey(typed) != ""), prefixed && atRoot == 0:
+	case here > atRoot && (prefixed || glob.PatternOfKey(typed) != ""), prefixed && atRoot == 0:
 		return filepath.Join(dir, typed), nil
 	case here == atRoot && prefixed:
 		up, _ := filepath.Rel(dir, r.Root)

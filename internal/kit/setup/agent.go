@@ -43,7 +43,7 @@ func EnsureAgent(ctx context.Context, j connect.Joiner, dryRun bool) (Agent, err
 	if found && sameBoard && sameAgent && !j.Rejoin {
 		kept, err := verifyAndSave(ctx, agent, j.URL, dryRun)
 		switch {
-		case client.Passing(err) && j.URL == agent.URL:
+		case client.IsTransient(err) && j.URL == agent.URL:
 			note := fmt.Sprintf("@%s is saved here, and was not checked. %v", agent.Handle, err)
 			return Agent{Credential: agent, Note: note}, nil
 		case !fault.Is(err, fault.Unauthorized):
