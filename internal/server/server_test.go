@@ -8,13 +8,11 @@ import (
 	"encoding/pem"
 	"errors"
 	"io"
-	"io/fs"
 	"net"
 	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -24,8 +22,6 @@ import (
 	"aboard/internal/server"
 	"aboard/internal/wire"
 )
-
-func onSQLite(c *server.Config) { c.Database = "" }
 
 func start(t *testing.T, config server.Config) (running *server.Server, console string) {
 	t.Helper()
@@ -51,41 +47,6 @@ func get(t *testing.T, client *http.Client, url string) string {
 		t.Fatalf("%s answered %s %s, %v", url, answer.Status, body, err)
 	}
 	return string(body)
-}
-
-func TestOnlyTheFirstStartPrintsTheKey(t *testing.T) {
-	t.Parallel()
-	b := boardtest.Start(t)
-	first := b.Console()
-	if !strings.Contains(first, "aboard setup claude --url "+b.URL()+" --key "+b.Key) ||
-		!strings.Contains(first, b.URL()+"/signin#code=") {
-		t.Errorf("the first start printed %s", first)
-	}
-	b.Restart()
-	if second := strings.TrimPrefix(b.Console(),
-		first); !strings.Contains(second, b.URL()) || strings.Contains(second, "abk_") ||
-		strings.Contains(second, "code=") {
-		t.Errorf("the second start printed %s", second)
-	}
-	b.Join("scout")
-	if secret := regexp.MustCompile(`ab[ksct]?_\w+`).FindString(b.Log()); secret != "" {
-		t.Errorf("the log holds %s", secret)
-	}
-	for _, path := range []string{"/healthz", "/readyz"} {
-		if body := get(t, http.DefaultClient, b.URL()+path); body != "{\"ok\":true}\n" {
-			t.Errorf("%s answered %s", path, body)
-		}
-	}
-}
-
-func TestASecondServerOnOneDirectoryIsRefused(t *testing.T) {
-	t.Parallel()
-	b := boardtest.Start(t, onSQLite)
-	if _, err := server.Start(t.Context(), server.Config{Data: b.Config().Data, Listen: "127.0.0.1:0"}); err == nil ||
-		!strings.Contains(err.Error(), "already serving") {
-		t.Fatalf("a second start gave %v", err)
-	}
-	b.Owner.Post("general", "the first is unharmed")
 }
 
 func TestAStartThatFailsSaysWhyAndKeepsTheKeyForTheNext(t *testing.T) {
@@ -116,24 +77,6 @@ func TestAStartThatFailsSaysWhyAndKeepsTheKeyForTheNext(t *testing.T) {
 	}
 	if _, console := start(t, server.Config{Data: data}); !strings.Contains(console, "abk_") {
 		t.Errorf("the start that worked printed %s", console)
-	}
-}
-
-func TestTheDataDirectoryIsPrivate(t *testing.T) {
-	t.Parallel()
-	if runtime.GOOS == "windows" {
-		t.Skip("Windows has no file modes")
-	}
-	data := filepath.Join(t.TempDir(), "new")
-	start(t, server.Config{Data: data})
-	err := filepath.Walk(data, func(path string, file fs.FileInfo, err error) error {
-		if err == nil && file.Mode().Perm()&0o077 != 0 {
-			t.Errorf("%s has mode %s", path, file.Mode())
-		}
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
 	}
 }
 

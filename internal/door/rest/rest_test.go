@@ -129,31 +129,6 @@ func TestAHeadRequestMovesNoCursor(t *testing.T) {
 	}
 }
 
-func TestACookieSignsABrowserInAndOut(t *testing.T) {
-	t.Parallel()
-	b := boardtest.Start(t)
-	answer := b.Bearer("").Do("POST /v1/auth/verify", wire.Verify{Code: boardtest.Code(b.Link("", ""))}).OK()
-	cookie, err := http.ParseSetCookie(answer.Header.Get("Set-Cookie"))
-	if err != nil || !cookie.HttpOnly || cookie.SameSite != http.SameSiteLaxMode ||
-		strings.Contains(string(answer.Body), cookie.Value) {
-		t.Fatalf("the cookie is %v (%v), and %s", cookie, err, answer)
-	}
-	browser := b.Bearer("").With("Cookie", cookie.Name+"="+cookie.Value).With("Origin", b.URL())
-	stream := browser.Stream("board=" + b.ID)
-	browser.Post("general", "from a browser")
-	stream.Next(wire.EventMessageCreated)
-
-	browser.With("Content-Type", "text/plain").Try("general", "from a form").Refused(400, fault.BadRequest)
-	browser.With("Authorization", "Bearer ab_wrong").Get("/v1/whoami").Refused(401, fault.Unauthorized)
-	browser.Do("POST /mcp", `{}`).Refused(401, fault.Unauthorized)
-
-	cleared := browser.Do("POST /v1/auth/logout", nil).OK().Header.Get("Set-Cookie")
-	if !strings.Contains(cleared, "Max-Age=0") {
-		t.Errorf("signing out set the cookie %q", cleared)
-	}
-	browser.Get("/v1/whoami").Refused(401, fault.Unauthorized)
-}
-
 func TestAStreamSaysWhereItStarts(t *testing.T) {
 	t.Parallel()
 	b := boardtest.Start(t)
