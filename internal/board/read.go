@@ -68,7 +68,8 @@ func (tx *Tx) page(channel string, at Position, limit int) (messages []*store.Me
 	case at.Around != nil:
 		// The message is in the middle, unless the channel begins or ends too near it.
 		older := tx.ListMessagesBefore(channel, *at.Around, limit+1)
-		messages = append(older, tx.ListMessagesAfter(channel, *at.Around-1, limit-min(len(older), limit/2))...)
+		newer := tx.ListMessagesAfter(channel, *at.Around-1, limit-min(len(older), limit/2))
+		messages = slices.Concat(older, newer)
 	case at.Before != nil:
 		messages = tx.ListMessagesBefore(channel, *at.Before, limit+1)
 	default:

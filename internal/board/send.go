@@ -3,6 +3,7 @@ package board
 import (
 	"context"
 	"strconv"
+	"strings"
 
 	"aboard/internal/fault"
 	"aboard/internal/store"
@@ -26,14 +27,15 @@ func (op *Op) EnsureChannel(c *store.Channel) bool {
 		return false
 	}
 	if old := op.LastChannelNamed(c.Name); old != nil && op.Viewer.Reads {
-		kept := "messages"
+		kept := []string{"messages"}
 		for _, f := range op.Core.Features {
 			if f.KeptIn != nil && f.KeptIn(op.Tx, old.ID) != "" {
-				kept += " and " + f.KeptIn(op.Tx, old.ID)
+				kept = append(kept, f.KeptIn(op.Tx, old.ID))
 			}
 		}
 		op.Warn(wire.WarnArchivedName, "This #%s is new. "+
-			"An earlier one was archived, and its %s are under the channel id %s.", c.Name, kept, old.ID)
+			"An earlier one was archived, and its %s are under the channel id %s.",
+			c.Name, strings.Join(kept, " and "), old.ID)
 	}
 	op.CreateChannel(c, op.Caller.ActorID)
 	return true
