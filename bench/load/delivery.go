@@ -151,7 +151,7 @@ func (b *bench) delivery() error {
 	if err != nil {
 		return err
 	}
-	b.atMost(fmt.Sprintf("p99 of delivery to %d streams ÷ ntfy's", b.streams/10), f[1].p99/f[0].p99, 1)
+	b.atMost(fmt.Sprintf("p99 of delivery to %d streams ÷ ntfy's", b.streams/10), f[1].p99/f[0].p99, 0.9)
 	// There is no target: ntfy sends a message before it stores it, and aboard only after the commit.
 	b.report("p99 of delivery to a waiting inbox ÷ ntfy's to one stream", f[3].p99/f[2].p99)
 	return nil

@@ -71,7 +71,7 @@ func (b *bench) posts() error {
 	if err != nil {
 		return err
 	}
-	b.atLeast("Posts a second ÷ ntfy's", f[1].rate/f[0].rate, 2)
+	b.atLeast("Posts a second ÷ ntfy's", f[1].rate/f[0].rate, 2.5)
 	b.atMost("p99 of a post ÷ ntfy's", f[1].p99/f[0].p99, 1)
 	b.report("Posts a second, MCP ÷ REST", f[2].rate/f[1].rate)
 	return nil
@@ -102,6 +102,7 @@ func (b *bench) postgres() error {
 		return err
 	}
 	b.atLeast("Posts a second on PostgreSQL ÷ ntfy's", f[1].rate/f[0].rate, 1)
+	b.atLeast("Posts a second on one board, two nodes ÷ one", f[2].rate/f[1].rate, 0.8)
 	return nil
 }
 
