@@ -23,6 +23,11 @@ func (a agent) headers() []string {
 	return []string{"Authorization: Bearer " + a.Token, wire.HeaderHand + ": " + a.hand}
 }
 
+func (a agent) withHand(name string) agent {
+	a.hand = name
+	return a
+}
+
 func (a agent) client() *client.Client {
 	return &client.Client{URL: a.node.url(), Credential: a.Token, Hand: a.hand}
 }
@@ -39,7 +44,7 @@ func (b *bench) signIn(node *process, code string) (*client.Client, error) {
 // anotherOwner signs a person up, with a board of their own.
 func (b *bench) anotherOwner(node *process, s store, n int) (*client.Client, error) {
 	cmd := exec.CommandContext(b.ctx, b.aboard, "admin", "link", "--email", fmt.Sprintf("owner%d@example.test", n))
-	cmd.Env = []string{"HOME=" + b.dir, "ABOARD_DATABASE=" + s.database}
+	cmd.Env = []string{"HOME=" + b.dir, "ABOARD_DATA=" + s.data, "ABOARD_DATABASE=" + s.database}
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		return nil, fmt.Errorf("admin link: %w: %s", err, out)
@@ -55,25 +60,27 @@ func (b *bench) anotherOwner(node *process, s store, n int) (*client.Client, err
 func (b *bench) addAgents(node *process, owner *client.Client, count int) ([]agent, error) {
 	var crew []agent
 	for i := range count {
-		boarded, err := owner.BoardAgent(b.ctx, wire.NewAgent{
-			Handle: fmt.Sprint("agent", i), Project: fmt.Sprint("project", i),
-		})
+		a, err := b.addAgent(node, owner, fmt.Sprint("agent", i), fmt.Sprint("project", i))
 		if err != nil {
-			return nil, err
-		}
-		a := agent{
-			Handle:  boarded.Actor.Handle,
-			Channel: boarded.Subject.Channel,
-			Token:   boarded.Token,
-			hand:    "main",
-			node:    node,
-		}
-		if _, err := b.ackAll(a); err != nil {
 			return nil, err
 		}
 		crew = append(crew, a)
 	}
 	return crew, nil
+}
+
+// addAgent adds an agent with an empty inbox. With no project, it has no channel.
+func (b *bench) addAgent(node *process, owner *client.Client, handle, project string) (agent, error) {
+	boarded, err := owner.BoardAgent(b.ctx, wire.NewAgent{Handle: handle, Project: project})
+	if err != nil {
+		return agent{}, err
+	}
+	a := agent{Handle: boarded.Actor.Handle, Token: boarded.Token, hand: "main", node: node}
+	if project != "" {
+		a.Channel = boarded.Subject.Channel
+	}
+	_, err = b.ackAll(a)
+	return a, err
 }
 
 // startWithAgents starts a node on SQLite, and boards agents there.

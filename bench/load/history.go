@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"strings"
 	"time"
 )
 
@@ -50,7 +49,7 @@ func (b *bench) newBoardClient(row string, size int) (*boardClient, error) {
 }
 
 func (bc *boardClient) as(a agent, route, body, want string) (time.Duration, error) {
-	bc.raw.headers = strings.Join(append(a.headers(), "Host: "+bc.raw.addr), "\r\n")
+	bc.raw.become(a)
 	return bc.raw.call(route, []byte(body), want)
 }
 

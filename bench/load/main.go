@@ -34,12 +34,18 @@ var rows = []row{
 	{"search", (*bench).search},
 	{"hook", (*bench).hook},
 	{"idle", (*bench).idleServer},
+	{"bystander", (*bench).bystander},
+	{"hands", (*bench).growth},
+	{"webhooks", (*bench).webhooks},
+	{"stalled", (*bench).stalled},
 }
 
 type settings struct {
 	rounds            int
 	round             time.Duration
 	messages, streams int
+	shrink            int
+	cases             []string
 
 	aboard, ntfy, nats            string
 	database, irc, cache, profile string
@@ -52,6 +58,7 @@ type bench struct {
 	corpus   *corpus
 	results  []result
 	cleanups []func()
+	fixtures map[string]*fixture
 }
 
 func main() {
@@ -65,10 +72,12 @@ func main() {
 	cache, _ := os.UserCacheDir()
 	var s settings
 	picked := flag.String("rows", strings.Join(names, ","), "the `rows` to run")
+	cases := flag.String("cases", strings.Join(caseNames(), ","), "the `cases` to run in the bystander and hands rows")
 	flag.IntVar(&s.rounds, "rounds", 5, "rounds for each server, after one to warm up")
 	flag.DurationVar(&s.round, "round", 2*time.Second, "length of a round")
 	flag.IntVar(&s.messages, "messages", 1_000_000, "messages on the largest board")
 	flag.IntVar(&s.streams, "streams", 10_000, "idle streams; a tenth as many take deliveries")
+	flag.IntVar(&s.shrink, "shrink", 1, "divides the size of the boards in the bystander and hands rows")
 	flag.StringVar(&s.aboard, "aboard", "", "the aboard `program` (default: build this checkout's)")
 	flag.StringVar(&s.ntfy, "ntfy", "ntfy", "the ntfy `program`")
 	flag.StringVar(&s.nats, "nats", "nats-server", "the NATS `program`, left out if it is not installed")
@@ -80,7 +89,8 @@ func main() {
 	flag.StringVar(&s.profile, "profile", "", "`directory` to get a CPU profile of each aboard server")
 	flag.Parse()
 
-	chosen := strings.Fields(strings.ReplaceAll(strings.ToLower(*picked), ",", " "))
+	chosen := splitList(*picked)
+	s.cases = splitList(*cases)
 	err := s.check(chosen, names)
 	if err == nil {
 		err = run(s, chosen)
@@ -91,11 +101,23 @@ func main() {
 	}
 }
 
+func splitList(list string) []string {
+	return strings.Fields(strings.ReplaceAll(strings.ToLower(list), ",", " "))
+}
+
 func (s settings) check(chosen, names []string) error {
 	for _, name := range chosen {
 		if !slices.Contains(names, name) {
 			return fmt.Errorf("there is no row %q; -rows takes %s", name, strings.Join(names, ", "))
 		}
+	}
+	for _, name := range s.cases {
+		if !slices.Contains(caseNames(), name) {
+			return fmt.Errorf("there is no case %q; -cases takes %s", name, strings.Join(caseNames(), ", "))
+		}
+	}
+	if s.shrink < 1 || s.shrink > 25 {
+		return errors.New("-shrink is from 1 to 25")
 	}
 	if len(chosen) == 0 || flag.NArg() > 0 {
 		return errors.New("name the rows as in -rows post,quiet")
@@ -114,7 +136,7 @@ func (s settings) check(chosen, names []string) error {
 func run(s settings, chosen []string) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	b := &bench{settings: s, ctx: ctx}
+	b := &bench{settings: s, ctx: ctx, fixtures: map[string]*fixture{}}
 	if b.corpus, err = readCorpus(s.irc); err != nil {
 		return err
 	}
@@ -158,6 +180,16 @@ func (b *bench) runCleanups() {
 		step()
 	}
 	b.cleanups = nil
+}
+
+// scoped runs one part of a row, and then the cleanups that it registered.
+func (b *bench) scoped(part func() error) error {
+	outer := b.cleanups
+	b.cleanups = nil
+	err := part()
+	b.runCleanups()
+	b.cleanups = outer
+	return err
 }
 
 func (b *bench) sleep(d time.Duration) error {

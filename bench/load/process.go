@@ -81,6 +81,15 @@ func (p *process) resident() (bytes float64, err error) {
 	return float64(memory.RSS), nil
 }
 
+// written returns the bytes that the process has written so far, or 0 if the system does not say.
+func (p *process) written() float64 {
+	counters, err := p.stats.IOCounters()
+	if err != nil {
+		return 0
+	}
+	return float64(counters.WriteBytes)
+}
+
 // cpuTime returns the user and system time that the processes have used so far.
 func cpuTime(processes ...*process) (total time.Duration, err error) {
 	for _, p := range processes {

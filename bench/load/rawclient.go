@@ -22,6 +22,14 @@ type rawClient struct {
 	answer  bytes.Buffer
 }
 
+// refusal is an answer that is not a success.
+type refusal struct {
+	status int
+	body   string
+}
+
+func (r *refusal) Error() string { return fmt.Sprintf("refused with %d: %.400s", r.status, r.body) }
+
 func (b *bench) newRawClient(to *process, headers ...string) *rawClient {
 	all := append([]string{"Host: " + to.addr, "Content-Type: application/json"}, headers...)
 	raw := &rawClient{addr: to.addr, headers: strings.Join(all, "\r\n")}
@@ -32,16 +40,28 @@ func (b *bench) newRawClient(to *process, headers ...string) *rawClient {
 func (raw *rawClient) close() {
 	if raw.conn != nil {
 		_ = raw.conn.Close()
+		raw.conn = nil
 	}
+}
+
+// become makes the next requests as another agent or hand, on the same connection.
+func (raw *rawClient) become(a agent) {
+	raw.headers = strings.Join(append(a.headers(), "Host: "+raw.addr), "\r\n")
+}
+
+func (raw *rawClient) connect() (err error) {
+	if raw.conn == nil {
+		if raw.conn, err = net.DialTimeout("tcp", raw.addr, timeout); err == nil {
+			raw.in = bufio.NewReader(raw.conn)
+		}
+	}
+	return err
 }
 
 // send takes a route such as "GET /v1/whoami". The first one opens the connection.
 func (raw *rawClient) send(route string, body []byte) (err error) {
-	if raw.conn == nil {
-		if raw.conn, err = net.Dial("tcp", raw.addr); err != nil {
-			return err
-		}
-		raw.in = bufio.NewReader(raw.conn)
+	if err := raw.connect(); err != nil {
+		return err
 	}
 	r := raw.request[:0]
 	r = append(r, route...)
@@ -66,8 +86,14 @@ func (raw *rawClient) receive(want string) error {
 	if _, err := raw.answer.ReadFrom(res.Body); err != nil {
 		return err
 	}
-	if res.StatusCode >= http.StatusMultipleChoices || !bytes.Contains(raw.answer.Bytes(), []byte(want)) {
-		return fmt.Errorf("want a success with %s, got %s: %.400s", want, res.Status, raw.answer.Bytes())
+	if res.Close {
+		raw.close()
+	}
+	if res.StatusCode >= http.StatusMultipleChoices {
+		return &refusal{res.StatusCode, raw.answer.String()}
+	}
+	if !bytes.Contains(raw.answer.Bytes(), []byte(want)) {
+		return fmt.Errorf("want an answer with %s, got %.400s", want, raw.answer.Bytes())
 	}
 	return nil
 }

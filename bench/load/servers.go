@@ -20,18 +20,31 @@ import (
 // store says where a node keeps its boards. The zero value is a new SQLite file.
 type store struct{ data, database string }
 
+// nodeOptions are the ways in which a row may vary a node.
+type nodeOptions struct {
+	rateLimited bool // It keeps the default rate limit.
+	openFiles   int  // its limit of open files, unless 0
+	flags       []string
+}
+
 // startAboard starts a node with default settings and no rate limit. name names its CPU profile.
 func (b *bench) startAboard(name string, s store) (*process, error) {
+	return b.startAboardWith(name, s, nodeOptions{})
+}
+
+func (b *bench) startAboardWith(name string, s store, o nodeOptions) (*process, error) {
 	dir, err := b.tempDir()
 	if err != nil {
 		return nil, err
 	}
 	config := binary.Config{
 		Program: b.aboard,
-		Flags: []string{
-			"--data", cmp.Or(s.data, filepath.Join(dir, "data")), "--handle", "owner", "--rate-limit", "0",
-		},
-		Env: []string{"HOME=" + dir, "ABOARD_DATABASE=" + s.database},
+		Flags:   []string{"--data", cmp.Or(s.data, filepath.Join(dir, "data")), "--handle", "owner"},
+		Env:     []string{"HOME=" + dir, "ABOARD_DATABASE=" + s.database},
+	}
+	config.Flags = append(config.Flags, o.flags...)
+	if !o.rateLimited {
+		config.Flags = append(config.Flags, "--rate-limit", "0")
 	}
 	if b.profile != "" {
 		if config.Program, err = os.Executable(); err != nil {
@@ -42,6 +55,15 @@ func (b *bench) startAboard(name string, s store) (*process, error) {
 		}
 		profile := filepath.Join(b.profile, name+".pprof")
 		config.Env = append(config.Env, roleVariable+"=aboard", profileVariable+"="+profile)
+	}
+	if o.openFiles > 0 {
+		// The shell lowers the hard limit too. A Go program would raise a soft one again.
+		script := fmt.Appendf(nil, "#!/bin/sh\nulimit -n %d && exec \"$LOAD_PROGRAM\" \"$@\"\n", o.openFiles)
+		config.Env = append(config.Env, "LOAD_PROGRAM="+config.Program)
+		config.Program = filepath.Join(dir, "limited")
+		if err := os.WriteFile(config.Program, script, 0o700); err != nil { //nolint:gosec // It has to be executable.
+			return nil, err
+		}
 	}
 	server, err := binary.Serve(b.ctx, config)
 	if err != nil {
