@@ -129,31 +129,35 @@ func (core *Core) Report(ctx context.Context, what string, err error) {
 	}
 }
 
-// Sweep runs every feature's sweeps. A board that fails does not stop the others.
+// Sweep runs every feature's sweeps, each again and again until it changes nothing.
+// One that fails does not stop the others.
 func (core *Core) Sweep(ctx context.Context) error {
-	var sweeps []Sweep
-	for _, f := range core.Features {
-		sweeps = append(sweeps, f.Sweeps...)
-	}
 	var boards []string
-	err := core.Store.WriteGlobal(ctx, db.NoBoard, func(g *store.GlobalTx) error {
-		for _, sweep := range sweeps {
-			if sweep.Global != nil {
-				sweep.Global(g)
-			}
-		}
+	failures := core.Store.ReadGlobal(ctx, func(g *store.GlobalTx) error {
 		boards = g.ListBoardIDs()
 		return nil
 	})
-	for _, id := range boards {
-		err = errors.Join(err, core.WriteBackground(ctx, id, func(tx *Tx) error {
-			for _, sweep := range sweeps {
-				if sweep.Board != nil {
-					sweep.Board(tx)
-				}
-			}
-			return nil
-		}))
+	repeat := func(lock string, slice func(*store.GlobalTx)) {
+		var err error
+		for changed := true; changed && err == nil; {
+			err = core.Store.WriteGlobalBackground(ctx, lock, func(g *store.GlobalTx) error {
+				slice(g)
+				changed = g.Changed()
+				return nil
+			})
+		}
+		failures = errors.Join(failures, err)
 	}
-	return err
+	for _, f := range core.Features {
+		for _, sweep := range f.Sweeps {
+			if sweep.Global != nil {
+				repeat(db.NoBoard, sweep.Global)
+				continue
+			}
+			for _, id := range boards {
+				repeat(id, func(g *store.GlobalTx) { sweep.Board(core.With(g.Board(id))) })
+			}
+		}
+	}
+	return failures
 }

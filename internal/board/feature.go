@@ -61,10 +61,11 @@ type Texts struct {
 }
 
 // Sweep deletes what has expired. Expiry is judged when something is read, so a sweep changes no answer.
+// It does a slice of the work, and is called until it changes nothing. Set one of Board and Global.
 type Sweep struct {
 	Tables []string
-	Board  func(*Tx)             // runs for each board
-	Global func(*store.GlobalTx) // runs once
+	Board  func(*Tx) // for each board
+	Global func(*store.GlobalTx)
 }
 
 // EditMessages runs edit, which deletes or masks the text of these messages, and lets the features follow.

@@ -151,13 +151,15 @@ func (core *Core) CloseHand(ctx context.Context, c Caller) (*wire.Done, error) {
 	})
 }
 
-// sweepHands deletes forgotten hands, and the text of expired statuses.
+// sweepHands deletes some forgotten hands, and the text of some expired statuses.
 func (tx *Tx) sweepHands() {
-	for _, h := range tx.ListBoardHands() {
+	const slice = 50
+	for _, h := range tx.ListIdleHands(tx.Now-forgetAfter.Microseconds(), slice) {
 		if tx.forgotten(h) {
 			tx.DeleteHand(h.ID)
-		} else if h.ExpiresAt != 0 && !h.Working(tx.Now) {
-			tx.SaveStatus(tx.Hand(h.ID))
 		}
+	}
+	for _, h := range tx.ListExpiredHands(slice) {
+		tx.SaveStatus(tx.Hand(h.ID))
 	}
 }

@@ -1,8 +1,11 @@
 package board
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"iter"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -15,48 +18,73 @@ import (
 	"aboard/internal/wire"
 )
 
-// maxPaths bounds one question about who holds which files.
-const maxPaths = 500
+const (
+	// maxPaths bounds one question about who holds which files.
+	maxPaths = 500
+	// maxListedHolds bounds the answer to it, and maxConflicts a refusal.
+	maxListedHolds = 1000
+	maxConflicts   = holdkey.Max
+)
 
-// heldKey is a key that a hand holds.
+// heldKey is one key of a holder.
 type heldKey struct {
-	key    string
-	parsed holdkey.Key
 	holder *store.Hand
-	actor  *store.Actor
+	index  int
 }
+
+func (k heldKey) key() string { return k.holder.Holds[k.index] }
 
 func (k heldKey) want(key string) store.Want {
-	return store.Want{Key: key, Actor: k.actor.ID, Hand: k.holder.Name}
+	return store.Want{Key: key, Actor: k.holder.Actor, Hand: k.holder.Name}
 }
 
-func (k heldKey) shape() wire.Hold {
+func (tx *Tx) shapeHold(k heldKey) wire.Hold {
+	a := tx.Actor(k.holder.Actor)
 	return wire.Hold{
-		Key: k.key, By: k.actor.Handle, Hand: k.holder.Name, Project: k.actor.Project,
+		Key: k.key(), By: a.Handle, Hand: k.holder.Name, Project: a.Project,
 		Until: db.Time(k.holder.ExpiresAt), Status: k.holder.Status,
 	}
 }
 
-// heldKeys returns every key that is held on the board.
-func (tx *Tx) heldKeys() (all []heldKey) {
-	for _, h := range tx.ListWorkingHands() {
-		for _, key := range h.Holds {
-			all = append(all, heldKey{key, holdkey.Parse(key), h, tx.Actor(h.Actor)})
-		}
-	}
-	return all
+// rivals finds the holds of other hands that stand in the caller's way.
+type rivals struct {
+	holdkey.Comparer
+	holders  []store.Holder
+	projects []string // of each holder
 }
 
-// blocking returns those of the holds that stop the caller from holding any of these keys.
-func (op *Op) blocking(held []heldKey, keys ...holdkey.Key) (found []heldKey) {
-	project := op.Me().Project
-	for _, k := range held {
-		conflicts := func(key holdkey.Key) bool { return key.Conflicts(project, k.parsed, k.actor.Project) }
-		if k.holder.ID != op.Caller.HandID && slices.ContainsFunc(keys, conflicts) {
-			found = append(found, k)
+func (op *Op) rivals() *rivals {
+	r := &rivals{Comparer: holdkey.Comparer{Project: op.Me().Project}}
+	r.holders = slices.DeleteFunc(op.ListHolders(), func(h store.Holder) bool { return h.ID == op.Caller.HandID })
+	for _, h := range r.holders {
+		r.projects = append(r.projects, op.Actor(h.Actor).Project)
+	}
+	return r
+}
+
+// blocking yields the holds that conflict with a key, starting with those of the holder at an index.
+func (r *rivals) blocking(key string, start int) iter.Seq[heldKey] {
+	asked := holdkey.Parse(key)
+	return func(yield func(heldKey) bool) {
+		for n := range r.holders {
+			at := (start + n) % len(r.holders)
+			h := r.holders[at]
+			for i := range h.Keys {
+				if r.Conflicts(&asked, &h.Keys[i], r.projects[at]) && !yield(heldKey{h.Hand, i}) {
+					return
+				}
+			}
 		}
 	}
-	return found
+}
+
+// stillBlocking returns a hold that keeps a wanted key from being free. It looks first at the hand that had it.
+func (r *rivals) stillBlocking(want store.Want) (heldKey, bool) {
+	had := func(h store.Holder) bool { return h.Actor == want.Actor && h.Name == want.Hand }
+	for block := range r.blocking(want.Key, max(slices.IndexFunc(r.holders, had), 0)) {
+		return block, true
+	}
+	return heldKey{}, false
 }
 
 // checkHolds refuses keys that others hold, and says which those are.
@@ -66,28 +94,35 @@ func (op *Op) checkHolds(keys []string) (refused []store.Want, err error) {
 	if len(keys) == 0 {
 		return nil, nil
 	}
-	held := op.heldKeys()
-	var clashes []fault.Clash
-	var lines []string
+	r, found := op.rivals(), map[heldKey]bool{}
+	var first, rest []heldKey // Each key's first conflict is listed before the rest.
 	for _, key := range keys {
-		for i, block := range op.blocking(held, holdkey.Parse(key)) {
-			if i == 0 {
+		list := &first
+		for block := range r.blocking(key, 0) {
+			if list == &first {
 				refused = append(refused, block.want(key))
 			}
-			if c := fault.Clash(block.shape()); !slices.Contains(clashes, c) {
-				clashes = append(clashes, c)
-				lines = append(lines, fmt.Sprintf("@%s:%s holds %q until %s, with the status %q",
-					c.By, c.Hand, c.Key, c.Until.Format(time.RFC3339), c.Status))
+			if !found[block] && len(*list) < maxConflicts {
+				*list = append(*list, block)
 			}
+			found[block], list = true, &rest
 		}
 	}
-	if clashes == nil {
-		return nil, nil
+	if len(found) == 0 {
+		return nil, r.Err()
+	}
+	var clashes []fault.Clash
+	var lines []string
+	for _, block := range append(first, rest...)[:min(len(found), maxConflicts)] {
+		c := fault.Clash(op.shapeHold(block))
+		clashes = append(clashes, c)
+		lines = append(lines, fmt.Sprintf("@%s:%s holds %q until %s, with the status %q",
+			c.By, c.Hand, c.Key, c.Until.Format(time.RFC3339), c.Status))
 	}
 	problem := fault.New(fault.Held,
 		"%s. Nothing changed. Take other work, or ask them; an inbox wait ends when it is free.",
 		strings.Join(lines[:min(len(lines), 3)], "; "))
-	problem.Conflicts = clashes
+	problem.Conflicts, problem.MoreConflicts = clashes, len(found)-len(clashes)
 	return refused, problem
 }
 
@@ -110,26 +145,45 @@ func (core *Core) Holds(ctx context.Context, c Caller, paths []string) (*wire.Ho
 	if len(paths) > maxPaths {
 		return nil, fault.New(fault.Invalid, "Ask about at most %d paths at once.", maxPaths)
 	}
-	keys := make([]holdkey.Key, len(paths))
+	keys := make([]string, len(paths))
 	for i, path := range paths {
 		key, err := holdkey.ForPath(strings.TrimPrefix(path, glob.KeyPrefix))
 		if err != nil {
 			return nil, err
 		}
-		keys[i] = holdkey.Parse(key)
+		keys[i] = key
 	}
 	return Read(ctx, core, c, Readers, func(op *Op, list *wire.Holds) error {
-		held := op.heldKeys()
-		if len(keys) > 0 {
-			held = op.blocking(held, keys...)
+		held, err := op.findHolds(keys)
+		slices.SortFunc(held, func(a, b heldKey) int {
+			return cmp.Or(strings.Compare(a.key(), b.key()), cmp.Compare(b.holder.StepSeq, a.holder.StepSeq))
+		})
+		list.Holds = make([]wire.Hold, min(len(held), maxListedHolds))
+		for i := range list.Holds {
+			list.Holds[i] = op.shapeHold(held[i])
 		}
-		list.Holds = make([]wire.Hold, len(held))
-		for i, k := range held {
-			list.Holds[i] = k.shape()
-		}
-		slices.SortStableFunc(list.Holds, func(a, b wire.Hold) int { return strings.Compare(a.Key, b.Key) })
-		return nil
+		list.More = len(held) - len(list.Holds)
+		return err
 	})
+}
+
+// findHolds returns the holds that conflict with any of the keys, or with no keys, every hold.
+func (op *Op) findHolds(keys []string) (held []heldKey, err error) {
+	if len(keys) == 0 {
+		for _, h := range op.ListHolders() {
+			for i := range h.Keys {
+				held = append(held, heldKey{h.Hand, i})
+			}
+		}
+		return held, nil
+	}
+	r, found := op.rivals(), map[heldKey]bool{}
+	for _, key := range keys {
+		for block := range r.blocking(key, 0) {
+			found[block] = true
+		}
+	}
+	return slices.Collect(maps.Keys(found)), r.Err()
 }
 
 // holdNews is what a hand has yet to be told of holds.
@@ -171,15 +225,18 @@ func (op *Op) holdNews() holdNews {
 	if len(h.Wants) == 0 {
 		return n
 	}
-	held := op.heldKeys()
+	r := op.rivals()
 	for i, want := range h.Wants {
-		if blocks := op.blocking(held, holdkey.Parse(want.Key)); len(blocks) > 0 {
-			h.Wants[i] = blocks[0].want(want.Key)
+		if block, blocked := r.stillBlocking(want); blocked {
+			h.Wants[i] = block.want(want.Key)
 			n.changed = n.changed || h.Wants[i] != want
-			if until := blocks[0].holder.ExpiresAt; n.nextExpiry == 0 || until < n.nextExpiry {
+			if until := block.holder.ExpiresAt; n.nextExpiry == 0 || until < n.nextExpiry {
 				n.nextExpiry = until
 			}
 			continue
+		}
+		if r.Err() != nil {
+			break // It cannot be said to be free.
 		}
 		h.Wants[i].Free = true
 		n.unnumbered = n.unnumbered || !want.Free || h.HoldSeq == 0

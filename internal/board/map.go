@@ -15,6 +15,8 @@ const (
 	// mapBudget leaves room, within 4,000 characters, for the field names and counts.
 	mapBudget = 3800
 	mapRecent = 5
+	// mapCrew is how many of the latest statuses it chooses from.
+	mapCrew = 100
 	// mapHolds is how many characters of keys one hand can take up.
 	mapHolds = 1200
 )
@@ -38,8 +40,9 @@ func (op *Op) buildMap() *wire.Map {
 		}
 	}
 	m := &wire.Map{}
+	crew, beyond := op.crewAtWork()
 	sections := []*MapSection{
-		NewMapSection("crew", &m.Crew, op.crewAtWork(), 0),
+		NewMapSection("crew", &m.Crew, crew, beyond),
 		NewMapSection("channels", &m.Channels, channels, 0),
 		NewMapSection("threads", &m.Threads, threads, 0),
 		NewMapSection("recent", &m.Recent, recent, 0),
@@ -65,7 +68,7 @@ func (op *Op) Followed() (all []*store.Channel) {
 }
 
 // crewAtWork lists the hands that have a status: the caller's, its siblings, people and its project, then the rest.
-func (op *Op) crewAtWork() (crew []wire.Crewmate) {
+func (op *Op) crewAtWork() (crew []wire.Crewmate, beyond int) {
 	me := op.Me()
 	distance := func(h *store.Hand) int {
 		switch a := op.Actor(h.Actor); {
@@ -78,7 +81,13 @@ func (op *Op) crewAtWork() (crew []wire.Crewmate) {
 		}
 		return 3
 	}
-	hands := op.ListWorkingHands()
+	hands := op.ListWorkingHands(mapCrew)
+	if len(hands) == mapCrew {
+		if own := op.myHand(); own.Working(op.Now) && own.StepSeq < hands[mapCrew-1].StepSeq {
+			hands = append(hands, own)
+		}
+		beyond = op.CountWorkingHands() - len(hands)
+	}
 	slices.SortStableFunc(hands, func(a, b *store.Hand) int { return cmp.Compare(distance(a), distance(b)) })
 	for _, h := range hands {
 		a := op.Actor(h.Actor)
@@ -86,7 +95,7 @@ func (op *Op) crewAtWork() (crew []wire.Crewmate) {
 			Handle: a.Handle, Human: a.Human(), Hand: h.Name, Text: h.Status, Holds: someHolds(h.Holds),
 		})
 	}
-	return crew
+	return crew, beyond
 }
 
 func someHolds(keys []string) []string {
@@ -116,14 +125,19 @@ func NewMapSection[T any](name string, into *[]T, items []T, beyond int) *MapSec
 			return 0
 		}
 		item := items[len(*into)]
-		text, _ := json.Marshal(item) // Wire shapes always encode.
-		size := utf8.RuneCount(text) + 1
+		size := encodedSize(item)
 		if size > room {
 			return 0
 		}
 		*into = append(*into, item)
 		return size
 	}}
+}
+
+// encodedSize counts the characters that an item adds to a JSON list.
+func encodedSize(item any) int {
+	text, _ := json.Marshal(item) // Wire shapes always encode.
+	return utf8.RuneCount(text) + 1
 }
 
 // fit takes items round-robin, so that no long list crowds out the others, and counts what was left out.

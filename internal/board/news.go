@@ -15,6 +15,8 @@ const (
 	maxWords     = 10
 	wordsBudget  = 8000 // characters
 	maxOverheard = 10
+	maxChannels  = 100  // that previews are drawn from
+	stepsBudget  = 8000 // characters
 	// maxRescan is how far a cursor may lag over things that are no news to its
 	// hand. Short of that, reading them again is cheaper than a commit.
 	maxRescan = 256
@@ -96,7 +98,7 @@ func (op *Op) addWords(n *news) {
 		n.Since.Addressed = append(n.Since.Addressed, op.shapeWord(words[i], m))
 	}
 	if left := total - len(n.words); left > 0 {
-		n.Since.More = &wire.SinceMore{Addressed: left}
+		more(n.Since).Addressed = left
 	}
 }
 
@@ -118,7 +120,8 @@ func (op *Op) addPreviewsAndSteps(n *news) {
 	}
 	// What the answer carries in another form would be news to the next call.
 	leftOut := len(carried) > 0 || op.listedSeq != 0
-	n.moveCursors = len(n.Since.Followed) > 0 || len(n.Since.Steps) > 0 ||
+	skipped := n.Since.More != nil && n.Since.More.Channels > 0
+	n.moveCursors = len(n.Since.Followed) > 0 || len(n.Since.Steps) > 0 || skipped ||
 		(scannedMessages || scannedSteps) && (leftOut || op.StartSeq-told.ToldSeq > maxRescan)
 }
 
@@ -130,8 +133,7 @@ func (op *Op) addPreviews(since *wire.Since, told store.Cursors, carried []int64
 	if after >= op.StartSeq {
 		return false
 	}
-	var newest []*store.Message
-	left := map[string]int64{}
+	var spans []store.Span
 	for _, f := range op.ListFollows(op.Caller.ActorID) {
 		last := op.LastSeqIn(f.Channel, op.StartSeq)
 		if last <= after {
@@ -143,11 +145,19 @@ func (op *Op) addPreviews(since *wire.Since, told store.Cursors, carried []int64
 			span.After = max(told.ToldDMSeq, f.FromSeq)
 		}
 		if span.After < span.UpTo && op.Viewer.Sees(c) {
-			messages, total := op.Inbox().ListOverheard(span, carried, maxOverheard)
-			newest = append(newest, messages...)
-			left[op.ChannelName(c.ID)] += total
-			scanned = true
+			spans = append(spans, span)
 		}
+	}
+	if len(spans) > maxChannels {
+		slices.SortFunc(spans, func(a, b store.Span) int { return cmp.Compare(b.UpTo, a.UpTo) })
+		more(since).Channels, spans = len(spans)-maxChannels, spans[:maxChannels]
+	}
+	var newest []*store.Message
+	left := map[string]int64{}
+	for _, span := range spans {
+		messages, total := op.Inbox().ListOverheard(span, carried, maxOverheard)
+		newest = append(newest, messages...)
+		left[op.ChannelName(span.Channel)] += total
 	}
 	slices.SortFunc(newest, func(a, b *store.Message) int { return cmp.Compare(a.Seq, b.Seq) })
 	for _, m := range newest[max(0, len(newest)-maxOverheard):] {
@@ -157,10 +167,14 @@ func (op *Op) addPreviews(since *wire.Since, told store.Cursors, carried []int64
 	}
 	maps.DeleteFunc(left, func(_ string, count int64) bool { return count == 0 })
 	if len(left) > 0 {
-		since.More = cmp.Or(since.More, &wire.SinceMore{})
-		since.More.Followed = left
+		more(since).Followed = left
 	}
-	return scanned
+	return len(spans) > 0
+}
+
+func more(since *wire.Since) *wire.SinceMore {
+	since.More = cmp.Or(since.More, &wire.SinceMore{})
+	return since.More
 }
 
 func (op *Op) addSteps(n *news, after int64) (scanned bool) {
@@ -181,5 +195,19 @@ func (op *Op) addSteps(n *news, after int64) (scanned bool) {
 		}
 		n.Since.Steps = append(n.Since.Steps, step)
 	}
+	if left := stepsOverBudget(n.Since.Steps); left > 0 {
+		more(n.Since).Steps, n.Since.Steps = left, n.Since.Steps[left:]
+	}
 	return len(stepped) > 0
+}
+
+// stepsOverBudget counts the earliest steps that do not fit beside the later ones.
+func stepsOverBudget(steps []wire.Step) int {
+	spent := 0
+	for i, step := range slices.Backward(steps) {
+		if spent += encodedSize(step); spent > stepsBudget && i < len(steps)-1 {
+			return i + 1
+		}
+	}
+	return 0
 }

@@ -45,7 +45,7 @@ func Read[T any](ctx context.Context, core *Core, c Caller, access Access, body 
 	answer := new(T)
 	var left delivery
 	var answered, write bool
-	err := core.View(ctx, c, access, func(op *Op) error {
+	err := core.afterCatchUp(ctx, core.Store.Read, c, access, func(op *Op) error {
 		if err := body(op, answer); err != nil {
 			return err
 		}
@@ -75,7 +75,7 @@ func Read[T any](ctx context.Context, core *Core, c Caller, access Access, body 
 // If body returns an error, nothing is kept.
 func Write[T any](ctx context.Context, core *Core, c Caller, access Access, body func(*Op, *T) error) (*T, error) {
 	var answer *T
-	err := core.withCaller(ctx, core.Store.Write, c, access, func(op *Op) error {
+	err := core.afterCatchUp(ctx, core.Store.Write, c, access, func(op *Op) error {
 		answer = new(T)
 		if err := body(op, answer); err != nil {
 			return err
@@ -94,11 +94,41 @@ func (core *Core) Update(ctx context.Context, c Caller, access Access, fn func(*
 	return err
 }
 
+var errFarBehind = errors.New("the hand has to catch up first")
+
+// afterCatchUp is withCaller, but first has a hand that is far behind collect its words in short writes.
+func (core *Core) afterCatchUp(ctx context.Context, run runner, c Caller, access Access, fn func(*Op) error) error {
+	err := core.withCaller(ctx, run, c, access, func(op *Op) error {
+		if op.Inbox().FarBehind() {
+			return errFarBehind
+		}
+		return fn(op)
+	})
+	if !errors.Is(err, errFarBehind) {
+		return err
+	}
+	for behind := true; behind; {
+		err := core.withCaller(ctx, core.Store.Write, c, access, func(op *Op) error {
+			op.Inbox().CatchUp()
+			behind = op.Inbox().FarBehind()
+			return nil
+		})
+		if errors.Is(err, db.ErrCannotWrite) {
+			break
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return core.withCaller(ctx, run, c, access, fn)
+}
+
 // withCaller checks the caller and finds its hand. It writes nothing, so that a refusal has nothing to undo.
 func (core *Core) withCaller(ctx context.Context, run runner, c Caller, access Access, fn func(*Op) error) error {
 	if err := access(c); err != nil {
 		return err
 	}
+	ctx = db.OnBehalfOf(ctx, c.BoardID, c.ActorID)
 	var wasStored, isStored bool
 	err := core.withBoard(ctx, run, c.BoardID, func(tx *Tx) error {
 		if !tx.Admits(c) {

@@ -15,6 +15,9 @@ import (
 	"aboard/internal/wire"
 )
 
+// maxListedActors bounds each list in the answer to a post.
+const maxListedActors = 100
+
 // Draft is a post that has been checked and parsed, which is done before it enters the writer.
 type Draft struct {
 	// Message has its text. Set its Source and Tags to label it.
@@ -256,6 +259,14 @@ func (op *Op) shapePosted(posted *wire.Posted, p *Post) {
 		posted.Addressed[i] = wire.Addressee{Handle: op.Actor(to.ID).Handle, Live: op.Online().Live(to.ID)}
 	}
 	slices.SortFunc(posted.Addressed, func(a, b wire.Addressee) int { return strings.Compare(a.Handle, b.Handle) })
+	left := wire.PostedMore{
+		Watching: max(0, len(posted.Watching)-maxListedActors), Addressed: max(0, len(p.To)-maxListedActors),
+	}
+	if left != (wire.PostedMore{}) {
+		posted.More = &left
+		posted.Watching = posted.Watching[:len(posted.Watching)-left.Watching]
+		posted.Addressed = posted.Addressed[:len(p.To)-left.Addressed]
+	}
 }
 
 // watching returns the handles of the others who are live on a channel.

@@ -13,6 +13,9 @@ import (
 	"aboard/internal/wire"
 )
 
+// maxReceipts bounds the receipts of one message in an answer.
+const maxReceipts = 1000
+
 // Position says which page of a channel to read. With no seq it is the newest.
 type Position struct {
 	Before, After, Around *int64
@@ -107,6 +110,14 @@ func (core *Core) Message(ctx context.Context, c Caller, ref string) (*wire.Rece
 					wire.Receipt{Handle: op.Actor(w.Actor).Handle, State: w.Receipt()})
 			}
 			slices.SortFunc(answer.Receipts, func(a, b wire.Receipt) int { return strings.Compare(a.Handle, b.Handle) })
+			answer.More = nil
+			if len(answer.Receipts) > maxReceipts {
+				answer.More = map[string]int{}
+				for _, left := range answer.Receipts[maxReceipts:] {
+					answer.More[left.State]++
+				}
+				answer.Receipts = answer.Receipts[:maxReceipts]
+			}
 			return nil
 		}
 		op.Deliver(false, listReceipts) // Showing the message changes the caller's own receipt.

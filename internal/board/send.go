@@ -45,9 +45,15 @@ func (op *Op) EnsureChannel(c *store.Channel) bool {
 // that happens for what the board or a webhook writes in someone's name.
 func (tx *Tx) Send(m *store.Message, to ...*Addressee) {
 	tx.AddMessage(m)
+	var group []string
 	for _, a := range to {
-		tx.AddWord(m, a.ID, a.hands)
+		if a.hands == nil && a.ID != m.Author {
+			group = append(group, a.ID)
+		} else {
+			tx.AddWord(m, a.ID, a.hands)
+		}
 	}
+	tx.AddGroupWords(m, group)
 	for _, f := range tx.Core.Features {
 		if f.OnMessage != nil {
 			f.OnMessage(tx, m)

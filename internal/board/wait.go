@@ -35,7 +35,8 @@ type waitCall struct {
 
 func (core *Core) wait(ctx context.Context, c Caller, q inboxCall) (*wire.Inbox, error) {
 	newWord := pubsub.Signal{Kind: pubsub.InboxChanged, Board: c.BoardID, Actor: c.ActorID}
-	sub := core.Store.Bus.Subscribe(append(c.Revocations(), newWord)...)
+	toGroup := pubsub.Signal{Kind: pubsub.InboxChanged, Board: c.BoardID}
+	sub := core.Store.Bus.Subscribe(append(c.Revocations(), newWord, toGroup)...)
 	defer sub.Close()
 	w, deadline := &waitCall{inboxCall: q}, time.Now().Add(time.Duration(q.Wait*float64(time.Second)))
 	for {

@@ -141,7 +141,10 @@ func holdsCommand() *cobra.Command {
 			}
 		}
 		return c.Holds(ctx, paths...)
-	}, func(a *wire.Holds) string { return cmp.Or(render.Each(a.Holds, render.Hold), "No holds.") })
+	}, func(a *wire.Holds) string {
+		return render.Lines(cmp.Or(render.Each(a.Holds, render.Hold), "No holds."),
+			render.If(a.More > 0, fmt.Sprintf("%d more. Name files to see who holds them.", a.More)))
+	})
 }
 
 func closeHandCommand() *cobra.Command {

@@ -84,7 +84,8 @@ func messageCommand() *cobra.Command {
 			receipts := render.Each(a.Receipts, func(r wire.Receipt) string {
 				return render.Join("@"+r.Handle, r.State)
 			})
-			return render.Lines(render.Message(a.Message), render.Section("Receipts", receipts))
+			return render.Lines(render.Message(a.Message), render.Section("Receipts", receipts),
+				render.List("More receipts", render.Counts(a.More)))
 		})
 }
 

@@ -68,7 +68,9 @@ func TestWhatIsPendingIsNotSoughtAmongAllThatEverCame(t *testing.T) {
 		`hw.state > 0`:                      "hand_words_shown",
 		`told_in = $2`:                      "hand_words_by_call",
 		`state = 'pending'`:                 "webhook_deliveries_due",
-		`NOT handled`:                       "words_unhandled",
+		`actor = $1 AND NOT handled`:        "words_unhandled",
+		`actor = $2 AND NOT handled`:        "words_unhandled",
+		`WHERE NOT handled`:                 "words_unhandled",
 		`channel = $3 AND answered_by = ''`: "words_unanswered",
 	} {
 		asked := false

@@ -23,6 +23,9 @@ import (
 // ErrCannotWrite is in the chain of an error from a store that still reads, such as one whose disk is full.
 var ErrCannotWrite = errors.New("the store takes no writes")
 
+// maxReadsByActor is how many snapshots one actor can have open. Its other reads wait.
+const maxReadsByActor = 2
+
 // Options says where the data lives.
 type Options struct {
 	Dir string // holds the SQLite file
@@ -35,9 +38,12 @@ type DB struct {
 	shared bool
 
 	mu      sync.Mutex
-	queues  map[string][]*job
+	queues  map[string]*fairQueue // by lock; each has a goroutine that drains it
 	closed  bool
 	writers sync.WaitGroup
+
+	// These keep one actor, and one board, from taking every reader.
+	actorReads, boardReads keyedSemaphore
 
 	purger purger
 
@@ -49,6 +55,8 @@ type DB struct {
 type engine interface {
 	// read begins a transaction on one snapshot.
 	read(ctx context.Context) (session, error)
+	// maxReads is how many of those can be open at once.
+	maxReads() int
 	// write begins a transaction that excludes all others with the same key.
 	write(key string) (session, error)
 	// explain turns an error that the operator can fix into a fault that says how.
@@ -74,7 +82,7 @@ type Stats struct {
 
 // Open opens the database, making it if need be, and brings its schema up to date.
 func Open(ctx context.Context, o Options) (*DB, error) {
-	d := &DB{shared: o.URL != "", queues: map[string][]*job{}}
+	d := &DB{shared: o.URL != "", queues: map[string]*fairQueue{}}
 	d.purger.running = make(chan struct{}, 1)
 	d.purger.pending.Store(true) // An earlier process may have left one.
 	var err error
@@ -86,6 +94,8 @@ func Open(ctx context.Context, o Options) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
+	d.actorReads = keyedSemaphore{limit: maxReadsByActor, keys: map[string]*semaphore{}}
+	d.boardReads = keyedSemaphore{limit: max(1, d.engine.maxReads()*3/4), keys: map[string]*semaphore{}}
 	return d, nil
 }
 
@@ -118,13 +128,25 @@ func (d *DB) Ping(ctx context.Context) error {
 	})
 }
 
-// Read runs fn on one snapshot. It must not write.
+// Read runs fn on one snapshot. It must not write. If ctx ends, fn is unwound at its next statement or row.
 func (d *DB) Read(ctx context.Context, fn func(*Tx) error) error {
+	if c := callerOf(ctx); c.actor != "" {
+		releaseActor, err := d.actorReads.acquire(ctx, c.actor)
+		if err != nil {
+			return err
+		}
+		defer releaseActor()
+		releaseBoard, err := d.boardReads.acquire(ctx, c.board)
+		if err != nil {
+			return err
+		}
+		defer releaseBoard()
+	}
 	s, err := d.engine.read(ctx)
 	if err != nil {
 		return d.engine.explain(err)
 	}
-	tx := &Tx{db: d, session: s}
+	tx := &Tx{db: d, session: s, ctx: ctx}
 	err = tx.run(fn)
 	s.rollback()
 	if err == nil {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -38,6 +39,8 @@ type postgres struct {
 	schema           string
 	node             string // tells this process's notifications from the others'
 	watchdog         watchdog
+	unanalyzed       atomic.Int64 // statements written; see analyze.go
+	analyzing        atomic.Bool
 }
 
 func openPostgres(ctx context.Context, url string) (*postgres, error) {
@@ -90,6 +93,8 @@ func (e *postgres) read(ctx context.Context) (session, error) {
 	return s, nil
 }
 
+func (e *postgres) maxReads() int { return int(e.readers.Config().MaxConns) }
+
 func (e *postgres) write(key string) (session, error) {
 	ctx := context.Background()
 	conn, err := e.acquire(ctx, e.writers)
@@ -140,10 +145,11 @@ func (e *postgres) close() error {
 // pgSession buffers statements and sends them with the next query, since a round trip costs more than most statements
 // do.
 type pgSession struct {
-	engine *postgres
-	conn   *pgxpool.Conn
-	ctx    context.Context
-	batch  pgx.Batch
+	engine  *postgres
+	conn    *pgxpool.Conn
+	ctx     context.Context
+	batch   pgx.Batch
+	written int // statements
 }
 
 func (s *pgSession) send() error {
@@ -154,6 +160,7 @@ func (s *pgSession) send() error {
 
 func (s *pgSession) exec(query string, args []any) error {
 	s.batch.Queue(query, args...)
+	s.written++
 	if s.batch.Len() < maxBatch {
 		return nil
 	}
@@ -179,6 +186,7 @@ func (s *pgSession) commit(signals []string) error {
 	s.batch.Queue("COMMIT")
 	err := s.send()
 	s.rollback()
+	s.engine.noteWritten(s.written)
 	if cause, ok := errors.AsType[*pgconn.PgError](err); ok && strings.EqualFold(cause.SeverityUnlocalized, "ERROR") {
 		return fmt.Errorf("%w: %w", errRolledBack, err)
 	}

@@ -1,6 +1,7 @@
 package db
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"runtime/debug"
@@ -13,6 +14,7 @@ var errReadOnly = errors.New("a read transaction tried to write")
 type Tx struct {
 	db      *DB
 	session session
+	ctx     context.Context // of a read; a write that has begun is not cancelled
 	writing bool
 	changes int  // counts effects, to detect an operation that failed before it had any
 	broken  bool // a statement failed
@@ -73,22 +75,37 @@ func (tx *Tx) Exec(query string, args ...any) {
 	tx.Check(tx.session.exec(query, args))
 }
 
-// DeleteIfAny deletes the rows of a FROM clause. If there are none, the transaction has nothing to commit.
-func (tx *Tx) DeleteIfAny(from string, args ...any) {
-	if Value[int](tx, `SELECT 1 `+from+` LIMIT 1`, args...) != 0 {
-		tx.Exec(`DELETE `+from, args...)
+// DeleteSome deletes up to 500 of a table's rows that match, so that a long job can go in slices.
+// key lists the columns of its primary key. If no row matches, the transaction has nothing to commit.
+func (tx *Tx) DeleteSome(table, key, where string, args ...any) {
+	matching := `SELECT ` + key + ` FROM ` + table + ` WHERE ` + where
+	if Value[bool](tx, `SELECT EXISTS (`+matching+`)`, args...) {
+		tx.Exec(`DELETE FROM `+table+` WHERE (`+key+`) IN (`+matching+` LIMIT 500)`, args...)
 	}
 }
 
 // Each scans one row after another into dest and calls fn, which must not use tx.
 func (tx *Tx) Each(dest []any, fn func(), query string, args ...any) {
+	if err := tx.cancelled(); err != nil {
+		panic(abort{err})
+	}
 	tx.Check(tx.session.query(query, args, func(scan func(...any) error) error {
 		if err := scan(dest...); err != nil {
 			return err
 		}
 		fn()
-		return nil
+		if tx.Shared() { // Leaving rows unread would cost the connection.
+			return nil
+		}
+		return tx.cancelled()
 	}))
+}
+
+func (tx *Tx) cancelled() error {
+	if tx.writing {
+		return nil
+	}
+	return tx.ctx.Err()
 }
 
 // Row scans a query's only row into dest, and reports whether there was one.

@@ -76,6 +76,8 @@ type Problem struct {
 	Suggestions []string `json:"suggestions,omitempty" doc:"Existing names near the one given."`
 	Conflicts   []Clash  `json:"conflicts,omitempty" doc:"Who holds the keys that were asked for."`
 
+	MoreConflicts int `json:"moreConflicts,omitempty" doc:"How many conflicts were left out, past the first 20."`
+
 	// RetryAfter goes out as a header.
 	RetryAfter time.Duration `json:"-"`
 	// Cause is for the log. It never reaches the caller.

@@ -1,5 +1,5 @@
 // Package glob compares the path patterns that hands hold. Normalize a pattern with [Clean], then compare it with
-// another pattern ([Conflict]) or with a file ([KeyCovers]). Matching never backtracks or reads the file system.
+// another pattern ([Matcher]) or with a file ([KeyCovers]). Matching never backtracks or reads the file system.
 //
 // A pattern is relative to a repository's root, and is case-sensitive. "?" is one character and "*" any run of them
 // within a name; "**" is any number of directories. A final "/" or "/**" covers everything under a directory. Brackets
@@ -55,7 +55,7 @@ func Clean(pattern string) (string, error) {
 }
 
 // Overlap reports whether some path matches both cleaned patterns.
-func Overlap(a, b string) bool { return pathsIntersect(parse(a), parse(b)) }
+func Overlap(a, b string) bool { return new(Matcher).pathsIntersect(parse(a), parse(b)) }
 
 // Covers reports whether a cleaned pattern matches a file's path, in which * and ? stand for themselves.
 func Covers(pattern, file string) bool {
@@ -63,7 +63,7 @@ func Covers(pattern, file string) bool {
 	for part := range strings.SplitSeq(path.Clean(norm.NFC.String(file)), "/") {
 		names = append(names, segment(part))
 	}
-	return pathsIntersect(parse(pattern), names)
+	return new(Matcher).pathsIntersect(parse(pattern), names)
 }
 
 // A segment is one element of a path: characters and the wildcards below.
@@ -110,11 +110,3 @@ func parseSegment(part string) segment {
 }
 
 func isDirectories(n segment) bool { return len(n) == 1 && n[0] == anyDirectories }
-
-func pathsIntersect(a, b []segment) bool { return intersect(a, b, isDirectories, namesIntersect) }
-
-func namesIntersect(a, b segment) bool {
-	return intersect(a, b,
-		func(r rune) bool { return r == anyCharacters },
-		func(x, y rune) bool { return x == y || x == anyCharacter || y == anyCharacter })
-}

@@ -1,7 +1,6 @@
 package glob
 
 import (
-	"path"
 	"regexp"
 	"strings"
 	"sync"
@@ -38,22 +37,6 @@ func PatternOfKey(key string) string {
 func KeyCovers(key, file string) bool {
 	pattern := PatternOfKey(key)
 	return pattern != "" && (Covers(pattern, file) || literal(pattern) && Covers(pattern+"/", file))
-}
-
-// Conflict reports whether holds on two cleaned patterns could cover the same file.
-func Conflict(a, b string) bool { return Overlap(a, b) || matchesUnder(a, b) || matchesUnder(b, a) }
-
-// matchesUnder reports whether dir may be a directory, and pattern matches something under it. The board cannot see the
-// file system, so a name that looks like a file counts as a directory only if pattern uses it as one. Thus
-// src/README.md does not conflict with src/**/*.go.
-func matchesUnder(dir, pattern string) bool {
-	if !literal(dir) {
-		return false
-	}
-	if name := path.Base(dir); extension().MatchString(name) || bareFile().MatchString(name) {
-		return strings.HasPrefix(pattern, dir+"/")
-	}
-	return Overlap(dir+"/", pattern)
 }
 
 func literal(pattern string) bool {

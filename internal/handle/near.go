@@ -10,12 +10,30 @@ const minTypoLength = 5
 
 // Near reports whether one name is likely a typo of the other: they are [Alike], or one of their words differs by one
 // edit. A difference in digits alone is not a typo, so "sprint12" is not near "sprint13".
-func Near(a, b string) bool {
+func Near(a, b string) bool { return mayBeNear(a, b) && near(a, b) }
+
+func near(a, b string) bool {
 	if Alike(a, b) {
 		return true
 	}
 	x, y, ok := differingWords(a, b)
 	return ok && max(len(x), len(y)) >= minTypoLength && oneEdit(x, y) && withoutDigits(x) != withoutDigits(y)
+}
+
+// mayBeNear rules most pairs out quickly, since a new name is compared with every other. Dashes aside,
+// near names differ in one stretch of at most two characters, and not in digits alone.
+func mayBeNear(a, b string) bool {
+	if strings.Count(a, "-") != strings.Count(b, "-") {
+		return len(a)-strings.Count(a, "-") == len(b)-strings.Count(b, "-")
+	}
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	digits := func(s string) bool { return !strings.ContainsFunc(s, func(r rune) bool { return r < '0' || r > '9' }) }
+	return a == b || strings.Contains(a, "-") || len(a) <= 2 && len(b) <= 2 && !(digits(a) && digits(b))
 }
 
 // Alike reports whether two names differ only by dashes, or by the plural of one word.
@@ -29,14 +47,14 @@ func Alike(a, b string) bool {
 
 // Nearby lists the other names that are near name, sorted and without repeats.
 func Nearby(name string, among []string) []string {
-	var near []string
+	var found []string
 	for _, other := range among {
 		if other != name && Near(name, other) {
-			near = append(near, other)
+			found = append(found, other)
 		}
 	}
-	slices.Sort(near)
-	return slices.Compact(near)
+	slices.Sort(found)
+	return slices.Compact(found)
 }
 
 // differingWords returns the only pair of words in which two names differ, shorter first.

@@ -13,8 +13,14 @@ import (
 	"aboard/internal/input"
 )
 
-// Max is how many keys one status can hold.
-const Max = 20
+const (
+	// Max is how many keys one status can hold.
+	Max = 20
+	// MaxPath is the longest path that can be asked about, in bytes, as on Linux.
+	MaxPath = 4096
+	// maxSteps is one request's budget: some 20 ms, and enough for 50 paths against 5,000 globs that begin with **.
+	maxSteps = 4_000_000
+)
 
 // Clean checks the keys that a hand asks for, and drops repeats.
 func Clean(asked []string) ([]string, error) {
@@ -47,35 +53,68 @@ func Clean(asked []string) ([]string, error) {
 
 // ForPath returns the key that holds the files of a pattern.
 func ForPath(pattern string) (string, error) {
+	if len(pattern) > MaxPath {
+		return "", fault.New(fault.Invalid, "A path has %d bytes, and the limit is %d.", len(pattern), MaxPath)
+	}
 	pattern, err := glob.Clean(pattern)
 	return glob.KeyPrefix + pattern, err
 }
 
-// Key is a parsed hold key. It has a name, a file pattern, or both if it is a plain key that looks like a path.
-type Key struct{ name, pattern string }
+// meaning is a key's name, its file pattern, or both if it is a plain key that looks like a path.
+type meaning struct{ name, pattern string }
 
-// Parse reads a key that Clean has checked.
-func Parse(key string) Key {
+func meaningOf(key string) meaning {
 	if strings.HasPrefix(key, glob.KeyPrefix) {
-		return Key{pattern: glob.PatternOfKey(key)}
+		return meaning{pattern: glob.PatternOfKey(key)}
 	}
-	return Key{name: canonical(key), pattern: glob.PatternOfKey(key)}
+	return meaning{name: canonical(key), pattern: glob.PatternOfKey(key)}
 }
+
+// Same reports whether two keys are spellings of one.
+func Same(a, b string) bool { return meaningOf(a) == meaningOf(b) }
 
 // Contains reports whether a key is among others, in any of its spellings.
 func Contains(keys []string, key string) bool {
-	parsed := Parse(key)
-	return slices.ContainsFunc(keys, func(other string) bool { return Parse(other) == parsed })
+	wanted := meaningOf(key)
+	return slices.ContainsFunc(keys, func(other string) bool { return meaningOf(other) == wanted })
 }
 
-// Conflicts reports whether hands of these projects cannot hold the two keys at once. Names are board-wide. Paths are
-// relative to a repository, so those of two different projects never conflict.
-func (k Key) Conflicts(project string, other Key, otherProject string) bool {
-	if k.name != "" && k.name == other.name {
+// Key is a key that is parsed for comparison with many others.
+type Key struct {
+	name  string
+	files glob.Pattern
+}
+
+// Parse reads a key that Clean has checked.
+func Parse(key string) Key {
+	m := meaningOf(key)
+	return Key{m.name, glob.Compile(m.pattern)}
+}
+
+// Comparer compares the keys of one request with those that are held, within a budget.
+type Comparer struct {
+	// Project is that of the hand that asks.
+	Project string
+	matcher glob.Matcher
+}
+
+// Conflicts reports whether a key cannot be taken while a hand of some project has another. Names are board-wide. Paths
+// are relative to a repository, so those of two different projects never conflict. Once Err is set it reports false.
+func (c *Comparer) Conflicts(asked, held *Key, project string) bool {
+	if asked.name != "" && asked.name == held.name {
 		return true
 	}
-	oneRepository := project == "" || otherProject == "" || project == otherProject
-	return oneRepository && k.pattern != "" && other.pattern != "" && glob.Conflict(k.pattern, other.pattern)
+	oneRepository := c.Project == "" || project == "" || c.Project == project
+	return oneRepository && c.matcher.Steps <= maxSteps && c.matcher.Conflict(&asked.files, &held.files)
+}
+
+// Err is not nil if the budget has run out, so that a conflict may have been missed.
+func (c *Comparer) Err() error {
+	if c.matcher.Steps <= maxSteps {
+		return nil
+	}
+	return fault.New(fault.Invalid,
+		"Comparing these paths with the globs that are held is too much work. Give fewer or shorter paths at once.")
 }
 
 // canonical drops a key's case, separators and leading zeros: "Migration 002" gives "migration2".

@@ -13,7 +13,7 @@ type Kind string
 const (
 	// BoardChanged: Board gave out seqs, up to the one in Subject. Subscribe to it with no Subject.
 	BoardChanged Kind = "board"
-	// InboxChanged: the waits of Actor on Board should check again.
+	// InboxChanged: the waits of Actor on Board, or with no Actor all of them, should check again.
 	InboxChanged Kind = "words"
 	// Revoked: the credential or the actor in Subject may have lost its access.
 	Revoked Kind = "revoke"

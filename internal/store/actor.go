@@ -74,6 +74,8 @@ func (tx *Tx) SaveActor(a *Actor) {
 			retired_at = $12, origin = $14, letter_state = $15, letter_problem = $16, letter_at = $17`,
 		a.ID, tx.BoardID, a.Handle, a.Person, a.Role, a.Project, a.Lead, string(a.Scopes), a.Sponsor, a.Pending,
 		a.CreatedAt, a.RetiredAt, a.ByKey, a.Origin, a.Invitation.State, a.Invitation.Problem, a.Invitation.At)
+	tx.DB.Exec(`INSERT INTO inboxes (actor, group_seq, unhandled, unhandled_dm) VALUES ($1, $2, 0, 0)
+		ON CONFLICT DO NOTHING`, a.ID, tx.row.groupSeq)
 	tx.store.actors.drop(tx, a.ID)
 	tx.store.actorIDs.drop(tx, a.Handle)
 	tx.store.actorLists.drop(tx, everyActor)
@@ -117,7 +119,11 @@ func (tx *Tx) LastActorNamed(name string) *Actor {
 // ListActorsEver returns the actors that match, retired or not, by handle. A nil match takes them all.
 func (tx *Tx) ListActorsEver(match func(Actor) bool) []*Actor {
 	all := tx.store.actorLists.get(tx, everyActor, func() []Actor {
-		return listOf[Actor](tx, selectActors+`WHERE board = $1 ORDER BY handle, retired_at`, tx.BoardID)
+		list := listOf[Actor](tx, selectActors+`WHERE board = $1 ORDER BY handle, retired_at`, tx.BoardID)
+		for i := range list {
+			tx.store.actors.prime(tx, list[i].ID, new(list[i]))
+		}
+		return list
 	})
 	return copiesOf(all, match)
 }

@@ -28,6 +28,7 @@ type boardRow struct {
 	name     string
 	seq      int64 // the last one given out
 	stepSeq  int64 // the last change of any status
+	groupSeq int64 // the last message to a group
 	lastAt   int64 // the time of the newest entry
 	pausedBy string
 	pausedAt int64
@@ -35,7 +36,10 @@ type boardRow struct {
 	foundSeq int64 // as the transaction found it
 	rewound  bool  // see rewind.go
 	cache    cacheChanges
-	cursors  map[string]Cursors // by hand; written with the row
+
+	// These are written just before the commit.
+	cursors   map[string]Cursors   // by hand
+	unhandled map[string]wordCount // by actor; what to add
 }
 
 type boardKey string
@@ -48,10 +52,11 @@ func (g *GlobalTx) Board(id string) *Tx {
 	tx.row = db.Local(g.DB, boardKey(id), func() *boardRow {
 		r := &boardRow{}
 		found := &r.cache.found
-		if !g.DB.Row(
-			[]any{&r.name, &r.seq, &r.stepSeq, &r.lastAt, &r.pausedBy, &r.pausedAt, &found.roster, &found.write},
-			`SELECT name, seq, step_seq, last_at, paused_by, paused_at, stamp, turn FROM boards WHERE id = $1`,
-			id) {
+		if !g.DB.Row([]any{
+			&r.name, &r.seq, &r.stepSeq, &r.groupSeq, &r.lastAt, &r.pausedBy, &r.pausedAt,
+			&found.roster, &found.write, (*string)(&r.cache.log),
+		}, `SELECT name, seq, step_seq, group_seq, last_at, paused_by, paused_at, stamp, turn, changes
+			FROM boards WHERE id = $1`, id) {
 			return nil
 		}
 		r.foundSeq = r.seq
@@ -136,10 +141,12 @@ func (tx *Tx) saveRow() {
 	r := tx.row
 	tx.DB.BeforeCommit(boardKey(tx.BoardID), func() {
 		tx.flushCursors()
+		tx.flushUnhandled()
 		next := tx.advanceVersions()
 		tx.DB.Exec(`UPDATE boards SET seq = $2, step_seq = $3, last_at = $4, paused_by = $5, paused_at = $6,
-			stamp = $7, turn = $8 WHERE id = $1`,
-			tx.BoardID, r.seq, r.stepSeq, r.lastAt, r.pausedBy, r.pausedAt, next.roster, next.write)
+			stamp = $7, turn = $8, group_seq = $9, changes = $10 WHERE id = $1`,
+			tx.BoardID, r.seq, r.stepSeq, r.lastAt, r.pausedBy, r.pausedAt, next.roster, next.write,
+			r.groupSeq, string(tx.nextChangeLog()))
 		if r.seq != r.foundSeq {
 			tx.Publish(pubsub.BoardChanged, "", strconv.FormatInt(r.seq, 10))
 		}

@@ -7,7 +7,8 @@ import "aboard/internal/db"
 // A board's row carries two versions. The write version changes with every commit on the board.
 // The roster version changes only with its actors, channels, flags and tokens. A cached value is
 // used only by a transaction that finds the version under which it was cached. A commit on this
-// node moves the cached values on to its new versions. After any other commit they are read again.
+// node moves the cached values on to its new versions. After another node's commit they are read
+// again, except those that the row's change log shows to be untouched.
 
 // maxCached bounds each cache, which is emptied when it is full.
 const maxCached = 50_000
@@ -19,8 +20,10 @@ type boardVersions struct {
 	versions
 	committing int64 // the write version that this node is committing
 	// Values belong to an epoch. Starting a new one invalidates them all.
-	epochs  [scopes]uint64
-	highSeq int64 // see rewind.go
+	epochs [scopes]uint64
+	// invalidated has the epoch in which another node last changed a key, by its hash.
+	invalidated map[keyHash]uint64
+	highSeq     int64 // see rewind.go
 }
 
 // scope says which of the two versions governs a cache.
@@ -53,12 +56,18 @@ type cache[S scoped, V any] struct {
 
 type epochValues[V any] struct {
 	epoch  uint64
-	values map[string]V
+	values map[string]cached[V]
+}
+
+type cached[V any] struct {
+	value V
+	at    uint64 // the store's epoch when it was cached
 }
 
 // cacheChanges is what a transaction has done to one board's cached values. Only it sees them until it commits.
 type cacheChanges struct {
 	found   versions
+	log     changeLog // as the transaction found it
 	changed [scopes]bool
 	pending map[pendingKey]pendingValue
 }
@@ -71,10 +80,13 @@ type pendingKey struct {
 type pendingValue struct {
 	value   any
 	dropped bool
+	changed bool // and not just loaded
 }
 
 type anyCache interface {
-	apply(boardID string, at *boardVersions, key string, change pendingValue)
+	scope() scope
+	hash(key string) keyHash
+	apply(s *Store, boardID, key string, change pendingValue)
 }
 
 func (*cache[S, V]) scope() scope {
@@ -89,13 +101,15 @@ func (c *cache[S, V]) get(tx *Tx, key string, load func() V) V {
 	}
 	value := load()
 	if tx.row.cache.changed[c.scope()] {
-		c.set(tx, key, value) // It may hold this transaction's changes.
+		// It may hold this transaction's changes.
+		pending, at := tx.row.cache.pending, pendingKey{c, key}
+		pending[at] = pendingValue{value: value, changed: pending[at].changed}
 		return value
 	}
 	tx.store.mu.Lock()
 	defer tx.store.mu.Unlock()
-	if at := tx.cachedVersions(c.scope()); at != nil {
-		c.apply(tx.BoardID, at, key, pendingValue{value: value})
+	if tx.cachedVersions(c.scope()) != nil {
+		c.apply(tx.store, tx.BoardID, key, pendingValue{value: value})
 	}
 	return value
 }
@@ -109,10 +123,14 @@ func (c *cache[S, V]) peek(tx *Tx, key string) (value V, ok bool) {
 	tx.store.mu.RLock()
 	defer tx.store.mu.RUnlock()
 	at, board := tx.cachedVersions(c.scope()), c.boards[tx.BoardID]
-	if at != nil && at.epochs[c.scope()] == board.epoch {
-		value, ok = board.values[key]
+	if at == nil || at.epochs[c.scope()] != board.epoch {
+		return value, false
 	}
-	return value, ok
+	found, ok := board.values[key]
+	if ok && c.scope() == activityScope && len(at.invalidated) > 0 {
+		ok = found.at >= at.invalidated[c.hash(key)]
+	}
+	return found.value, ok
 }
 
 // prime caches a value that a query for something else has just read, unless one is cached.
@@ -129,6 +147,7 @@ func (c *cache[S, V]) change(tx *Tx, key string, change pendingValue) {
 	if changes.pending == nil {
 		changes.pending = map[pendingKey]pendingValue{}
 	}
+	change.changed = true
 	changes.pending[pendingKey{c, key}] = change
 	if !changes.changed[c.scope()] {
 		changes.changed[c.scope()] = true
@@ -136,20 +155,21 @@ func (c *cache[S, V]) change(tx *Tx, key string, change pendingValue) {
 	}
 }
 
-func (c *cache[S, V]) apply(boardID string, at *boardVersions, key string, change pendingValue) {
+func (c *cache[S, V]) apply(s *Store, boardID, key string, change pendingValue) {
 	if c.boards == nil || c.size >= maxCached {
 		c.boards, c.size = map[string]epochValues[V]{}, 0
 	}
 	board := c.boards[boardID]
 	c.size -= len(board.values)
-	if epoch := at.epochs[c.scope()]; board.epoch != epoch {
-		board = epochValues[V]{epoch, map[string]V{}}
+	if epoch := s.boards[boardID].epochs[c.scope()]; board.epoch != epoch {
+		board = epochValues[V]{epoch, map[string]cached[V]{}}
 		c.boards[boardID] = board
 	}
 	if change.dropped {
 		delete(board.values, key)
 	} else {
-		board.values[key], _ = change.value.(V)
+		value, _ := change.value.(V)
+		board.values[key] = cached[V]{value, s.epoch}
 	}
 	c.size += len(board.values)
 }
@@ -170,24 +190,33 @@ func (s *Store) observe(boardID string, r *boardRow, writing bool) {
 	at, found := s.versionsOf(boardID), r.cache.found
 	at.highSeq = max(at.highSeq, r.seq)
 	if writing || found.write >= at.write && found.write != at.committing || at.write == 0 {
-		s.moveTo(at, found)
+		s.moveTo(at, found, r.cache.log)
 	}
 }
 
 func (s *Store) versionsOf(boardID string) *boardVersions {
 	if s.boards[boardID] == nil {
-		s.boards[boardID] = &boardVersions{epochs: [scopes]uint64{s.nextEpoch(), s.nextEpoch()}}
+		s.boards[boardID] = &boardVersions{
+			epochs: [scopes]uint64{s.nextEpoch(), s.nextEpoch()}, invalidated: map[keyHash]uint64{},
+		}
 	}
 	return s.boards[boardID]
 }
 
-// moveTo invalidates what was cached under other versions.
-func (s *Store) moveTo(at *boardVersions, to versions) {
+// moveTo invalidates what may have changed between two states. log is that of the second.
+func (s *Store) moveTo(at *boardVersions, to versions, log changeLog) {
 	if at.roster != to.roster {
 		at.epochs[rosterScope] = s.nextEpoch()
 	}
 	if at.write != to.write {
-		at.epochs[activityScope] = s.nextEpoch()
+		epoch := s.nextEpoch()
+		changed, known := log.since(at.write)
+		if !known || len(at.invalidated) > maxCached {
+			at.epochs[activityScope], at.invalidated = epoch, map[keyHash]uint64{}
+		}
+		for _, key := range changed {
+			at.invalidated[key] = epoch
+		}
 	}
 	at.versions = to
 }
@@ -213,29 +242,29 @@ func (tx *Tx) advanceVersions() versions {
 	tx.DB.AfterCommit(func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.moveTo(at, changes.found)
+		s.moveTo(at, changes.found, "")
 		at.versions = next
 		for key, change := range changes.pending {
-			key.cache.apply(tx.BoardID, at, key.key, change)
+			key.cache.apply(s, tx.BoardID, key.key, change)
 		}
 	})
 	return next
 }
 
 // copyOf returns a copy of a cached value, which may be nil.
-func copyOf[T any](cached *T) *T {
-	if cached == nil {
+func copyOf[T any](shared *T) *T {
+	if shared == nil {
 		return nil
 	}
-	return new(*cached)
+	return new(*shared)
 }
 
 // copiesOf returns copies of the cached values that match. A nil match takes them all.
-func copiesOf[T any](cached []T, match func(T) bool) []*T {
+func copiesOf[T any](shared []T, match func(T) bool) []*T {
 	var copies []*T
-	for i := range cached {
-		if match == nil || match(cached[i]) {
-			copies = append(copies, new(cached[i]))
+	for i := range shared {
+		if match == nil || match(shared[i]) {
+			copies = append(copies, new(shared[i]))
 		}
 	}
 	return copies

@@ -62,6 +62,10 @@ func nodes(t *testing.T, count int) (all []*store.Store) {
 func lookups(tx *store.Tx) map[string]any {
 	found := map[string]any{
 		"actors": tx.ListActors(), "leads": tx.ListLeads(), "channels": tx.ListChannels(), "flags": tx.ListFlags(nil),
+		"names": tx.ListChannelNames(),
+	}
+	for i, h := range tx.ListHolders() {
+		found[fmt.Sprint("holder", i)] = fmt.Sprint(h.ID, h.Status, h.Holds, h.ExpiresAt, h.Keys)
 	}
 	for _, name := range names {
 		inbox := tx.Inbox(tx.Hand(name), true, 0)
@@ -78,7 +82,7 @@ func lookups(tx *store.Tx) map[string]any {
 func change(tx *store.Tx, random *rand.Rand) {
 	name, other := names[random.IntN(len(names))], names[random.IntN(len(names))]
 	inbox := func() store.OpenInbox { return tx.Inbox(tx.Hand(name), true, 0).Open() }
-	switch random.IntN(9) {
+	switch random.IntN(12) {
 	case 0:
 		a := tx.Actor(name)
 		a.Lead, a.RetiredAt = !a.Lead, random.Int64N(2)
@@ -107,6 +111,24 @@ func change(tx *store.Tx, random *rand.Rand) {
 		inbox().Answer(inbox().ListAnswerable(other))
 	case 8:
 		tx.UpdateCursors(name, func(c *store.Cursors) { c.ToldSeq = tx.Seq() })
+	case 9:
+		h := tx.Hand(name)
+		h.ClearStatus()
+		tx.SaveStatus(h)
+	case 10:
+		inbox().Handle(inbox().ListPending(0, 1))
+	case 11:
+		tx.CreateHand(&store.Hand{ID: name, Actor: name, Name: name}, 0)
+	}
+}
+
+// checkUnhandled compares the kept count of what would wait for a new hand with the words themselves.
+func checkUnhandled(t *testing.T, tx *store.Tx) {
+	for _, name := range names {
+		inbox := tx.Inbox(&store.Hand{Actor: name, New: true}, true, 0)
+		if kept, listed := inbox.Waiting(), len(inbox.ListWaiting(0, 1000)); kept != listed {
+			t.Errorf("%d words would wait for a new hand of %s, but it would find %d", kept, name, listed)
+		}
 	}
 }
 
@@ -121,7 +143,7 @@ func read(t *testing.T, s *store.Store) (found map[string]any) {
 func TestACachedLookupSaysWhatTheTablesSay(t *testing.T) {
 	all, random := nodes(t, 3), rand.New(rand.NewPCG(1, 2))
 	writers, bystander := all[:2], all[2].DB
-	for step := range 200 {
+	for step := range 300 {
 		var inside map[string]any
 		seed, refuse := random.Uint64(), random.IntN(5) == 0
 		err := writers[step/7%2].Write(t.Context(), boardID, func(tx *store.Tx) error {
@@ -129,6 +151,7 @@ func TestACachedLookupSaysWhatTheTablesSay(t *testing.T) {
 			for range 1 + random.IntN(3) {
 				change(tx, random)
 				inside = lookups(tx)
+				checkUnhandled(t, tx)
 			}
 			if refuse {
 				return errRefused

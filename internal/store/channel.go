@@ -1,6 +1,8 @@
 package store
 
 import (
+	"slices"
+
 	"github.com/google/uuid"
 
 	"aboard/internal/db"
@@ -84,8 +86,12 @@ func (tx *Tx) SaveChannel(c *Channel) {
 	tx.store.channelIDs.drop(tx, c.Name)
 	tx.store.allChannels.drop(tx, "")
 	if old == nil {
+		if !c.Direct() {
+			tx.addChannelName(c.Name)
+		}
 		return
 	}
+	tx.store.allNames.drop(tx, "")
 	tx.store.channelIDs.drop(tx, old.Name)
 	if old.Archived() != c.Archived() {
 		tx.setWordsArchived(c.ID, c.Archived())
@@ -130,22 +136,29 @@ func (tx *Tx) LastChannelNamed(name string) *Channel {
 	}))
 }
 
-func (tx *Tx) allChannels() []Channel {
-	return tx.store.allChannels.get(tx, "", func() []Channel {
+// ListChannels returns every channel and thread, by name and then by age.
+func (tx *Tx) ListChannels() []*Channel {
+	return copiesOf(tx.store.allChannels.get(tx, "", func() []Channel {
 		return listOf[Channel](tx,
 			`SELECT `+channelColumns+` FROM channels WHERE board = $1 ORDER BY name, created_at, id`, tx.BoardID)
-	})
+	}), nil)
 }
 
-// ListChannels returns every channel and thread, by name and then by age.
-func (tx *Tx) ListChannels() []*Channel { return copiesOf(tx.allChannels(), nil) }
-
 // ListChannelNames returns the names of the active channels, in order.
-func (tx *Tx) ListChannelNames() (names []string) {
-	for _, c := range tx.allChannels() {
-		if !c.Direct() && !c.Archived() {
-			names = append(names, c.Name)
-		}
+func (tx *Tx) ListChannelNames() []string {
+	return slices.Clone(tx.store.allNames.get(tx, "", func() []string {
+		return db.Values[string](tx.DB,
+			`SELECT name FROM channels WHERE board = $1 AND name > '' AND archived_at = 0 ORDER BY name`, tx.BoardID)
+	}))
+}
+
+// addChannelName keeps the cached names, since each new channel is compared with them.
+func (tx *Tx) addChannelName(name string) {
+	names, cached := tx.store.allNames.peek(tx, "")
+	if !cached {
+		tx.store.allNames.drop(tx, "")
+		return
 	}
-	return names
+	at, _ := slices.BinarySearch(names, name)
+	tx.store.allNames.set(tx, "", slices.Concat(names[:at], []string{name}, names[at:]))
 }

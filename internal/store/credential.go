@@ -160,7 +160,7 @@ func (g *GlobalTx) RevokeAddressChanges(person string) {
 
 // DeleteExpiredCredentials reclaims the space of credentials that no longer work.
 func (g *GlobalTx) DeleteExpiredCredentials() {
-	g.DB.DeleteIfAny(`FROM credentials WHERE expires_at > 0 AND expires_at <= $1`, g.Now)
+	g.DB.DeleteSome("credentials", "hash", `expires_at > 0 AND expires_at <= $1`, g.Now)
 }
 
 func (g *GlobalTx) publishRevoked(subject string) {

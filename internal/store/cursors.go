@@ -12,15 +12,16 @@ type Cursors struct {
 	ToldDMSeq int64 // over threads, which not every token may see
 
 	wordSeq   int64 // the words up to here have been collected
+	backlog   bool  // see Inbox
 	untold    bool  // some of those may not have been shown
 	waiting   int   // how many of those wait
 	waitingDM int   // how many of that count are in threads
 }
 
-const cursorColumns = `mapped, told_seq, told_dm_seq, word_seq, untold, waiting, waiting_dm`
+const cursorColumns = `mapped, told_seq, told_dm_seq, word_seq, untold, waiting, waiting_dm, backlog`
 
 func (c *Cursors) fields() []any {
-	return []any{&c.Mapped, &c.ToldSeq, &c.ToldDMSeq, &c.wordSeq, &c.untold, &c.waiting, &c.waitingDM}
+	return []any{&c.Mapped, &c.ToldSeq, &c.ToldDMSeq, &c.wordSeq, &c.untold, &c.waiting, &c.waitingDM, &c.backlog}
 }
 
 // Cursors returns a hand's cursors.
@@ -50,8 +51,8 @@ func (tx *Tx) UpdateCursors(hand string, update func(*Cursors)) {
 func (tx *Tx) flushCursors() {
 	for hand, c := range tx.row.cursors {
 		tx.DB.Exec(`UPDATE hands SET mapped = $2, told_seq = $3, told_dm_seq = $4, word_seq = $5, untold = $6,
-			waiting = $7, waiting_dm = $8 WHERE id = $1`,
-			hand, c.Mapped, c.ToldSeq, c.ToldDMSeq, c.wordSeq, c.untold, c.waiting, c.waitingDM)
+			waiting = $7, waiting_dm = $8, backlog = $9 WHERE id = $1`,
+			hand, c.Mapped, c.ToldSeq, c.ToldDMSeq, c.wordSeq, c.untold, c.waiting, c.waitingDM, c.backlog)
 	}
 	clear(tx.row.cursors)
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"math"
 	"slices"
 
 	"aboard/internal/db"
@@ -30,7 +31,9 @@ type Hand struct {
 }
 
 const handColumns = `h.id, h.actor, h.name, h.closed, h.status, h.holds, h.expires_at, h.warn_at, h.step_seq,
-	h.lapsed, h.wants, h.hold_seq, coalesce((SELECT s.at FROM seen s WHERE s.id = h.id), h.created_at)`
+	h.lapsed, h.wants, h.hold_seq, ` + handSeenAt
+
+const handSeenAt = `coalesce((SELECT s.at FROM seen s WHERE s.id = h.id), h.created_at)`
 
 const selectHands = `SELECT ` + handColumns + ` FROM hands h `
 
@@ -103,10 +106,30 @@ func (tx *Tx) ListBoardHands() []*Hand {
 	return db.All[Hand](tx.DB, selectHands+`WHERE h.board = $1 ORDER BY h.name`, tx.BoardID)
 }
 
+// ListIdleHands returns some hands whose last stored request was no later than a time, at random.
+// So those that a caller leaves, such as ones that are connected, do not hide the rest for good.
+func (tx *Tx) ListIdleHands(since int64, limit int) []*Hand {
+	return db.All[Hand](tx.DB, selectHands+`WHERE h.board = $1 AND `+handSeenAt+` <= $2
+		ORDER BY random() LIMIT $3`, tx.BoardID, since, limit)
+}
+
+// ListExpiredHands returns some hands whose stored status has expired.
+func (tx *Tx) ListExpiredHands(limit int) []*Hand {
+	return db.All[Hand](tx.DB, selectHands+`WHERE h.board = $1 AND h.expires_at > 0
+		AND (h.expires_at <= $2 OR h.expires_at > $3) LIMIT $4`, tx.BoardID, tx.Now, latestExpiry(tx.Now), limit)
+}
+
+const whereWorking = `WHERE h.board = $1 AND h.expires_at > 0 AND h.expires_at > $2 AND h.expires_at <= $3 `
+
 // ListWorkingHands returns the hands whose status has not expired, the latest first.
-func (tx *Tx) ListWorkingHands() []*Hand {
-	return db.All[Hand](tx.DB, selectHands+`WHERE h.board = $1 AND h.expires_at > 0 AND h.expires_at > $2
-		AND h.expires_at <= $3 ORDER BY h.step_seq DESC`, tx.BoardID, tx.Now, latestExpiry(tx.Now))
+func (tx *Tx) ListWorkingHands(limit int) []*Hand {
+	return db.All[Hand](tx.DB, selectHands+whereWorking+`ORDER BY h.step_seq DESC LIMIT $4`,
+		tx.BoardID, tx.Now, latestExpiry(tx.Now), limit)
+}
+
+// CountWorkingHands counts them.
+func (tx *Tx) CountWorkingHands() int {
+	return db.Value[int](tx.DB, `SELECT count(*) FROM hands h `+whereWorking, tx.BoardID, tx.Now, latestExpiry(tx.Now))
 }
 
 // ListSteppedHands returns the hands whose status changed after a seq, in that order.
@@ -124,15 +147,14 @@ func (tx *Tx) CreateHand(h *Hand, toldSeq int64) {
 	tx.DeleteHand(h.ID)
 	tx.DB.Exec(`INSERT INTO hands (id, board, actor, name, created_at, told_seq, told_dm_seq, word_seq,
 			closed, mapped, untold, waiting, waiting_dm, status, holds, expires_at, warn_at, step_seq, lapsed, wants)
-		VALUES ($1, $2, $3, $4, $5, $6, $6, $7, FALSE, FALSE, TRUE, -1, 0, '', '', 0, 0, 0, '', '')`,
-		h.ID, tx.BoardID, h.Actor, h.Name, tx.Now, toldSeq, tx.StartSeq)
-	tx.DB.Exec(collectWords+`/* via words_unhandled */
-		WHERE w.actor = $2 AND w.void <> 1 AND NOT handled AND NOT aim_only AND w.seq <= $3`,
-		h.ID, h.Actor, tx.StartSeq)
+		VALUES ($1, $2, $3, $4, $5, 0, 0, 0, FALSE, FALSE, FALSE, 0, 0, '', '', 0, 0, 0, '', '')`,
+		h.ID, tx.BoardID, h.Actor, h.Name, tx.Now)
 	tx.store.hands.set(tx, h.ID, &Hand{ID: h.ID, Actor: h.Actor, Name: h.Name, SeenAt: tx.Now})
-	tx.store.cursors.set(tx, h.ID, Cursors{
-		ToldSeq: toldSeq, ToldDMSeq: toldSeq, wordSeq: tx.StartSeq, untold: true, waiting: needsRecount,
-	})
+	tx.store.cursors.set(tx, h.ID, Cursors{})
+	tx.UpdateCursors(h.ID, func(c *Cursors) { c.ToldSeq, c.ToldDMSeq = toldSeq, toldSeq })
+	tx.receiveGroupWords(h.Actor, math.MaxInt32)
+	// With no name it gets none of the words that were only for an earlier hand of that name.
+	(&Inbox{tx: tx, hand: h.ID, actor: h.Actor}).collectBacklog()
 	tx.Publish(pubsub.PresenceChanged, h.Actor, "")
 }
 
@@ -151,6 +173,9 @@ func (tx *Tx) writeStatus(old, h *Hand) {
 		lapsed = $8, wants = $9, hold_seq = $10 WHERE id = $1`, h.ID, h.Closed, h.Status, h.Holds.String(),
 		h.ExpiresAt, h.WarnAt, h.StepSeq, h.Lapsed.String(), h.Wants.String(), h.HoldSeq)
 	tx.store.hands.set(tx, h.ID, h.clone())
+	if len(old.Holds)+len(old.Lapsed)+len(h.Holds) > 0 { // If its status has expired, its keys are in Lapsed.
+		tx.replaceHolder(h.ID, h)
+	}
 
 	closing := h.Closed && !old.Closed
 	changed := closing || h.Status != old.Status || h.ExpiresAt != old.ExpiresAt || !slices.Equal(h.Holds, old.Holds)
@@ -172,6 +197,9 @@ func (tx *Tx) writeStatus(old, h *Hand) {
 
 // DeleteHand deletes a hand and all that was kept for it.
 func (tx *Tx) DeleteHand(id string) {
+	if h := tx.Hand(id); h != nil && len(h.Holds)+len(h.Lapsed) > 0 {
+		tx.replaceHolder(id, nil)
+	}
 	tx.DB.Exec(`DELETE FROM hand_words WHERE hand = $1`, id)
 	tx.DB.Exec(`DELETE FROM seen WHERE id = $1`, id)
 	tx.DB.Exec(`DELETE FROM hands WHERE id = $1`, id)

@@ -35,5 +35,5 @@ func (g *GlobalTx) SaveRequest(actor, key string, r Request) {
 
 // DeleteExpiredRequests deletes the records that no longer stop a repeat.
 func (g *GlobalTx) DeleteExpiredRequests() {
-	g.DB.DeleteIfAny(`FROM idempotency WHERE created_at <= $1`, g.Now-idempotencyLife)
+	g.DB.DeleteSome("idempotency", "actor, key", `created_at <= $1`, g.Now-idempotencyLife)
 }

@@ -12,9 +12,12 @@ import (
 // A post writes one row in words for each actor that it addresses. Each hand later collects its
 // actor's new words into hand_words, which has its own state for each. The hand's row counts
 // those that wait, so a call with no news reads none. Inbox also finds the words not yet collected.
+//
+// A new hand gets the words that no hand has handled. If that is a long backlog it collects only the
+// oldest, and more as it gets through them. Meanwhile the rest wait for it until any hand handles them.
 type Inbox struct {
 	tx                *Tx
-	hand, actor, name string // hand is "" if it is not stored yet
+	hand, actor, name string // hand and name are "" if it is not stored yet
 	threads           bool   // the token has the dm scope
 	call              Call
 	collected         bool // OpenInbox has brought it up to date
@@ -42,9 +45,9 @@ func CallNamed(name string) Call {
 
 // Inbox returns a hand's inbox.
 func (tx *Tx) Inbox(h *Hand, threads bool, call Call) *Inbox {
-	in := &Inbox{tx: tx, actor: h.Actor, name: h.Name, threads: threads, call: call}
+	in := &Inbox{tx: tx, actor: h.Actor, threads: threads, call: call}
 	if !h.New {
-		in.hand = h.ID
+		in.hand, in.name = h.ID, h.Name
 	}
 	return in
 }
@@ -76,8 +79,11 @@ func (in *Inbox) cursors() Cursors {
 	return in.tx.Cursors(in.hand)
 }
 
+// inBacklog reports whether the hand's uncollected words are just those that no hand has handled.
+func (in *Inbox) inBacklog() bool { return in.hand == "" || in.cursors().backlog }
+
 func (in *Inbox) hasUncollected() bool {
-	return !in.collected && (in.hand == "" || in.tx.lastWord(in.actor) > in.cursors().wordSeq)
+	return in.inBacklog() || !in.collected && in.tx.lastWord(in.actor) > in.cursors().wordSeq
 }
 
 const toldInCall = ` WHERE hand = $1 AND told_in <> 0 AND told_in = $2`
@@ -89,7 +95,14 @@ func (in *Inbox) IsRetry() bool {
 }
 
 // Stale reports whether ListUnshown would miss words until Open has been called.
-func (in *Inbox) Stale() bool { return in.hasUncollected() || in.IsRetry() }
+func (in *Inbox) Stale() bool { return in.shouldCollect() || in.IsRetry() }
+
+func (in *Inbox) shouldCollect() bool {
+	if in.hand != "" && in.inBacklog() {
+		return in.countUnshown(backlogLow) < backlogLow
+	}
+	return in.hasUncollected() || in.tx.hasGroupWords(in.actor)
+}
 
 // NeedsRecount reports whether Waiting has to count, until Open saves the count again.
 func (in *Inbox) NeedsRecount() bool { return in.cursors().waiting == needsRecount }
@@ -106,12 +119,12 @@ func (in *Inbox) collectedAfter(seq int64) wordSource {
 
 // uncollectedAfter finds the words that OpenInbox, or CreateHand, would collect.
 func (in *Inbox) uncollectedAfter(seq int64) wordSource {
-	from := ` FROM words w WHERE (NOT w.aim_only OR w.aim LIKE $1)`
-	if in.hand == "" {
-		from = ` FROM words w /* via words_unhandled */ WHERE $1 <> '' AND NOT handled AND NOT aim_only`
+	from := ` FROM words w WHERE `
+	if in.inBacklog() {
+		from = ` FROM words w /* via words_unhandled */ WHERE NOT handled AND `
 	}
 	return wordSource{
-		"0", from + ` AND w.actor = $2 AND w.seq > $3`, "w.seq",
+		"-2", from + `(NOT w.aim_only OR w.aim LIKE $1) AND w.actor = $2 AND w.seq > $3`, "w.seq",
 		[]any{in.aimPattern(), in.actor, max(seq, in.cursors().wordSeq)},
 	}
 }
@@ -127,41 +140,59 @@ func (in *Inbox) sourcesAfter(seq int64) (sources []wordSource) {
 	return sources
 }
 
-func (in *Inbox) count(s wordSource) (all, direct int) {
-	in.tx.DB.Row([]any{&all, &direct}, `SELECT count(*), count(*) FILTER (WHERE w.direct)`+s.from+unanswered, s.args...)
-	return all, direct
+func (in *Inbox) count(s wordSource) (n wordCount) {
+	in.tx.DB.Row([]any{&n.all, &n.direct},
+		`SELECT count(*), count(*) FILTER (WHERE w.direct)`+s.from+unanswered, s.args...)
+	return n
+}
+
+func (in *Inbox) visible(n wordCount) int {
+	if in.threads {
+		return n.all
+	}
+	return n.all - n.direct
 }
 
 // Waiting counts the words that this hand has not handled and no hand has answered.
 func (in *Inbox) Waiting() int {
 	c := in.cursors()
-	all, direct := c.waiting, c.waitingDM
-	if all == needsRecount {
-		all, direct = in.count(in.collectedAfter(0))
+	collected := wordCount{c.waiting, c.waitingDM}
+	if c.waiting == needsRecount {
+		collected = in.count(in.collectedAfter(0))
 	}
-	if in.hasUncollected() {
-		more, moreDirect := in.count(in.uncollectedAfter(0))
-		all, direct = all+more, direct+moreDirect
+	return in.visible(collected) + in.countUncollected()
+}
+
+func (in *Inbox) countUncollected() int {
+	switch {
+	case in.inBacklog():
+		return in.visible(in.tx.unhandledAfter(in.actor, in.cursors().wordSeq))
+	case in.hasUncollected():
+		return in.visible(in.count(in.uncollectedAfter(0)))
 	}
-	if in.threads {
-		return all
-	}
-	return all - direct
+	return 0
 }
 
 func (in *Inbox) knownEmpty() bool { return in.cursors().waiting == 0 && !in.hasUncollected() }
 
-// WaitingByChannel gives that count for each channel.
+// maxByChannel bounds the work of WaitingByChannel.
+const maxByChannel = 2000
+
+// WaitingByChannel gives that count for each channel, of the newest maxByChannel words.
 func (in *Inbox) WaitingByChannel() map[string]int {
 	counts := map[string]int{}
 	if in.knownEmpty() {
 		return counts
 	}
-	for _, s := range in.sourcesAfter(0) {
+	left := maxByChannel
+	for _, s := range slices.Backward(in.sourcesAfter(0)) {
 		var channel string
 		var count int
-		in.tx.DB.Each([]any{&channel, &count}, func() { counts[channel] += count },
-			`SELECT w.channel, count(*)`+s.from+unanswered+`GROUP BY w.channel`, s.args...)
+		in.tx.DB.Each([]any{&channel, &count}, func() {
+			counts[channel] += count
+			left -= count
+		}, `SELECT channel, count(*) FROM (SELECT w.channel`+s.from+unanswered+`ORDER BY `+s.order+` DESC LIMIT $4)
+			AS newest GROUP BY channel`, append(s.args, left)...)
 	}
 	return counts
 }
@@ -204,13 +235,22 @@ func (in *Inbox) ListUnshown(limit int) (words []*Word, total int) {
 	if !in.cursors().untold {
 		return nil, 0
 	}
-	const from = fromUntold + `AND w.void = 0 AND (NOT w.direct OR $3) `
-	words = in.words(selectCollected+from+`ORDER BY hw.seq LIMIT $4`, in.threads, limit)
-	if len(words) < limit {
-		return words, len(words)
+	words = in.words(selectCollected+fromVisibleUntold+`ORDER BY hw.seq LIMIT $4`, in.threads, limit)
+	total = len(words)
+	if total == limit {
+		total = in.countUnshown(maxCounted)
 	}
-	return words, db.Value[int](in.tx.DB, `SELECT count(*) FROM (SELECT 1`+from+`LIMIT $4) AS untold`,
-		in.hand, in.actor, in.threads, maxCounted)
+	if in.inBacklog() {
+		total += in.countUncollected()
+	}
+	return words, min(total, maxCounted)
+}
+
+const fromVisibleUntold = fromUntold + `AND w.void = 0 AND (NOT w.direct OR $3) `
+
+func (in *Inbox) countUnshown(limit int) int {
+	return db.Value[int](in.tx.DB, `SELECT count(*) FROM (SELECT 1`+fromVisibleUntold+`LIMIT $4) AS untold`,
+		in.hand, in.actor, in.threads, limit)
 }
 
 // ListHandled returns the newest words after a seq that no longer wait to be handled, newest first.
@@ -226,11 +266,14 @@ func (in *Inbox) Among(seqs []int64) []*Word {
 		return nil
 	}
 	words := in.words(selectWords+`WHERE w.actor = $2 AND w.seq = ANY($3) AND w.void <> 1`, seqs)
-	words = slices.DeleteFunc(words, func(w *Word) bool { return !w.Addresses(in.name) })
-	if in.hasUncollected() {
+	return in.markUncollected(slices.DeleteFunc(words, func(w *Word) bool { return !w.Addresses(in.name) }))
+}
+
+func (in *Inbox) markUncollected(words []*Word) []*Word {
+	if len(words) > 0 && in.hasUncollected() {
 		for _, w := range words {
-			if w.Seq > in.cursors().wordSeq && (in.hand != "" || !w.Handled && !w.AimOnly) {
-				w.state = unshown
+			if w.state == absent && w.Seq > in.cursors().wordSeq && !(w.Handled && in.inBacklog()) {
+				w.state = uncollected
 			}
 		}
 	}
@@ -257,6 +300,7 @@ func (in *Inbox) ListAnswerable(channel string) (words []*Word) {
 
 // ListUnanswered returns every word of a channel that no hand of the actor has answered.
 func (in *Inbox) ListUnanswered(channel string) []*Word {
-	return in.words(selectWords+`/* via words_unanswered */ WHERE w.actor = $2 AND w.channel = $3 AND answered_by = ''
-		AND w.void = 0 AND (NOT w.aim_only OR w.aim LIKE $4)`, channel, in.aimPattern())
+	return in.markUncollected(in.words(selectWords+`/* via words_unanswered */
+		 WHERE w.actor = $2 AND w.channel = $3 AND answered_by = ''
+		AND w.void = 0 AND (NOT w.aim_only OR w.aim LIKE $4)`, channel, in.aimPattern()))
 }

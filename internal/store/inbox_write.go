@@ -1,7 +1,47 @@
 package store
 
+import (
+	"cmp"
+	"math"
+
+	"aboard/internal/db"
+)
+
 // OpenInbox is an Inbox in the writer, which has collected its words and can change their state.
 type OpenInbox struct{ *Inbox }
+
+const (
+	// A hand collects this many words of a backlog whenever it has fewer than backlogLow that it has
+	// not been shown. So the largest page of its inbox comes from collected words.
+	backlogBatch = 256
+	backlogLow   = 201
+	// catchUpBatch is how many new words CatchUp collects, and groupBatch how many messages to groups it reads.
+	catchUpBatch = 256
+	groupBatch   = 32
+)
+
+// FarBehind reports whether the hand should CatchUp before its operation: it has many words to
+// collect, or its actor has not received a message to a group, which Inbox does not find.
+func (in *Inbox) FarBehind() bool { return in.tx.hasGroupWords(in.actor) || in.catchUpEnd() != 0 }
+
+// catchUpEnd returns the seq up to which there is a whole batch to collect, or 0.
+func (in *Inbox) catchUpEnd() int64 {
+	after := in.cursors().wordSeq
+	if in.inBacklog() || in.tx.lastWord(in.actor)-after <= catchUpBatch {
+		return 0
+	}
+	return db.Value[int64](in.tx.DB, `SELECT seq FROM words WHERE actor = $1 AND seq > $2
+		ORDER BY seq LIMIT 1 OFFSET $3`, in.actor, after, catchUpBatch)
+}
+
+// CatchUp does a slice of that work, so that no transaction is long.
+func (in *Inbox) CatchUp() {
+	if in.tx.hasGroupWords(in.actor) {
+		in.tx.receiveGroupWords(in.actor, groupBatch)
+	} else if end := in.catchUpEnd(); end != 0 {
+		in.collect(end)
+	}
+}
 
 // Open collects a stored hand's new words, up to the start of the operation.
 // If the call is a retry, the words that its earlier try showed or handled become unshown again.
@@ -9,28 +49,56 @@ func (in *Inbox) Open() OpenInbox {
 	if in.collected {
 		return OpenInbox{in}
 	}
-	tx, c := in.tx, in.cursors()
-	if in.hasUncollected() {
-		tx.DB.Exec(collectWords+`WHERE w.actor = $2 AND w.void <> 1 AND w.seq > $3 AND w.seq <= $4
-			AND (NOT w.aim_only OR w.aim LIKE $5)`, in.hand, in.actor, c.wordSeq, tx.StartSeq, in.aimPattern())
-		if c.waiting != needsRecount {
-			all, direct := in.count(in.collectedAfter(c.wordSeq))
-			c.waiting += all
-			c.waitingDM += direct
-		}
-		c.wordSeq, c.untold = tx.StartSeq, true
+	tx := in.tx
+	tx.receiveGroupWords(in.actor, math.MaxInt32)
+	switch {
+	case !in.shouldCollect():
+	case in.inBacklog():
+		in.collectBacklog()
+	default:
+		in.collect(tx.StartSeq)
 	}
 	if in.IsRetry() {
 		tx.DB.Exec(`UPDATE hand_words /* via hand_words_by_call */ SET state = 0, told_in = 0`+toldInCall,
 			in.hand, int64(in.call))
-		c.waiting, c.untold = needsRecount, true
+		tx.UpdateCursors(in.hand, func(c *Cursors) { c.waiting, c.untold = needsRecount, true })
 	}
-	if c.waiting == needsRecount {
-		c.waiting, c.waitingDM = in.count(in.collectedAfter(0))
+	if in.NeedsRecount() {
+		n := in.count(in.collectedAfter(0))
+		tx.UpdateCursors(in.hand, func(c *Cursors) { c.waiting, c.waitingDM = n.all, n.direct })
 	}
-	tx.UpdateCursors(in.hand, func(stored *Cursors) { *stored = c })
 	in.collected = true
 	return OpenInbox{in}
+}
+
+// collect collects every word up to a seq.
+func (in *Inbox) collect(upTo int64) {
+	old := in.cursors()
+	in.tx.DB.Exec(collectWords+`WHERE w.actor = $2 AND w.void <> 1 AND w.seq > $3 AND w.seq <= $4
+		AND (NOT w.aim_only OR w.aim LIKE $5)`, in.hand, in.actor, old.wordSeq, upTo, in.aimPattern())
+	added := in.count(in.collectedAfter(old.wordSeq))
+	in.tx.UpdateCursors(in.hand, func(c *Cursors) {
+		c.wordSeq, c.untold = upTo, true
+		if c.waiting != needsRecount {
+			c.waiting += added.all
+			c.waitingDM += added.direct
+		}
+	})
+}
+
+// collectBacklog collects a batch of the words that no hand has handled.
+func (in *Inbox) collectBacklog() {
+	tx, after := in.tx, in.cursors().wordSeq
+	end := db.Value[int64](tx.DB, `SELECT seq FROM words /* via words_unhandled */
+		WHERE actor = $1 AND NOT handled AND seq > $2 AND seq <= $3 ORDER BY seq LIMIT 1 OFFSET $4`,
+		in.actor, after, tx.StartSeq, backlogBatch)
+	upTo := cmp.Or(end, tx.StartSeq)
+	tx.DB.Exec(collectWords+`/* via words_unhandled */ WHERE w.actor = $2 AND NOT handled AND w.void <> 1
+		AND w.seq > $3 AND w.seq <= $4 AND (NOT w.aim_only OR w.aim LIKE $5) ON CONFLICT DO NOTHING`,
+		in.hand, in.actor, after, upTo, in.aimPattern())
+	tx.UpdateCursors(in.hand, func(c *Cursors) {
+		c.wordSeq, c.backlog, c.untold, c.waiting = upTo, end != 0, true, needsRecount
+	})
 }
 
 // MarkAllShown records that ListUnshown has nothing more to give.
@@ -46,6 +114,8 @@ func (in OpenInbox) Show(words []*Word) {
 		switch {
 		case !w.Unshown():
 			continue
+		case w.state == uncollected:
+			in.saveProgress(w, w.Handled, w.AnsweredBy)
 		case w.state == absent:
 			in.setState(w, handled) // It does not wait for this hand, but this hand can now answer it.
 		default:
@@ -95,23 +165,26 @@ func (in OpenInbox) Answer(words []*Word) {
 	}
 }
 
+const insertHandWord = `INSERT INTO hand_words (hand, seq, channel, state, told_in) VALUES ($1, $2, $3, $4, $5)`
+
 // setState changes a word's state with this hand, and keeps the hand's counts.
 func (in OpenInbox) setState(w *Word, state int) {
 	tx := in.tx
 	switch {
 	case state == w.state:
 		return
-	case state == absent:
+	case state == absent: // This finds no row for an uncollected word.
 		tx.DB.Exec(`DELETE FROM hand_words WHERE hand = $1 AND seq = $2`, in.hand, w.Seq)
 	case w.state == absent:
-		tx.DB.Exec(`INSERT INTO hand_words (hand, seq, channel, state) VALUES ($1, $2, $3, $4)`,
-			in.hand, w.Seq, w.Channel, state)
+		tx.DB.Exec(insertHandWord, in.hand, w.Seq, w.Channel, state, int64(0))
+	case w.state == uncollected:
+		tx.DB.Exec(insertHandWord, in.hand, w.Seq, w.Channel, state, int64(in.call))
 	default:
 		tx.DB.Exec(`UPDATE hand_words SET state = $3, told_in = $4 WHERE hand = $1 AND seq = $2`,
 			in.hand, w.Seq, state, int64(in.call))
 	}
 	tx.store.hasShown.drop(tx, in.hand+w.Channel)
-	if w.Waits() && !isPending(state) && in.cursors().waiting != needsRecount {
+	if w.Waits() && w.state != uncollected && !isPending(state) && in.cursors().waiting != needsRecount {
 		tx.UpdateCursors(in.hand, func(c *Cursors) {
 			c.waiting--
 			if w.Direct {
@@ -125,6 +198,9 @@ func (in OpenInbox) setState(w *Word, state int) {
 // saveProgress records how far a word has got with any hand of its actor.
 func (in OpenInbox) saveProgress(w *Word, isHandled bool, answeredBy string) {
 	const where = ` WHERE actor = $1 AND seq = $2`
+	if isHandled {
+		in.tx.countWord(w, -1)
+	}
 	switch {
 	case w.Handled != isHandled || w.AnsweredBy != answeredBy:
 		in.tx.DB.Exec(`UPDATE words SET shown = TRUE, handled = $3, answered_by = $4`+where,

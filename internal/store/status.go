@@ -66,7 +66,7 @@ func (h *Hand) Want(w Want) bool {
 	if slices.Contains(h.Wants, w) {
 		return false
 	}
-	h.Wants = slices.DeleteFunc(h.Wants, func(old Want) bool { return holdkey.Parse(old.Key) == holdkey.Parse(w.Key) })
+	h.Wants = slices.DeleteFunc(h.Wants, func(old Want) bool { return holdkey.Same(old.Key, w.Key) })
 	h.Wants = append(h.Wants[max(0, len(h.Wants)-maxWants):], w)
 	return true
 }

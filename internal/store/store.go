@@ -42,15 +42,18 @@ type Store struct {
 	channels    rosterCache[*Channel]
 	channelIDs  rosterCache[string] // by name
 	allChannels rosterCache[[]Channel]
+	allNames    rosterCache[[]string] // of the active channels
 	flags       rosterCache[[]Flag]
 	tokenExists rosterCache[bool]
 
 	hands       activityCache[*Hand]
 	cursors     activityCache[Cursors]
+	holders     activityCache[[]Holder]
 	follows     activityCache[[]Follow] // by actor
 	channelEnds activityCache[channelEnd]
-	lastWords   activityCache[int64] // by actor
-	hasShown    activityCache[bool]  // by hand and channel
+	lastWords   activityCache[int64]    // by actor
+	groupSeqs   activityCache[groupSeq] // by actor
+	hasShown    activityCache[bool]     // by hand and channel
 
 	tokens   tokenCache
 	lastSeen lastSeenBuffer
@@ -131,7 +134,12 @@ func (s *Store) Write(ctx context.Context, boardID string, fn func(*Tx) error) e
 
 // WriteBackground is Write for work that no caller waits for.
 func (s *Store) WriteBackground(ctx context.Context, boardID string, fn func(*Tx) error) error {
-	return s.DB.WriteBackground(ctx, boardID, s.global(onBoard(boardID, fn)))
+	return s.WriteGlobalBackground(ctx, boardID, onBoard(boardID, fn))
+}
+
+// WriteGlobalBackground is WriteGlobal for work that no caller waits for.
+func (s *Store) WriteGlobalBackground(ctx context.Context, lock string, fn func(*GlobalTx) error) error {
+	return s.DB.WriteBackground(ctx, lock, s.global(fn))
 }
 
 // Setting returns a value that belongs to the whole installation, or "".

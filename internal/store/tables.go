@@ -29,6 +29,8 @@ var Tables = []Table{
 	{Name: "flags", NotExported: "a message says so itself", NotRedacted: NoText, NotSwept: "closing one deletes it"},
 	{Name: "idempotency", NotExported: Bookkeeping, NotRedacted: "it holds only hashes"},
 	{Name: "words", NotExported: Bookkeeping, NotRedacted: NoText, NotSwept: "receipts last as long as their message"},
+	{Name: "group_words", NotExported: Bookkeeping, NotRedacted: NoText, NotSwept: "they are receipts, as words are"},
+	{Name: "inboxes", NotExported: Bookkeeping, NotRedacted: NoText, NotSwept: "it has one row for each actor"},
 	{Name: "hands", NotExported: "a status ends within a day"},
 	{Name: "hand_words", NotExported: Bookkeeping, NotRedacted: NoText},
 	{Name: "seen", NotExported: "an actor's line has its last request", NotRedacted: NoText},

@@ -16,10 +16,11 @@ const (
 
 // A word's state with one hand.
 const (
-	absent  = -1 // done with, or handled by a sibling before this hand began
-	unshown = 0
-	shown   = 1
-	handled = 2 // and still open to an answer
+	uncollected = -2 // it waits, and has no row in hand_words yet
+	absent      = -1 // done with, or handled by a sibling before this hand began
+	unshown     = 0
+	shown       = 1
+	handled     = 2 // and still open to an answer
 )
 
 // Word is the state of a message for one actor that it addressed.
@@ -82,9 +83,11 @@ func (w *Word) Receipt() string {
 func (w *Word) Waits() bool { return isPending(w.state) && w.void == 0 && w.AnsweredBy == "" }
 
 // Unshown reports whether showing the word to that hand would change its state.
-func (w *Word) Unshown() bool { return w.state == unshown || w.state == absent && w.AnsweredBy == "" }
+func (w *Word) Unshown() bool {
+	return w.state == unshown || w.state == absent && w.AnsweredBy == "" || w.state == uncollected && !w.Shown
+}
 
-func isPending(state int) bool { return state == unshown || state == shown }
+func isPending(state int) bool { return state == uncollected || state == unshown || state == shown }
 
 // AddWord makes a message a word to an actor, aimed at these hands if any.
 // A word to the message's own author is for the named hands only.
@@ -93,11 +96,18 @@ func (tx *Tx) AddWord(m *Message, actor string, hands []string) {
 	if len(hands) > 0 {
 		aim = "," + strings.Join(hands, ",") + ","
 	}
-	tx.DB.Exec(`INSERT INTO words (actor, seq, board, channel, direct, aim, aim_only, shown, handled, answered_by, void)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, FALSE, FALSE, '', 0)`,
-		actor, m.Seq, tx.BoardID, m.Channel, tx.Channel(m.Channel).Direct(), aim, actor == m.Author)
+	w := &Word{Actor: actor, Seq: m.Seq, Channel: m.Channel, AimOnly: actor == m.Author, aim: aim}
+	w.Direct = tx.Channel(m.Channel).Direct()
+	tx.insertWord(w)
 	tx.store.lastWords.set(tx, actor, m.Seq)
 	tx.Publish(pubsub.InboxChanged, actor, "")
+}
+
+func (tx *Tx) insertWord(w *Word) {
+	tx.DB.Exec(`INSERT INTO words (actor, seq, board, channel, direct, aim, aim_only, shown, handled, answered_by, void)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, FALSE, FALSE, '', $8)`,
+		w.Actor, w.Seq, tx.BoardID, w.Channel, w.Direct, w.aim, w.AimOnly, w.void)
+	tx.countWord(w, 1)
 }
 
 // lastWord returns the seq of an actor's newest word.
@@ -107,13 +117,19 @@ func (tx *Tx) lastWord(actor string) int64 {
 	})
 }
 
-// ListWords returns the words that these messages made, to any actor.
+// ListWords returns the words that these messages made, to any actor. Their Channel may be "".
 func (tx *Tx) ListWords(seqs ...int64) []*Word {
 	if len(seqs) == 0 {
 		return nil
 	}
 	match, arg := db.In("w.seq", "$2", seqs)
-	return db.All[Word](tx.DB, `SELECT `+wordColumns+`, 0 FROM words w WHERE w.board = $1 AND `+match, tx.BoardID, arg)
+	words := db.All[Word](
+		tx.DB,
+		`SELECT `+wordColumns+`, 0 FROM words w WHERE w.board = $1 AND `+match,
+		tx.BoardID,
+		arg,
+	)
+	return append(words, tx.unreceivedWords(seqs, words)...)
 }
 
 // AddressedAmong returns those of these messages that addressed an actor.
@@ -128,6 +144,7 @@ func (tx *Tx) AddressedAmong(actor string, seqs []int64) []int64 {
 // withdrawWords takes a deleted message out of every inbox.
 func (tx *Tx) withdrawWords(seq int64) {
 	const hands = `SELECT h.id FROM words w JOIN hands h ON h.actor = w.actor WHERE w.board = $1 AND w.seq = $2`
+	tx.countWordsWhere(-1, `board = $1 AND seq = $2`, tx.BoardID, seq)
 	tx.DB.Exec(`UPDATE words SET void = $3 WHERE board = $1 AND seq = $2`, tx.BoardID, seq, voidDeleted)
 	tx.DB.Exec(`DELETE FROM hand_words WHERE seq = $2 AND hand IN (`+hands+`)`, tx.BoardID, seq)
 	tx.recountWhere("", `id IN (`+hands+`)`, tx.BoardID, seq)
@@ -140,9 +157,9 @@ func (tx *Tx) setWordsArchived(channel string, archived bool) {
 		from, to = to, from
 	}
 	const unanswered = ` WHERE channel = $1 AND answered_by = ''`
+	tx.countWordsWhere(-1, `channel = $1 AND answered_by = ''`, channel)
 	tx.DB.Exec(`UPDATE words SET void = $3`+unanswered+` AND void = $2`, channel, from, to)
+	tx.countWordsWhere(1, `channel = $1 AND answered_by = ''`, channel)
 	tx.recountWhere(", untold = TRUE", `actor IN (SELECT actor FROM words`+unanswered+`)`, channel)
-	for _, actor := range db.Values[string](tx.DB, `SELECT DISTINCT actor FROM words`+unanswered, channel) {
-		tx.Publish(pubsub.InboxChanged, actor, "")
-	}
+	tx.Publish(pubsub.InboxChanged, "", "")
 }

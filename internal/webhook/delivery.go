@@ -103,7 +103,7 @@ func (h *Hook) Pending(tx *db.Tx, hidden []string) int {
 // sweep deletes the finished deliveries and the inbound delivery ids that are too old to keep.
 func sweep(tx *board.Tx) {
 	before := tx.Now - retention.Microseconds()
-	tx.DB.DeleteIfAny(`FROM webhook_deliveries WHERE board = $1 AND created_at < $2 AND state <> 'pending'`,
+	tx.DB.DeleteSome("webhook_deliveries", "webhook, id", `board = $1 AND created_at < $2 AND state <> 'pending'`,
 		tx.BoardID, before)
-	tx.DB.DeleteIfAny(`FROM inbound_receipts WHERE board = $1 AND created_at < $2`, tx.BoardID, before)
+	tx.DB.DeleteSome("inbound_receipts", "hook, key", `board = $1 AND created_at < $2`, tx.BoardID, before)
 }

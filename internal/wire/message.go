@@ -42,7 +42,14 @@ type Posted struct {
 	CreatedChannel bool        `json:"createdChannel"`
 	Watching       []string    `json:"watching"`
 	Addressed      []Addressee `json:"addressed"`
+	More           *PostedMore `json:"more,omitempty"`
 	Tail
+}
+
+// PostedMore counts the actors that were left out of a post's lists, past the first 100 of each.
+type PostedMore struct {
+	Watching  int `json:"watching,omitempty"`
+	Addressed int `json:"addressed,omitempty"`
 }
 
 // Addressee is an actor that a message addressed.
@@ -90,8 +97,9 @@ type OneMessage struct {
 
 // Receipts is a message and its delivery state for each addressee.
 type Receipts struct {
-	Message  Message   `json:"message"`
-	Receipts []Receipt `json:"receipts"`
+	Message  Message        `json:"message"`
+	Receipts []Receipt      `json:"receipts"`
+	More     map[string]int `json:"more,omitempty" doc:"The receipts past the first 1,000, counted by state."`
 	Tail
 }
 
@@ -174,6 +182,7 @@ type Released struct {
 // Holds lists claimed keys.
 type Holds struct {
 	Holds []Hold `json:"holds"`
+	More  int    `json:"more,omitempty" doc:"How many were left out, past the first 1,000. Ask about paths to see them."`
 	Tail
 }
 

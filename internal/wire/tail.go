@@ -52,10 +52,12 @@ type Since struct {
 	More      *SinceMore `json:"more,omitempty"`
 }
 
-// SinceMore counts what did not fit. Words follow in later answers; previews do not.
+// SinceMore counts what did not fit. Words follow in later answers; previews and steps do not.
 type SinceMore struct {
 	Addressed int              `json:"addressed,omitempty"`
 	Followed  map[string]int64 `json:"followed,omitempty"`
+	Channels  int              `json:"channels,omitempty" doc:"How many more followed channels have new messages, past the latest 100."`
+	Steps     int              `json:"steps,omitempty" doc:"How many earlier steps were left out. The directory has every status."`
 }
 
 // Kinds of step.

@@ -127,10 +127,11 @@ func posted(p *wire.Posted, err error) (any, error) {
 		CreatedChannel bool             `json:"createdChannel,omitempty"`
 		Watching       []string         `json:"watching,omitempty"`
 		Addressed      []wire.Addressee `json:"addressed,omitempty"`
+		More           *wire.PostedMore `json:"more,omitempty"`
 		tail
 	}{
 		compactMessage{Seq: p.Message.Seq, Channel: p.Message.Channel},
-		p.CreatedChannel, p.Watching, p.Addressed, tailOf(p),
+		p.CreatedChannel, p.Watching, p.Addressed, p.More, tailOf(p),
 	}, nil
 }
 

@@ -44,7 +44,9 @@ func Check(ctx context.Context, c *client.Client, paths []string) ([]Conflict, e
 		if err != nil {
 			return nil, err
 		}
-		paths = slices.DeleteFunc(paths, func(path string) bool { return len(conflictsOn(all.Holds, path)) == 0 })
+		if all.More == 0 {
+			paths = slices.DeleteFunc(paths, func(path string) bool { return len(conflictsOn(all.Holds, path)) == 0 })
+		}
 	}
 	var conflicts []Conflict
 	for len(paths) > 0 {

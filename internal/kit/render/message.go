@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"aboard/internal/markup"
@@ -76,11 +77,18 @@ func Posted(p *wire.Posted) string {
 	for i, to := range p.Addressed {
 		addressed[i] = Join("@"+to.Handle, If(to.Live, "(live)"), If(!to.Live, "(not live)"))
 	}
+	watching := slices.Clip(p.Watching)
+	if p.More != nil && p.More.Addressed > 0 {
+		addressed = append(addressed, fmt.Sprintf("and %d more", p.More.Addressed))
+	}
+	if p.More != nil && p.More.Watching > 0 {
+		watching = append(watching, fmt.Sprintf("and %d more", p.More.Watching))
+	}
 	channel := ChannelName(p.Message.Channel)
 	return Lines(
 		fmt.Sprintf("Posted [%d] to %s%s.", p.Message.Seq, channel,
 			If(p.CreatedChannel && strings.HasPrefix(channel, "#"), ", a new channel")),
 		If(p.Message.Flagged, "It is flagged. `aboard inbox --wait 5m` waits for an answer."),
 		List("Addressed", addressed),
-		List("Watching", p.Watching))
+		List("Watching", watching))
 }

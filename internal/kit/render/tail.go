@@ -50,7 +50,7 @@ func Map(m *wire.Map) string {
 			return Join(Who(f.By, "", f.Human), "|", f.Text)
 		})),
 		If(len(m.Pages) > 0, "Pages: "+Keys(m.Pages)),
-		List("Left out", counts(m.More)))
+		List("Left out", Counts(m.More)))
 }
 
 func since(s *wire.Since) string {
@@ -63,7 +63,9 @@ func since(s *wire.Since) string {
 	}
 	return Lines(
 		Section("Meanwhile", Lines(Each(s.Followed, Preview), Each(s.Steps, step))),
-		List("More messages", counts(more.Followed)),
+		List("More messages", Counts(more.Followed)),
+		If(more.Channels > 0, "New messages in "+Count(more.Channels, "more channel")+"."),
+		If(more.Steps > 0, Count(more.Steps, "earlier change")+" of status left out."),
 		Section("For you", Each(s.Addressed, Word)),
 		If(more.Addressed > 0, Count(more.Addressed, "more word")+" will follow."))
 }
@@ -81,7 +83,8 @@ func step(s wire.Step) string {
 	return Join(who, s.Kind, activity(s.Text, s.Holds))
 }
 
-func counts[N int | int64](by map[string]N) []string {
+// Counts lists names with their numbers, in order.
+func Counts[N int | int64](by map[string]N) []string {
 	var list []string
 	for _, name := range slices.Sorted(maps.Keys(by)) {
 		list = append(list, fmt.Sprintf("%s %d", name, by[name]))

@@ -1,0 +1,129 @@
+package board_test
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"testing"
+
+	"aboard/internal/board"
+	"aboard/internal/db"
+	"aboard/internal/store"
+	"aboard/internal/wire"
+)
+
+func countRows(t *testing.T, core *board.Core, table string) (n int) {
+	got(0, core.Store.DB.Read(t.Context(), func(tx *db.Tx) error {
+		n = db.Value[int](tx, `SELECT count(*) FROM `+table)
+		return nil
+	}))
+	return n
+}
+
+// tell gives an agent n words in one write, and returns their seqs.
+func tell(t *testing.T, core *board.Core, from, to board.Caller, n int) (seqs []int64) {
+	draft := got(board.NewDraft("general", wire.Post{Body: "@" + to.Handle + " look"}, ""))
+	got(0, core.Update(t.Context(), from, board.Posters, func(op *board.Op) error {
+		var posted wire.Posted
+		for range n {
+			got(0, op.Post(draft, &posted))
+			seqs = append(seqs, posted.Message.Seq)
+		}
+		return nil
+	}))
+	return seqs
+}
+
+// drain acknowledges a hand's words page by page, and checks the count of those that wait as it goes.
+func drain(t *testing.T, core *board.Core, c board.Caller, waiting int) (seqs []int64) {
+	for {
+		page := got(core.Inbox(t.Context(), c, wire.InboxQuery{Ack: true, Limit: new(200)}))
+		for _, w := range page.Items {
+			seqs = append(seqs, w.Seq)
+		}
+		if left := waiting - len(seqs); page.Waiting != left || page.More != (left > 0) {
+			t.Fatalf("with %d words left, waiting is %d and more is %v", left, page.Waiting, page.More)
+		}
+		if !page.More {
+			return seqs
+		}
+	}
+}
+
+func TestANewHandStoresLittleOfABacklogAndLosesNone(t *testing.T) {
+	core, ada, scout := start(t)
+	want := tell(t, core, ada, scout, 1500)
+	fresh, before := got(scout.WithHand("fresh")), countRows(t, core, "hand_words")
+	if first := got(core.Inbox(t.Context(), fresh, wire.InboxQuery{Limit: new(1)})); first.Waiting != len(want) {
+		t.Errorf("%d words wait, of %d", first.Waiting, len(want))
+	}
+	if stored := countRows(t, core, "hand_words") - before; stored > 520 {
+		t.Errorf("its first call stored %d rows", stored)
+	}
+	want = append(want, tell(t, core, ada, scout, 3)...)
+	if seqs := drain(t, core, fresh, len(want)); !slices.Equal(seqs, want) {
+		t.Errorf("it got %d words of %d, or not in order", len(seqs), len(want))
+	}
+	if late := got(core.Inbox(t.Context(), got(scout.WithHand("late")), wire.InboxQuery{})); late.Waiting != 0 {
+		t.Errorf("%d words wait for a later hand", late.Waiting)
+	}
+}
+
+func TestAHandThatWasAwayCatchesUpInSlices(t *testing.T) {
+	core, ada, scout := start(t)
+	want := tell(t, core, ada, scout, 1500)
+	before := core.Store.DB.Stats().Writes
+	got(core.Inbox(t.Context(), scout, wire.InboxQuery{Limit: new(1)}))
+	if writes := core.Store.DB.Stats().Writes - before; writes < 1500/257 {
+		t.Errorf("it collected them in %d writes", writes)
+	}
+	if seqs := drain(t, core, scout, len(want)); !slices.Equal(seqs, want) {
+		t.Errorf("it got %d words of %d, or not in order", len(seqs), len(want))
+	}
+}
+
+func TestAPostToEveryoneStoresNoRowForEach(t *testing.T) {
+	core, ada, scout := start(t)
+	got(0, core.Store.Write(t.Context(), ada.BoardID, func(tx *store.Tx) error {
+		for i := range 1100 {
+			a := tx.Actor(scout.ActorID)
+			a.ID, a.Handle = fmt.Sprint("id", i), fmt.Sprint("agent-", i)
+			tx.SaveActor(a)
+		}
+		return nil
+	}))
+	before := countRows(t, core, "words")
+	var last wire.Message
+	for range 40 {
+		last = got(core.Post(t.Context(), ada, "general", wire.Post{Body: "@everyone look"}, "")).Message
+	}
+	if r := got(core.Message(t.Context(), ada, last.ID)); len(r.Receipts) != 1000 || r.More["stored"] != 101 {
+		t.Errorf("%d receipts, and %v more", len(r.Receipts), r.More)
+	}
+	if stored := countRows(t, core, "words") - before; stored != 0 {
+		t.Errorf("the posts stored %d words", stored)
+	}
+	if seqs := drain(t, core, scout, 40); len(seqs) != 40 {
+		t.Errorf("an agent got %d", len(seqs))
+	}
+}
+
+func TestASweepGoesOnPastABoardThatFails(t *testing.T) {
+	core, _, _ := start(t)
+	for _, id := range []string{"one", "two"} {
+		got(0, core.Store.WriteGlobal(t.Context(), id, func(g *store.GlobalTx) error {
+			g.CreateBoard(id, id)
+			return nil
+		}))
+	}
+	swept := 0
+	core.Features = []board.Feature{{Sweeps: []board.Sweep{{Board: func(*board.Tx) {
+		swept++
+		if swept == 1 {
+			panic(errors.New("a damaged board"))
+		}
+	}}}}}
+	if err := core.Sweep(t.Context()); err == nil || swept != 3 {
+		t.Errorf("%d boards of 3 were swept, with the error %v", swept, err)
+	}
+}
