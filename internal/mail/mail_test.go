@@ -11,6 +11,7 @@ import (
 	netmail "net/mail"
 	"net/textproto"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -21,11 +22,14 @@ import (
 const link = "https://board.test/signin#code=abc_0123456789abcdefghijklmnopqrstuvwxyzABCD"
 
 // smtpServer is a loopback SMTP server. It answers each RCPT with the next of
-// its refusals, and accepts once they have run out.
+// its refusals, and accepts once they have run out. It gives a step in always that answer every time.
 type smtpServer struct {
 	addr     string
 	refusals []string
+	always   sync.Map
 	tries    atomic.Int32
+	calls    atomic.Int32
+	greeting atomic.Value
 	logins   chan string
 	emails   chan []byte
 }
@@ -54,14 +58,22 @@ func openPostOffice(t *testing.T, refusals ...string) *smtpServer {
 
 func (p *smtpServer) serve(conn *textproto.Conn) {
 	defer func() { _ = conn.Close() }()
-	for answer := "220 ready"; conn.PrintfLine("%s", answer) == nil; {
+	p.calls.Add(1)
+	ready, _ := p.always.LoadOrStore("connect", "220 ready")
+	for answer := ready.(string); conn.PrintfLine("%s", answer) == nil; {
 		line, err := conn.ReadLine()
 		if err != nil {
 			return
 		}
 		answer = "250 ok"
-		switch verb, rest, _ := strings.Cut(line, " "); verb {
+		verb, rest, _ := strings.Cut(line, " ")
+		if refusal, ok := p.always.Load(verb); ok {
+			answer = refusal.(string)
+			continue
+		}
+		switch verb {
 		case "EHLO":
+			p.greeting.Store(rest)
 			answer = "250-hello\r\n250 AUTH PLAIN"
 		case "AUTH":
 			login, _ := base64.StdEncoding.DecodeString(strings.TrimPrefix(rest, "PLAIN "))
@@ -121,6 +133,9 @@ func TestEveryLetterCarriesItsLinkAsTextAndHTML(t *testing.T) {
 		if login := <-office.logins; login != "\x00me@example.com\x00p/ss" {
 			t.Errorf("signed in as %q", login)
 		}
+		if name := office.greeting.Load(); name != "board.test" {
+			t.Errorf("greeted as %q", name)
+		}
 		if header.Get("Subject") != subject || header.Get("To") != "<grace@example.com>" ||
 			header.Get("From") != `"aboard" <me@example.com>` {
 			t.Errorf("header: %v", header)
@@ -169,6 +184,47 @@ func TestOnlyAPassingRefusalIsTriedAgain(t *testing.T) {
 	}
 }
 
+func TestAPermanentRefusalAtAnyStepIsFinal(t *testing.T) {
+	for _, test := range []struct {
+		step, answer, reason string
+		calls                int32
+	}{
+		{"connect", "554 go away", "refused it, with code 554", 1},
+		{"connect", "421 busy", "refused it, with code 421", 3},
+		{"AUTH", "535 5.7.8 wrong password", "refused the login, with code 535", 1},
+		{"AUTH", "534 use an app password", "refused the login, with code 534", 1},
+		{"AUTH", "454 later", "with code 454", 3},
+		{"MAIL", "553 not your address", "with code 553", 1},
+		{"DATA", "554 spam", "with code 554", 1},
+	} {
+		office := openPostOffice(t)
+		office.always.Store(test.step, test.answer)
+		c := mailer(t, "smtp://me:pw@"+office.addr, t.Output())
+		err := c.deliver(t.Context(), account.Email{Kind: account.EmailSignIn, To: "grace@example.com", Link: link})
+		c.Close()
+		if office.calls.Load() != test.calls || !strings.Contains(reason(err), test.reason) {
+			t.Errorf("%s: %d connections, %q, error %v", test.answer, office.calls.Load(), reason(err), err)
+		}
+	}
+}
+
+func TestTheGreetingIsAFullNameOrAnAddressLiteral(t *testing.T) {
+	for _, test := range [][3]string{
+		{"https://board.test:8443/signin", "box", "board.test"},
+		{"https://board.test./signin", "box", "board.test"},
+		{"http://192.0.2.7:7420/", "box", "[192.0.2.7]"},
+		{"http://[2001:db8::7]/", "box", "[IPv6:2001:db8::7]"},
+		{"http://127.0.0.1:7420/", "box.example.test", "box.example.test"},
+		{"http://board/", "box", "[127.0.0.1]"},
+		{"http://localhost/", "localhost.localdomain", "[127.0.0.1]"},
+		{"", "Ada's laptop.home", "[127.0.0.1]"},
+	} {
+		if got := greeting(test[0], test[1]); got != test[2] {
+			t.Errorf("%q: got %s", test, got)
+		}
+	}
+}
+
 func TestAnAddressSetsPortTLSAndSender(t *testing.T) {
 	for address, want := range map[string]string{
 		"smtp://mail.test?from=a@b.test":              `mail.test:587 TLSMandatory "aboard" <a@b.test>`,
@@ -182,7 +238,8 @@ func TestAnAddressSetsPortTLSAndSender(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", address, err)
 		}
-		if got := r.client.ServerAddr() + " " + r.client.TLSPolicy() + " " + r.from.String(); got != want {
+		client, _ := r.client("board.test")
+		if got := client.ServerAddr() + " " + client.TLSPolicy() + " " + r.from.String(); got != want {
 			t.Errorf("%s: got %s, want %s", address, got, want)
 		}
 	}

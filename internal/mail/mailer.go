@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/textproto"
+	"os"
 	"sync"
 	"time"
 
@@ -105,12 +107,27 @@ func (m *Mailer) work(ctx context.Context) {
 	}
 }
 
+// replyCode returns the code with which the server refused, at any step from its greeting on, or 0.
+func replyCode(err error) int {
+	if sendErr, ok := errors.AsType[*gomail.SendError](err); ok && sendErr.ErrorCode() > 0 {
+		return sendErr.ErrorCode()
+	}
+	if reply, ok := errors.AsType[*textproto.Error](err); ok {
+		return reply.Code
+	}
+	return 0
+}
+
 // reason describes a failure without quoting the server, whose text may repeat the email or the login.
 func reason(err error) string {
-	if sendErr, ok := errors.AsType[*gomail.SendError](err); ok && sendErr.ErrorCode() > 0 {
-		return fmt.Sprintf("The mail server refused it, with code %d.", sendErr.ErrorCode())
+	switch code := replyCode(err); code {
+	case 0:
+		return "The mail server could not be reached, or refused the login. The server's log says which."
+	case 530, 534, 535, 538:
+		return fmt.Sprintf("The mail server refused the login, with code %d.", code)
+	default:
+		return fmt.Sprintf("The mail server refused it, with code %d.", code)
 	}
-	return "The mail server could not be reached, or refused the login. The server's log says which."
 }
 
 func (m *Mailer) deliver(ctx context.Context, email account.Email) error {
@@ -118,13 +135,17 @@ func (m *Mailer) deliver(ctx context.Context, email account.Email) error {
 	if err != nil {
 		return err
 	}
+	machine, _ := os.Hostname() // The greeting can do without it.
+	client, err := m.relay.client(greeting(email.Link, machine))
+	if err != nil {
+		return err
+	}
 	for try := 0; ; try++ {
-		err := m.relay.client.DialAndSendWithContext(ctx, message)
+		err := client.DialAndSendWithContext(ctx, message)
 		if err == nil || message.IsDelivered() {
 			return nil
 		}
-		sendErr, ok := errors.AsType[*gomail.SendError](err)
-		permanent := ok && sendErr.ErrorCode() >= 500
+		permanent := replyCode(err) >= 500
 		if permanent || try == len(m.retryDelays) {
 			return err
 		}

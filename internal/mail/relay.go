@@ -18,8 +18,14 @@ const exampleURL = "smtp://user:password@host:587?from=aboard@example.com"
 
 // relay is an SMTP server and the sender to present to it.
 type relay struct {
-	client *gomail.Client
-	from   *netmail.Address
+	host    string
+	options []gomail.Option
+	from    *netmail.Address
+}
+
+// client returns a client that greets the server under a name.
+func (r *relay) client(name string) (*gomail.Client, error) {
+	return gomail.NewClient(r.host, append([]gomail.Option{gomail.WithHELO(name)}, r.options...)...)
 }
 
 // parseRelay reads an SMTP URL. Its errors never repeat the URL, which may
@@ -45,11 +51,11 @@ func parseRelay(address string) (*relay, error) {
 	if err != nil {
 		return nil, err
 	}
-	client, err := gomail.NewClient(u.Hostname(), options...)
-	if err != nil {
+	r := &relay{host: u.Hostname(), options: options, from: from}
+	if _, err := r.client(loopbackLiteral); err != nil {
 		return nil, fmt.Errorf("the SMTP address: %w", err)
 	}
-	return &relay{client: client, from: from}, nil
+	return r, nil
 }
 
 // sender prefers the login to a made-up address, since most providers relay
