@@ -154,6 +154,38 @@ func TestDeletionAndRedactionReachARetry(t *testing.T) {
 	equal(t, len(h.requests), 0)
 }
 
+// The receiver holds back its answer to the first of a round, whose others have been read by then.
+func TestAChangeDuringARoundReachesTheRestOfIt(t *testing.T) {
+	for _, change := range []string{"delete", "redact"} {
+		t.Run(change, func(t *testing.T) {
+			b := start(t)
+			h := subscribe(t, b.Owner, nil, "message.created")
+			h.answer(http.StatusTooManyRequests, "Retry-After", "60")
+			h.await(b.Owner.Post("general", "one").Message.Seq, "pending", 1)
+			h.next()
+			b.Advance(time.Second)
+			b.Owner.Post("general", "two")
+			seq := b.Owner.Post("general", "it is hunter2hunter2").Message.Seq
+			h.await(b.Owner.Post("general", "four").Message.Seq, "pending", 0)
+
+			changed := make(chan struct{})
+			h.do(func(http.ResponseWriter, *http.Request) { <-changed })
+			advanceClock(b, time.Minute)
+			h.expect("message.created two")
+			switch change {
+			case "delete":
+				b.Owner.Delete(seq)
+				close(changed)
+				h.expect("message.created four")
+			case "redact":
+				b.Owner.Do("POST /v1/redactions", M{"text": "hunter2hunter2"}).OK()
+				close(changed)
+				h.expect("message.created it is [redacted]")
+			}
+		})
+	}
+}
+
 func TestAReceiverThatHangsDelaysNothingAndLosesNothingAtARestart(t *testing.T) {
 	b := start(t)
 	stuck, quick := subscribe(t, b.Owner, nil, "message.created"), subscribe(t, b.Owner, nil, "message.created")

@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -14,7 +15,7 @@ import (
 const retention = 7 * 24 * time.Hour
 
 // Delivery is one event on its way to one hook. It holds no text: each attempt
-// reads the event as it stands then, so deletion and redaction reach it.
+// sends the event as it stands then, so deletion and redaction reach it.
 type Delivery struct {
 	ID        string
 	Event     string
@@ -73,6 +74,27 @@ func (h *Hook) saveDelivery(tx *db.Tx, d *Delivery) {
 // getDelivery returns the hook's delivery with this id, or nil.
 func (h *Hook) getDelivery(tx *db.Tx, id string) *Delivery {
 	return db.One[Delivery](tx, selectDeliveries+`AND id = $2`, h.ID, id)
+}
+
+// isQueued reports whether the hook has had a delivery of the same event to the same addressee.
+func (h *Hook) isQueued(tx *db.Tx, d *Delivery) bool {
+	return db.Value[int](tx, `SELECT 1 FROM webhook_deliveries /* via webhook_deliveries_by_age */
+		WHERE board = $1 AND created_at = $2 AND webhook = $3 AND seq = $4 AND event = $5 AND addressee = $6 LIMIT 1`,
+		h.Board, d.CreatedAt, h.ID, d.Seq, d.Event, d.Addressee) != 0
+}
+
+// stillPending returns those of these deliveries that are pending now, in the same order.
+func (h *Hook) stillPending(tx *db.Tx, deliveries []*Delivery) []*Delivery {
+	ids := make([]string, len(deliveries))
+	for i, d := range deliveries {
+		ids[i] = d.ID
+	}
+	states := map[string]string{}
+	var id, state string
+	tx.Each([]any{&id, &state}, func() { states[id] = state },
+		`SELECT id, state FROM webhook_deliveries WHERE webhook = $1 AND id = ANY($2)`, h.ID, ids)
+	return slices.DeleteFunc(slices.Clone(deliveries),
+		func(d *Delivery) bool { return states[d.ID] != wire.DeliveryPending })
 }
 
 // Next returns the pending deliveries that are due first, whether or not their time has come.

@@ -1,13 +1,10 @@
 package webhook
 
 import (
-	"fmt"
 	"slices"
 
 	"aboard/internal/board"
-	"aboard/internal/db"
 	"aboard/internal/store"
-	"aboard/internal/stream"
 	"aboard/internal/wire"
 )
 
@@ -16,8 +13,8 @@ func viewerOf(h *Hook) store.Viewer {
 	return store.Viewer{Actor: h.Creator, Human: true, Reads: true, Threads: true}
 }
 
-// newDeliveries returns the deliveries that the events after a seq make for a webhook, and the seq that they reach.
-func newDeliveries(tx *board.Tx, h *Hook, after int64) (deliveries []*Delivery, upTo int64) {
+// newDeliveries returns the deliveries that each event after a seq makes for a webhook, and the seq that they reach.
+func newDeliveries(tx *board.Tx, h *Hook, after int64) (byEvent [][]*Delivery, upTo int64) {
 	events, upTo := tx.ListEvents(after, eventBatch)
 	events = slices.DeleteFunc(events,
 		func(e *store.Event) bool { return h.Channel != "" && e.Channel != "" && e.Channel != h.Channel })
@@ -34,9 +31,11 @@ func newDeliveries(tx *board.Tx, h *Hook, after int64) (deliveries []*Delivery, 
 		}
 	}
 	for _, e := range events {
-		deliveries = append(deliveries, deliveriesOf(tx, h, e, addressed[e.Seq])...)
+		if deliveries := deliveriesOf(tx, h, e, addressed[e.Seq]); len(deliveries) > 0 {
+			byEvent = append(byEvent, deliveries)
+		}
 	}
-	return deliveries, upTo
+	return byEvent, upTo
 }
 
 func deliveriesOf(tx *board.Tx, h *Hook, e *store.Event, addressed []string) (all []*Delivery) {
@@ -63,6 +62,7 @@ func deliveriesOf(tx *board.Tx, h *Hook, e *store.Event, addressed []string) (al
 	if h.forPeople() && len(addressed) > 1 {
 		addressed = []string{""} // It is to nobody in particular.
 	}
+	slices.Sort(addressed) // Every node must cut an event's deliveries into the same slices.
 	for _, to := range addressed {
 		add(wire.EventMessageAddressed, to)
 	}
@@ -70,36 +70,4 @@ func deliveriesOf(tx *board.Tx, h *Hook, e *store.Event, addressed []string) (al
 		add(e.Kind, "")
 	}
 	return all
-}
-
-// loadPayload returns a delivery's event as it stands now, or nil if its message has been deleted.
-func loadPayload(tx *board.Tx, h *Hook, d *Delivery) *wire.WebhookPayload {
-	link := func(path string) string { return fmt.Sprintf("%s/%s?board=%s", tx.Core.URL, path, tx.BoardID) }
-	p := &wire.WebhookPayload{
-		Type: d.Event, Timestamp: db.Time(d.CreatedAt),
-		Data: wire.WebhookData{Board: wire.Board{ID: tx.BoardID, Name: tx.BoardName()}, URL: link("")},
-	}
-	if d.Event == wire.EventWebhookTest {
-		return p
-	}
-	found, _ := stream.Load(tx, d.Seq-1, 1)
-	if len(found) == 0 || found[0].Seq != d.Seq {
-		return nil
-	}
-	if c := found[0].Channel.Channel; c != nil && !viewerOf(h).Sees(c) {
-		return nil
-	}
-	p.Data.EventData = found[0].DataFor(viewerOf(h), "")
-	switch m := p.Data.Message; {
-	case m != nil:
-		p.Data.URL = link(fmt.Sprint("m/", m.Seq))
-	case p.Data.Channel != nil:
-		p.Data.URL = link(fmt.Sprint("m/", p.Data.Channel.LastSeq))
-	}
-	if d.Addressee != "" {
-		p.Data.To = tx.Actor(d.Addressee).Handle
-		p.Data.Notice = tx.Notice(found[0].Message, d.Addressee)
-		p.Data.Addressed = new(true)
-	}
-	return p
 }

@@ -80,7 +80,7 @@ func (s *Service) sendNow(
 		return nil, err
 	}
 	box := outbox{Service: s, board: c.BoardID, hook: input.ID(id)}
-	made, err := box.attempt(ctx, d)
+	made, err := box.sendAll(ctx, []*Delivery{d})
 	if err == nil {
 		err = box.record(ctx, made, false)
 	}

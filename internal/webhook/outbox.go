@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"aboard/internal/board"
+	"aboard/internal/pubsub"
 	"aboard/internal/wire"
 )
 
@@ -28,12 +29,6 @@ type outbox struct {
 	*Service
 	board, hook string
 	read        int64 // how far this node has read, which may be past the saved cursor
-}
-
-// attempt is a delivery that has been tried.
-type attempt struct {
-	id      string
-	outcome outcome
 }
 
 // remainingWork says what work remains after a round.
@@ -61,51 +56,33 @@ func (b *outbox) round(ctx context.Context) (remainingWork, error) {
 	if err != nil || len(due) == 0 {
 		return left, err
 	}
-	var made []attempt
-	start := time.Now()
-	for _, d := range due {
-		var one []attempt
-		one, err = b.attempt(ctx, d)
-		made = append(made, one...)
-		if len(one) == 0 || one[0].outcome.Problem != "" || time.Since(start) >= roundTime {
-			break
-		}
-	}
+	made, err := b.sendAll(ctx, due)
 	if failed := b.record(ctx, made, true); failed != nil {
 		err = failed
 	}
-	return leftToDo, err
+	// Unless all that was pending has now been sent, the next round finds out what is left.
+	if left == leftForLater || len(made) < len(due) || made[len(made)-1].outcome.Problem != "" {
+		left = leftToDo
+	}
+	return left, err
 }
 
 // takeDue queues the deliveries that new events make, and returns those that this node should send now.
 // The events are read on a snapshot, so that the board's lock is held only to write.
 func (b *outbox) takeDue(ctx context.Context) (due []*Delivery, left remainingWork, err error) {
-	var fresh []*Delivery
-	var behind, pending, write bool
+	var fresh [][]*Delivery
+	var behind, more, write bool
 	upTo := b.read
 	err = b.core.ReadBoard(ctx, b.board, b.withHook(func(tx *board.Tx, h *Hook) {
 		if h.enabled() {
 			fresh, upTo = newDeliveries(tx, h, max(h.Seq, b.read))
-			due, pending = listDue(tx, h)
+			due, more = listDue(tx, h)
 			behind = upTo < tx.Seq()
 			write = len(fresh) > 0 || upTo-h.Seq >= unsavedSeqs || len(due) > 0 && tx.DB.Shared()
 		}
 	}))
 	if err == nil && write {
-		due = nil
-		err = b.core.WriteBackground(ctx, b.board, b.withHook(func(tx *board.Tx, h *Hook) {
-			for _, d := range fresh {
-				if h.enabled() && d.Seq > h.Seq { // Another node may have got there first.
-					h.enqueue(tx.DB, new(*d), tx.Now, tx.Now)
-				}
-			}
-			due, pending = listDue(tx, h)
-			if len(due) > 0 && tx.DB.Shared() {
-				h.LeaseUntil = tx.Now + lease.Microseconds()
-			}
-			h.Seq = max(h.Seq, upTo)
-			h.save(tx.DB)
-		}))
+		due, more, err = b.queueAndLease(ctx, sliceUp(fresh, upTo))
 	}
 	if err != nil {
 		return nil, leftForLater, err
@@ -113,43 +90,73 @@ func (b *outbox) takeDue(ctx context.Context) (due []*Delivery, left remainingWo
 	b.read = upTo
 	if behind {
 		left = leftToDo
-	} else if pending {
+	} else if more {
 		left = leftForLater
 	}
 	return due, left, nil
 }
 
-// listDue returns the deliveries that may be sent now, and whether any are pending at all.
-func listDue(tx *board.Tx, h *Hook) (due []*Delivery, pending bool) {
+// queueAndLease writes each slice in turn. With the last it takes what is due, as listDue does.
+func (b *outbox) queueAndLease(ctx context.Context, all []slice) (due []*Delivery, more bool, err error) {
+	for i, s := range all {
+		err := b.core.WriteBackground(ctx, b.board, b.withHook(func(tx *board.Tx, h *Hook) {
+			s.enqueue(tx, h)
+			if i == len(all)-1 {
+				due, more = listDue(tx, h)
+				if len(due) > 0 && tx.DB.Shared() {
+					h.LeaseUntil = tx.Now + lease.Microseconds()
+				}
+			}
+			h.save(tx.DB)
+		}))
+		if err != nil {
+			return nil, false, err
+		}
+	}
+	return due, more, nil
+}
+
+// listDue returns the deliveries that may be sent now, and whether others may be pending.
+func listDue(tx *board.Tx, h *Hook) (due []*Delivery, more bool) {
 	if !h.enabled() || tx.Now < max(h.CooldownUntil, h.LeaseUntil) {
 		return nil, h.enabled()
 	}
 	next := h.Next(tx.DB, roundSize)
-	pending = len(next) > 0
-	return slices.DeleteFunc(next, func(d *Delivery) bool { return d.DueAt > tx.Now }), pending
+	due = slices.DeleteFunc(next, func(d *Delivery) bool { return d.DueAt > tx.Now })
+	return due, len(due) < len(next) || len(next) == roundSize
 }
 
-// attempt sends a delivery as its event stands at this moment. It gives nothing
-// if the delivery is no longer pending, or if this node stopped before the answer.
-func (b *outbox) attempt(ctx context.Context, d *Delivery) ([]attempt, error) {
-	var hook *Hook
-	var payload *wire.WebhookPayload
-	err := b.core.ReadBoard(ctx, b.board, b.withHook(func(tx *board.Tx, h *Hook) {
-		if now := h.getDelivery(tx.DB, d.ID); now != nil && now.State == wire.DeliveryPending {
-			hook, payload = h, loadPayload(tx, h, d)
+// sendAll sends deliveries in order, until one fails or the round's time is up. It leaves out
+// those that are no longer pending, and one whose answer had not come when this node stopped.
+func (b *outbox) sendAll(ctx context.Context, due []*Delivery) (made []attempt, err error) {
+	changes := b.core.Store.Bus.Subscribe(pubsub.Signal{Kind: pubsub.BoardChanged, Board: b.board})
+	defer changes.Close()
+	unsent := &batch{deliveries: due}
+	for start := time.Now(); len(unsent.deliveries) > 0 && time.Since(start) < roundTime; {
+		// This node's commits are signalled before they are answered. Another node's may not be.
+		if signalled(changes) || len(made) == 0 || b.core.Store.DB.Shared() {
+			err := b.core.ReadBoard(ctx, b.board, func(tx *board.Tx) error {
+				unsent.refresh(tx, b.hook)
+				return nil
+			})
+			if err != nil || len(unsent.deliveries) == 0 {
+				return made, err
+			}
 		}
-	}))
-	if err != nil || hook == nil {
-		return nil, err
+		id, payload := unsent.take()
+		result := outcome{Cancelled: true}
+		if payload != nil {
+			result = b.sender.send(ctx, unsent.hook, id, payload, b.core.Now())
+		}
+		if result.Problem != "" && ctx.Err() != nil {
+			return made, ctx.Err()
+		}
+		made = append(made, attempt{id, result})
+		if result.Problem != "" {
+			break
+		}
 	}
-	result := outcome{Cancelled: true}
-	if payload != nil {
-		result = b.sender.send(ctx, hook, d.ID, payload, b.core.Now())
-	}
-	if result.Problem != "" && ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	return []attempt{{d.ID, result}}, nil
+	return made, nil
 }
 
 // record saves attempts even during shutdown, so that they are not repeated.
@@ -157,11 +164,7 @@ func (b *outbox) record(ctx context.Context, made []attempt, release bool) error
 	ctx = context.WithoutCancel(ctx)
 	return b.core.WriteBackground(ctx, b.board, b.withHook(func(tx *board.Tx, h *Hook) {
 		was, busy := h.state(), tx.Now-h.DeliveredAt < busyTime.Microseconds()
-		for _, a := range made {
-			if d := h.getDelivery(tx.DB, a.id); d != nil {
-				h.recordAttempt(tx.DB, d, a.outcome, tx.Now)
-			}
-		}
+		h.recordAttempts(tx.DB, made, tx.Now)
 		if release {
 			h.LeaseUntil = 0
 		}

@@ -35,20 +35,44 @@ type outcome struct {
 	retryAfter time.Duration // how long the receiver asked us to wait
 }
 
-// recordAttempt saves an attempt, and schedules the next. The caller saves the hook.
-func (h *Hook) recordAttempt(tx *db.Tx, d *Delivery, o outcome, now int64) {
+// attempt is a delivery that has been tried.
+type attempt struct {
+	id      string
+	outcome outcome
+}
+
+// recordAttempts saves a round's attempts, of which only the last can have failed. The caller saves the hook.
+func (h *Hook) recordAttempts(tx *db.Tx, made []attempt, now int64) {
+	delivered := map[int][]string{} // by status
+	var others []attempt
+	for _, a := range made {
+		if a.outcome.Cancelled || a.outcome.Problem != "" {
+			others = append(others, a)
+		} else {
+			delivered[a.outcome.Status] = append(delivered[a.outcome.Status], a.id)
+		}
+	}
+	for status, ids := range delivered {
+		tx.Exec(`UPDATE webhook_deliveries
+			SET state = 'delivered', attempts = attempts + 1, status = $3, problem = '', tried_at = $4
+			WHERE webhook = $1 AND id = ANY($2)`, h.ID, ids, status, now)
+		h.succeeded(tx, now)
+	}
+	for _, a := range others {
+		if d := h.getDelivery(tx, a.id); d != nil {
+			h.recordUndelivered(tx, d, a.outcome, now)
+		}
+	}
+}
+
+// recordUndelivered saves an attempt that was cancelled or failed, and schedules the next.
+func (h *Hook) recordUndelivered(tx *db.Tx, d *Delivery, o outcome, now int64) {
 	if o.Cancelled {
 		d.State, d.Problem = wire.DeliveryCancelled, "The message was deleted."
 		h.saveDelivery(tx, d)
 		return
 	}
 	d.Attempts, d.Status, d.Problem, d.TriedAt = d.Attempts+1, o.Status, o.Problem, now
-	if o.Problem == "" {
-		d.State = wire.DeliveryDelivered
-		h.saveDelivery(tx, d)
-		h.succeeded(tx, now)
-		return
-	}
 	pause := retryDelays[min(d.Attempts, len(retryDelays))-1]
 	pause = max(pause+rand.N(pause/10), o.retryAfter) //nolint:gosec // Jitter needs no secrecy.
 	d.DueAt = now + pause.Microseconds()

@@ -26,7 +26,7 @@ func TestASweepKeepsAWeekAndAllThatIsPending(t *testing.T) {
 			d := &Delivery{ID: id, CreatedAt: at}
 			h.enqueue(tx, d, at, at)
 			if id != "pending" {
-				h.recordAttempt(tx, d, outcome{Status: 200}, at)
+				h.recordAttempts(tx, []attempt{{id, outcome{Status: 200}}}, at)
 				in.recordDelivery(tx, id, "note", at)
 			}
 		}

@@ -12,6 +12,10 @@ import (
 const (
 	// debounce is the pause between a webhook's rounds, in which a burst of posts becomes one read.
 	debounce = 50 * time.Millisecond
+	// After a change, a round waits until the board has been quiet for quietTime, but no longer than maxTrail.
+	// So a burst of posts is answered first, and then sent in few rounds.
+	quietTime = 20 * time.Millisecond
+	maxTrail  = 250 * time.Millisecond
 	// recheck is the polling interval of a webhook whose deliveries are not due yet.
 	recheck = 500 * time.Millisecond
 	// retryAfterError is the pause after the database has failed.
@@ -71,12 +75,38 @@ func (b *outbox) run(ctx context.Context) {
 		case left == leftForLater:
 			timeout = recheck
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-		}
+		sleep(ctx, pause)
 		if !sub.Wait(ctx, timeout) {
 			return
 		}
+		if left != leftToDo {
+			awaitQuiet(ctx, sub)
+		}
+	}
+}
+
+func awaitQuiet(ctx context.Context, changes *pubsub.Subscription) {
+	for start := time.Now(); time.Since(start) < maxTrail; {
+		sleep(ctx, quietTime)
+		if !signalled(changes) {
+			return
+		}
+	}
+}
+
+// signalled reports whether a subscription has been woken since it was last asked.
+func signalled(sub *pubsub.Subscription) bool {
+	select {
+	case <-sub.C:
+		return true
+	default:
+		return false
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
 	}
 }
