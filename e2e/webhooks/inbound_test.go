@@ -3,12 +3,17 @@ package webhooks
 import (
 	"crypto/hmac"
 	"crypto/sha256"
+	"encoding/base64"
 	"fmt"
+	"net"
 	"net/url"
 	"path"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
+
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"aboard/internal/boardtest"
 	"aboard/internal/fault"
@@ -141,28 +146,99 @@ func TestASignedHookTakesGitHubsFormAndNoForgery(t *testing.T) {
 	lacks(t, string(b.Owner.Get("/v1/inbound-hooks").Body), "shared words")
 }
 
-func TestAnEmptyOrOversizeBodyAndAFloodAreRefused(t *testing.T) {
+func TestASignedHookTakesGitLabsTokenAndItsSignature(t *testing.T) {
+	b := start(t)
+	key := "whsec_" + base64.StdEncoding.EncodeToString([]byte("thirty-two bytes of made-up key!"))
+	in := createInboundHook(t, b.Owner, M{"name": "GitLab", "channel": "builds", "secret": key}).
+		with("X-Gitlab-Event", "Pipeline Hook")
+	const body = `{"object_kind":"pipeline","object_attributes":{"id":31,"status":"failed","ref":"main"}}`
+	duplicate := func(answer *boardtest.Response) bool { return boardtest.As[wire.Received](answer.Is(202)).Duplicate }
+
+	in.with("X-Gitlab-Token", key[:len(key)-1]).send(body).Refused(403, fault.Forbidden)
+	old := in.with("X-Gitlab-Token", key).with("X-Gitlab-Event-UUID", "e1")
+	equal(t, duplicate(old.send(body)), false)
+	equal(t, duplicate(old.send(body)), true)
+	equal(t, duplicate(old.send(strings.Replace(body, "31", "32", 1))), false)
+
+	signer, err := standardwebhooks.NewWebhook(key)
+	equal(t, err, nil)
+	signature, err := signer.Sign("m1", b.Now(), []byte(body))
+	equal(t, err, nil)
+	signed := in.with("Webhook-Id", "m1").with("Webhook-Timestamp", fmt.Sprint(b.Now().Unix())).
+		with("Webhook-Signature", "v1,b2xk "+signature)
+	signed.send(body+" ").Refused(403, fault.Forbidden)
+	signed.with("Webhook-Id", "m2").send(body).Refused(403, fault.Forbidden)
+	equal(t, duplicate(signed.send(body)), false)
+	equal(t, duplicate(signed.send(body)), true)
+	b.Advance(6 * time.Minute)
+	contains(t, signed.send(body).Refused(403, fault.Forbidden).Detail, "5 minutes")
+
+	lines := b.Owner.Read("builds").Messages
+	equal(t, fmt.Sprint(len(lines), " ", *lines[0].Body), "3 pipeline #31 failed on main")
+}
+
+func TestABodyMayBeAsLargeAsGitHubsAndNotEmpty(t *testing.T) {
 	b := start(t, func(c *server.Config) { c.RateLimit = 100 })
-	in := createInboundHook(t, b.Owner, M{"name": "CI"})
-	signed := createInboundHook(t, b.Owner, M{"name": "GitHub", "secret": "k"})
+	in := createInboundHook(t, b.Owner, M{"name": "CI", "channel": "builds"})
 	contains(t, in.send(" \n").Refused(422, fault.Invalid).Detail, "empty")
-	contains(t, in.send(strings.Repeat("x", 1<<20+1)).Refused(413, fault.TooLarge).Detail, "1024 KiB")
-	in.send(strings.Repeat("x", 1<<20)).Is(202)
+	contains(t, in.send(strings.Repeat("x", 25<<20+1)).Refused(413, fault.TooLarge).Detail, "25 MiB")
 
-	b.Advance(time.Minute)
-	for range 60 {
-		in.send("again").Is(202)
+	commit := `{"message":"` + strings.Repeat("x", 25_000-15) + `"},`
+	push := `{"commits":[` + strings.Repeat(commit, 1000) + `{"message":"Last"}],"ref":"refs/heads/main"}`
+	for _, answer := range boardtest.Race(3, func(int) *boardtest.Response {
+		return in.with("X-GitHub-Event", "push").send(push)
+	}) {
+		answer.Is(202)
 	}
-	flood := in.send("again")
-	contains(t, flood.Refused(429, fault.RateLimited).Detail, "60 deliveries a minute")
+	equal(t, *b.Owner.Read("builds").Messages[2].Body, `pushed 1001 commits to main "Last"`)
+}
+
+func TestABurstIsTakenAndAFloodCrowdsOutNoFailedBuild(t *testing.T) {
+	b := start(t, func(c *server.Config) { c.RateLimit = 100 })
+	in := createInboundHook(t, b.Owner, M{"name": "CI"}).with("X-GitHub-Event", "workflow_job")
+	const passed, failed = `{"workflow_job":{"conclusion":"success"}}`, `{"workflow_job":{"conclusion":"failure"}}`
+	taken := func(body string, each int) int64 {
+		var count atomic.Int64
+		boardtest.Race(50, func(int) (answer *boardtest.Response) {
+			for range each {
+				if answer = in.send(body); answer.Status == 202 {
+					count.Add(1)
+				}
+			}
+			return answer
+		})
+		return count.Load()
+	}
+	equal(t, taken(passed, 21), 1000)
+	flood := in.send(passed)
+	contains(t, flood.Refused(429, fault.RateLimited).Detail, "60 a minute")
 	equal(t, flood.Header.Get("Retry-After"), "1")
+	equal(t, taken(failed, 11), 500)
 	b.Advance(time.Second)
-	in.send("again").Is(202)
+	in.send(strings.Repeat("x", 1<<20)).Refused(429, fault.RateLimited)
+	equal(t, taken(passed, 1), 1)
+}
 
-	for range 70 {
-		flood = signed.send("forged")
+func TestADeliveryIsKeptAlthoughItsSenderHangsUp(t *testing.T) {
+	b := start(t)
+	in := createInboundHook(t, b.Owner, M{"name": "CI"})
+	host := strings.TrimPrefix(b.URL(), "http://")
+	for range 10 {
+		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", host)
+		equal(t, err, nil)
+		fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: %s\r\nContent-Length: 6\r\n\r\nfailed", in.path, host)
+		equal(t, conn.Close(), nil)
 	}
-	flood.Refused(429, fault.RateLimited)
+	boardtest.Eventually(t, "all are kept", func() bool { return len(notes(b.Owner, "")) == 10 })
+}
+
+func TestForgeriesAreLimitedAndCrowdOutNoRealDelivery(t *testing.T) {
+	b := start(t, func(c *server.Config) { c.RateLimit = 100 })
+	signed := createInboundHook(t, b.Owner, M{"name": "GitHub", "secret": "k"})
+	for range 20 {
+		signed.send("forged").Refused(403, fault.Forbidden)
+	}
+	signed.send("forged").Refused(429, fault.RateLimited)
 	signed.signing("k", "real").send("real").Is(202)
 }
 

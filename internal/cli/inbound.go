@@ -16,7 +16,7 @@ func inboundCommands() *cobra.Command {
 	add := &cobra.Command{Use: "add NAME", Short: "Make an inbound hook, and print its URL", Args: namedArgs("NAME")}
 	add.Flags().StringVar(&hook.Channel, "channel", "", "post a summary of each delivery here")
 	add.Flags().String("secret", "",
-		"take only deliveries that are signed with this, as GitHub signs; - reads standard input")
+		"take only deliveries that are signed with this, or carry it as GitLab's token; - reads standard input")
 	return group("inbound", "Let CI and other systems write to the board",
 		apiCommand(add, func(ctx context.Context, c *client.Client, args []string) (_ *wire.OpenedHook, err error) {
 			hook.Name = args[0]

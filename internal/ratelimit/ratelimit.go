@@ -52,17 +52,20 @@ func (l *Limiter) bucket(key string, now time.Time) *rate.Limiter {
 }
 
 // Take counts one request, or refuses it.
-func (l *Limiter) Take(key string, now time.Time) error {
-	if l == nil || l.bucket(key, now).AllowN(now, 1) {
+func (l *Limiter) Take(key string, now time.Time) error { return l.TakeN(key, now, 1) }
+
+// TakeN counts a request that weighs as much as n, or refuses it.
+func (l *Limiter) TakeN(key string, now time.Time, n int) error {
+	if l == nil || l.bucket(key, now).AllowN(now, n) {
 		return nil
 	}
-	return l.refuse(key, now)
+	return l.refuse(key, now, n)
 }
 
 // Attempt runs try unless the key is over its limit, and counts it only if its credential was wrong.
 func (l *Limiter) Attempt(key string, now time.Time, try func() error) error {
 	if l != nil && l.bucket(key, now).TokensAt(now) < 1 {
-		return l.refuse(key, now)
+		return l.refuse(key, now, 1)
 	}
 	err := try()
 	if l != nil && fault.Is(err, fault.Unauthorized) {
@@ -71,8 +74,8 @@ func (l *Limiter) Attempt(key string, now time.Time, try func() error) error {
 	return err
 }
 
-func (l *Limiter) refuse(key string, now time.Time) error {
-	seconds := max(1, math.Ceil((1-l.bucket(key, now).TokensAt(now))/float64(l.rate)))
+func (l *Limiter) refuse(key string, now time.Time, n int) error {
+	seconds := max(1, math.Ceil((float64(n)-l.bucket(key, now).TokensAt(now))/float64(l.rate)))
 	problem := fault.New(fault.RateLimited, "%s. Try again in %.0f s.", l.refusal, seconds)
 	problem.RetryAfter = time.Duration(seconds) * time.Second
 	return problem

@@ -2,88 +2,86 @@ package webhook
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
 	"strings"
 
 	"aboard/internal/markup"
 )
 
-const (
-	githubPart  = 120 // characters, of a title or a name
-	githubLink  = 300
-	shortCommit = 7
-)
+// githubEvent is a delivery from GitHub.
+type githubEvent struct{ forgeEvent }
 
-// githubEvent is the body of a delivery from GitHub, any part of which may be missing.
-type githubEvent map[string]any
-
-// at returns the first line of the value at a dotted path, or "".
-func (e githubEvent) at(path string) string { return e.upTo(path, githubPart) }
-
-func (e githubEvent) link(path string) string { return e.upTo(path, githubLink) }
-
-func (e githubEvent) upTo(path string, length int) string {
-	var value any = map[string]any(e)
-	for name := range strings.SplitSeq(path, ".") {
-		fields, _ := value.(map[string]any)
-		value = fields[name]
-	}
-	if value == nil {
-		return ""
-	}
-	line, _, _ := strings.Cut(fmt.Sprint(value), "\n")
-	return markup.Preview(line, length)
-}
-
-// githubLine says what happened, where, and where to look.
-func githubLine(event string, e githubEvent) string {
-	who, action := e.at("sender.login"), strings.ReplaceAll(e.at("action"), "_", " ")
+func (e githubEvent) line(event string) string {
+	who, action := e.at("sender.login"), e.words("action")
 	var line string
 	switch event {
 	case "push":
 		line = e.push(cmp.Or(who, e.at("pusher.name")))
+	case "create", "delete":
+		line = joinWords(who, event+"d", e.at("ref_type"), e.at("ref"))
 	case "pull_request":
 		line = e.pullRequest(who, action)
+	case "pull_request_review":
+		line = e.review(who, action)
+	case "pull_request_review_thread":
+		line = joinWords(who, action, "a thread on", e.subject(), e.link("pull_request.html_url"))
+	case "issue_comment", "pull_request_review_comment", "commit_comment", "discussion_comment":
+		line = e.comment(who, action)
 	case "workflow_run":
 		line = e.run("workflow", event, "")
 	case "workflow_job":
 		line = e.run("job", event, e.at("workflow_job.workflow_name"))
 	case "check_run":
 		line = e.run("check", event, "")
+	case "check_suite":
+		line = e.run("check suite", event, e.at("check_suite.app.name"))
+	case "status":
+		line = e.status()
+	case "deployment":
+		line = joinWords(who, action, e.deployment(), e.link("workflow_run.html_url"))
+	case "deployment_status":
+		line = e.deploymentStatus()
 	case "issues":
-		line = joinWords(who, action, "issue", around("#", e.at("issue.number"), ""), quoted(e.at("issue.title")),
-			e.link("issue.html_url"))
+		line = joinWords(who, action, e.subject(), e.link("issue.html_url"))
+	case "discussion":
+		line = joinWords(who, action, e.subject(), e.link("discussion.html_url"))
 	case "release":
 		line = joinWords(who, action, "release", e.at("release.tag_name"), e.link("release.html_url"))
 	case "ping":
 		line = "GitHub is connected."
 	default:
-		line = joinWords(markup.Preview(event, githubPart), action, around("by ", who, ""))
+		line = joinWords(markup.Preview(event, maxPart), action, around("by ", who, ""),
+			cmp.Or(e.link(event+".html_url"), e.link("alert.html_url")))
 	}
-	return joinWords(around("", e.at("repository.full_name"), ":"), line)
+	return cmp.Or(joinWords(around("", e.at("repository.full_name"), ":"), line), event)
 }
 
 func (e githubEvent) push(who string) string {
-	ref := strings.Replace(strings.TrimPrefix(e.at("ref"), "refs/heads/"), "refs/tags/", "tag ", 1)
-	commits, _ := e["commits"].([]any)
-	verb, count := "pushed", fmt.Sprintf("%d commits to", len(commits))
-	switch {
-	case e["deleted"] == true:
+	ref, verb := refName(e.at("ref")), "pushed"
+	if e.at("deleted") == "true" {
 		return joinWords(who, "deleted", ref)
-	case len(commits) == 0:
-		count = ""
-	case len(commits) == 1:
-		count = "1 commit to"
 	}
-	if e["forced"] == true {
+	if e.at("forced") == "true" {
 		verb = "force-pushed"
 	}
-	subject := e.at("head_commit.message")
-	if last := len(commits) - 1; subject == "" && last >= 0 {
-		subject = githubEvent{"last": commits[last]}.at("last.message")
+	count, _, last := e.get("commits").ends()
+	subject := cmp.Or(e.at("head_commit.message"), forgeEvent{last}.at("message"))
+	return joinWords(who, verb, commitsTo(count), ref, commit(e.at("after")), quoted(subject), e.link("compare"))
+}
+
+// subject names the pull request, issue, discussion or commit that an event is about.
+func (e githubEvent) subject() string {
+	for _, field := range []string{"pull_request", "issue", "discussion"} {
+		about := forgeEvent{e.get(field)}
+		if !about.is('{') {
+			continue
+		}
+		if field == "pull_request" || about.get("pull_request").is('{') { // A pull request is an issue too.
+			field = "pull request"
+		}
+		return joinWords(field, around("#", cmp.Or(about.at("number"), e.at("number")), ""), quoted(about.at("title")))
 	}
-	return joinWords(who, verb, count, ref, commit(e.at("after")), quoted(subject), e.link("compare"))
+	return cmp.Or(around("pull request #", e.at("number"), ""),
+		around("commit ", commit(e.at("comment.commit_id")), ""))
 }
 
 func (e githubEvent) pullRequest(who, action string) string {
@@ -95,38 +93,85 @@ func (e githubEvent) pullRequest(who, action string) string {
 	case strings.Contains(action, " "):
 		action = "set " + quoted(action) + " on"
 	}
-	branches := ""
-	if head, base := e.at("pull_request.head.ref"), e.at("pull_request.base.ref"); head != "" && base != "" {
-		branches = "(" + head + " into " + base + ")"
+	return joinWords(who, action, e.subject(), branches(e.at("pull_request.head.ref"), e.at("pull_request.base.ref")),
+		e.link("pull_request.html_url"))
+}
+
+func (e githubEvent) review(who, action string) string {
+	verdict := "reviewed"
+	switch state := strings.ToLower(e.at("review.state")); {
+	case action == "edited" || action == "dismissed":
+		verdict = action + " a review of"
+	case state == "approved":
+		verdict = "approved"
+	case state == "changes_requested":
+		verdict = "requested changes on"
+	case state == "commented":
+		verdict = "commented on"
 	}
-	return joinWords(who, action, "pull request", around("#", cmp.Or(e.at("pull_request.number"), e.at("number")), ""),
-		quoted(e.at("pull_request.title")), branches, e.link("pull_request.html_url"))
+	return joinWords(saying(joinWords(who, verdict, e.subject()), e.at("review.body")),
+		cmp.Or(e.link("review.html_url"), e.link("pull_request.html_url")))
+}
+
+func (e githubEvent) comment(who, action string) string {
+	verb, text := "commented on", e.at("comment.body")
+	if action != "" && action != "created" {
+		verb = action + " a comment on"
+	}
+	if action == "deleted" {
+		text = ""
+	}
+	return joinWords(saying(joinWords(who, verb, e.subject(), around("at ", e.at("comment.path"), "")), text),
+		cmp.Or(e.link("comment.html_url"), e.link("issue.html_url"), e.link("pull_request.html_url")))
 }
 
 // run describes a workflow, a job or a check, which lies under a field named after its event.
-func (e githubEvent) run(kind, field, workflow string) string {
-	result := around("ended in ", e.at(field+".conclusion"), "")
-	if result == "" {
-		result = around("is ", cmp.Or(e.at(field+".status"), e.at("action")), "")
-	}
-	name := cmp.Or(e.at(field+".name"), e.at("workflow.name"))
-	return joinWords(kind, quoted(name), around("of ", quoted(workflow), ""),
-		strings.ReplaceAll(result, "_", " "), around("on ", e.at(field+".head_branch"), ""),
-		commit(e.at(field+".head_sha")), e.link(field+".html_url"))
+func (e githubEvent) run(kind, field, owner string) string {
+	run := forgeEvent{e.get(field)}
+	result := cmp.Or(around("ended in ", run.words("conclusion"), ""),
+		around("is ", cmp.Or(run.words("status"), e.words("action")), ""))
+	_, pull, _ := run.get("pull_requests").ends()
+	return joinWords(kind, quoted(cmp.Or(run.at("name"), e.at("workflow.name"))), around("of ", quoted(owner), ""),
+		result, around("on ", cmp.Or(run.at("head_branch"), run.at("check_suite.head_branch")), ""),
+		commit(run.at("head_sha")), around("for pull request #", forgeEvent{pull}.at("number"), ""),
+		cmp.Or(run.link("html_url"), e.commitLink(run.at("head_sha"), "/checks")))
 }
 
-func commit(hash string) string { return around("(", fmt.Sprintf("%.*s", shortCommit, hash), ")") }
+func (e githubEvent) status() string {
+	// Several branches may contain the commit, and then the line names none.
+	var branch forgeEvent
+	if count, only, _ := e.get("branches").ends(); count == 1 {
+		branch = forgeEvent{only}
+	}
+	line := joinWords("status", quoted(e.at("context")), githubState(e.words("state")),
+		around("on ", branch.at("name"), ""), commit(e.at("sha")))
+	return joinWords(saying(line, e.at("description")),
+		cmp.Or(e.link("target_url"), e.link("commit.html_url"), e.commitLink(e.at("sha"), "")))
+}
 
-func quoted(text string) string { return around(`"`, text, `"`) }
+func (e githubEvent) deployment() string {
+	return joinWords("deployment", around("of ", e.at("deployment.ref"), ""), commit(e.at("deployment.sha")),
+		around("to ", cmp.Or(e.at("deployment_status.environment"), e.at("deployment.environment")), ""))
+}
 
-// around wraps a text in a prefix and a suffix, or returns "" for an empty text.
-func around(before, text, after string) string {
-	if text == "" {
+func (e githubEvent) deploymentStatus() string {
+	status := forgeEvent{e.get("deployment_status")}
+	return joinWords(saying(joinWords(e.deployment(), githubState(status.words("state"))), status.at("description")),
+		cmp.Or(status.link("log_url"), status.link("target_url"), status.link("environment_url"),
+			e.commitLink(e.at("deployment.sha"), "")))
+}
+
+func (e githubEvent) commitLink(hash, page string) string {
+	if hash == "" {
 		return ""
 	}
-	return before + text + after
+	return around("", e.link("repository.html_url"), "/commit/"+hash+page)
 }
 
-func joinWords(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
+// githubState words the state of a status or a deployment.
+func githubState(state string) string {
+	if state == "success" || state == "failure" || state == "error" {
+		return "ended in " + state
+	}
+	return around("is ", state, "")
 }

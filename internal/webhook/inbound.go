@@ -1,9 +1,8 @@
 package webhook
 
 import (
-	"crypto/hmac"
 	"crypto/sha256"
-	"encoding/hex"
+	"fmt"
 	"net/http"
 	"strings"
 
@@ -26,7 +25,7 @@ type inboundHook struct {
 	ID, Board, Creator string
 	Hash               string // of the credential in its URL
 	Name, Channel      string
-	Secret             string // the key of its sender's signatures, if it signs
+	Secret             string // the key of its sender's signatures, or its token, if it has one
 	CreatedAt          int64
 	ReceivedAt         int64
 }
@@ -82,31 +81,14 @@ func listInbound(tx *board.Tx) []*inboundHook {
 	return db.All[inboundHook](tx.DB, selectInbound+`WHERE board = $1 ORDER BY created_at, id`, tx.BoardID)
 }
 
-// verify checks a delivery's signature, if the hook has a secret.
-func (in *inboundHook) verify(header http.Header, body []byte) error {
-	if in.Secret == "" {
-		return nil
-	}
-	signature := firstHeader(header, "X-Hub-Signature-256", "X-Webhook-Signature")
-	if signature == "" {
-		return fault.New(fault.Forbidden,
-			"This hook takes only signed deliveries. "+
-				"Send X-Hub-Signature-256: sha256= and the hex HMAC-SHA256 of the body.")
-	}
-	mac := hmac.New(sha256.New, []byte(in.Secret))
-	mac.Write(body)
-	given, err := hex.DecodeString(strings.TrimPrefix(strings.ToLower(signature), "sha256="))
-	if err != nil || !hmac.Equal(given, mac.Sum(nil)) {
-		return fault.New(fault.Forbidden,
-			"The signature does not match. "+
-				"Check that the sender has this hook's secret, and signs the body exactly as it is sent.")
-	}
-	return nil
-}
-
 // deliveryID returns the sender's id for a delivery, which is the same on a retry, or "".
-func deliveryID(header http.Header) string {
-	return firstHeader(header, "X-GitHub-Delivery", "Webhook-Id", wire.HeaderIdempotency, "X-Delivery-Id")
+func deliveryID(header http.Header, body []byte) string {
+	id := firstHeader(header, "Webhook-Id", "X-GitHub-Delivery", wire.HeaderIdempotency, "X-Delivery-Id")
+	if event := firstHeader(header, "X-Gitlab-Event-UUID"); id == "" && event != "" {
+		// GitLab before 17.4 has only this id, which an event shares with those that it causes.
+		return fmt.Sprintf("%s %x", event, sha256.Sum256(body))
+	}
+	return id
 }
 
 // noteFor returns the note that the delivery with this id became, or "".

@@ -2,14 +2,8 @@ package webhook
 
 import (
 	"bytes"
-	"encoding/json"
-	"maps"
-	"mime"
-	"mime/multipart"
 	"net/http"
 	"net/url"
-	"regexp"
-	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -26,12 +20,8 @@ const (
 	maxPreview = 200
 )
 
-var (
-	// curl labels every body as a form, so a body is parsed as one only if it starts like one.
-	formStart = regexp.MustCompile(`^[\w.%\[\]-]+=`)
-	// secretField names a field whose value is a credential whatever it looks like.
-	secretField = regexp.MustCompile(`(?i)(token|secret|password|passwd|authorization|api[_-]?key|private[_-]?key)$`)
-)
+// summaryFields are the fields that can hold a summary, the best first.
+var summaryFields = []string{"text", "content", "message"}
 
 // inboundPayload is an inbound delivery as the board keeps it, with credentials masked.
 type inboundPayload struct {
@@ -41,18 +31,15 @@ type inboundPayload struct {
 
 // parsePayload parses a delivery's body as JSON, a form or plain text. The note is truncated to noteBytes.
 func parsePayload(header http.Header, body []byte, noteBytes int) (inboundPayload, error) {
-	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), body) // It replaces what it cannot read.
-	text := strings.TrimSpace(string(decoded))
-	data := parseJSON(text)
-	if data == nil {
-		data = parseForm(header.Get("Content-Type"), text)
-	}
 	var p inboundPayload
-	if data == nil {
+	switch data, form, text := decodeBody(header, body); {
+	case data != nil:
+		p = describeJSON(header, data)
+	case form != nil:
+		p = describe(cleanForm(form))
+	default:
 		p.Note = clean(text)
 		p.Summary = shorten(p.Note)
-	} else {
-		p = describe(firstHeader(header, "X-GitHub-Event"), mask(data))
 	}
 	if p.Summary == "" {
 		return p, fault.New(fault.Invalid,
@@ -64,14 +51,45 @@ func parsePayload(header http.Header, body []byte, noteBytes int) (inboundPayloa
 	return p, nil
 }
 
-func describe(githubEvent string, data any) inboundPayload {
-	fields, _ := data.(map[string]any)
-	if githubEvent != "" && fields != nil {
-		line := githubLine(clean(githubEvent), fields)
-		dropLinks(fields)
+// decodeBody returns a body as the one of the three that it is.
+// A form is read as JSON if it has that in a field called payload, as GitHub and Slack's senders do.
+func decodeBody(header http.Header, body []byte) (data rawJSON, form url.Values, text []byte) {
+	if len(body) > 0 && body[0] >= 0xef { // It may start with a byte order mark.
+		body, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), body) // It replaces what it cannot read.
+	}
+	body = bytes.TrimSpace(body)
+	if data := parseJSON(body); data != nil {
+		return data, nil, nil
+	}
+	form, text = parseForm(header.Get("Content-Type"), body)
+	if data := parseJSON([]byte(form.Get("payload"))); data != nil {
+		return data, nil, nil
+	}
+	return nil, form, text
+}
+
+// describeJSON takes the summary from anywhere in the data, although the note has only its start.
+func describeJSON(header http.Header, data rawJSON) inboundPayload {
+	start := cleanData(data)
+	fields, isObject := start.(map[string]any)
+	if !isObject {
+		return describe(start)
+	}
+	if line := forgeLine(header, forgeEvent{data}); line != "" {
+		trimForgeData(fields)
 		return inboundPayload{line, line + "\n\n" + string(encode(fields))}
 	}
-	for _, name := range []string{"text", "content", "message"} {
+	for _, name := range summaryFields {
+		if value := data.get(name); value.is('"') {
+			fields[name] = value.text()
+		}
+	}
+	return describe(fields)
+}
+
+func describe(data any) inboundPayload {
+	fields, _ := data.(map[string]any)
+	for _, name := range summaryFields {
 		if text, _ := fields[name].(string); text != "" {
 			p := inboundPayload{shorten(text), text}
 			delete(fields, name)
@@ -86,88 +104,3 @@ func describe(githubEvent string, data any) inboundPayload {
 }
 
 func shorten(text string) string { return truncate(text, maxSummary, func(rune) int { return 1 }) }
-
-// parseJSON returns the object or the list that a text is, or nil.
-func parseJSON(text string) (data any) {
-	if !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") || !json.Valid([]byte(text)) {
-		return nil
-	}
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	_ = decoder.Decode(&data) // It is valid.
-	return data
-}
-
-// parseForm returns a form's fields, or the JSON that GitHub and Slack's senders put in one called payload, or nil.
-func parseForm(contentType, text string) any {
-	var values url.Values
-	switch media, params, _ := mime.ParseMediaType(contentType); {
-	case media == "application/x-www-form-urlencoded" && formStart.MatchString(text):
-		var err error
-		values, err = url.ParseQuery(text)
-		if err != nil {
-			return nil
-		}
-	case media == "multipart/form-data":
-		// With room for the whole text, no part goes to a temporary file.
-		form, err := multipart.NewReader(bytes.NewBufferString(text), params["boundary"]).ReadForm(int64(len(text)))
-		if err != nil || len(form.File) > 0 {
-			return nil
-		}
-		values = form.Value
-	default:
-		return nil
-	}
-	if data := parseJSON(strings.TrimSpace(values.Get("payload"))); data != nil {
-		return data
-	}
-	fields := map[string]any{}
-	for name, all := range values {
-		fields[name] = strings.Join(all, "\n")
-	}
-	return fields
-}
-
-// clean makes a text fit to store and to show.
-func clean(text string) string {
-	text = strings.ReplaceAll(strings.ToValidUTF8(text, "\ufffd"), "\x00", "")
-	return secret.Mask(trim(strings.ReplaceAll(text, "\r\n", "\n")))
-}
-
-// mask cleans decoded data, in which no escape can hide a credential any more.
-func mask(data any) any {
-	switch data := data.(type) {
-	case string:
-		return clean(data)
-	case []any:
-		for i, item := range data {
-			data[i] = mask(item)
-		}
-	case map[string]any:
-		masked := make(map[string]any, len(data))
-		for name, item := range data {
-			if text, _ := item.(string); text != "" && secretField.MatchString(name) {
-				item = secret.Masked
-			}
-			masked[clean(name)] = mask(item)
-		}
-		return masked
-	}
-	return data
-}
-
-// dropLinks takes out the API addresses that make up most of what GitHub sends, and that a model would pay to read.
-func dropLinks(data any) {
-	switch data := data.(type) {
-	case []any:
-		for _, item := range data {
-			dropLinks(item)
-		}
-	case map[string]any:
-		maps.DeleteFunc(data, func(name string, item any) bool {
-			dropLinks(item)
-			text, _ := item.(string)
-			return name == "_links" || name == "avatar_url" || strings.HasPrefix(text, "https://api.github.com/")
-		})
-	}
-}

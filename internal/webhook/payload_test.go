@@ -1,10 +1,13 @@
 package webhook
 
 import (
+	"encoding/json"
 	"net/http"
 	"net/url"
+	"runtime"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf8"
 
 	"aboard/internal/secret"
@@ -42,6 +45,14 @@ func TestABodyReadsAsItsSenderMeantIt(t *testing.T) {
 		{form, `{"text": "a+b = 100%"}`, "a+b = 100%", ""},
 		{form, "C++ build is 100% done, x=1", "C++ build is 100% done, x=1", ""},
 		{form, "cover=100%", "cover=100%", ""},
+		{form, "result=FAILED on c++ build", "result=FAILED on c++ build", ""},
+		{form, "lang=c++", "lang=c++", ""},
+		{form, "sum=1+1 & 50%25 off", "sum=1+1 & 50%25 off", ""},
+		{form, "text=c++ & R&D failed&url=a%2Fb", "c++ & R&D failed", "c++ & R&D failed\n\n" + `{"url":"a/b"}`},
+		{form, `payload={"text":"1+1"}`, "1+1", ""},
+		{form, "result=it failed&password=hunter2&n=1", "result=it failed&password=[redacted]&n=1", ""},
+		{form, "result=FAILED+on+c%2B%2B+build", `{"result":"FAILED on c++ build"}`, ""},
+		{form, "text=Two++spaces", "Two  spaces", ""},
 		{form, "text=Tests+passed%21&job=7", "Tests passed!", "Tests passed!\n\n" + `{"job":"7"}`},
 		{form + "; charset=utf-8", "payload=" + url.QueryEscape(`{"text":"Hi"}`), "Hi", ""},
 		{"multipart/form-data; boundary=b",
@@ -64,6 +75,7 @@ func TestNoSpellingCarriesACredentialIn(t *testing.T) {
 		`{"` + token + `":["` + token + `"]}`,
 		`{"db":{"Password":"` + token[3:] + `"}}`,
 		"text=use+%61" + token[1:],
+		"log=as typed&use=%61" + token[1:],
 		"use a\x00" + token[1:],
 		strings.Repeat("x ", maxSummary/2-10) + token,
 		strings.Repeat("x ", noteSize/2-16) + token + " and on and on and on",
@@ -82,40 +94,55 @@ func TestALargeBodyIsCutBetweenCharacters(t *testing.T) {
 	}
 }
 
-func TestAGitHubEventBecomesOneLine(t *testing.T) {
-	const pull = `"pull_request":{"number":12,"title":"Add a cart","merged":true,` +
-		`"html_url":"https://git.test/12","head":{"ref":"cart"},"base":{"ref":"main"}}`
-	for _, c := range []struct{ event, fields, want string }{
-		{"push", `"ref":"refs/heads/main","after":"0123456789abcdef","commits":[{},{}],` +
-			`"head_commit":{"message":"Fix tax\n\nWhy"},"compare":"https://git.test/c"`,
-			`ada pushed 2 commits to main (0123456) "Fix tax" https://git.test/c`},
-		{"push", `"ref":"refs/heads/a/b","forced":true,"commits":[{"message":"Redo"}],"head_commit":null`,
-			`ada force-pushed 1 commit to a/b "Redo"`},
-		{"push", `"ref":"refs/tags/v1","commits":[]`, "ada pushed tag v1"},
-		{"push", `"ref":"refs/heads/old","deleted":true`, "ada deleted old"},
-		{"push", `"commits":7,"head_commit":[]`, "ada pushed"},
-		{"pull_request", `"action":"opened",` + pull,
-			`ada opened pull request #12 "Add a cart" (cart into main) https://git.test/12`},
-		{"pull_request", `"action":"closed",` + pull,
-			`ada merged pull request #12 "Add a cart" (cart into main) https://git.test/12`},
-		{"pull_request", `"action":"ready_for_review","number":3`, `ada set "ready for review" on pull request #3`},
-		{"workflow_run", `"action":"completed","workflow_run":{"name":"CI","conclusion":"failure",` +
-			`"head_branch":"main","head_sha":"abcdef0123","html_url":"https://git.test/r"}`,
-			`workflow "CI" ended in failure on main (abcdef0) https://git.test/r`},
-		{"workflow_job", `"workflow_job":{"name":"test","workflow_name":"CI","status":"in_progress","conclusion":null}`,
-			`job "test" of "CI" is in progress`},
-		{"issues", `"action":"opened","issue":{"number":4,"title":"Slow"}`, `ada opened issue #4 "Slow"`},
-		{"ping", `"hook_id":1`, "GitHub is connected."},
-		{"star", `"action":"created"`, "star created by ada"},
-	} {
-		p := read(t,
-			`{"repository":{"full_name":"acme/shop","keys_url":"https://api.github.com/repos/acme/shop/keys"},`+
-				`"sender":{"login":"ada"},`+c.fields+`}`,
-			"X-GitHub-Event", c.event)
-		if p.Summary != "acme/shop: "+c.want || !strings.HasPrefix(p.Note, p.Summary+"\n\n{") ||
-			strings.Contains(p.Note, "keys_url") {
-			t.Errorf("%s: got %q, want %q", c.event, p, c.want)
+// What comes before the credential shrinks to nothing, so the place where reading stopped is within the note.
+func TestNoCutLeavesTheStartOfACredential(t *testing.T) {
+	token := secret.New(secret.Token)
+	for kept := 8; kept < len(token)+8; kept++ {
+		for _, body := range []string{
+			"a" + strings.Repeat("\x00", maxRead-kept-2) + " " + token + " and so on",
+			`{"a":` + strings.Repeat(" ", maxRead-kept-6) + `"` + token + ` and so on"}`,
+			`{"text":"` + strings.Repeat(`\u0000`, (maxRead-kept)/6) + " " + token + ` and so on"}`,
+		} {
+			if p := read(t, body, "Content-Type", form); strings.Contains(p.Summary+p.Note, token[:7]) {
+				t.Fatalf("%d bytes before the cut: got %q", kept, p.Note)
+			}
 		}
+	}
+}
+
+func TestALargeBodyKeepsItsSummaryAndBuildsNoTree(t *testing.T) {
+	const size = 8 << 20
+	list, text := "["+strings.Repeat("{},", size/3)+"{}]", `"`+strings.Repeat(`é\n `, size/5)+`"`
+	deep := strings.Repeat("[", 5000) + text + strings.Repeat("]", 5000)
+	for _, bulk := range []string{list, text, deep} {
+		for _, c := range []struct{ event, fields, want string }{
+			{"", `"text":"Build 7 failed"`, "Build 7 failed"},
+			{"workflow_job", `"workflow_job":{"name":"test","conclusion":"failure"}`, `job "test" ended in failure`},
+		} {
+			body := []byte(`{"bulk":` + bulk + "," + c.fields + "}")
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			p, err := parsePayload(http.Header{"X-Github-Event": {c.event}}, body, noteSize)
+			runtime.ReadMemStats(&after)
+			if used := after.TotalAlloc - before.TotalAlloc; err != nil || p.Summary != c.want ||
+				!strings.HasPrefix(p.Note, c.want+"\n\n"+`{"bulk":`) || len(p.Note) > noteSize || used > 3*size {
+				t.Errorf("%.9s: got %q and %v, with %d bytes allocated", bulk, p.Summary, err, used)
+			}
+		}
+	}
+}
+
+func TestDataCutAnywhereStillEncodes(t *testing.T) {
+	const whole = ` { "a" : [1, -2.5e3, true, null, "\u00e9\"\\é]"], "b\n": {"c": {}, "d": []} }`
+	data := parseJSON([]byte(whole))
+	for end := 1; end <= len(data); end++ {
+		if got := encode(cleanData(data[:end])); !json.Valid(got) {
+			t.Errorf("%s: got %q", data[:end], got)
+		}
+	}
+	const want = `{"a":[1,-2.5e3,true,null,"é\"\\é]"],"b":{"c":{},"d":[]}}`
+	if got := string(encode(cleanData(data))); got != want {
+		t.Errorf("got %s", got)
 	}
 }
 
@@ -128,7 +155,7 @@ func TestGitHubsOwnExampleVerifies(t *testing.T) {
 		"": false, "sha256=": false, "sha256=" + digest[:62]: false, "sha256=0" + digest[1:]: false,
 		"sha1=" + digest: false,
 	} {
-		err := in.verify(http.Header{"X-Hub-Signature-256": {signature}}, []byte("Hello, World!"))
+		err := in.verify(http.Header{"X-Hub-Signature-256": {signature}}, []byte("Hello, World!"), time.Time{})
 		if (err == nil) != want {
 			t.Errorf("%q: got %v", signature, err)
 		}

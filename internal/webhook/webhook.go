@@ -1,5 +1,5 @@
 // Package webhook sends a board's events to other systems, and takes theirs in at inbound hooks.
-// It knows the other end of each: what ntfy, Slack and Discord take, and what GitHub and other senders give.
+// It knows the other end of each: what ntfy, Slack and Discord take, and what GitHub, GitLab and others give.
 //
 // A post writes nothing for a webhook. One goroutine for each reads the board's events from a cursor,
 // queues deliveries and sends them, so each event is delivered at least once and no receiver waits for another.
@@ -30,15 +30,19 @@ type Service struct {
 	memories *memory.Service
 	sender   *sender
 
+	bodies        *bodyReader
 	received      *ratelimit.Limiter // by inbound hook
+	failedBuilds  *ratelimit.Limiter // by inbound hook, once received refuses
 	badSignatures *ratelimit.Limiter // by inbound hook and address
 }
 
 // New returns the service.
 func New(core *board.Core, memories *memory.Service, o Options) *Service {
-	s := &Service{core: core, memories: memories, sender: newSender(newAddressGuard(o.Allow))}
+	s := &Service{core: core, memories: memories, sender: newSender(newAddressGuard(o.Allow)), bodies: newBodyReader()}
 	if o.RateLimit {
-		s.received = ratelimit.New(time.Second, 60, "An inbound hook takes 60 deliveries a minute")
+		const refusal = "An inbound hook takes 1,000 deliveries at once, and then 60 a minute"
+		s.received = ratelimit.New(time.Second, 1000, refusal)
+		s.failedBuilds = ratelimit.New(10*time.Second, 500, refusal)
 		s.badSignatures = ratelimit.NewForFailures()
 	}
 	return s

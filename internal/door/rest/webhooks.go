@@ -9,8 +9,6 @@ import (
 	"aboard/internal/wire"
 )
 
-const maxInboundBody = 1 << 20
-
 type deliveriesQuery struct {
 	Before string `query:"before" doc:"Deliveries before the one with this id."`
 	Limit  *int   `query:"limit" doc:"1 to 200."`
@@ -100,7 +98,7 @@ func (a *api) inboundHooks() {
 	a.mux.HandleFunc(receive.Route, func(w http.ResponseWriter, r *http.Request) {
 		received, err := a.services.Webhooks.Receive(r.Context(), webhook.InboundRequest{
 			Credential: r.PathValue("credential"), Addr: door.Addr(r), Header: r.Header,
-			Body: func() ([]byte, error) { return door.ReadBody(w, r, maxInboundBody) },
+			Body: r.Body, Length: r.ContentLength,
 		})
 		if err != nil {
 			door.WriteProblem(w, r, err)
