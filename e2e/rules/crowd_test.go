@@ -67,7 +67,8 @@ func TestAnswersAboutManyHoldsAreBounded(t *testing.T) {
 		directories = append(directories, c.Key[:strings.Index(c.Key, "/")+1])
 	}
 	equalList(t, "one conflict for each key", directories, numbered("path:d%d/", 20)...)
-	equal(t, "conflicts left out", refusal.MoreConflicts, 1180)
+	equal(t, "conflicts left out", refusal.MoreConflicts, 100)
+	equal(t, "conflicts left out for one key", tryHold(asker, "path:d0/").Refused(409, "held").MoreConflicts, 40)
 
 	all := as[wire.Holds](asker.Get("/v1/holds"))
 	equal(t, "holds listed and left out", [2]int{len(all.Holds), all.More}, [2]int{1000, 200})

@@ -24,6 +24,8 @@ const (
 	// maxListedHolds bounds the answer to it, and maxConflicts a refusal.
 	maxListedHolds = 1000
 	maxConflicts   = holdkey.Max
+	// maxCountedConflicts is how many more a refusal counts.
+	maxCountedConflicts = 100
 )
 
 // heldKey is one key of a holder.
@@ -106,6 +108,9 @@ func (op *Op) checkHolds(keys []string) (refused []store.Want, err error) {
 				*list = append(*list, block)
 			}
 			found[block], list = true, &rest
+			if len(found) >= maxConflicts+maxCountedConflicts {
+				break
+			}
 		}
 	}
 	if len(found) == 0 {
@@ -122,7 +127,7 @@ func (op *Op) checkHolds(keys []string) (refused []store.Want, err error) {
 	problem := fault.New(fault.Held,
 		"%s. Nothing changed. Take other work, or ask them; an inbox wait ends when it is free.",
 		strings.Join(lines[:min(len(lines), 3)], "; "))
-	problem.Conflicts, problem.MoreConflicts = clashes, len(found)-len(clashes)
+	problem.Conflicts, problem.MoreConflicts = clashes, min(len(found)-len(clashes), maxCountedConflicts)
 	return refused, problem
 }
 

@@ -76,7 +76,7 @@ type Problem struct {
 	Suggestions []string `json:"suggestions,omitempty" doc:"Existing names near the one given."`
 	Conflicts   []Clash  `json:"conflicts,omitempty" doc:"Who holds the keys that were asked for."`
 
-	MoreConflicts int `json:"moreConflicts,omitempty" doc:"How many conflicts were left out, past the first 20."`
+	MoreConflicts int `json:"moreConflicts,omitempty" doc:"The conflicts past the first 20, counted up to 100."`
 
 	// RetryAfter goes out as a header.
 	RetryAfter time.Duration `json:"-"`

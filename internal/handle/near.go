@@ -23,8 +23,8 @@ func near(a, b string) bool {
 // mayBeNear rules most pairs out quickly, since a new name is compared with every other. Dashes aside,
 // near names differ in one stretch of at most two characters, and not in digits alone.
 func mayBeNear(a, b string) bool {
-	if strings.Count(a, "-") != strings.Count(b, "-") {
-		return len(a)-strings.Count(a, "-") == len(b)-strings.Count(b, "-")
+	if sameButForDashes(a, b) {
+		return true
 	}
 	for a != "" && b != "" && a[0] == b[0] {
 		a, b = a[1:], b[1:]
@@ -33,12 +33,22 @@ func mayBeNear(a, b string) bool {
 		a, b = a[:len(a)-1], b[:len(b)-1]
 	}
 	digits := func(s string) bool { return !strings.ContainsFunc(s, func(r rune) bool { return r < '0' || r > '9' }) }
-	return a == b || strings.Contains(a, "-") || len(a) <= 2 && len(b) <= 2 && !(digits(a) && digits(b))
+	return len(a) <= 2 && len(b) <= 2 && (!digits(a) || !digits(b))
+}
+
+func sameButForDashes(a, b string) bool {
+	for {
+		a, b = strings.TrimLeft(a, "-"), strings.TrimLeft(b, "-")
+		if a == "" || b == "" || a[0] != b[0] {
+			return a == b
+		}
+		a, b = a[1:], b[1:]
+	}
 }
 
 // Alike reports whether two names differ only by dashes, or by the plural of one word.
 func Alike(a, b string) bool {
-	if strings.ReplaceAll(a, "-", "") == strings.ReplaceAll(b, "-", "") {
+	if sameButForDashes(a, b) {
 		return true
 	}
 	x, y, ok := differingWords(a, b)

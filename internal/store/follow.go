@@ -2,6 +2,7 @@ package store
 
 import (
 	"slices"
+	"strings"
 
 	"aboard/internal/db"
 )
@@ -97,7 +98,7 @@ func (tx *Tx) follows(actor string) []Follow {
 		}, `SELECT f.channel, f.from_seq,
 				coalesce((SELECT m.seq FROM messages m WHERE m.channel = f.channel ORDER BY m.seq DESC LIMIT 1), 0),
 				coalesce((SELECT m.n FROM messages m WHERE m.channel = f.channel ORDER BY m.seq DESC LIMIT 1), 0)
-			FROM follows f WHERE f.actor = $1 AND f.state = 1`, actor)
+			FROM follows f WHERE f.actor = $1 AND f.state = 1 ORDER BY f.channel`, actor)
 		return all
 	})
 }
@@ -112,19 +113,25 @@ func (tx *Tx) SetFollowState(actor, channel string, state FollowState) {
 	tx.store.follows.drop(tx, actor)
 }
 
+const autoFollow = insertFollow + `VALUES ($1, $2, 1, $3, 0, 0)
+	ON CONFLICT (actor, channel) DO UPDATE SET state = 1, from_seq = $3 WHERE follows.state = 0`
+
 // AutoFollow has an actor follow a channel after a seq, unless it has muted it.
 func (tx *Tx) AutoFollow(actor, channel string, after int64) {
-	tx.DB.Exec(insertFollow+`VALUES ($1, $2, 1, $3, 0, 0)
-		ON CONFLICT (actor, channel) DO UPDATE SET state = 1, from_seq = $3 WHERE follows.state = 0`,
-		actor, channel, after)
+	tx.DB.Exec(autoFollow, actor, channel, after)
 	tx.store.follows.drop(tx, actor)
 }
 
 // RecordOwnPost moves the author's read mark to a message. It also auto-follows
 // from just before it, so that the author's other hands are told of it.
 func (tx *Tx) RecordOwnPost(m *Message) {
-	if !slices.ContainsFunc(tx.follows(m.Author), func(f Follow) bool { return f.Channel == m.Channel }) {
-		tx.AutoFollow(m.Author, m.Channel, m.Seq-1)
+	follows := tx.follows(m.Author)
+	at, following := slices.BinarySearchFunc(follows, m.Channel,
+		func(f Follow, channel string) int { return strings.Compare(f.Channel, channel) })
+	if !following &&
+		len(db.Returning[string](tx.DB, autoFollow+` RETURNING channel`, m.Author, m.Channel, m.Seq-1)) > 0 {
+		// Reading them all again would make each new channel cost more than the last.
+		tx.store.follows.set(tx, m.Author, slices.Insert(slices.Clone(follows), at, Follow{m.Channel, m.Seq - 1}))
 	}
 	tx.DB.Exec(`UPDATE follows SET read_seq = $3, read_n = $4 WHERE actor = $1 AND channel = $2`,
 		m.Author, m.Channel, m.Seq, m.N)
