@@ -66,7 +66,22 @@ func openSQLite(ctx context.Context, dir string) (*sqlite, error) {
 	for range cap(e.readers) {
 		e.readers <- &sqliteConn{pool: pool, home: e.readers, setup: "PRAGMA query_only = ON"}
 	}
+	if err := e.connect(); err != nil {
+		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), e.close())
+	}
 	return e, nil
+}
+
+// connect opens every connection and its files now, so that no request needs a descriptor later.
+func (e *sqlite) connect() (err error) {
+	for _, from := range []chan *sqliteConn{e.writer, e.readers} {
+		for range cap(from) {
+			c := <-from
+			err = errors.Join(err, c.exec("PRAGMA schema_version", nil)) // The first read opens the log.
+			from <- c
+		}
+	}
+	return err
 }
 
 // makeFile makes the database file private. SQLite gives its log the same mode.
@@ -165,7 +180,7 @@ func (e *sqlite) close() error {
 	return errors.Join(err, e.pool.Close())
 }
 
-// sqliteConn is a connection, opened on first use, with its prepared statements.
+// sqliteConn is a connection with its prepared statements.
 // They run without a context, for which the driver would start a goroutine each time.
 type sqliteConn struct {
 	pool     *sql.DB
