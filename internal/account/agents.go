@@ -29,6 +29,9 @@ func (s *Service) BoardAgent(ctx context.Context, c board.Caller, n wire.NewAgen
 		}
 		switch known := op.ActorNamed(a.Handle); {
 		case known == nil:
+			if err := checkRoomForActor(op.Tx); err != nil {
+				return err
+			}
 			op.Audit("agent.boarded", a.Handle)
 			answer.Joined = *addAgent(op.Tx, a, c.ActorID)
 		case known.ID == attempt.Made:
@@ -117,6 +120,8 @@ func (s *Service) IssueToken(
 		}
 		if attempt.Made != "" {
 			op.RevokeCredential(attempt.Made)
+		} else if err := checkRoomForToken(op.Tx, a); err != nil {
+			return err
 		}
 		op.SaveActor(a)
 		issued.ID, issued.Token = issueToken(op.Tx, a, c.ActorID)

@@ -25,7 +25,8 @@ func (s *Service) Invite(ctx context.Context, c board.Caller, invite wire.Invite
 		if err != nil {
 			return nil, err
 		}
-		if err := checkNewcomer(op, email); err != nil {
+		err = cmp.Or(checkNewcomer(op, email), checkRoomForActor(op.Tx), checkRoomForBoard(op.Tx, email))
+		if err != nil {
 			return nil, err
 		}
 		name, err := personHandle(invite.Handle, email)

@@ -58,6 +58,9 @@ func (s *Service) join(tx *board.Tx, key *store.Credential, j wire.Join) (*wire.
 	}
 	switch {
 	case known == nil:
+		if err := checkRoomForActor(tx); err != nil {
+			return nil, err
+		}
 		tx.AddAuditEntry(a.ID, "agent.joined", a.Handle)
 		return addAgent(tx, a, ""), nil
 	case known.Human():

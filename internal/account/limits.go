@@ -1,0 +1,38 @@
+package account
+
+import (
+	"aboard/internal/board"
+	"aboard/internal/db"
+	"aboard/internal/fault"
+	"aboard/internal/store"
+)
+
+// These bound the lists that an answer gives whole.
+const (
+	maxActors = 10_000 // active people and agents on a board
+	maxTokens = 100    // of an agent
+	maxBoards = 100    // that a person is on
+)
+
+func checkRoomForActor(tx *board.Tx) error {
+	// ListActors would load the whole roster again after every join.
+	if db.Value[int](tx.DB, `SELECT count(*) FROM actors WHERE board = $1 AND retired_at = 0`, tx.BoardID) < maxActors {
+		return nil
+	}
+	return fault.New(fault.Conflict,
+		"A board has at most %d people and agents. An admin can retire those that are no longer in use.", maxActors)
+}
+
+func checkRoomForToken(tx *board.Tx, a *store.Actor) error {
+	if len(tx.ListTokens(a.ID)) < maxTokens {
+		return nil
+	}
+	return fault.New(fault.Conflict, "An agent has at most %d tokens. Revoke one of @%s's first.", maxTokens, a.Handle)
+}
+
+func checkRoomForBoard(tx *board.Tx, email string) error {
+	if len(tx.ListActorsOf(tx.PersonWithEmail(email))) < maxBoards {
+		return nil
+	}
+	return fault.New(fault.Conflict, "A person can be on at most %d boards, and that person is.", maxBoards)
+}
