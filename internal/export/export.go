@@ -11,10 +11,11 @@ import (
 	"aboard/internal/board"
 	"aboard/internal/db"
 	"aboard/internal/store"
+	"aboard/internal/stream"
 	"aboard/internal/wire"
 )
 
-// pageSize is the messages that one transaction reads.
+// pageSize is the most messages that one transaction reads.
 const pageSize = 500
 
 // Service has the package's operation.
@@ -105,9 +106,10 @@ func roster(op *board.Op, _, _ int64) (lines []wire.ExportLine, next int64) {
 
 // messages stop at upTo, so that each one's author and channel have their lines.
 func messages(op *board.Op, upTo, after int64) (lines []wire.ExportLine, next int64) {
-	page := op.ListBoardMessagesAfter(after, pageSize)
-	if len(page) == pageSize && page[pageSize-1].Seq < upTo {
-		next = page[pageSize-1].Seq
+	limit := stream.MessageLimit(op.Tx, after, pageSize)
+	page := op.ListBoardMessagesAfter(after, limit)
+	if len(page) == limit && page[limit-1].Seq < upTo {
+		next = page[limit-1].Seq
 	}
 	page = slices.DeleteFunc(page, func(m *store.Message) bool { return m.Seq > upTo || !op.Sees(m.Channel) })
 	for _, m := range op.ShapeMessages(page) {

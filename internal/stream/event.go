@@ -89,8 +89,8 @@ func Load(tx *board.Tx, after int64, limit int) (all []*Event, upTo int64) {
 }
 
 // loadWithFeatures is Load for a batch, with the features' internal events in their places.
-func loadWithFeatures(tx *board.Tx, after int64) (all []*Event, upTo int64) {
-	all, upTo = Load(tx, after, feedBatch)
+func loadWithFeatures(tx *board.Tx, after int64, limit int) (all []*Event, upTo int64) {
+	all, upTo = Load(tx, after, limit)
 	if int64(len(all)) == upTo-after {
 		return all, upTo // No seq is left for another.
 	}

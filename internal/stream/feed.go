@@ -161,7 +161,7 @@ func (f *feed) fill(ctx context.Context, core *board.Core, boardID string) error
 	from := next.head
 	var stored, transient []*Event
 	err := core.ReadBoard(ctx, boardID, func(tx *board.Tx) error {
-		stored, next.head = loadWithFeatures(tx, from)
+		stored, next.head = loadWithFeatures(tx, from, feedBatch)
 		if next.head < tx.Seq() {
 			f.changes.Wake()
 		}

@@ -212,7 +212,7 @@ func (st *Stream) checkAccess(ctx context.Context) error {
 func (st *Stream) advance(ctx context.Context, state feedState, behind bool) (events []*Event, err error) {
 	if behind {
 		err = st.core.ReadBoard(ctx, st.caller.BoardID, func(tx *board.Tx) error {
-			events, st.cursor = loadWithFeatures(tx, st.cursor)
+			events, st.cursor = loadWithFeatures(tx, st.cursor, MessageLimit(tx, st.cursor, feedBatch))
 			return nil
 		})
 		return events, err
