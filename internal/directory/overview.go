@@ -69,3 +69,15 @@ func (s *Service) Words(ctx context.Context, c board.Caller, limit int) (*wire.M
 		return nil
 	})
 }
+
+// CountPending counts, up to limit, the words past a seq that the hand's inbox would list. It changes nothing.
+func (s *Service) CountPending(ctx context.Context, c board.Caller, after int64, limit int) (count int, err error) {
+	err = s.core.View(ctx, c, board.Readers, func(op *board.Op) error {
+		if after > op.Seq() {
+			after = 0 // As the inbox does.
+		}
+		count = len(op.Inbox().ListPending(after, limit))
+		return nil
+	})
+	return count, err
+}

@@ -2,6 +2,7 @@ package door
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -25,7 +26,12 @@ func ReadBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, erro
 	if r.ContentLength > limit {
 		return nil, tooLarge(limit)
 	}
-	data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
+	reserved, err := reserveBody(r, limit)
+	if err != nil {
+		return nil, err
+	}
+	defer reserved.release()
+	data, err := readChunks(w, http.MaxBytesReader(w, r.Body, limit), reserved)
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return nil, tooLarge(limit)
 	}
@@ -34,6 +40,33 @@ func ReadBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, erro
 			"The request's body did not arrive whole. Send it again.").WithCause(err)
 	}
 	return data, nil
+}
+
+// reserveBody waits until there is memory for a body, unless it is small. The caller is its actor, or else its address.
+func reserveBody(r *http.Request, limit int64) (*share, error) {
+	s, size := stateOf(r.Context()), r.ContentLength
+	if size < 0 {
+		size = limit
+	}
+	if size <= chunkSize {
+		return nil, nil
+	}
+	return s.budgets.bodies.take(r.Context(), cmp.Or(s.actorID, Addr(r)), size)
+}
+
+func readChunks(w http.ResponseWriter, body io.Reader, reserved *share) (_ []byte, err error) {
+	if reserved == nil {
+		return io.ReadAll(body)
+	}
+	var data bytes.Buffer
+	for err == nil {
+		reserved.transfer(http.NewResponseController(w).SetReadDeadline,
+			func() { _, err = io.CopyN(&data, body, chunkSize) })
+	}
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return data.Bytes(), err
 }
 
 func tooLarge(limit int64) error {

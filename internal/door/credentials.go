@@ -2,10 +2,13 @@ package door
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"strings"
 
 	"aboard/internal/account"
+	"aboard/internal/board"
+	"aboard/internal/door/connlimit"
 	"aboard/internal/wire"
 )
 
@@ -36,4 +39,14 @@ func StreamCredentials(r *http.Request) account.Credentials {
 		credentials.Credential, credentials.Ticket = "", ticket
 	}
 	return credentials
+}
+
+// Authenticate finds who makes a request. From then on its connection is not closed in favour of an anonymous one.
+func (s *Services) Authenticate(ctx context.Context, given account.Credentials) (board.Caller, error) {
+	caller, err := s.Accounts.Authenticate(ctx, given)
+	if caller.ActorID != "" {
+		connlimit.Trust(ctx)
+		stateOf(ctx).actorID = caller.ActorID
+	}
+	return caller, err
 }

@@ -20,7 +20,7 @@ func (s *requestState) drainBody(r *http.Request) {
 		return
 	}
 	control := http.NewResponseController(s.ResponseWriter)
-	if control.Flush() == nil && control.SetReadDeadline(time.Now().Add(drainTimeout)) == nil {
+	if s.FlushError() == nil && control.SetReadDeadline(time.Now().Add(drainTimeout)) == nil {
 		_, _ = io.CopyN(io.Discard, r.Body, maxDrainBytes) // The response is already sent.
 	}
 }

@@ -1,16 +1,17 @@
 // Package door holds the HTTP code that the doors (rest, mcp, memoryapi and window) share.
 //
 // Wrap the server's mux in a [Middleware]. A handler then reads its request with [Credentials] and
-// [ReadJSON], and responds with [WriteJSON], [WriteProblem] or [ServeSSE].
+// [ReadJSON], and responds with [WriteJSON], [WriteProblem] or [ServeSSE]. Before it loads a long list, it
+// calls [Reserve].
 //
 // Behind the middleware every request has an id and an allowed Host and Origin, and a panic becomes a 500.
 // The cause of an internal error is logged once under the request's id, and is never sent to the client.
 package door
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"log/slog"
 	"math/rand/v2"
 	"net/http"
@@ -18,6 +19,8 @@ import (
 	"net/url"
 	"runtime/debug"
 	"strconv"
+	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -35,14 +38,27 @@ type Middleware struct {
 	Log     *slog.Logger
 	// Observe, if set, is called after every request. Route is the pattern that matched.
 	Observe func(route string, status int, took time.Duration)
+
+	// chunkTimeout is the constant of that name, except in tests.
+	chunkTimeout time.Duration
 }
 
-// requestState wraps a ResponseWriter to record the status. It is also stored in the request's context.
+// requestState wraps a ResponseWriter to record the status and set deadlines.
+// It is also stored in the request's context.
 type requestState struct {
 	http.ResponseWriter
 	middleware *Middleware
 	id         string
 	status     int
+	actorID    string // empty until the request is authenticated
+
+	http2, hijacked, writeFailed bool
+
+	budgets   *budgets
+	reserving sync.Mutex
+	reserved  atomic.Pointer[share]
+	// inParts is whether the answer is encoded while it is written, so that it needs its whole reservation throughout.
+	inParts bool
 }
 
 type stateKey struct{}
@@ -52,7 +68,7 @@ func stateOf(ctx context.Context) *requestState {
 	if s, ok := ctx.Value(stateKey{}).(*requestState); ok {
 		return s
 	}
-	return &requestState{middleware: &Middleware{URL: &url.URL{}, Log: slog.Default()}}
+	return &requestState{middleware: &Middleware{URL: &url.URL{}, Log: slog.Default()}, budgets: newBudgets()}
 }
 
 func (s *requestState) WriteHeader(status int) {
@@ -60,29 +76,24 @@ func (s *requestState) WriteHeader(status int) {
 	s.ResponseWriter.WriteHeader(status)
 }
 
-func (s *requestState) WriteString(text string) (int, error) {
-	return io.WriteString(s.ResponseWriter, text)
-}
-
-// Flush implements http.Flusher.
-func (s *requestState) Flush() { _ = s.FlushError() }
-
-func (s *requestState) FlushError() error {
-	return http.NewResponseController(s.ResponseWriter).Flush()
-}
-
 func (s *requestState) Unwrap() http.ResponseWriter { return s.ResponseWriter }
 
 // Wrap gives each request an id, refuses a foreign Host or Origin, and logs and counts the rest.
 func (m *Middleware) Wrap(next http.Handler) http.Handler {
+	m.chunkTimeout = cmp.Or(m.chunkTimeout, chunkTimeout)
+	shared := newBudgets()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		id := strconv.FormatUint(rand.Uint64(), 36) //nolint:gosec // An id is a label, not a secret.
-		s := &requestState{ResponseWriter: w, middleware: m, id: id, status: http.StatusOK}
+		s := &requestState{
+			ResponseWriter: w, middleware: m, id: id, status: http.StatusOK, http2: r.ProtoMajor == 2, budgets: shared,
+		}
 		r = r.WithContext(context.WithValue(r.Context(), stateKey{}, s))
 		header := w.Header()
 		header[HeaderRequestID] = []string{s.id}
 		header["X-Content-Type-Options"] = noSniff
+		defer s.startDeadline() // For what net/http sends after the handler returns.
 		defer s.drainBody(r)
+		defer Release(r)
 		defer s.finish(r, time.Now())
 		if err := m.checkRequest(r); err != nil {
 			WriteProblem(s, r, err)

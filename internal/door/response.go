@@ -26,6 +26,13 @@ func emptyBuffer() *bytes.Buffer {
 	return buf
 }
 
+// recycle returns a buffer to the pool, unless a rare large answer has grown it.
+func recycle(buf *bytes.Buffer) {
+	if buf.Cap() <= 256<<10 {
+		buffers.Put(buf)
+	}
+}
+
 // Encode appends v to buf as one line of JSON, with <, > and & left as they are.
 func Encode(buf *bytes.Buffer, v any) error {
 	encoder := json.NewEncoder(buf)
@@ -80,7 +87,7 @@ func Problem(ctx context.Context, err error) *fault.Problem {
 // write fails only if v cannot be encoded, and has then written nothing.
 func write(w http.ResponseWriter, status int, contentType []string, v any) error {
 	buf := emptyBuffer()
-	defer buffers.Put(buf)
+	defer recycle(buf)
 	if err := Encode(buf, v); err != nil {
 		return err
 	}

@@ -54,6 +54,7 @@ func ServeSSE(w http.ResponseWriter, r *http.Request, pump func(context.Context,
 	}
 	events.out, events.hijacked = conn, true
 	state := stateOf(r.Context())
+	state.hijacked = true
 	// The request's context ends when the handler returns, so the stream gets its own, with the same id.
 	detached := &requestState{middleware: state.middleware, id: state.id}
 	ctx, cancel := context.WithCancel(context.WithValue(context.Background(), stateKey{}, detached))
@@ -74,6 +75,9 @@ func ServeSSE(w http.ResponseWriter, r *http.Request, pump func(context.Context,
 
 // OpenSSE starts an event stream. It sends a comment at once, so that the headers get through a proxy.
 func OpenSSE(w http.ResponseWriter) *SSE {
+	if state, ok := w.(*requestState); ok {
+		w = state.ResponseWriter // A stream sets its own deadlines.
+	}
 	header := w.Header()
 	header.Set("Content-Type", "text/event-stream")
 	header.Set("Cache-Control", "no-store, no-transform")
@@ -134,7 +138,7 @@ func (s *SSE) Flush() error {
 	if s.err == nil {
 		s.err = s.write(s.queued.Bytes())
 	}
-	buffers.Put(s.queued)
+	recycle(s.queued)
 	s.queued = nil
 	return s.err
 }

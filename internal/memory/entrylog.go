@@ -3,6 +3,7 @@ package memory
 import (
 	"cmp"
 	"context"
+	"iter"
 	"slices"
 	"sort"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"aboard/internal/board"
 	"aboard/internal/db"
 	"aboard/internal/store"
+	"aboard/internal/stream"
 	"aboard/internal/wire"
 )
 
@@ -38,25 +40,29 @@ func (l entryLog) total() int64 {
 	return l.tx.CountMessages(l.channel) + int64(count(l.tx, []string{l.place}, kinds))
 }
 
-// page returns entries, newest first.
-func (l entryLog) page(limit int, offset int64) []wire.Entry {
-	return loadEntries(l.tx, db.Values[int64](l.tx.DB,
+// page returns the seqs of entries, newest first.
+func (l entryLog) page(limit int, offset int64) []int64 {
+	return db.Values[int64](l.tx.DB,
 		store.ChannelSeqsSQL+` UNION ALL `+memorySeqsSQL+` ORDER BY 1 DESC LIMIT $3 OFFSET $4`,
-		l.channel, l.place, limit, offset))
+		l.channel, l.place, limit, offset)
 }
 
-// after returns the first entries past a seq.
-func (l entryLog) after(seq int64, limit int) []wire.Entry {
-	return loadEntries(l.tx, db.Values[int64](l.tx.DB,
+// after returns the seqs of the first entries past a seq.
+func (l entryLog) after(seq int64, limit int) []int64 {
+	return db.Values[int64](l.tx.DB,
 		store.ChannelSeqsSQL+` AND seq > $3 UNION ALL `+memorySeqsSQL+` AND first_seq > $3 ORDER BY 1 LIMIT $4`,
-		l.channel, l.place, seq, limit))
+		l.channel, l.place, seq, limit)
 }
+
+const entrySizesSQL = `SELECT seq, ` + stream.MessageSizeSQL + ` FROM messages WHERE board = $1 AND seq = ANY($2)
+	UNION ALL SELECT first_seq, ` + sizeSQL + ` FROM memories
+	WHERE place = $1 AND forgotten_at = 0 AND first_seq = ANY($2)`
 
 // seqAt returns the seq after which come just the entries created after a time.
 // Times grow with seqs, so a binary search needs no index of its own.
 func (l entryLog) seqAt(micros int64) int64 {
 	return int64(sort.Search(int(l.tx.Seq()), func(seq int) bool {
-		next := l.after(int64(seq), 1)
+		next := loadEntries(l.tx, l.after(int64(seq), 1))
 		return len(next) == 0 || next[0].CreatedAt.UnixMicro() > micros
 	}))
 }
@@ -109,16 +115,23 @@ func memoryEntry(tx *board.Tx, m *Memory) wire.Entry {
 }
 
 // Entries gives a page of general and the board-wide memories, newest first. chat, if set, picks one of the two.
+// A large page has only its first items, and rest loads the others, less any that are gone by then.
 func (s *Service) Entries(
 	ctx context.Context, c board.Caller, chat *bool, limit int, offset int64,
-) (*wire.Listing[wire.Entry], error) {
-	return board.Read(ctx, s.core, c.Quiet(), board.Readers, func(op *board.Op, page *wire.Listing[wire.Entry]) error {
-		log := newEntryLog(op.Tx, chat)
-		*page = wire.Listing[wire.Entry]{
-			Items: log.page(limit, offset), Total: log.total(), Limit: limit, Offset: offset,
-		}
-		return nil
-	})
+) (page *wire.Listing[wire.Entry], rest iter.Seq2[[]wire.Entry, error], err error) {
+	var first []int64
+	var later [][]int64
+	page, err = board.Read(ctx, s.core, c.Quiet(), board.Readers,
+		func(op *board.Op, page *wire.Listing[wire.Entry]) error {
+			log := newEntryLog(op.Tx, chat)
+			first, later = split(op.Tx, log.page(limit, offset), entrySizesSQL)
+			*page = wire.Listing[wire.Entry]{
+				Items: loadEntries(op.Tx, first), Total: log.total(), Limit: limit, Offset: offset,
+			}
+			return nil
+		})
+	load := func(op *board.Op, seqs []int64) []wire.Entry { return loadEntries(op.Tx, seqs) }
+	return page, loadParts(ctx, s.core, c, later, load), err
 }
 
 // AddEntry posts in general if the entry is tagged chat, and otherwise adds a board-wide note.

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// entryBatch is small because a note can be large.
+	// entryBatch is the most entries that a stream takes at once.
 	entryBatch = 50
 	// eventAdded stands in the shared feed for a new board-wide memory. The feed does not hold its text.
 	eventAdded = "memory.added"
@@ -96,12 +96,17 @@ func (st *EntryStream) view(ctx context.Context, fn func(*board.Tx)) error {
 }
 
 func (st *EntryStream) fromLog(ctx context.Context) (entries []wire.Entry, err error) {
-	err = st.view(ctx, func(tx *board.Tx) { entries = newEntryLog(tx, st.chat).after(st.cursor, entryBatch) })
-	entries = slices.DeleteFunc(entries, func(e wire.Entry) bool { return e.Seq > st.head })
-	st.cursor = st.head
-	if len(entries) == entryBatch {
-		st.cursor = entries[entryBatch-1].Seq
-	}
+	next := st.head
+	err = st.view(ctx, func(tx *board.Tx) {
+		seqs := newEntryLog(tx, st.chat).after(st.cursor, entryBatch)
+		seqs = slices.DeleteFunc(seqs, func(seq int64) bool { return seq > st.head })
+		first, later := split(tx, seqs, entrySizesSQL)
+		entries = loadEntries(tx, first)
+		if later != nil || len(seqs) == entryBatch {
+			next = first[len(first)-1]
+		}
+	})
+	st.cursor = next
 	return entries, err
 }
 

@@ -101,7 +101,7 @@ func export(op *board.Op, _, after int64) (lines []wire.ExportLine, next int64) 
 		}
 		line := wire.ExportLine{Type: wire.LineMemory, Memory: new(shape(op, m))}
 		if m.Version > 1 {
-			line.Versions = shapeVersions(op, m, m.Version)
+			line.Versions = shapeVersions(op, m, 0, m.Version)
 		}
 		lines = append(lines, line)
 	}

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"context"
+	"iter"
 	"slices"
 	"strings"
 
@@ -15,6 +16,38 @@ import (
 
 // Recall gives the memories that best answer a plain question, or with none the newest.
 func (s *Service) Recall(ctx context.Context, c board.Caller, q wire.RecallQuery) (*wire.Memories, error) {
+	return s.recall(ctx, c, q, func(op *board.Op, seqs []int64) []*Memory { return listBySeq(op.Tx, seqs) })
+}
+
+// RecallInParts is Recall for a page of any size. A large one has only its first memories,
+// and rest loads the others as they are by then, less any that have been forgotten.
+func (s *Service) RecallInParts(
+	ctx context.Context, c board.Caller, q wire.RecallQuery,
+) (found *wire.Memories, rest iter.Seq2[[]wire.Memory, error], err error) {
+	var later [][]string
+	found, err = s.recall(ctx, c, q, func(op *board.Op, seqs []int64) []*Memory {
+		first, others := split(op.Tx, seqs, `SELECT seq, `+sizeSQL+` FROM memories WHERE board = $1 AND seq = ANY($2)`)
+		for _, part := range others {
+			later = append(later, idsOf(op.Tx, part)) // A save changes a memory's seq, and not its id.
+		}
+		return listBySeq(op.Tx, first)
+	})
+	return found, loadParts(ctx, s.core, c, later, shapeByID), err
+}
+
+func shapeByID(op *board.Op, ids []string) (shapes []wire.Memory) {
+	for _, id := range ids {
+		if m := get(op.Tx, id); m != nil && !m.forgotten() {
+			shapes = append(shapes, shape(op, m))
+		}
+	}
+	return shapes
+}
+
+// recall ranks memories, and answers with those that load gives for the page's seqs.
+func (s *Service) recall(
+	ctx context.Context, c board.Caller, q wire.RecallQuery, load func(*board.Op, []int64) []*Memory,
+) (*wire.Memories, error) {
 	if err := board.Readers(c); err != nil {
 		return nil, err
 	}
@@ -40,7 +73,7 @@ func (s *Service) Recall(ctx context.Context, c board.Caller, q wire.RecallQuery
 		switch {
 		case q.Title != "" && !slices.Contains(wanted, wire.KindPage):
 		case q.Title != "":
-			ranking = titled(op.Tx, places, q.Title)
+			ranking = titled(op.Tx, places, q.Title, page.Needs())
 		case asked:
 			ranking = corpus(c.BoardID).Find(op.DB, q.Q, searchScope(op, known, places, wanted), page.Needs())
 		default:
@@ -48,7 +81,7 @@ func (s *Service) Recall(ctx context.Context, c board.Caller, q wire.RecallQuery
 		}
 		seqs, more := page.Cut(ranking)
 		answer.Memories, answer.More = []wire.Memory{}, more
-		for _, m := range listBySeq(op.Tx, seqs) {
+		for _, m := range load(op, seqs) {
 			answer.Memories = append(answer.Memories, shape(op, m))
 		}
 		return nil
@@ -115,20 +148,27 @@ func (s *Service) Get(ctx context.Context, c board.Caller, id string) (*wire.One
 	})
 }
 
-// Versions gives a memory's latest saves, newest first.
-func (s *Service) Versions(ctx context.Context, c board.Caller, id string) (*wire.Versions, error) {
+// Versions gives a page of a memory's saves, newest first. With before at 0 it starts at the present one.
+func (s *Service) Versions(
+	ctx context.Context, c board.Caller, id string, before int, limit *int,
+) (*wire.Versions, error) {
 	return board.Read(ctx, s.core, c, board.Readers, func(op *board.Op, answer *wire.Versions) error {
+		size, err := input.PageSize(limit, input.MaxPage)
+		if err != nil {
+			return err
+		}
 		m, err := find(op, id)
 		if err == nil {
-			answer.Versions = shapeVersions(op, m, input.MaxPage)
+			versions := shapeVersions(op, m, before, size+1)
+			answer.Versions, answer.More = versions[:min(len(versions), size)], len(versions) > size
 		}
 		return err
 	})
 }
 
-func shapeVersions(op *board.Op, m *Memory, limit int) []wire.Version {
+func shapeVersions(op *board.Op, m *Memory, before, limit int) []wire.Version {
 	shapes := []wire.Version{}
-	for _, v := range listVersions(op.Tx, m, limit) {
+	for _, v := range listVersions(op.Tx, m, before, limit) {
 		shapes = append(shapes, wire.Version{
 			Version: v.number, Title: v.title, Text: v.text, By: op.Actor(v.editor).Handle, At: db.Time(v.savedAt),
 		})

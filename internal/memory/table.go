@@ -9,6 +9,7 @@ import (
 	"aboard/internal/board"
 	"aboard/internal/db"
 	"aboard/internal/search"
+	"aboard/internal/stream"
 	"aboard/internal/wire"
 )
 
@@ -137,10 +138,22 @@ func listBySeq(tx *board.Tx, seqs []int64) []*Memory {
 	return found
 }
 
-// listAfter returns the memories whose latest saves came after a seq, in that order.
+// idsOf returns the ids of the memories whose latest saves have these seqs, in the same order.
+func idsOf(tx *board.Tx, seqs []int64) (ids []string) {
+	for _, seq := range seqs {
+		ids = append(ids, db.Value[string](tx.DB, `SELECT id FROM memories WHERE board = $1 AND seq = $2`,
+			tx.BoardID, seq))
+	}
+	return ids
+}
+
+// listAfter returns the memories whose latest saves came after a seq, in that order, and no more than fit in a part.
 func listAfter(tx *board.Tx, seq int64, limit int) []*Memory {
-	return db.All[Memory](tx.DB, selectMemories+`WHERE board = $1 AND seq > $2 ORDER BY seq LIMIT $3`,
+	const after = `WHERE board = $1 AND seq > $2 ORDER BY seq LIMIT $3`
+	// An export adds the earlier versions, which are taken to be as large as the present one.
+	sizes := db.Values[int](tx.DB, `SELECT (`+sizeSQL+`) * CAST(version AS bigint) FROM memories `+after,
 		tx.BoardID, seq, limit)
+	return db.All[Memory](tx.DB, selectMemories+after, tx.BoardID, seq, stream.Limit(limit, sizes))
 }
 
 // sameAs returns what a draft's place has for the same fact, or under the same title, or nil.
@@ -151,10 +164,10 @@ func sameAs(tx *board.Tx, draft *Memory) *Memory {
 }
 
 // titled returns the seqs of the pages with this title in any of the places, newest first.
-func titled(tx *board.Tx, places []string, title string) []int64 {
+func titled(tx *board.Tx, places []string, title string, limit int) []int64 {
 	page := Memory{Kind: wire.KindPage, Title: title}
 	return db.Values[int64](tx.DB, `SELECT seq FROM memories WHERE place = ANY($1) AND address = $2 AND address <> ''
-		ORDER BY seq DESC`, places, page.address())
+		ORDER BY seq DESC LIMIT $3`, places, page.address(), limit)
 }
 
 const fromPlacesAndKinds = ` FROM memories WHERE place = ANY($1) AND kind = ANY($2) AND forgotten_at = 0`
@@ -179,12 +192,14 @@ type version struct {
 // Fields lists the columns' destinations.
 func (v *version) Fields() []any { return []any{&v.number, &v.editor, &v.savedAt, &v.title, &v.text} }
 
-// listVersions returns a memory's latest saves, newest first.
-func listVersions(tx *board.Tx, m *Memory, limit int) []*version {
+// listVersions returns a memory's saves below a version, or with 0 its latest, newest first.
+func listVersions(tx *board.Tx, m *Memory, before, limit int) (versions []*version) {
 	if m.forgotten() {
 		return nil
 	}
-	earlier := db.All[version](tx.DB, `SELECT version, editor, saved_at, title, text FROM memory_versions
-		WHERE memory = $1 ORDER BY version DESC LIMIT $2`, m.ID, limit-1)
-	return append([]*version{{m.Version, m.Editor, m.UpdatedAt, m.Title, m.Text}}, earlier...)
+	if before <= 0 || before > m.Version {
+		versions, before = []*version{{m.Version, m.Editor, m.UpdatedAt, m.Title, m.Text}}, m.Version
+	}
+	return append(versions, db.All[version](tx.DB, `SELECT version, editor, saved_at, title, text FROM memory_versions
+		WHERE memory = $1 AND version < $2 ORDER BY version DESC LIMIT $3`, m.ID, before, limit-len(versions))...)
 }

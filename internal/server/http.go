@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"sync"
 	"time"
+
+	"aboard/internal/door/connlimit"
 )
 
 // shutdownTimeout is how long requests in flight have to finish once the server is stopping.
@@ -24,7 +26,7 @@ func (s *Server) listen(ctx context.Context, flag, address string) (net.Listener
 		_ = listener.Close() // Serving closes it first, unless the start failed.
 		return nil
 	})
-	return listener, nil
+	return s.connections.Listener(listener), nil
 }
 
 func (s *Server) serve(listener net.Listener, handler http.Handler, secure *tls.Config) {
@@ -38,7 +40,11 @@ func (s *Server) serve(listener net.Listener, handler http.Handler, secure *tls.
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    64 << 10,
 		ErrorLog:          slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
+		// A stream's deadline cannot end a write to a connection that has stalled as a whole.
+		HTTP2:       &http.HTTP2Config{WriteByteTimeout: 30 * time.Second},
+		ConnContext: connlimit.ConnContext,
 		ConnState: func(conn net.Conn, state http.ConnState) {
+			connlimit.ConnState(conn, state)
 			if state == http.StateNew {
 				unused.Store(conn, nil)
 			} else if state != http.StateIdle {

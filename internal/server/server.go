@@ -14,16 +14,18 @@ import (
 	"aboard/internal/board"
 	"aboard/internal/db"
 	"aboard/internal/door"
+	"aboard/internal/door/connlimit"
 	"aboard/internal/webhook"
 )
 
 // Server is a running node.
 type Server struct {
 	settings
-	store    *db.DB
-	services *door.Services
-	addr     net.Addr
-	failed   chan error
+	store       *db.DB
+	services    *door.Services
+	addr        net.Addr
+	failed      chan error
+	connections *connlimit.Limiter
 
 	firstBoard *account.FirstBoard
 
@@ -38,7 +40,7 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{settings: resolved, failed: make(chan error, 1)}
+	s := &Server{settings: resolved, failed: make(chan error, 1), connections: connlimit.New(connlimit.OpenFileLimit())}
 	s.close = sync.OnceValue(s.runClosers)
 	if err := s.start(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())

@@ -106,9 +106,10 @@ type Version struct {
 	At      time.Time `json:"at"`
 }
 
-// Versions lists every save of a memory, newest first, the present one included.
+// Versions lists the saves of a memory, newest first, the present one included.
 type Versions struct {
 	Versions []Version `json:"versions"`
+	More     bool      `json:"more,omitempty" doc:"There are earlier ones. Give the last version here as before."`
 	Tail
 }
 

@@ -37,22 +37,6 @@ func (t crew) whoami(c *call, args whoamiArgs) (any, error) {
 	}{actorOf(me.Actor), me.Hand, me.Board, me.Scopes, tailOf(me)}, nil
 }
 
-func (t crew) directory(c *call, _ struct{}) (any, error) {
-	all, err := t.services.Directory.Directory(c.ctx, c.Caller)
-	if err != nil {
-		return nil, err
-	}
-	return struct {
-		Channels []compactChannel `json:"channels,omitempty"`
-		Threads  []compactChannel `json:"threads,omitempty"`
-		Actors   []compactActor   `json:"actors,omitempty"`
-		tail
-	}{
-		mapSlice(all.Channels, channelOf), mapSlice(all.Threads, channelOf), mapSlice(all.Actors, actorOf),
-		tailOf(all),
-	}, nil
-}
-
 type statusArgs struct {
 	Text  *string  `json:"text,omitempty" also:"status,message,body,content"`
 	Holds []string `json:"holds,omitempty" doc:"Keys such as migration-028 or path:src/auth"`

@@ -29,6 +29,9 @@ import (
 
 const headerSession = "Mcp-Session-Id"
 
+// maxBatch bounds a JSON-RPC batch, whose calls all run at once and count as one request.
+const maxBatch = 10
+
 // sessionVersions are the protocol versions that have a session id. 2026-07-28 is the first without one.
 var sessionVersions = []string{"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"}
 
@@ -102,7 +105,9 @@ type exchange struct {
 	r      *http.Request
 	caller board.Caller
 	// message is empty for a batch, and for a body that is not JSON-RPC.
-	message message
+	message  message
+	batch    bool
+	response response
 }
 
 // exchangeKey carries the exchange through the SDK to a tool.
@@ -133,7 +138,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (h *handler) serve(w http.ResponseWriter, r *http.Request) error {
 	credentials := door.Credentials(r)
 	credentials.Credential, credentials.Hand = door.Bearer(r), cmp.Or(credentials.Hand, r.Header.Get(headerSession))
-	caller, err := h.services.Accounts.Authenticate(r.Context(), credentials)
+	caller, err := h.services.Authenticate(r.Context(), credentials)
 	if err != nil {
 		return err
 	}
@@ -164,7 +169,11 @@ func (h *handler) receive(w http.ResponseWriter, x *exchange) error {
 		if !json.Valid(body) {
 			return fault.New(fault.BadRequest, "The body is not valid JSON. Send one JSON-RPC message.")
 		}
-		x.message = message{}
+		var batch []json.RawMessage
+		x.message, x.batch = message{}, json.Unmarshal(body, &batch) == nil
+		if len(batch) > maxBatch {
+			return fault.New(fault.TooLarge, "A batch has at most %d messages. Send fewer.", maxBatch)
+		}
 	}
 	switch x.message.Method {
 	case "initialize":
@@ -181,7 +190,8 @@ func (h *handler) receive(w http.ResponseWriter, x *exchange) error {
 	}
 	// The SDK refuses a client that does not accept both kinds of answer.
 	r.Header.Set("Accept", "application/json, text/event-stream")
-	protocol.ServeHTTP(w, r)
+	x.response.ResponseWriter, x.response.r = w, r
+	protocol.ServeHTTP(&x.response, r)
 	return nil
 }
 
@@ -194,6 +204,9 @@ func acceptsEvents(r *http.Request) bool {
 func (h *handler) call(x *exchange, t tool, arguments, meta json.RawMessage) (text string, refused bool) {
 	var buf bytes.Buffer
 	result, err := h.run(x, t, arguments, meta)
+	if long, ok := result.(longResult); ok {
+		return x.response.placeholderFor(long), false
+	}
 	if err == nil {
 		err = door.Encode(&buf, result)
 	}

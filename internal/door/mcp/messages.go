@@ -3,9 +3,11 @@ package mcp
 import (
 	"cmp"
 	"encoding/json"
+	"io"
 
 	"aboard/internal/board"
 	"aboard/internal/door"
+	"aboard/internal/fault"
 	"aboard/internal/wire"
 )
 
@@ -39,19 +41,27 @@ func (t messaging) read(c *call, args readArgs) (any, error) {
 	if args.Before != 0 {
 		at.Before = &args.Before
 	}
+	if err := c.reserve(*at.Limit); err != nil {
+		return nil, err
+	}
 	page, err := t.services.Core.ReadChannel(c.ctx, c.Caller, args.Channel, at)
 	if err != nil {
 		return nil, err
 	}
-	messages := mapSlice(page.Messages, messageOf)
-	for i := range messages {
-		messages[i].Channel = ""
+	var messages []compactMessage
+	for _, m := range page.Messages {
+		m.Channel = ""
+		messages = append(messages, messageOf(m))
 	}
-	return struct {
-		Messages []compactMessage `json:"messages,omitempty"`
+	result := &struct {
+		Messages []compactMessage `json:"messages,omitzero"`
 		More     bool             `json:"more"`
 		tail
-	}{messages, page.More, tailOf(page)}, nil
+	}{messages, page.More, tailOf(page)}
+	if len(messages) <= door.FewItems {
+		return result, nil
+	}
+	return longResult(func(w io.Writer) error { return door.EncodeList(w, result, &result.Messages, nil) }), nil
 }
 
 // messageArgs are the arguments that post and dm share.
@@ -143,6 +153,12 @@ type inboxArgs struct {
 func (t messaging) inbox(c *call, args inboxArgs) (any, error) {
 	ctx := c.ctx
 	if args.Wait > 0 {
+		if c.exchange.batch { // It would hold the other calls' results, and their memory, for as long.
+			return nil, fault.New(fault.Invalid, "A call in a batch cannot wait. Send this one alone.")
+		}
+		if err := door.KeepOpen(ctx); err != nil {
+			return nil, err
+		}
 		var done func()
 		ctx, done = t.services.Streams.Cancellable(ctx, c.exchange.cancelKey(c.exchange.message.ID))
 		defer done()

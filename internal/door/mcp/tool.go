@@ -14,6 +14,8 @@ import (
 
 	"aboard/internal/board"
 	"aboard/internal/door"
+	"aboard/internal/fault"
+	"aboard/internal/input"
 )
 
 // Keep the instructions and the tools' descriptions short: they use context in every conversation of every agent.
@@ -51,6 +53,19 @@ type call struct {
 	board.Caller
 	ctx      context.Context
 	exchange *exchange
+}
+
+// reserve waits for the memory of a result that lists so many messages.
+func (c *call) reserve(items int) error {
+	switch {
+	case items > input.MaxPage:
+		return nil // The operation refuses it.
+	case c.exchange.batch && items > input.DefaultPage:
+		return fault.New(fault.Invalid, "In a batch, limit is at most %d. Send this call alone.", input.DefaultPage)
+	case c.exchange.batch:
+		items *= maxBatch // All of a batch's results are held until the last is ready.
+	}
+	return door.Reserve(c.exchange.r, c.ActorID, items)
 }
 
 // newTool makes a tool whose arguments are the fields of Args. A field without omitempty or

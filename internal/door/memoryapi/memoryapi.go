@@ -64,7 +64,7 @@ func (a api) route(
 			credentials.Credential, credentials.Ticket = token, ""
 		}
 		credentials.Board = r.PathValue("board")
-		caller, err := a.services.Accounts.Authenticate(r.Context(), credentials)
+		caller, err := a.services.Authenticate(r.Context(), credentials)
 		if fault.Is(err, fault.NotFound) {
 			return fault.New(fault.NotFound, "You are on no board with that id. GET /api/v1/boards lists yours.")
 		}
@@ -84,8 +84,14 @@ func (a api) list(w http.ResponseWriter, r *http.Request, c board.Caller) error 
 	if p.err != nil {
 		return p.err
 	}
-	page, err := a.services.Memory.Entries(r.Context(), c, chat, limit, offset)
-	return respond(w, r, page, err)
+	if err := door.ReserveList(r, c.ActorID); err != nil {
+		return err
+	}
+	page, rest, err := a.services.Memory.Entries(r.Context(), c, chat, limit, offset)
+	if err == nil {
+		door.WriteList(w, r, page, &page.Items, rest)
+	}
+	return err
 }
 
 func (a api) create(w http.ResponseWriter, r *http.Request, c board.Caller) error {

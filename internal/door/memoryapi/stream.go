@@ -20,6 +20,9 @@ func (a api) stream(w http.ResponseWriter, r *http.Request, c board.Caller) erro
 	if err != nil {
 		return err
 	}
+	if err := door.KeepOpen(r.Context()); err != nil {
+		return err
+	}
 	stream, err := a.services.Memory.StreamEntries(r.Context(), c, query)
 	if err != nil {
 		return err

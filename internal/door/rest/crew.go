@@ -4,8 +4,12 @@ import (
 	"net/http"
 
 	"aboard/internal/door"
+	"aboard/internal/input"
 	"aboard/internal/wire"
 )
+
+// rosterItems is what a list of all channels or actors reserves. On the largest boards it is about as big as a page.
+const rosterItems = input.DefaultPage
 
 type whoamiQuery struct {
 	Map bool `query:"map" doc:"Give the map again."`
@@ -27,10 +31,13 @@ func (a *api) crew() {
 	route(a, op{Route: "DELETE /v1/hand", ID: "closeHand", Summary: "Close this hand, ending its status and holds"},
 		func(c *call, _ none) (*wire.Done, error) { return a.services.Core.CloseHand(c.ctx, c.Caller) })
 
-	route(a, op{Route: "GET /v1/actors", ID: "listActors", Summary: "List people and agents, with their hands"},
-		func(c *call, _ none) (*wire.Actors, error) { return a.services.Directory.Actors(c.ctx, c.Caller) })
+	route(a, op{
+		Route: "GET /v1/actors", ID: "listActors", Summary: "List people and agents, with their hands",
+		Items: rosterItems,
+	}, func(c *call, _ none) (*wire.Actors, error) { return a.services.Directory.Actors(c.ctx, c.Caller) })
 
 	route(a, op{
 		Route: "GET /v1/directory", ID: "directory", Summary: "List channels, threads and actors in one answer",
+		Items: rosterItems,
 	}, func(c *call, _ none) (*wire.Directory, error) { return a.services.Directory.Directory(c.ctx, c.Caller) })
 }

@@ -2,31 +2,24 @@ package rest
 
 import (
 	"bytes"
-	"net/http"
-	"time"
 
 	"aboard/internal/door"
 	"aboard/internal/wire"
 )
 
-const (
-	jsonLines = "application/jsonl"
-	// exportWriteTimeout is how long a reader may take to accept one page.
-	exportWriteTimeout = 2 * time.Minute
-)
+const jsonLines = "application/jsonl"
 
 func (a *api) exports() {
 	rawRoute(a, op{
 		Route: "GET /v1/export", ID: "export", Summary: "Download all that this admin may read, as JSON Lines",
-		Access: admins, Media: jsonLines,
+		Access: admins, Media: jsonLines, Items: rosterItems,
 	}, a.export)
 }
 
 func (a *api) export(c *call, _ none) error {
-	begun, control := false, http.NewResponseController(c.w)
-	var page bytes.Buffer
+	begun := false
 	err := a.services.Export.Export(c.ctx, c.Caller, func(lines []wire.ExportLine) error {
-		page.Reset()
+		var page bytes.Buffer
 		for _, line := range lines {
 			if err := door.Encode(&page, line); err != nil {
 				return err
@@ -38,15 +31,11 @@ func (a *api) export(c *call, _ none) error {
 			c.w.Header().Set("Cache-Control", "no-store")
 			c.w.Header().Set("Content-Disposition", `attachment; filename="board.jsonl"`)
 		}
-		_ = control.SetWriteDeadline(time.Now().Add(exportWriteTimeout)) // If it fails, so does the write.
 		_, err := page.WriteTo(c.w)
 		return err
 	})
 	if err != nil && begun {
-		// The status is already sent. Log the error and abort, so that the client sees an incomplete download.
-		_ = door.Problem(c.ctx, err)
-		panic(http.ErrAbortHandler)
+		door.Abort(c.r, err)
 	}
-	_ = control.SetWriteDeadline(time.Time{})
 	return err
 }

@@ -2,7 +2,10 @@ package rest
 
 import (
 	"net/http"
+	"reflect"
 
+	"aboard/internal/door"
+	"aboard/internal/input"
 	"aboard/internal/wire"
 )
 
@@ -15,6 +18,11 @@ type recallQuery struct {
 	Shelf   string `query:"shelf" doc:"Only the shelf of this agent, by handle or id."`
 	Limit   *int   `query:"limit" doc:"1 to 200; 10 by default."`
 	Offset  int    `query:"offset" doc:"How many to skip."`
+}
+
+type versionsQuery struct {
+	Before int  `query:"before" doc:"Only versions below this one."`
+	Limit  *int `query:"limit" doc:"1 to 200; 200 by default."`
 }
 
 type searchQuery struct {
@@ -37,10 +45,19 @@ func (a *api) memory() {
 		return saved, err
 	})
 
-	route(a, op{Route: "GET /v1/memory", ID: "recall", Summary: "Find memories, or list the newest"},
-		func(c *call, q recallQuery) (*wire.Memories, error) {
-			return a.services.Memory.Recall(c.ctx, c.Caller, wire.RecallQuery(q))
-		})
+	rawRoute(a, op{
+		Route: "GET /v1/memory", ID: "recall", Summary: "Find memories, or list the newest",
+		out: reflect.TypeFor[wire.Memories](),
+	}, func(c *call, q recallQuery) error {
+		if err := door.ReserveList(c.r, c.ActorID); err != nil {
+			return err
+		}
+		found, rest, err := a.services.Memory.RecallInParts(c.ctx, c.Caller, wire.RecallQuery(q))
+		if err == nil {
+			door.WriteList(c.w, c.r, found, &found.Memories, rest)
+		}
+		return err
+	})
 
 	route(a, op{Route: "GET /v1/memory/{id}", ID: "getMemory", Summary: "Give a memory"},
 		func(c *call, _ none) (*wire.OneMemory, error) {
@@ -57,16 +74,22 @@ func (a *api) memory() {
 			return a.services.Memory.Forget(c.ctx, c.Caller, c.path("id"))
 		})
 
-	route(a, op{
+	listRoute(a, op{
 		Route: "GET /v1/memory/{id}/versions", ID: "listVersions", Summary: "List the saves of a memory, newest first",
-	}, func(c *call, _ none) (*wire.Versions, error) {
-		return a.services.Memory.Versions(c.ctx, c.Caller, c.path("id"))
-	})
+	}, func(c *call, q versionsQuery) (*wire.Versions, error) {
+		if err := c.reserve(q.Limit, input.MaxPage); err != nil {
+			return nil, err
+		}
+		return a.services.Memory.Versions(c.ctx, c.Caller, c.path("id"), q.Before, q.Limit)
+	}, func(page *wire.Versions) *[]wire.Version { return &page.Versions })
 
-	route(a, op{Route: "GET /v1/search", ID: "search", Summary: "Find messages, best first"},
+	listRoute(a, op{Route: "GET /v1/search", ID: "search", Summary: "Find messages, best first"},
 		func(c *call, q searchQuery) (*wire.Found, error) {
+			if err := c.reserve(q.Limit, door.FewItems); err != nil {
+				return nil, err
+			}
 			return a.services.Search.Search(c.ctx, c.Caller, wire.SearchQuery(q))
-		})
+		}, func(found *wire.Found) *[]wire.Message { return &found.Messages })
 
 	route(a, op{Route: "POST /v1/redactions", ID: "redact", Summary: "Mask a text: everywhere, or in what you wrote"},
 		func(c *call, in wire.Redaction) (*wire.Redacted, error) {

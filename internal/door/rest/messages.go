@@ -2,9 +2,12 @@ package rest
 
 import (
 	"net/http"
+	"time"
 
 	"aboard/internal/board"
+	"aboard/internal/door"
 	"aboard/internal/fault"
+	"aboard/internal/input"
 	"aboard/internal/wire"
 )
 
@@ -39,10 +42,11 @@ func (a *api) messaging() {
 }
 
 func (a *api) channels() {
-	route(a, op{Route: "GET /v1/channels", ID: "listChannels", Summary: "List channels and threads"},
-		func(c *call, q channelsQuery) (*wire.Channels, error) {
-			return a.services.Directory.Channels(c.ctx, c.Caller, q.Archived)
-		})
+	route(a, op{
+		Route: "GET /v1/channels", ID: "listChannels", Summary: "List channels and threads", Items: rosterItems,
+	}, func(c *call, q channelsQuery) (*wire.Channels, error) {
+		return a.services.Directory.Channels(c.ctx, c.Caller, q.Archived)
+	})
 
 	route(a, op{Route: "GET /v1/channels/{channel}", ID: "getChannel", Summary: "Describe a channel or a thread"},
 		func(c *call, _ none) (*wire.OneChannel, error) {
@@ -69,13 +73,16 @@ func (a *api) channels() {
 }
 
 func (a *api) messages() {
-	route(a, op{
+	listRoute(a, op{
 		Route: "GET /v1/channels/{channel}/messages", ID: "read",
 		Summary: "Read a page of a channel, by default the newest",
 	}, func(c *call, q pageQuery) (*wire.Page, error) {
+		if err := c.reserve(q.Limit, input.DefaultPage); err != nil {
+			return nil, err
+		}
 		at := board.Position{Before: q.Before, After: q.After, Around: q.Around, Limit: q.Limit}
 		return a.services.Core.ReadChannel(c.ctx, c.Caller, c.path("channel"), at)
-	})
+	}, func(page *wire.Page) *[]wire.Message { return &page.Messages })
 
 	route(a, op{
 		Route: "POST /v1/channels/{channel}/messages", ID: "post", Summary: "Post in a channel, creating it if need be",
@@ -100,10 +107,13 @@ func (a *api) messages() {
 			return a.services.Core.Delete(c.ctx, c.Caller, c.path("message"))
 		})
 
-	route(a, op{Route: "GET /v1/flags", ID: "listFlags", Summary: "List messages with an open flag"},
+	listRoute(a, op{Route: "GET /v1/flags", ID: "listFlags", Summary: "List messages with an open flag"},
 		func(c *call, q wire.FlagQuery) (*wire.Messages, error) {
+			if err := c.reserve(q.Limit, input.DefaultPage); err != nil {
+				return nil, err
+			}
 			return a.services.Flags.List(c.ctx, c.Caller, q)
-		})
+		}, func(flags *wire.Messages) *[]wire.Message { return &flags.Messages })
 
 	route(a, op{Route: "DELETE /v1/flags/{message}", ID: "dismissFlag", Summary: "Dismiss a flag, as a person"},
 		func(c *call, q dismissQuery) (*wire.Messages, error) {
@@ -113,8 +123,39 @@ func (a *api) messages() {
 	route(a, op{Route: "POST /v1/seen", ID: "seen", Summary: "Say which messages you have seen, as a person"},
 		func(c *call, in wire.Seen) (*wire.Done, error) { return a.services.Core.Seen(c.ctx, c.Caller, in) })
 
-	route(a, op{Route: "POST /v1/inbox", ID: "inbox", Summary: "List, handle or wait for the words to this hand"},
-		func(c *call, in wire.InboxQuery) (*wire.Inbox, error) {
-			return a.services.Core.Inbox(c.ctx, c.Caller, in)
-		})
+	listRoute(a, op{Route: "POST /v1/inbox", ID: "inbox", Summary: "List, handle or wait for the words to this hand"},
+		a.inbox, func(inbox *wire.Inbox) *[]wire.Word { return &inbox.Items })
+}
+
+func (a *api) inbox(c *call, in wire.InboxQuery) (*wire.Inbox, error) {
+	var err error
+	if in.Wait > 0 {
+		err = a.reserveWait(c, in)
+	} else {
+		err = c.reserve(in.Limit, door.FewItems)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return a.services.Core.Inbox(c.ctx, c.Caller, in)
+}
+
+// reserveWait keeps a connection for a wait. It reserves memory only for words that are already there,
+// since a wait that has begun ends at its first word.
+func (a *api) reserveWait(c *call, in wire.InboxQuery) error {
+	if err := door.KeepOpen(c.ctx); err != nil {
+		return err
+	}
+	limit, _ := input.PageSize(in.Limit, door.FewItems) // The operation refuses a bad limit.
+	if limit <= door.FewItems {
+		return nil
+	}
+	pending, err := a.services.Directory.CountPending(c.ctx, c.Caller, in.After, limit)
+	if err != nil || pending <= door.FewItems {
+		return err
+	}
+	err = door.Reserve(c.r, c.ActorID, pending)
+	// The wait goes on if all of those words are for other hands.
+	time.AfterFunc(5*time.Second, func() { door.Release(c.r) })
+	return err
 }

@@ -16,6 +16,7 @@ import (
 	"aboard/internal/board"
 	"aboard/internal/door"
 	"aboard/internal/fault"
+	"aboard/internal/input"
 	"aboard/internal/wire"
 )
 
@@ -65,6 +66,8 @@ type op struct {
 	Idempotent bool
 	// Media is the type of an answer that is not one JSON object.
 	Media string
+	// Items is the size of an answer that takes no limit and can be large, counted in messages. See door.Reserve.
+	Items int
 
 	in, out reflect.Type
 }
@@ -99,6 +102,12 @@ func (c *call) path(name string) string { return c.r.PathValue(name) }
 // idempotencyKey is the request's Idempotency-Key, or "".
 func (c *call) idempotencyKey() string { return c.r.Header.Get(wire.HeaderIdempotency) }
 
+// reserve waits for the memory of a page of this many items. With no limit it is a page of the default size.
+func (c *call) reserve(limit *int, byDefault int) error {
+	size, _ := input.PageSize(limit, byDefault) // The operation refuses a bad limit.
+	return door.Reserve(c.r, c.ActorID, size)
+}
+
 // none is the input of a route that takes nothing.
 type none struct{}
 
@@ -115,6 +124,18 @@ func route[In, Out any](a *api, o op, handle func(*call, In) (*Out, error)) {
 	})
 }
 
+// listRoute is route for an answer whose first field is a list that can take megabytes. List points to that field.
+func listRoute[In, Out, Item any](a *api, o op, handle func(*call, In) (*Out, error), list func(*Out) *[]Item) {
+	o.out = reflect.TypeFor[Out]()
+	rawRoute(a, o, func(c *call, in In) error {
+		out, err := handle(c, in)
+		if err == nil {
+			door.WriteList(c.w, c.r, out, list(out), nil)
+		}
+		return err
+	})
+}
+
 // rawRoute adds a route that writes its own answer. It may return an error only before its first write.
 func rawRoute[In any](a *api, o op, handle func(*call, In) error) {
 	o.in, o.Status = reflect.TypeFor[In](), cmp.Or(o.Status, http.StatusOK)
@@ -123,6 +144,9 @@ func rawRoute[In any](a *api, o op, handle func(*call, In) error) {
 		c := &call{ctx: r.Context(), w: w, r: r, status: o.Status}
 		var in In
 		err := a.prepare(c, &o, &in)
+		if err == nil {
+			err = door.Reserve(r, c.ActorID, o.Items)
+		}
 		if err == nil {
 			err = handle(c, in)
 		}
@@ -139,7 +163,7 @@ func (a *api) prepare(c *call, o *op, in any) (err error) {
 		if o.Media == eventStream {
 			credentials = door.StreamCredentials
 		}
-		c.Caller, err = a.services.Accounts.Authenticate(c.ctx, credentials(c.r))
+		c.Caller, err = a.services.Authenticate(c.ctx, credentials(c.r))
 		if err != nil {
 			return err
 		}

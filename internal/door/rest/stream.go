@@ -49,6 +49,9 @@ func (a *api) stream(c *call, q streamQuery) error {
 		}
 		query.After = &seq
 	}
+	if err := door.KeepOpen(c.ctx); err != nil {
+		return err
+	}
 	opened, err := a.services.Streams.Open(c.ctx, c.Caller, query)
 	if err != nil {
 		return err

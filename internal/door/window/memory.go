@@ -21,7 +21,7 @@ const (
 
 func memoryPages() []page {
 	return []page{
-		{path: "/memory", title: "Memory", template: "memory", load: loadMemory},
+		{path: "/memory", title: "Memory", template: "memory", load: loadMemory, long: true},
 		{path: "/memory/new", title: "New page", template: "memory-new"},
 		{path: "/memory/{id}", template: "memory-page", load: loadMemoryPage},
 		{path: "/memory/{id}/edit", template: "memory-edit", load: loadMemoryPage},
@@ -160,11 +160,11 @@ func loadMemoryPage(ctx context.Context, v *pageContext) (any, error) {
 	}
 	var earlier []wire.Version
 	if memory.ForgottenAt == nil && memory.Kind != wire.KindNote {
-		history, err := v.services.Memory.Versions(ctx, v.caller, memory.ID)
+		history, err := v.services.Memory.Versions(ctx, v.caller, memory.ID, 0, new(1+maxVersions))
 		if err != nil {
 			return nil, err
 		}
-		earlier = history.Versions[min(1, len(history.Versions)):min(1+maxVersions, len(history.Versions))]
+		earlier = history.Versions[min(1, len(history.Versions)):]
 	}
 	return object("Memory", memory, "Earlier", earlier), nil
 }

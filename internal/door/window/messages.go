@@ -10,15 +10,19 @@ import (
 	"aboard/internal/board"
 	"aboard/internal/door"
 	"aboard/internal/handle"
+	"aboard/internal/input"
 	"aboard/internal/wire"
 )
+
+// rowItems is what a message reserves, since its HTML can be several times as large as its JSON.
+const rowItems = 4
 
 func messagePages() []page {
 	return []page{
 		{path: "/{$}", load: home},
-		{path: "/c/{channel}", template: "channel", load: loadChannel, live: true},
+		{path: "/c/{channel}", template: "channel", load: loadChannel, live: true, long: true},
 		{path: "/m/{message}", load: findMessage},
-		{path: "/needs", title: "Needs you", template: "needs", load: loadNeeds, live: true},
+		{path: "/needs", title: "Needs you", template: "needs", load: loadNeeds, live: true, long: true},
 		{path: "/channels", title: "Channels", template: "channels", load: loadChannels, live: true},
 	}
 }
@@ -81,6 +85,10 @@ func (win *window) rows(r *http.Request) (rows []row, more bool, err error) {
 	}
 	if limit, err := strconv.Atoi(query.Get("limit")); err == nil {
 		position.Limit = &limit
+	}
+	size, _ := input.PageSize(position.Limit, input.DefaultPage) // The read refuses a bad limit.
+	if err := door.Reserve(r, caller.ActorID, size*rowItems); err != nil {
+		return nil, false, err
 	}
 	page, err := win.services.Core.ReadChannel(ctx, caller, r.PathValue("channel"), position)
 	if err != nil || len(page.Messages) == 0 {

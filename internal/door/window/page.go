@@ -12,6 +12,7 @@ import (
 	"aboard/internal/board"
 	"aboard/internal/door"
 	"aboard/internal/fault"
+	"aboard/internal/input"
 	"aboard/internal/wire"
 )
 
@@ -37,6 +38,8 @@ type page struct {
 	load func(context.Context, *pageContext) (any, error)
 	// live makes the browser refetch the page on every event. Other pages ignore message, status and presence events.
 	live bool
+	// long marks a page that can hold megabytes of text.
+	long bool
 	// admin restricts the page to admins, and tab lists it among the admin tabs.
 	admin, tab bool
 }
@@ -103,7 +106,7 @@ func (win *window) authenticate(r *http.Request) (board.Caller, error) {
 }
 
 func (win *window) person(ctx context.Context, credentials account.Credentials) (board.Caller, error) {
-	caller, err := win.services.Accounts.Authenticate(ctx, credentials)
+	caller, err := win.services.Authenticate(ctx, credentials)
 	if err == nil && !caller.Human() {
 		err = fault.New(fault.Unauthorized, "The window is for people. Sign in.")
 	}
@@ -140,13 +143,7 @@ func (win *window) serve(p page) http.HandlerFunc {
 			http.Redirect(w, r, v.withBoardParam(string(to)), http.StatusSeeOther)
 			return
 		}
-		var main strings.Builder
-		if err := win.templates.ExecuteTemplate(&main, name, v); err != nil {
-			door.WriteProblem(w, r, err)
-			return
-		}
-		v.Main = template.HTML(main.String()) //nolint:gosec // html/template has just escaped it.
-		win.write(w, r, status, "document", v)
+		win.writeDocument(w, r, status, name, v)
 	}
 }
 
@@ -170,6 +167,13 @@ func displayProblem(problem *fault.Problem) *fault.Problem {
 func (win *window) newPageContext(r *http.Request, p page) (*pageContext, error) {
 	caller, err := win.authenticate(r)
 	if err != nil {
+		return nil, err
+	}
+	items := input.DefaultPage
+	if p.long && r.Header.Get(headerPart) != partFrame {
+		items = input.MaxPage
+	}
+	if err := door.Reserve(r, caller.ActorID, items); err != nil {
 		return nil, err
 	}
 	frame, err := loadFrame(r.Context(), win.services, caller, r.PathValue("channel"))

@@ -7,7 +7,6 @@
 package window
 
 import (
-	"bytes"
 	"embed"
 	"html/template"
 	"net/http"
@@ -72,18 +71,6 @@ func New(services *door.Services, options Options) http.Handler {
 		header.Set("Cache-Control", "no-store")
 		mux.ServeHTTP(w, r)
 	})
-}
-
-// write renders a template into a buffer first, so that an error sends no partial page.
-func (win *window) write(w http.ResponseWriter, r *http.Request, status int, name string, data any) {
-	var html bytes.Buffer
-	if err := win.templates.ExecuteTemplate(&html, name, data); err != nil {
-		door.WriteProblem(w, r, err)
-		return
-	}
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.WriteHeader(status)
-	_, _ = html.WriteTo(w)
 }
 
 func (win *window) signIn(w http.ResponseWriter, r *http.Request) {
