@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"aboard/internal/secret"
 )
 
@@ -40,27 +42,57 @@ func cleanStart(start []byte) string {
 	return strings.ToValidUTF8(text[:end], "") + "…"
 }
 
-// cleanData decodes the first maxRead bytes of JSON. It masks after decoding, so no escape can hide a credential.
-func cleanData(j rawJSON) any { return cleanValue(j[:min(len(j), maxRead)], maxDepth) }
+// cleanScalar returns a string, a number or a boolean as a clean text, and anything else as "".
+func cleanScalar(value gjson.Result) string {
+	text := value.Raw
+	switch value.Type {
+	case gjson.Null, gjson.JSON:
+		return ""
+	case gjson.String:
+		text = value.Str
+	default:
+	}
+	if len(text) > maxRead {
+		return cleanStart([]byte(text[:maxRead]))
+	}
+	return clean([]byte(text))
+}
 
-func cleanValue(j rawJSON, depth int) any {
-	switch {
-	case j.is('"'):
-		return j.text()
-	case !j.is('{') && !j.is('['):
-		return json.RawMessage(j)
+// cleanData decodes the first maxRead bytes of an object or a list.
+// It masks after decoding, so no escape can hide a credential.
+func cleanData(data string) any {
+	cut := min(len(data), maxRead)
+	// gjson skips a string with no end, so one that was cut is given one. The space is for a cut after a backslash.
+	return cleanValue(gjson.Parse(data[:cut]+` "`), cut, maxDepth)
+}
+
+// cleanValue returns nil for a number, a boolean or a null that reaches the cut, since it may not be whole.
+func cleanValue(value gjson.Result, cut, depth int) any {
+	switch end := value.Index + len(value.Raw); {
+	case value.Type == gjson.String && end > cut:
+		return cleanStart([]byte(value.Str))
+	case value.Type == gjson.String:
+		return clean([]byte(value.Str))
+	case value.Type != gjson.JSON && end >= cut:
+		return nil
+	case value.Type != gjson.JSON:
+		return json.RawMessage(value.Raw)
 	case depth == 0:
 		return "…"
-	case j.is('['):
+	case value.IsArray():
 		list := []any{}
-		for _, item := range j.items() {
-			list = append(list, cleanValue(item, depth-1))
+		for item := range value.Values() {
+			if cleaned := cleanValue(item, cut, depth-1); cleaned != nil {
+				list = append(list, cleaned)
+			}
 		}
 		return list
 	}
 	fields := map[string]any{}
-	for name, item := range j.items() {
-		setField(fields, name.text(), cleanValue(item, depth-1))
+	for name, item := range value.All() {
+		if cleaned := cleanValue(item, cut, depth-1); cleaned != nil {
+			setField(fields, cleanScalar(name), cleaned)
+		}
 	}
 	return fields
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"aboard/internal/markup"
 )
 
@@ -20,7 +22,7 @@ const (
 )
 
 // forgeEvent is the body of a delivery from GitHub or GitLab, any part of which may be missing.
-type forgeEvent struct{ rawJSON }
+type forgeEvent struct{ gjson.Result }
 
 // forgeLine says what happened, where, and where to look. It is "" for any other sender.
 func forgeLine(header http.Header, e forgeEvent) string {
@@ -51,11 +53,25 @@ func reportsFailure(header http.Header, body []byte) bool {
 	}
 	data, _, _ := decodeBody(header, body)
 	return slices.ContainsFunc(paths, func(path string) bool {
-		return slices.Contains(failedStates, data.get(path).text())
+		return slices.Contains(failedStates, cleanScalar(data.Get(path)))
 	})
 }
 
 var failedStates = []string{"failure", "failed", "error", "timed_out", "startup_failure"}
+
+// object returns the object at a path. It is empty if something else is there.
+func (e forgeEvent) object(path string) forgeEvent {
+	if value := e.Get(path); value.IsObject() {
+		return forgeEvent{value}
+	}
+	return forgeEvent{}
+}
+
+// commits returns how many commits a push lists, and the last of them.
+func (e forgeEvent) commits() (count int, last forgeEvent) {
+	count = int(e.Get("commits.#").Int())
+	return count, e.object(fmt.Sprintf("commits.%d", count-1))
+}
 
 // at returns the first line of the value at a dotted path, or "".
 func (e forgeEvent) at(path string) string { return e.upTo(path, maxPart) }
@@ -66,7 +82,7 @@ func (e forgeEvent) words(path string) string { return strings.ReplaceAll(e.at(p
 func (e forgeEvent) link(path string) string { return e.upTo(path, maxLink) }
 
 func (e forgeEvent) upTo(path string, length int) string {
-	line, _, _ := strings.Cut(e.get(path).text(), "\n")
+	line, _, _ := strings.Cut(cleanScalar(e.Get(path)), "\n")
 	return markup.Preview(line, length)
 }
 

@@ -58,6 +58,7 @@ func TestAGitHubEventBecomesOneLine(t *testing.T) {
 			`"deployment_status":{"state":"failure","log_url":"https://ci.test/d"}`,
 			`deployment of main to staging ended in failure https://ci.test/d`},
 		{"ping", `"hook_id":1`, "GitHub is connected."},
+		{"st*", `"star":{"html_url":"https://git.test/s"}`, "st* by ada"}, // An event's name is no gjson query.
 		{"star", `"action":"created"`, "star created by ada"},
 	} {
 		p := read(t,

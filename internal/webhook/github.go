@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"aboard/internal/markup"
 )
 
@@ -50,7 +52,7 @@ func (e githubEvent) line(event string) string {
 		line = "GitHub is connected."
 	default:
 		line = joinWords(markup.Preview(event, maxPart), action, around("by ", who, ""),
-			cmp.Or(e.link(event+".html_url"), e.link("alert.html_url")))
+			cmp.Or(e.link(gjson.Escape(event)+".html_url"), e.link("alert.html_url")))
 	}
 	return cmp.Or(joinWords(around("", e.at("repository.full_name"), ":"), line), event)
 }
@@ -63,19 +65,19 @@ func (e githubEvent) push(who string) string {
 	if e.at("forced") == "true" {
 		verb = "force-pushed"
 	}
-	count, _, last := e.get("commits").ends()
-	subject := cmp.Or(e.at("head_commit.message"), forgeEvent{last}.at("message"))
+	count, last := e.commits()
+	subject := cmp.Or(e.at("head_commit.message"), last.at("message"))
 	return joinWords(who, verb, commitsTo(count), ref, commit(e.at("after")), quoted(subject), e.link("compare"))
 }
 
 // subject names the pull request, issue, discussion or commit that an event is about.
 func (e githubEvent) subject() string {
 	for _, field := range []string{"pull_request", "issue", "discussion"} {
-		about := forgeEvent{e.get(field)}
-		if !about.is('{') {
+		about := e.object(field)
+		if !about.Exists() {
 			continue
 		}
-		if field == "pull_request" || about.get("pull_request").is('{') { // A pull request is an issue too.
+		if field == "pull_request" || about.Get("pull_request").IsObject() { // A pull request is an issue too.
 			field = "pull request"
 		}
 		return joinWords(field, around("#", cmp.Or(about.at("number"), e.at("number")), ""), quoted(about.at("title")))
@@ -127,24 +129,23 @@ func (e githubEvent) comment(who, action string) string {
 
 // run describes a workflow, a job or a check, which lies under a field named after its event.
 func (e githubEvent) run(kind, field, owner string) string {
-	run := forgeEvent{e.get(field)}
+	run := e.object(field)
 	result := cmp.Or(around("ended in ", run.words("conclusion"), ""),
 		around("is ", cmp.Or(run.words("status"), e.words("action")), ""))
-	_, pull, _ := run.get("pull_requests").ends()
 	return joinWords(kind, quoted(cmp.Or(run.at("name"), e.at("workflow.name"))), around("of ", quoted(owner), ""),
 		result, around("on ", cmp.Or(run.at("head_branch"), run.at("check_suite.head_branch")), ""),
-		commit(run.at("head_sha")), around("for pull request #", forgeEvent{pull}.at("number"), ""),
+		commit(run.at("head_sha")), around("for pull request #", run.at("pull_requests.0.number"), ""),
 		cmp.Or(run.link("html_url"), e.commitLink(run.at("head_sha"), "/checks")))
 }
 
 func (e githubEvent) status() string {
 	// Several branches may contain the commit, and then the line names none.
-	var branch forgeEvent
-	if count, only, _ := e.get("branches").ends(); count == 1 {
-		branch = forgeEvent{only}
+	var branch string
+	if e.at("branches.#") == "1" {
+		branch = e.at("branches.0.name")
 	}
 	line := joinWords("status", quoted(e.at("context")), githubState(e.words("state")),
-		around("on ", branch.at("name"), ""), commit(e.at("sha")))
+		around("on ", branch, ""), commit(e.at("sha")))
 	return joinWords(saying(line, e.at("description")),
 		cmp.Or(e.link("target_url"), e.link("commit.html_url"), e.commitLink(e.at("sha"), "")))
 }
@@ -155,7 +156,7 @@ func (e githubEvent) deployment() string {
 }
 
 func (e githubEvent) deploymentStatus() string {
-	status := forgeEvent{e.get("deployment_status")}
+	status := e.object("deployment_status")
 	return joinWords(saying(joinWords(e.deployment(), githubState(status.words("state"))), status.at("description")),
 		cmp.Or(status.link("log_url"), status.link("target_url"), status.link("environment_url"),
 			e.commitLink(e.at("deployment.sha"), "")))

@@ -19,7 +19,7 @@ var gitlabVerbs = map[string]string{
 // line is "" for a body that is not GitLab's own, such as one from a custom template.
 func (e gitlabEvent) line() string {
 	who := cmp.Or(e.at("user.username"), e.at("user_username"), e.at("user.name"), e.at("user_name"))
-	object := forgeEvent{e.get("object_attributes")}
+	object := e.object("object_attributes")
 	action := cmp.Or(object.at("action"), e.at("action"))
 	verb := cmp.Or(gitlabVerbs[action], action)
 	var line string
@@ -71,13 +71,12 @@ func (e gitlabEvent) push(who string) string {
 		return joinWords(who, "pushed", ref, commit(head), e.projectLink("commit", head))
 	}
 	// The list has at most 20 commits.
-	count, first, last := e.get("commits").ends()
+	count, newest := e.commits()
 	if total, err := strconv.Atoi(e.at("total_commits_count")); err == nil {
 		count = total
 	}
-	newest := forgeEvent{last}
-	if (forgeEvent{first}).at("id") == head {
-		newest = forgeEvent{first}
+	if first := e.object("commits.0"); first.at("id") == head {
+		newest = first
 	}
 	link := e.projectLink("commit", head)
 	if count > 1 && before != "" && !isZeros(before) {
@@ -111,8 +110,8 @@ func (e gitlabEvent) note(who string, note forgeEvent) string {
 	if note.at("action") == "update" {
 		verb = "edited a comment on"
 	}
-	subject := cmp.Or(numbered("merge request !", forgeEvent{e.get("merge_request")}),
-		numbered("issue #", forgeEvent{e.get("issue")}), around("snippet ", quoted(e.at("snippet.title")), ""),
+	subject := cmp.Or(numbered("merge request !", e.object("merge_request")),
+		numbered("issue #", e.object("issue")), around("snippet ", quoted(e.at("snippet.title")), ""),
 		around("commit ", commit(e.at("commit.id")), ""), strings.ToLower(note.at("noteable_type")))
 	return joinWords(saying(joinWords(who, verb, subject), note.at("note")), note.link("url"))
 }

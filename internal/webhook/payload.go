@@ -2,10 +2,12 @@ package webhook
 
 import (
 	"bytes"
+	"encoding/json"
 	"net/http"
 	"net/url"
 	"unicode/utf8"
 
+	"github.com/tidwall/gjson"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -33,7 +35,7 @@ type inboundPayload struct {
 func parsePayload(header http.Header, body []byte, noteBytes int) (inboundPayload, error) {
 	var p inboundPayload
 	switch data, form, text := decodeBody(header, body); {
-	case data != nil:
+	case data.Exists():
 		p = describeJSON(header, data)
 	case form != nil:
 		p = describe(cleanForm(form))
@@ -51,26 +53,34 @@ func parsePayload(header http.Header, body []byte, noteBytes int) (inboundPayloa
 	return p, nil
 }
 
-// decodeBody returns a body as the one of the three that it is.
+// decodeBody returns a body as JSON, a form or text. The first that is set counts.
 // A form is read as JSON if it has that in a field called payload, as GitHub and Slack's senders do.
-func decodeBody(header http.Header, body []byte) (data rawJSON, form url.Values, text []byte) {
-	if len(body) > 0 && body[0] >= 0xef { // It may start with a byte order mark.
+func decodeBody(header http.Header, body []byte) (data gjson.Result, form url.Values, text []byte) {
+	if len(body) > 0 && body[0] >= 0xef { // Only what may start with a byte order mark is worth a copy.
 		body, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), body) // It replaces what it cannot read.
 	}
 	body = bytes.TrimSpace(body)
-	if data := parseJSON(body); data != nil {
+	if data = parseJSON(body); data.Exists() {
 		return data, nil, nil
 	}
 	form, text = parseForm(header.Get("Content-Type"), body)
-	if data := parseJSON([]byte(form.Get("payload"))); data != nil {
-		return data, nil, nil
+	return parseJSON([]byte(form.Get("payload"))), form, text
+}
+
+// parseJSON returns the object or the list that a text is, if any. It copies the text once, and builds no tree.
+func parseJSON(text []byte) gjson.Result {
+	// gjson.Valid recurses without a limit, so a deep enough body would overflow the stack.
+	if json.Valid(text) {
+		if data := gjson.ParseBytes(text); data.Type == gjson.JSON {
+			return data
+		}
 	}
-	return nil, form, text
+	return gjson.Result{}
 }
 
 // describeJSON takes the summary from anywhere in the data, although the note has only its start.
-func describeJSON(header http.Header, data rawJSON) inboundPayload {
-	start := cleanData(data)
+func describeJSON(header http.Header, data gjson.Result) inboundPayload {
+	start := cleanData(data.Raw)
 	fields, isObject := start.(map[string]any)
 	if !isObject {
 		return describe(start)
@@ -80,8 +90,8 @@ func describeJSON(header http.Header, data rawJSON) inboundPayload {
 		return inboundPayload{line, line + "\n\n" + string(encode(fields))}
 	}
 	for _, name := range summaryFields {
-		if value := data.get(name); value.is('"') {
-			fields[name] = value.text()
+		if value := data.Get(name); value.Type == gjson.String {
+			fields[name] = cleanScalar(value)
 		}
 	}
 	return describe(fields)

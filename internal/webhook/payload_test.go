@@ -132,9 +132,35 @@ func TestALargeBodyKeepsItsSummaryAndBuildsNoTree(t *testing.T) {
 	}
 }
 
+func TestAStringKeepsItsStartWhereverItIsCut(t *testing.T) {
+	const unit = `ab\\\"\u00e9\ud83d\udea2 `
+	for shift := range len(unit) {
+		p := read(t, `{"job":{"log":["`+strings.Repeat("x", shift)+strings.Repeat(unit, maxRead/10)+`"]}}`,
+			"Content-Type", "application/json")
+		if !strings.Contains(p.Summary, `ab\\\"é🚢 ab`) {
+			t.Errorf("shifted by %d: got %q", shift, p.Summary)
+		}
+	}
+}
+
+func TestANumberThatWasCutIsLeftOut(t *testing.T) {
+	for data, want := range map[string]string{`{"a":1,"b":23`: `{"a":1}`, `[null,[1,23`: `[null,[1]]`} {
+		if got := string(encode(cleanData(data))); got != want {
+			t.Errorf("%s: got %s", data, got)
+		}
+	}
+}
+
+func TestABodyTooDeepForJSONIsText(t *testing.T) {
+	body := strings.Repeat("[", maxBody/2) + strings.Repeat("]", maxBody/2)
+	if p := read(t, body, githubHeader, "push"); !strings.HasPrefix(p.Note, body[:noteSize/2]) {
+		t.Errorf("got %.80q", p.Note)
+	}
+}
+
 func TestDataCutAnywhereStillEncodes(t *testing.T) {
 	const whole = ` { "a" : [1, -2.5e3, true, null, "\u00e9\"\\é]"], "b\n": {"c": {}, "d": []} }`
-	data := parseJSON([]byte(whole))
+	data := parseJSON([]byte(whole)).Raw
 	for end := 1; end <= len(data); end++ {
 		if got := encode(cleanData(data[:end])); !json.Valid(got) {
 			t.Errorf("%s: got %q", data[:end], got)
