@@ -57,6 +57,19 @@ func TestAGitHubEventBecomesOneLine(t *testing.T) {
 		{"deployment_status", `"deployment":{"ref":"main","environment":"staging"},` +
 			`"deployment_status":{"state":"failure","log_url":"https://ci.test/d"}`,
 			`deployment of main to staging ended in failure https://ci.test/d`},
+		{"deployment_status", `"deployment":{"sha":"abcdef0"},` +
+			`"deployment_status":{"state":"pending","environment":"live","description":"","target_url":""}`,
+			`deployment (abcdef0) to live is pending https://git.test/commit/abcdef0`},
+		{"check_suite", `"action":"rerequested","check_suite":{"conclusion":"failure","app":{"name":"CI"}}`,
+			`check suite of "CI" was asked to run again`},
+		{"status", `"context":"lint","state":"error","branches":[{"name":"main"},{"name":"cart"}]`,
+			`status "lint" ended in error`},
+		{"discussion", `"action":"created","discussion":{"number":8,"title":"Tax","html_url":"https://git.test/8"}`,
+			`ada created discussion #8 "Tax" https://git.test/8`},
+		{"discussion", `"action":"category_changed","discussion":{"number":8}`,
+			`ada changed the category of discussion #8`},
+		{"create", `"ref_type":"branch","ref":"cart"`, "ada created branch cart"},
+		{"delete", `"ref_type":"tag","ref":"v1"`, "ada deleted tag v1"},
 		{"ping", `"hook_id":1`, "GitHub is connected."},
 		{"st*", `"star":{"html_url":"https://git.test/s"}`, "st* by ada"}, // An event's name is no gjson query.
 		{"star", `"action":"created"`, "star created by ada"},
@@ -97,6 +110,15 @@ func TestAGitLabEventBecomesOneLine(t *testing.T) {
 			`ada opened issue #4 "Slow" https://lab.test/4`},
 		{"note", `"object_attributes":{"note":"Why?","url":"https://lab.test/5#n"},"merge_request":{"iid":5}`,
 			`ada commented on merge request !5: "Why?" https://lab.test/5#n`},
+		{"note", `"object_attributes":{"note":"Nice","action":"update"},"commit":{"id":"abcdef0123"}`,
+			`ada edited a comment on commit (abcdef0): "Nice"`},
+		{"deployment", `"status":"failed","environment":"live","short_sha":"abcdef01",` +
+			`"deployable_url":"https://lab.test/j","commit_url":"https://lab.test/c"`,
+			`deployment (abcdef0) to live failed https://lab.test/j`},
+		{"deployment", `"status":"running","deployable_url":null,"commit_url":"https://lab.test/c"`,
+			`deployment is running https://lab.test/c`},
+		{"release", `"tag":"v2","action":"create","url":"https://lab.test/v2"`,
+			`release v2 created https://lab.test/v2`},
 		{"wiki_page", `"object_attributes":{"title":"Home","action":"create"}`, `wiki page "Home" created by ada`},
 	} {
 		p := read(t, `{"object_kind":"`+c.kind+`","user":{"username":"ada"},`+

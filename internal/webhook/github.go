@@ -43,9 +43,9 @@ func (e githubEvent) line(event string) string {
 	case "deployment_status":
 		line = e.deploymentStatus()
 	case "issues":
-		line = joinWords(who, action, e.subject(), e.link("issue.html_url"))
+		line = joinWords(who, githubVerb(action), e.subject(), e.link("issue.html_url"))
 	case "discussion":
-		line = joinWords(who, action, e.subject(), e.link("discussion.html_url"))
+		line = joinWords(who, githubVerb(action), e.subject(), e.link("discussion.html_url"))
 	case "release":
 		line = joinWords(who, action, "release", e.at("release.tag_name"), e.link("release.html_url"))
 	case "ping":
@@ -92,8 +92,8 @@ func (e githubEvent) pullRequest(who, action string) string {
 		action = "merged"
 	case action == "synchronize":
 		action = "updated"
-	case strings.Contains(action, " "):
-		action = "set " + quoted(action) + " on"
+	default:
+		action = githubVerb(action)
 	}
 	return joinWords(who, action, e.subject(), branches(e.at("pull_request.head.ref"), e.at("pull_request.base.ref")),
 		e.link("pull_request.html_url"))
@@ -132,6 +132,9 @@ func (e githubEvent) run(kind, field, owner string) string {
 	run := e.object(field)
 	result := cmp.Or(around("ended in ", run.words("conclusion"), ""),
 		around("is ", cmp.Or(run.words("status"), e.words("action")), ""))
+	if e.at("action") == "rerequested" { // It may still have the conclusion of the run before.
+		result = "was asked to run again"
+	}
 	return joinWords(kind, quoted(cmp.Or(run.at("name"), e.at("workflow.name"))), around("of ", quoted(owner), ""),
 		result, around("on ", cmp.Or(run.at("head_branch"), run.at("check_suite.head_branch")), ""),
 		commit(run.at("head_sha")), around("for pull request #", run.at("pull_requests.0.number"), ""),
@@ -167,6 +170,17 @@ func (e githubEvent) commitLink(hash, page string) string {
 		return ""
 	}
 	return around("", e.link("repository.html_url"), "/commit/"+hash+page)
+}
+
+// githubVerb words an action that may be no verb, such as "ready for review".
+func githubVerb(action string) string {
+	switch {
+	case action == "category changed":
+		return "changed the category of"
+	case strings.Contains(action, " "):
+		return "set " + quoted(action) + " on"
+	}
+	return action
 }
 
 // githubState words the state of a status or a deployment.

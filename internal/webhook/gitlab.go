@@ -41,7 +41,8 @@ func (e gitlabEvent) line() string {
 		line = e.note(who, object)
 	case "deployment":
 		line = joinWords("deployment", around("of ", e.at("ref"), ""), commit(e.at("short_sha")),
-			around("to ", e.at("environment"), ""), gitlabState(e.words("status")), e.link("deployable_url"))
+			around("to ", e.at("environment"), ""), gitlabState(e.words("status")),
+			cmp.Or(e.link("deployable_url"), e.link("commit_url"))) // One made through the API has no job.
 	case "release":
 		line = joinWords("release", e.at("tag"), verb, e.link("url"))
 	default:
