@@ -301,7 +301,7 @@ func TestALargeRedactionCommitsInBatches(t *testing.T) {
 	want(t, search(scout, "limit=1&q=349"), "349 has "+leak)
 	commits := b.Commits()
 	counts(t, redacted(scout, M{"text": leak}), 350, 0, 0, 0, 0)
-	if got := b.Commits() - commits; got != 4 {
+	if got := b.Commits() - commits; got != 13 { // 6 KiB each, with 200 bytes for a row
 		t.Errorf("it took %d commits", got)
 	}
 	want(t, search(scout, "q="+marker))

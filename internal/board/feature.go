@@ -48,8 +48,6 @@ type Export struct {
 // Texts is a table that redaction covers.
 type Texts struct {
 	Table *store.TextTable
-	// Weight is how many messages one row counts as, in sizing a redaction's batches.
-	Weight int
 	// Counter picks the count that its rows add to.
 	Counter func(*wire.Redacted) *int
 	// Mask saves rows whose Texts have been masked.

@@ -20,8 +20,6 @@ const (
 	mapMemories = 20
 	// exportPage is small, since a note is large and a page brings its versions.
 	exportPage = 50
-	// redactWeight is how many messages a memory counts as, since it can be far longer.
-	redactWeight = 10
 )
 
 // Service has the package's operations.
@@ -47,8 +45,8 @@ func (*Service) Feature() board.Feature {
 		},
 		Exports: []board.Export{{Tables: []string{"memories", "memory_versions"}, Page: export}},
 		Texts: []board.Texts{
-			{Table: memoryTexts, Weight: redactWeight, Counter: counter, Mask: maskMemories, Hidden: hiddenShelves},
-			{Table: versionTexts, Weight: redactWeight, Counter: counter, Mask: maskVersions},
+			{Table: memoryTexts, Counter: counter, Mask: maskMemories, Hidden: hiddenShelves},
+			{Table: versionTexts, Counter: counter, Mask: maskVersions},
 		},
 		Map:    mapSections,
 		Events: entryEvents,

@@ -8,21 +8,18 @@ import (
 	"aboard/internal/wire"
 )
 
-// smallWeight is for a status or a topic, whose change also writes an event or a signal.
-const smallWeight = 10
-
 // coreTexts covers the store's own tables.
 var coreTexts = []board.Texts{
 	{
-		Table: store.MessageTexts, Weight: 1, Mask: maskMessages, Hidden: hiddenThreads,
+		Table: store.MessageTexts, Mask: maskMessages, Hidden: hiddenThreads,
 		Counter: func(counts *wire.Redacted) *int { return &counts.Messages },
 	},
 	{
-		Table: store.StatusTexts, Weight: smallWeight, Mask: maskStatuses, Readable: statusReadable,
+		Table: store.StatusTexts, Mask: maskStatuses, Readable: statusReadable,
 		Counter: func(counts *wire.Redacted) *int { return &counts.Statuses },
 	},
 	{
-		Table: store.TopicTexts, Weight: smallWeight, Mask: maskTopics,
+		Table: store.TopicTexts, Mask: maskTopics,
 		Counter: func(counts *wire.Redacted) *int { return &counts.Topics },
 	},
 }

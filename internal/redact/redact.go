@@ -23,8 +23,10 @@ import (
 )
 
 const (
-	// batchSize is how many messages one transaction masks, so that other writers are not held up.
-	batchSize = 100
+	// batchBytes is about how much text one transaction masks, so that other writers are not held up.
+	// Each row counts as rowBytes more than its text.
+	batchBytes = 6 << 10
+	rowBytes   = 200
 	// blindTime is how long a redaction takes if it may change only what its caller cannot read.
 	// It takes that long whether it does or not, so that a guess learns nothing from the clock.
 	blindTime = 500 * time.Millisecond
@@ -68,6 +70,7 @@ type redaction struct {
 type hit struct {
 	store.TextRow // with its texts masked
 	in            *board.Texts
+	size          int // in a batch
 }
 
 // Redact masks a text.
@@ -125,7 +128,7 @@ func (r *redaction) survey(op *board.Op, dryRun bool) {
 	}
 	var found []hit
 	r.find(op, q, func(h hit) {
-		h.Texts = nil
+		h.size, h.Texts = rowBytes+len(strings.Join(h.Texts, "")), nil
 		found = append(found, h)
 	})
 	type copyOf struct {
@@ -162,7 +165,7 @@ func (r *redaction) find(op *board.Op, q store.TextQuery, found func(hit)) {
 		}
 		op.EachText(t.Table, q, func(row store.TextRow) {
 			if r.target.maskRow(row) {
-				found(hit{row, t})
+				found(hit{TextRow: row, in: t})
 			}
 		})
 	}
@@ -204,10 +207,10 @@ func (r *redaction) run(ctx context.Context) (purgeErr, err error) {
 func (r *redaction) maskAll(ctx context.Context) error {
 	for rest := r.hits; len(rest) > 0; {
 		first, batch := len(rest) == len(r.hits), r.query()
-		for weight := 0; len(rest) > 0 && weight < batchSize; rest = rest[1:] {
+		for size := 0; len(rest) > 0 && size < batchBytes; rest = rest[1:] {
 			// A memory that is rewritten meanwhile leaves a version at its seq.
 			batch.Seqs = append(batch.Seqs, rest[0].Seq)
-			weight += rest[0].in.Weight
+			size += rest[0].size
 		}
 		err := r.core.Update(ctx, r.caller, board.Posters, func(op *board.Op) error {
 			op.SkipNewHand() // A new hand would show that something matched.

@@ -97,66 +97,71 @@ func (c Corpus) Rewrite(tx *db.Tx, seqs []int64, change func()) {
 	c.replace(tx, m, before, c.load(tx, indexed))
 }
 
+// edits has the new postings of an era by term and seq. A nil posting is removed.
+type edits map[int64]map[int64][]byte
+
 func (c Corpus) replace(tx *db.Tx, m checkpoint, before, after []*document) {
 	if len(before) == 0 {
 		return
 	}
 	// Every row that either wording touches is written once, however many of the texts it lists.
-	edits := map[int64]map[int64][]posting{}
+	eras := map[int64]edits{}
 	edit := func(doc *document, sign int64) {
 		era, counts := doc.Seq/eraSize, map[int64]uint8{}
-		if edits[era] == nil {
-			edits[era] = map[int64][]posting{}
+		if eras[era] == nil {
+			eras[era] = edits{}
 		}
 		p := doc.analyze(counts)
 		for term, count := range counts {
-			added := edits[era][term]
-			p.count = count
-			if sign > 0 {
-				added = append(added, p)
+			if eras[era][term] == nil {
+				eras[era][term] = map[int64][]byte{}
 			}
-			edits[era][term] = added
+			var encoded []byte
+			if p.count = count; sign > 0 {
+				encoded = p.appendTo(nil)
+			}
+			eras[era][term][doc.Seq] = encoded
 		}
 		m.docs += sign
 		m.length += sign * int64(p.length)
 	}
-	changed := map[int64]bool{}
 	for _, doc := range before {
-		changed[doc.Seq] = true
 		edit(doc, -1)
 	}
 	for _, doc := range after {
 		edit(doc, +1)
 	}
-	for era, added := range edits {
-		c.splice(tx, era, changed, added)
+	for era, changes := range eras {
+		c.splice(tx, era, changes)
 	}
 	c.setCheckpoint(tx, m)
 }
 
-// splice rewrites the era's rows for the terms in added: it removes the postings of the changed texts, and inserts the
-// added ones.
-func (c Corpus) splice(tx *db.Tx, era int64, changed map[int64]bool, added map[int64][]posting) {
-	terms := slices.Collect(maps.Keys(added))
+// splice applies edits to an era's rows. A row is updated in place, so that SQLite writes only the pages that differ.
+func (c Corpus) splice(tx *db.Tx, era int64, changes edits) {
+	key, terms := c.key(), slices.Sorted(maps.Keys(changes))
 	if len(terms) == 0 {
 		return
 	}
+	rows, fresh := map[int64][]byte{}, map[int64][]byte{}
 	var term int64
 	var row []byte
-	tx.Each([]any{&term, &row}, func() {
-		for b := range slices.Chunk(row, postingSize) {
-			if p := readPosting(era, b); !changed[p.seq] {
-				added[term] = append(added[term], p)
-			}
+	tx.Each([]any{&term, &row}, func() { rows[term] = slices.Clone(row) },
+		`SELECT term, postings FROM search_terms WHERE corpus = $1 AND era = $2 AND term = ANY($3)`, key, era, terms)
+	for _, term := range terms {
+		row, stored := rows[term]
+		for seq, encoded := range changes[term] {
+			row = replacePosting(row, era, seq, encoded)
 		}
-	}, `SELECT term, postings FROM search_terms WHERE corpus = $1 AND era = $2 AND term = ANY($3)`, c.key(), era, terms)
-	tx.Exec(`DELETE FROM search_terms WHERE corpus = $1 AND era = $2 AND term = ANY($3)`, c.key(), era, terms)
-	rows := map[int64][]byte{}
-	for term, postings := range added {
-		slices.SortFunc(postings, func(a, b posting) int { return int(a.seq - b.seq) })
-		for _, p := range postings {
-			rows[term] = p.appendTo(rows[term])
+		switch {
+		case len(row) == 0:
+			tx.Exec(`DELETE FROM search_terms WHERE corpus = $1 AND era = $2 AND term = $3`, key, era, term)
+		case stored:
+			tx.Exec(`UPDATE search_terms SET postings = $4 WHERE corpus = $1 AND era = $2 AND term = $3`,
+				key, era, term, row)
+		default:
+			fresh[term] = row
 		}
 	}
-	c.extend(tx, era, rows)
+	c.extend(tx, era, fresh)
 }

@@ -1,8 +1,11 @@
 package search
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
+	"slices"
+	"sort"
 	"strings"
 
 	"aboard/internal/search/words"
@@ -49,6 +52,18 @@ func readPosting(era int64, b []byte) posting {
 		count:  b[12],
 		length: b[13],
 	}
+}
+
+// replacePosting puts an encoded posting, or none, in the place of a seq in a row.
+func replacePosting(row []byte, era, seq int64, encoded []byte) []byte {
+	i, found := sort.Find(len(row)/postingSize, func(i int) int {
+		return cmp.Compare(seq, readPosting(era, row[i*postingSize:]).seq)
+	})
+	start, end := i*postingSize, i*postingSize
+	if found {
+		end += postingSize
+	}
+	return slices.Replace(row, start, end, encoded...)
 }
 
 // analyze fills counts with a text's term frequencies, and returns the fields that all its postings share.
