@@ -32,7 +32,11 @@ func populate(t *testing.T, s store) populatedBoard {
 		c.Data, c.Database, c.WebhookAllow = s.dir, s.url, strs("127.0.0.1")
 	})
 	scout, cook, member := b.Agent("claude-shop"), b.Agent("cook"), b.Invite("bo", "member")
-	b.Another("cy").Agent("stranger").Post("general", "on another board")
+	other := b.Another("cy")
+	for i := range 50 { // A word to this many is stored as one to a group.
+		other.Agent(fmt.Sprint("crowd-", i))
+	}
+	other.Agent("stranger").Post("general", "@everyone on another board")
 	b.Owner.Do("DELETE /v1/agents/"+b.Agent("old-hand").ID, nil).OK()
 	b.Owner.Do("PATCH /v1/agents/cook", wire.Lead{Lead: true}).OK()
 
