@@ -5,8 +5,6 @@ import (
 	"sync"
 )
 
-func (e *sqlite) maxReads() int { return cap(e.readers) }
-
 type callerKey struct{}
 
 type caller struct{ board, actor string }

@@ -120,6 +120,8 @@ func (e *sqlite) read(ctx context.Context) (session, error) {
 	return e.begin(ctx, e.readers, "BEGIN")
 }
 
+func (e *sqlite) maxReads() int { return cap(e.readers) }
+
 func (e *sqlite) write(string) (session, error) {
 	return e.begin(context.Background(), e.writer, "BEGIN IMMEDIATE")
 }

@@ -272,7 +272,7 @@ func (in *Inbox) Among(seqs []int64) []*Word {
 func (in *Inbox) markUncollected(words []*Word) []*Word {
 	if len(words) > 0 && in.hasUncollected() {
 		for _, w := range words {
-			if w.state == absent && w.Seq > in.cursors().wordSeq && !(w.Handled && in.inBacklog()) {
+			if w.state == absent && w.Seq > in.cursors().wordSeq && (!w.Handled || !in.inBacklog()) {
 				w.state = uncollected
 			}
 		}

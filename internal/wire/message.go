@@ -182,7 +182,7 @@ type Released struct {
 // Holds lists claimed keys.
 type Holds struct {
 	Holds []Hold `json:"holds"`
-	More  int    `json:"more,omitempty" doc:"How many were left out, past the first 1,000. Ask about paths to see them."`
+	More  int    `json:"more,omitempty" doc:"How many follow the first 1,000. Ask about paths to see them."`
 	Tail
 }
 

@@ -56,8 +56,8 @@ type Since struct {
 type SinceMore struct {
 	Addressed int              `json:"addressed,omitempty"`
 	Followed  map[string]int64 `json:"followed,omitempty"`
-	Channels  int              `json:"channels,omitempty" doc:"How many more followed channels have new messages, past the latest 100."`
-	Steps     int              `json:"steps,omitempty" doc:"How many earlier steps were left out. The directory has every status."`
+	Channels  int              `json:"channels,omitempty" doc:"Channels with new messages, past the latest 100."`
+	Steps     int              `json:"steps,omitempty" doc:"How many earlier steps were left out."`
 }
 
 // Kinds of step.
