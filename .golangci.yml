@@ -65,6 +65,7 @@ linters:
             - aboard/internal/handle
             - aboard/internal/input
             - aboard/internal/secret
+            - aboard/internal/wire
           deny: [{ pkg: aboard/, desc: a leaf imports only other leaves }]
         db:
           files: ["**/internal/{db,pubsub}/**", "!$test"]
@@ -90,7 +91,7 @@ linters:
           deny: [{ pkg: aboard/, desc: the kernel reaches a feature only through board.Feature }]
         features:
           files:
-            - "**/internal/{account,directory,export,flags,loop,mail,memory,redact,search,stream,webhook}/**"
+            - "**/internal/{account,directory,export,flags,loop,mail,memory,number,redact,search,stream,task,wake,webhook}/**"
             - "!$test"
           deny:
             - { pkg: aboard/internal/door, desc: imports point down }

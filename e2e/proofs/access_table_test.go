@@ -16,6 +16,8 @@ const (
 	postersHere   = "401  401  403  ok   403  403   ok    ok    ok     ok      404  404"
 	senders       = "401  401  403  403  ok   403   ok    ok    ok     ok      404  404"
 	authorOrAdmin = "401  401  403  ok   403  403   ok    403   403    ok      404  404"
+	workersHere   = "401  401  403  403  403  403   ok    ok    ok     ok      404  404"
+	takerOrPerson = "401  401  403  403  403  403   ok    409   ok     ok      404  404"
 	redactors     = "401  401  403  ok   403  403   ok    403   403    ok      403  ok"
 	ownShelf      = "401  401  ok   403  403  403   ok    404   ok     ok      404  404"
 	crewThread    = "401  401  403  403  403  403   ok    404   ok     ok      404  404"
@@ -81,6 +83,12 @@ var accessTable = []accessRow{
 	{"PUT /v1/status", posters, nil, `{"text":"at work"}`},
 	{"DELETE /v1/status", posters, nil, ""},
 	{"GET /v1/holds", readers, nil, ""},
+	{"GET /v1/tasks", readers, nil, ""},
+	{"POST /v1/tasks/take", workersHere, nil, `{"seq":"<task>"}`},
+	{"POST /v1/tasks/take", privateToTwo, nil, `{"seq":"<private task>"}`},
+	{"POST /v1/tasks/release", takerOrPerson, nil, `{"seq":"<taken task>"}`},
+	{"POST /v1/tasks/seen", people, nil, `{"upTo":1}`},
+	{"POST /v1/wake", readers, nil, ""},
 	{"POST /v1/stream/tickets", readers, nil, ""},
 	{"GET /v1/stream", readers, nil, ""},
 
@@ -144,6 +152,8 @@ var accessTable = []accessRow{
 	{"tool dm", senders, nil, `{"to":"<bystander>","body":"hello"}`},
 	{"tool inbox", readers, nil, `{}`},
 	{"tool set_status", posters, nil, `{"text":"at work"}`},
+	{"tool task", readers, nil, `{"action":"list"}`},
+	{"tool task", workersHere, nil, `{"action":"take","seq":"<task>"}`},
 	{"tool follow", postersHere, nil, `{"channel":"<channel>"}`},
 	{"tool memory", postersHere, nil, `{"action":"remember","text":"<name>","channel":"<channel>"}`},
 	{"tool memory", readers, nil, `{"action":"recall"}`},

@@ -51,6 +51,9 @@ func newAccessBoard(t *testing.T) *accessBoard {
 	remember := func(r wire.Remember) string {
 		return boardtest.As[wire.Remembered](agent.Do("POST /v1/memory", r)).Memory.ID
 	}
+	task := func(channel string) string {
+		return agent.Post(channel, object{"body": canaryText, "task": true}).Message.ID
+	}
 	webhook := func() string {
 		return boardtest.As[wire.Subscribed](b.Owner.Do("POST /v1/webhooks", object{
 			"url": receiver.URL, "events": strs("loop.detected"),
@@ -95,6 +98,15 @@ func newAccessBoard(t *testing.T) *accessBoard {
 			"agent of the admin": fixed(adminsAgent.ID),
 			"flag": func() string {
 				return agent.Post(deck, object{"body": canaryText, "metadata": object{"blocked": true}}).Message.ID
+			},
+			"task": func() string { return task(deck) },
+			"private task": func() string {
+				return member.Post("@scout", object{"body": canaryText, "task": true}).Message.ID
+			},
+			"taken task": func() string {
+				id := task(deck)
+				agent.Do("POST /v1/tasks/take", object{"seq": id}).OK()
+				return id
 			},
 			"token": func() string {
 				return boardtest.As[wire.Issued](b.Owner.Do("POST /v1/agents/bystander/tokens", nil)).ID

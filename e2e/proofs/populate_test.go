@@ -76,6 +76,13 @@ func populate(t *testing.T, s store) populatedBoard {
 	// One word has been shown to the hand, and one is still to be told.
 	galley := scout.Hand("galley")
 	galley.Status("migrating", "schema", "path:db/**")
+	done := b.Owner.Post("galley", object{"body": "@cook bake", "task": true}).Message.Seq
+	cook.Post("galley", object{"body": "baked", "replyTo": done, "done": true})
+	b.Owner.Do("POST /v1/tasks/seen", wire.TasksSeen{UpTo: done}).OK()
+	b.Owner.Post("shop", object{"body": "@claude-shop serve", "task": true, "needs": []int64{done}})
+	galley.With(wire.HeaderWhere, "host=laptop&branch=main").Do("POST /v1/tasks/take", nil).OK()
+	cook.Status("numbering", "migration-028+")
+	cook.Do("POST /v1/wake", wire.Wake{Seqs: []int64{b.Owner.Post("galley", "@cook wake up").Message.Seq}}).OK()
 	b.Owner.Post("general", "@claude-shop shown")
 	galley.Since()
 	b.Owner.Post("general", "@claude-shop untold")
@@ -95,6 +102,7 @@ func goldenRequests() []goldenRequest {
 		{Route: "GET /v1/export"},
 		{Route: "GET /v1/flags"},
 		{Route: "GET /v1/holds"},
+		{Route: "GET /v1/tasks?state=all"},
 		{Route: "GET /v1/boarding-key"},
 		{Route: "GET /v1/agents/cook/tokens"},
 		{Route: "GET /v1/webhooks"},

@@ -155,7 +155,7 @@ func TestAHandCanBeClosedByItsName(t *testing.T) {
 	name := stuck.Name()
 	closeAs := func(c *Caller) []string { return warnings(as[wire.Done](c.Do("DELETE /v1/hand", nil)).Tail) }
 	equalList(t, "for no hand", closeAs(scout.Hand("nowhere")), "unknown_hand")
-	equalList(t, "for another agent's", closeAs(b.Agent("pilot").Hand(name)), "unknown_hand")
+	equalList(t, "for another agent's", closeAs(b.Join("pilot").Hand(name)), "unknown_hand")
 	equalList(t, "holds", holds(b.Owner, ""), "db")
 	equalList(t, "for its own", closeAs(scout.Hand(name)))
 	equalList(t, "holds afterwards", holds(b.Owner, ""))

@@ -36,7 +36,7 @@ func TestAHeldKeyRefusesTheWholeCall(t *testing.T) {
 			refusal := tryHold(rival, "free", " MIGRATION-028 ").Refused(409, "held")
 			equalList(t, "conflicts", refusal.Conflicts, fault.Clash{
 				Key: "migration-028", By: "claude-shop", Hand: holder.Name(), Project: "shop", Until: until,
-				Status: "migrating",
+				Status: "migrating", LastSeenAt: b.Now().UTC().Truncate(time.Second),
 			})
 			contains(t, "the detail", refusal.Detail, "migration-028", "claude-shop", holder.Name(), "migrating")
 		}

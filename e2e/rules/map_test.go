@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf8"
 
 	"aboard/internal/wire"
@@ -23,9 +24,14 @@ func TestTheMapComesFirstAndAgainOnlyWhenAsked(t *testing.T) {
 	equalSet(t, "channels", first.Channels, "all-hands", "shop")
 	equalList(t, "threads", first.Threads, "@ada")
 	equal(t, "recent", previews(first.Recent), said[1:6])
+	now := b.Now().UTC().Truncate(time.Second)
 	equalSet(t, "crew", collect(first.Crew, func(c wire.Crewmate) string { return text(c) }),
-		text(wire.Crewmate{Handle: "codex-shop", Hand: mate.Name(), Text: "testing", Holds: []string{"db"}}),
-		text(wire.Crewmate{Handle: "claude-shop", Hand: agent.Name(), Text: "writing", Holds: []string{"api"}}))
+		text(wire.Crewmate{
+			Handle: "codex-shop", Hand: mate.Name(), Text: "testing", Holds: []string{"db"}, LastSeenAt: now,
+		}),
+		text(wire.Crewmate{
+			Handle: "claude-shop", Hand: agent.Name(), Text: "writing", Holds: []string{"api"}, LastSeenAt: now,
+		}))
 
 	b.Restart()
 	equal(t, "the second answer's map", agent.Whoami().Map, nil)

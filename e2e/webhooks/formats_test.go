@@ -67,6 +67,24 @@ func TestAPushSaysWhoIsBlockedAndWhere(t *testing.T) {
 	equal(t, title, "Bâtisseur 船 (webhook) in #deploys")
 }
 
+func TestAPushSaysWhatBecameOfATask(t *testing.T) {
+	b := start(t)
+	scout := b.Agent("scout").Hand("one")
+	h := subscribe(t, b.Owner, M{"format": "ntfy"}, "task.updated")
+	task := b.Owner.Post("deploys", M{"body": "Ship v2", "task": true}).Message.Seq
+	expect := func(title string) {
+		got := h.next()
+		equal(t, got.Get("X-Title"), fmt.Sprintf(title, task))
+		equal(t, got.body, "Ship v2")
+	}
+	scout.Do("POST /v1/tasks/take", M{"seq": task}).OK()
+	expect("@scout took task %d in #deploys")
+	scout.Do("DELETE /v1/hand", nil).OK()
+	expect("@scout left task %d unfinished in #deploys")
+	scout.Post("deploys", M{"body": "Shipped", "replyTo": task, "done": true})
+	expect("@scout finished task %d in #deploys")
+}
+
 func TestAnAgentsTextPingsNobodyInSlackOrDiscord(t *testing.T) {
 	b := start(t)
 	scout := b.Agent("scout")

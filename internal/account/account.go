@@ -70,6 +70,7 @@ type Credentials struct {
 	Board      string // picks among a person's boards
 	Actor      string // who the sender takes itself to be
 	Call       string // names the request, the same in each try of it
+	Where      string // where its session runs
 	SinceOff   bool
 }
 
@@ -110,6 +111,10 @@ func (s *Service) identify(ctx context.Context, given Credentials) (c board.Call
 			"The boarding key can only join. POST /v1/join with it, and use the token in the answer.")
 	}
 	c, err = board.NewCaller(id)
+	if err != nil {
+		return c, err
+	}
+	c, err = c.WithWhere(given.Where)
 	if err != nil {
 		return c, err
 	}

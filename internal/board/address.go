@@ -22,6 +22,7 @@ type Addressee struct {
 type audience struct {
 	list []*Addressee
 	byID map[string]*Addressee
+	post *Post
 }
 
 func (a *audience) add(id string) *Addressee {
@@ -32,9 +33,15 @@ func (a *audience) add(id string) *Addressee {
 	return a.byID[id]
 }
 
+func (a *audience) name(id string) {
+	if !slices.Contains(a.post.Named, id) {
+		a.post.Named = append(a.post.Named, id)
+	}
+}
+
 // address works out whom the caller's message addresses, and warns of the tags that miss.
-func (op *Op) address(c *store.Channel, tags []markup.Tag, everyAgent bool) []*Addressee {
-	to := &audience{byID: map[string]*Addressee{}}
+func (op *Op) address(p *Post, tags []markup.Tag, everyAgent bool) {
+	c, to := p.Channel, &audience{byID: map[string]*Addressee{}, post: p}
 	addAll := func(actors []*store.Actor, wanted func(*store.Actor) bool) {
 		for _, a := range actors {
 			if a.ID != op.Caller.ActorID && !c.Direct() && (wanted == nil || wanted(a)) {
@@ -44,6 +51,7 @@ func (op *Op) address(c *store.Channel, tags []markup.Tag, everyAgent bool) []*A
 	}
 	if c.Direct() {
 		to.add(c.Other(op.Caller.ActorID)).ByName = true
+		to.name(c.Other(op.Caller.ActorID))
 	}
 	if c.Name == store.General {
 		addAll(op.ListLeads(), nil)
@@ -60,11 +68,14 @@ func (op *Op) address(c *store.Channel, tags []markup.Tag, everyAgent bool) []*A
 			addAll(op.ListActors(), func(a *store.Actor) bool { return states[a.ID].Hears(a.Human() || c.Common()) })
 		case handle.Leads(tag.Handle) && len(op.ListLeads()) > 0:
 			addAll(op.ListLeads(), nil)
+			for _, lead := range op.ListLeads() {
+				to.name(lead.ID)
+			}
 		default:
 			op.addressTag(to, c, tag)
 		}
 	}
-	return to.list
+	p.To = to.list
 }
 
 func (op *Op) addressTag(to *audience, c *store.Channel, tag markup.Tag) {
@@ -76,6 +87,8 @@ func (op *Op) addressTag(to *audience, c *store.Channel, tag markup.Tag) {
 		op.warnOfUnknown(tag.Handle)
 	case c.Direct() && a.ID != c.Other(op.Caller.ActorID):
 		op.warnOfThread(a.Handle)
+	case self && to.post.Message.Task && (!aimable || tag.Hand == op.HandName):
+		to.name(a.ID) // A task for oneself needs no word.
 	case self && (tag.Hand == "" || tag.Hand == op.HandName):
 		op.WarnOfTag(wire.WarnUnknownHandle,
 			"@%s is you, so that tag addressed nobody. To reach another hand of yours, tag @%[1]s:name.", a.Handle)
@@ -85,6 +98,7 @@ func (op *Op) addressTag(to *audience, c *store.Channel, tag markup.Tag) {
 	default:
 		named := to.add(a.ID)
 		named.ByName = true
+		to.name(a.ID)
 		if tag.Hand != "" {
 			named.TypedHands = append(named.TypedHands, tag.Hand)
 		}
@@ -128,6 +142,11 @@ func (op *Op) handsCalled(name string) (found []string) {
 		}
 	}
 	return found
+}
+
+// LeftToSibling reports whether a word is aimed at another hand, which still has time to deal with it.
+func (op *Op) LeftToSibling(w *store.Word) bool {
+	return op.forSibling(w) && op.isReserved(op.Message(w.Seq))
 }
 
 // forSibling reports whether a word is aimed at another hand that is current, and not at this one.

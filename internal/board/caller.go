@@ -1,12 +1,20 @@
 package board
 
 import (
+	"net/url"
+	"strings"
+	"unicode"
+
 	"aboard/internal/fault"
 	"aboard/internal/input"
 	"aboard/internal/pubsub"
+	"aboard/internal/secret"
 	"aboard/internal/store"
 	"aboard/internal/wire"
 )
+
+// maxWherePart is the most characters kept of a host, a branch or a worktree.
+const maxWherePart = 120
 
 // Caller is who makes a request.
 type Caller struct {
@@ -22,6 +30,7 @@ type Caller struct {
 	admin     bool
 	expiresAt int64
 	handKey   string
+	where     wire.Where
 	quiet     bool // no model reads the answer
 	waiting   bool // the request began earlier, so this is no new sign of life
 }
@@ -69,6 +78,25 @@ func (c Caller) WithHand(key string) (Caller, error) {
 		key = ""
 	}
 	c.HandID, c.handKey = store.HandID(c.ActorID, key), key
+	return c, nil
+}
+
+// WithWhere returns the caller as running where an X-Aboard-Where header says. A person is in no one place.
+func (c Caller) WithWhere(header string) (Caller, error) {
+	if header == "" || c.Human() {
+		return c, nil
+	}
+	parts, err := url.ParseQuery(header)
+	if err != nil {
+		return c, fault.New(fault.Invalid,
+			"%s must be a query string, such as host=laptop&branch=main&worktree=~/shop.", wire.HeaderWhere)
+	}
+	// No model chose these, so a call is not refused for them.
+	c.where = wire.Where{Host: parts.Get("host"), Branch: parts.Get("branch"), Worktree: parts.Get("worktree")}.
+		Map(func(part string) string {
+			return shorten(secret.Mask(strings.Join(strings.FieldsFunc(strings.ToValidUTF8(part, "?"),
+				func(r rune) bool { return !unicode.IsPrint(r) }), " ")), maxWherePart)
+		})
 	return c, nil
 }
 

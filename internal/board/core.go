@@ -24,7 +24,8 @@ import (
 )
 
 const (
-	sweepEvery = 10 * time.Minute
+	sweepEvery   = 10 * time.Minute
+	overdueEvery = time.Second
 	// Other nodes learn of a request only when last-seen times are flushed. A lone node knows at once.
 	flushShared = 3 * time.Second
 	flushAlone  = 30 * time.Second
@@ -97,6 +98,7 @@ func (core *Core) Run(ctx context.Context) {
 	work.Go(func() { core.Every(ctx, flush, "save who was last seen", core.Store.FlushLastSeen) })
 	work.Go(func() { core.Every(ctx, presence.RenewEvery, "renew presence", renew) })
 	work.Go(func() { core.Every(ctx, sweepEvery, "sweep what has expired", core.Sweep) })
+	work.Go(func() { core.Every(ctx, overdueEvery, "open the tasks of expired statuses", core.endOverdue) })
 	for _, f := range core.Features {
 		if f.Run != nil {
 			work.Go(func() { f.Run(ctx) })

@@ -21,10 +21,27 @@ type Feature struct {
 	Run func(ctx context.Context)
 	// OnMessage follows every new message, also one that the board or a webhook writes.
 	OnMessage func(*Tx, *store.Message)
+	// CheckPost can refuse a caller's post, before anything is written.
+	CheckPost func(*Op, *Post) error
 	// OnPost follows a message that a caller posted. It may warn, and cannot refuse.
 	OnPost func(*Op, *Post)
 	// EditMessages must call edit, which deletes or masks the text of these messages.
 	EditMessages func(tx *Tx, seqs []int64, edit func())
+	// OnDelete follows the deletion of a message.
+	OnDelete func(*Op, *store.Message)
+	// ResolveKeys can rewrite the keys that a hand asks to hold, and OnHold follows with those that it newly holds.
+	ResolveKeys func(op *Op, keys []string) ([]string, error)
+	OnHold      func(op *Op, keys []string)
+	// OnLeave follows the end of a status that has tasks, and gets the hand as it was.
+	// asked is set if the hand cleared that status itself, and so needs no telling.
+	OnLeave func(tx *Tx, h *store.Hand, asked bool)
+	// Tasks gives the state of the messages with these seqs, which were posted as tasks.
+	Tasks func(tx *Tx, seqs []int64) map[int64]*wire.Task
+	// Steps gives its steps past an agent's cursors, each with its Seq, and counts those that it leaves out.
+	// It is called only after Tx.MarkStep.
+	Steps func(op *Op, told store.Cursors) (steps []wire.Step, more int)
+	// Needs lists the messages that need a person, besides their words and the open flags.
+	Needs func(*Op) []int64
 	// OnRemove adds to the plan what ends with an actor or a channel.
 	OnRemove func(*Op, *Removal)
 	// Map gives its lists of a hand's map.

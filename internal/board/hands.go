@@ -19,7 +19,7 @@ const (
 	maxHands    = 256
 )
 
-// findHand looks up the caller's hand. One that is new, or closed, is left for saveHand.
+// findHand looks up the caller's hand. One that is new, closed or has moved is left for saveHand.
 func (op *Op) findHand() {
 	c := op.Caller
 	h := op.Hand(c.HandID)
@@ -30,8 +30,9 @@ func (op *Op) findHand() {
 		})
 		h = &store.Hand{ID: c.HandID, Actor: c.ActorID, Name: name, SeenAt: op.Now, New: true}
 	}
-	if h.New || h.Closed && !c.waiting {
-		h.Closed = false
+	moved := c.where != wire.Where{} && c.where != h.Where
+	if h.New || (h.Closed || moved) && !c.waiting {
+		h.Closed, h.Where = false, cmp.Or(c.where, h.Where)
 		op.unsavedHand = h
 	}
 	op.callerHand, op.HandName = h.ID, h.Name
@@ -45,11 +46,13 @@ func (op *Op) myHand() *store.Hand {
 		return new(*op.unsavedHand)
 	}
 	h := op.Hand(op.Caller.HandID)
-	h.Closed = h.Closed && op.unsavedHand == nil
+	if op.unsavedHand != nil {
+		h.Closed, h.Where = false, op.unsavedHand.Where
+	}
 	return h
 }
 
-// saveHand stores the caller's hand if it is new, and reopens it if it is closed.
+// saveHand stores the caller's hand if it is new or has moved, and reopens it if it is closed.
 func (op *Op) saveHand() {
 	if op.handIsNew() {
 		op.evictHand()
@@ -77,7 +80,9 @@ func (op *Op) evictHand() {
 		}
 		return op.HandLastSeen(h)
 	}
-	op.DeleteHand(slices.MinFunc(siblings, func(a, b *store.Hand) int { return cmp.Compare(rank(a), rank(b)) }).ID)
+	evicted := slices.MinFunc(siblings, func(a, b *store.Hand) int { return cmp.Compare(rank(a), rank(b)) })
+	op.abandon(evicted.ID)
+	op.DeleteHand(evicted.ID)
 }
 
 // Inbox returns the hand's words, for reading.
@@ -122,6 +127,7 @@ func (tx *Tx) FindHand(a *store.Actor, name string) *store.Hand {
 
 // ForceClose closes a hand that did not ask for it. If it calls again, it is told which keys it lost.
 func (tx *Tx) ForceClose(id string) {
+	tx.abandon(id)
 	h := tx.Hand(id)
 	h.Lose(h.ClearStatus())
 	h.Closed = true
@@ -134,6 +140,7 @@ func (core *Core) CloseHand(ctx context.Context, c Caller) (*wire.Done, error) {
 	return Write(ctx, core, c.Quiet(), Anyone, func(op *Op, _ *wire.Done) error {
 		if !op.handIsNew() {
 			op.saveHand()
+			op.abandon(c.HandID)
 			h := op.myHand()
 			h.ClearStatus()
 			h.Closed = true
@@ -154,6 +161,7 @@ func (core *Core) CloseHand(ctx context.Context, c Caller) (*wire.Done, error) {
 // sweepHands deletes some forgotten hands, and the text of some expired statuses.
 func (tx *Tx) sweepHands() {
 	const slice = 50
+	tx.endOverdue()
 	for _, h := range tx.ListIdleHands(tx.Now-forgetAfter.Microseconds(), slice) {
 		if tx.forgotten(h) {
 			tx.DeleteHand(h.ID)

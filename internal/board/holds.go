@@ -40,12 +40,46 @@ func (k heldKey) want(key string) store.Want {
 	return store.Want{Key: key, Actor: k.holder.Actor, Hand: k.holder.Name}
 }
 
-func (tx *Tx) shapeHold(k heldKey) wire.Hold {
-	a := tx.Actor(k.holder.Actor)
-	return wire.Hold{
-		Key: k.key(), By: a.Handle, Hand: k.holder.Name, Project: a.Project,
-		Until: db.Time(k.holder.ExpiresAt), Status: k.holder.Status,
+func (tx *Tx) shapeHolds(held []heldKey) []wire.Hold {
+	ids := make([]string, len(held))
+	for i, k := range held {
+		ids[i] = k.holder.ID
 	}
+	seen, holds := tx.LastSeen(ids...), make([]wire.Hold, len(held))
+	for i, k := range held {
+		holds[i] = tx.shapeHold(k.key(), k.holder, seen[k.holder.ID])
+	}
+	return holds
+}
+
+func (tx *Tx) shapeHold(key string, h *store.Hand, seen int64) wire.Hold {
+	a := tx.Actor(h.Actor)
+	return wire.Hold{
+		Key: key, By: a.Handle, Hand: h.Name, Project: a.Project, Until: db.Time(h.ExpiresAt), Status: h.Status,
+		Where: h.Where, LastSeenAt: db.Time(max(seen, h.SeenAt)).Truncate(time.Second),
+	}
+}
+
+// ErrHeld refuses something that another hand has, such as "task 12".
+func (tx *Tx) ErrHeld(what, hand, advice string) error {
+	return tx.errHeld([]wire.Hold{tx.shapeHold(what, tx.Hand(hand), tx.LastSeen(hand)[hand])}, advice)
+}
+
+func (tx *Tx) errHeld(holds []wire.Hold, advice string) *fault.Problem {
+	var clashes []fault.Clash
+	var lines []string
+	for _, h := range holds {
+		clashes = append(clashes, fault.Clash(h))
+		about := "last call " + max(db.Time(tx.Now).Sub(h.LastSeenAt), 0).Round(time.Second).String() + " ago"
+		if where := h.Where.String(); where != "" {
+			about = fmt.Sprintf("at %q, %s", where, about)
+		}
+		lines = append(lines, fmt.Sprintf("@%s:%s holds %q until %s, with the status %q (%s)",
+			h.By, h.Hand, h.Key, h.Until.Format(time.RFC3339), h.Status, about))
+	}
+	problem := fault.New(fault.Held, "%s. Nothing changed. %s", strings.Join(lines[:min(len(lines), 3)], "; "), advice)
+	problem.Conflicts = clashes
+	return problem
 }
 
 // rivals finds the holds of other hands that stand in the caller's way.
@@ -91,8 +125,7 @@ func (r *rivals) stillBlocking(want store.Want) (heldKey, bool) {
 
 // checkHolds refuses keys that others hold, and says which those are.
 func (op *Op) checkHolds(keys []string) (refused []store.Want, err error) {
-	own := op.myHand().Holds
-	keys = slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return slices.Contains(own, key) })
+	keys = op.myHand().Lacks(keys)
 	if len(keys) == 0 {
 		return nil, nil
 	}
@@ -116,18 +149,9 @@ func (op *Op) checkHolds(keys []string) (refused []store.Want, err error) {
 	if len(found) == 0 {
 		return nil, r.Err()
 	}
-	var clashes []fault.Clash
-	var lines []string
-	for _, block := range append(first, rest...)[:min(len(found), maxConflicts)] {
-		c := fault.Clash(op.shapeHold(block))
-		clashes = append(clashes, c)
-		lines = append(lines, fmt.Sprintf("@%s:%s holds %q until %s, with the status %q",
-			c.By, c.Hand, c.Key, c.Until.Format(time.RFC3339), c.Status))
-	}
-	problem := fault.New(fault.Held,
-		"%s. Nothing changed. Take other work, or ask them; an inbox wait ends when it is free.",
-		strings.Join(lines[:min(len(lines), 3)], "; "))
-	problem.Conflicts, problem.MoreConflicts = clashes, min(len(found)-len(clashes), maxCountedConflicts)
+	listed := op.shapeHolds(append(first, rest...)[:min(len(found), maxConflicts)])
+	problem := op.errHeld(listed, "Take other work, or ask them; an inbox wait ends when it is free.")
+	problem.MoreConflicts = min(len(found)-len(listed), maxCountedConflicts)
 	return refused, problem
 }
 
@@ -163,10 +187,7 @@ func (core *Core) Holds(ctx context.Context, c Caller, paths []string) (*wire.Ho
 		slices.SortFunc(held, func(a, b heldKey) int {
 			return cmp.Or(strings.Compare(a.key(), b.key()), cmp.Compare(b.holder.StepSeq, a.holder.StepSeq))
 		})
-		list.Holds = make([]wire.Hold, min(len(held), maxListedHolds))
-		for i := range list.Holds {
-			list.Holds[i] = op.shapeHold(held[i])
-		}
+		list.Holds = op.shapeHolds(held[:min(len(held), maxListedHolds)])
 		list.More = len(held) - len(list.Holds)
 		return err
 	})
@@ -189,93 +210,4 @@ func (op *Op) findHolds(keys []string) (held []heldKey, err error) {
 		}
 	}
 	return slices.Collect(maps.Keys(found)), r.Err()
-}
-
-// holdNews is what a hand has yet to be told of holds.
-type holdNews struct {
-	// steps has the keys that it has lost, and those that it was refused and are now free.
-	steps []wire.Step
-	// hand is the caller's, with its wants brought up to date.
-	hand *store.Hand
-	// changed is set if a wanted key has another holder, and unnumbered if a step is newer than the hand's HoldSeq.
-	changed, unnumbered bool
-	// nextExpiry is when an expiry may add a step, or 0.
-	nextExpiry int64
-}
-
-func (n holdNews) needsSaving() bool { return n.changed || n.unnumbered }
-
-// stepsAfter gives the steps, under the hand's HoldSeq, unless the caller has been past that.
-func (n holdNews) stepsAfter(seq int64) []wire.Step {
-	if !n.unnumbered && n.hand.HoldSeq <= seq {
-		return nil
-	}
-	for i := range n.steps {
-		n.steps[i].Seq = n.hand.HoldSeq
-	}
-	return n.steps
-}
-
-// holdNews writes nothing.
-func (op *Op) holdNews() holdNews {
-	h := op.myHand()
-	n := holdNews{hand: h}
-	if len(h.Holds) > 0 {
-		n.nextExpiry = h.ExpiresAt
-	}
-	if len(h.Lapsed) > 0 {
-		n.steps = []wire.Step{{Kind: wire.StepExpired, From: op.Caller.Handle, Hand: h.Name, Holds: h.Lapsed}}
-		n.unnumbered = h.HoldSeq == 0
-	}
-	if len(h.Wants) == 0 {
-		return n
-	}
-	r := op.rivals()
-	for i, want := range h.Wants {
-		if block, blocked := r.stillBlocking(want); blocked {
-			h.Wants[i] = block.want(want.Key)
-			n.changed = n.changed || h.Wants[i] != want
-			if until := block.holder.ExpiresAt; n.nextExpiry == 0 || until < n.nextExpiry {
-				n.nextExpiry = until
-			}
-			continue
-		}
-		if r.Err() != nil {
-			break // It cannot be said to be free.
-		}
-		h.Wants[i].Free = true
-		n.unnumbered = n.unnumbered || !want.Free || h.HoldSeq == 0
-		former := op.Actor(want.Actor)
-		n.steps = append(n.steps, wire.Step{
-			Kind:  wire.StepFreed,
-			From:  former.Handle,
-			Human: former.Human(),
-			Hand:  want.Hand,
-			Holds: []string{want.Key},
-		})
-	}
-	return n
-}
-
-// saveHoldNews gives new steps a seq and leaves them to be told, so that a program
-// which moves no cursor can skip those that it has had.
-func (op *Op) saveHoldNews() {
-	n := op.holdNews()
-	if n.unnumbered {
-		n.hand.HoldSeq = op.NextSeq()
-	}
-	if n.needsSaving() {
-		op.SaveStatus(n.hand)
-	}
-}
-
-// warnOfExpiry warns a hand whose holds are about to expire, and reports whether it did.
-func (op *Op) warnOfExpiry() bool {
-	h := op.myHand()
-	if h.WarnAt == 0 || h.WarnAt > op.Now {
-		return false
-	}
-	op.Warn(wire.WarnHoldExpiring, "Your hold on %s ends in %s. Renew it by setting a status with a ttl alone.",
-		strings.Join(h.Holds, ", "), (time.Duration(h.ExpiresAt-op.Now) * time.Microsecond).Round(time.Second))
-	return true
 }

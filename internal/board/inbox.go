@@ -38,7 +38,12 @@ func (core *Core) Inbox(ctx context.Context, c Caller, q wire.InboxQuery) (*wire
 		return nil, fault.New(fault.Invalid, "handled lists what is past, so it takes no wait.")
 	case err != nil:
 		return nil, err
-	case q.Wait > 0:
+	case q.Renew:
+		if err := core.renew(ctx, c); err != nil {
+			return nil, err
+		}
+	}
+	if q.Wait > 0 {
 		return core.wait(ctx, c, call)
 	}
 	return Read(ctx, core, c, Readers, call.read)
@@ -88,7 +93,7 @@ func (q inboxCall) words(op *Op) (words []*store.Word, more bool) {
 
 func (q inboxCall) fill(op *Op, answer *wire.Inbox, words []*store.Word, more bool) []*store.Message {
 	if q.wantsSteps(op) {
-		answer.Steps = op.holdNews().stepsAfter(q.after(op))
+		answer.Steps = op.InboxSteps(q.after(op))
 		op.warnOfExpiry()
 	}
 	messages := op.MessagesOf(words)

@@ -93,6 +93,7 @@ func (op *Op) crewAtWork() (crew []wire.Crewmate, beyond int) {
 		a := op.Actor(h.Actor)
 		crew = append(crew, wire.Crewmate{
 			Handle: a.Handle, Human: a.Human(), Hand: h.Name, Text: h.Status, Holds: someHolds(h.Holds),
+			Where: h.Where, LastSeenAt: op.lastCall(h),
 		})
 	}
 	return crew, beyond

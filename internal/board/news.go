@@ -15,8 +15,7 @@ const (
 	maxWords     = 10
 	wordsBudget  = 8000 // characters
 	maxOverheard = 10
-	maxChannels  = 100  // that previews are drawn from
-	stepsBudget  = 8000 // characters
+	maxChannels  = 100 // that previews are drawn from
 	// maxRescan is how far a cursor may lag over things that are no news to its
 	// hand. Short of that, reading them again is cheaper than a commit.
 	maxRescan = 256
@@ -111,7 +110,7 @@ func (op *Op) addPreviewsAndSteps(n *news) {
 		}
 	}
 	scannedMessages := op.addPreviews(n.Since, told, carried)
-	scannedSteps := op.addSteps(n, told.ToldSeq)
+	scannedSteps := op.addSteps(n, told)
 	if holds := op.holdNews(); holds.steps != nil || holds.changed {
 		n.Since.Steps = append(n.Since.Steps, holds.steps...)
 		n.hand = holds.hand
@@ -175,39 +174,4 @@ func (op *Op) addPreviews(since *wire.Since, told store.Cursors, carried []int64
 func more(since *wire.Since) *wire.SinceMore {
 	since.More = cmp.Or(since.More, &wire.SinceMore{})
 	return since.More
-}
-
-func (op *Op) addSteps(n *news, after int64) (scanned bool) {
-	stepped := op.ListSteppedHands(after)
-	for _, h := range stepped {
-		a, me := op.Actor(h.Actor), op.Me()
-		if h.ID == op.Caller.HandID || a.ID != me.ID && !a.Human() && (a.Project == "" || a.Project != me.Project) {
-			continue
-		}
-		step := wire.Step{Kind: wire.StepCleared, From: a.Handle, Human: a.Human(), Hand: h.Name}
-		if h.ExpiresAt != 0 {
-			same := func(m wire.Crewmate) bool { return m.Handle == a.Handle && m.Hand == h.Name }
-			if !h.Working(op.Now) || h.StepSeq <= op.listedSeq ||
-				n.Map != nil && slices.ContainsFunc(n.Map.Crew, same) {
-				continue
-			}
-			step.Kind, step.Text, step.Holds = wire.StepStatus, h.Status, h.Holds
-		}
-		n.Since.Steps = append(n.Since.Steps, step)
-	}
-	if left := stepsOverBudget(n.Since.Steps); left > 0 {
-		more(n.Since).Steps, n.Since.Steps = left, n.Since.Steps[left:]
-	}
-	return len(stepped) > 0
-}
-
-// stepsOverBudget counts the earliest steps that do not fit beside the later ones.
-func stepsOverBudget(steps []wire.Step) int {
-	spent := 0
-	for i, step := range slices.Backward(steps) {
-		if spent += encodedSize(step); spent > stepsBudget && i < len(steps)-1 {
-			return i + 1
-		}
-	}
-	return 0
 }

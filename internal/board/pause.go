@@ -24,6 +24,11 @@ func pauseCommand(c *store.Channel, body string) string {
 	return ""
 }
 
+// IsPauseCommand reports whether a message paused or resumed the board.
+func (tx *Tx) IsPauseCommand(m *store.Message) bool {
+	return pauseCommand(tx.Channel(m.Channel), m.Body) != ""
+}
+
 // pausedByPerson reports whether the caller is an agent under a person's pause, which it cannot change.
 func (op *Op) pausedByPerson() bool {
 	paused := op.Paused()

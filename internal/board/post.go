@@ -39,12 +39,12 @@ func NewDraft(to string, p wire.Post, key string) (*Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.Done && p.ReplyTo == "" {
+	if p.Closes() && p.ReplyTo == "" {
 		return nil, fault.New(fault.Invalid,
-			"done closes the flag that a post replies to. Give replyTo too, or leave done out.")
+			"done closes the task or the flag that a post replies to. Give replyTo too, or leave done out.")
 	}
 	d := &Draft{
-		Message: store.Message{Body: m.Body, Metadata: m.Metadata, Flagged: m.Blocked},
+		Message: store.Message{Body: m.Body, Metadata: m.Metadata, Flagged: m.Blocked, Task: p.Task},
 		to:      strings.TrimSpace(to), key: key, request: p, tags: markup.Tags(p.Body),
 	}
 	// A thread that is named as @handle:hand is that actor's, with the message aimed at the hand.
@@ -55,7 +55,13 @@ func NewDraft(to string, p wire.Post, key string) (*Draft, error) {
 	return d, nil
 }
 
-func (d *Draft) digest() string { return secret.Hash(d.Message.Body + "\x00" + d.Message.Metadata) }
+func (d *Draft) digest() string {
+	text := d.Message.Body + "\x00" + d.Message.Metadata
+	if d.request.Task {
+		text += "\x00" + JoinSeqs(d.request.Needs)
+	}
+	return secret.Hash(text)
+}
 
 // Post is a message that a caller has just posted.
 type Post struct {
@@ -64,6 +70,8 @@ type Post struct {
 	Message *store.Message
 	Cited   *store.Message // nil unless it is a reply
 	To      []*Addressee
+	// Named has the actors that it tags as themselves or as leads, its author too, or the other member of its thread.
+	Named []string
 }
 
 // Post sends a message to a channel or a thread. A post that is repeated with the same key gives the first again.
@@ -109,9 +117,11 @@ func (op *Op) Post(d *Draft, posted *wire.Posted) error {
 	keepsReadMark := op.Caller.Human() && (p.Cited != nil || op.Caller.quiet)
 	m.Quiet = keepsReadMark || !op.Caller.Human() && !op.marksAsShown()
 	op.Send(m, p.To...)
-	if keepsReadMark {
+	switch {
+	case op.Viewer.Watches(c):
+	case keepsReadMark:
 		op.AutoFollow(m.Author, c.ID, m.Seq-1)
-	} else {
+	default:
 		op.RecordOwnPost(m)
 	}
 	op.ReadStateChanged(c.ID)
@@ -146,8 +156,12 @@ func (op *Op) mayPost(ref string) error {
 func (op *Op) preparePost(d *Draft) (*Post, error) {
 	c, err := op.FindDestination(d.to, d.request.Create)
 	if err != nil {
+		c = op.closedThread(d)
+	}
+	if c == nil {
 		return nil, err
 	}
+	mayAddress := err == nil
 	m := new(d.Message)
 	m.Channel, m.Author, m.Hand = c.ID, op.Caller.ActorID, op.Caller.HandID
 	if !op.Caller.Human() {
@@ -166,8 +180,31 @@ func (op *Op) preparePost(d *Draft) (*Post, error) {
 		return nil, fault.New(fault.Forbidden,
 			"@%s paused the board, and only a person can resume it. Wait, or ask them.", op.Paused().By)
 	}
-	p.To = op.address(c, d.tags, command != "")
+	if mayAddress {
+		op.address(p, d.tags, command != "")
+	}
+	for _, f := range op.Core.Features {
+		if f.CheckPost == nil {
+			continue
+		}
+		if err := f.CheckPost(op, p); err != nil {
+			return nil, err
+		}
+	}
 	return p, nil
+}
+
+// closedThread returns the thread of a reply that closes or reopens a task there, or nil. That is all that
+// a person can post in a crew thread, and anyone in a thread whose other member has left.
+func (op *Op) closedThread(d *Draft) *store.Channel {
+	c, err := op.FindChannel(d.to)
+	if err != nil || !c.Direct() || d.request.Done == nil || d.request.Task || d.Message.Flagged {
+		return nil
+	}
+	if cited, err := op.FindMessage(string(d.request.ReplyTo)); err != nil || !cited.Task || cited.Deleted() {
+		return nil
+	}
+	return c
 }
 
 // FindDestination returns where a post goes, which may be a channel or a thread that is not stored yet.

@@ -83,6 +83,11 @@ func (core *Core) Delete(ctx context.Context, c Caller, ref string) (*wire.OneMe
 			op.AddEvent(store.Event{
 				Kind: wire.EventMessageDeleted, Actor: c.ActorID, Channel: m.Channel, Messages: seqs,
 			})
+			for _, f := range op.Core.Features {
+				if f.OnDelete != nil {
+					f.OnDelete(op, m)
+				}
+			}
 			if m.Author != c.ActorID {
 				op.Audit("message.deleted", strconv.FormatInt(m.Seq, 10))
 			}

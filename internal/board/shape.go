@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"time"
 
 	"aboard/internal/db"
 	"aboard/internal/markup"
@@ -103,7 +104,7 @@ func (tx *Tx) ShapeMessages(messages []*store.Message) []wire.Message {
 	if tx.Viewer.Human {
 		addressed = tx.AddressedAmong(tx.Viewer.Actor, store.MessageSeqs(messages))
 	}
-	shapes := make([]wire.Message, len(messages))
+	shapes, tasks := make([]wire.Message, len(messages)), tx.tasksOf(messages)
 	for i, m := range messages {
 		c := tx.Named(tx.Channel(m.Channel))
 		shapes[i] = wire.Message{
@@ -112,7 +113,7 @@ func (tx *Tx) ShapeMessages(messages []*store.Message) []wire.Message {
 			Via: m.Via, Source: m.Source, Tags: m.Tags, Metadata: metadata(m),
 			ReplyTo: tx.citation(m, others[m.ReplyTo], previewLength), Answers: m.Answers,
 			Flagged: tx.FlagOpen(m), Answer: tx.citation(m, others[m.AnswerIfAsked()], answerLength),
-			CreatedAt: db.Time(m.CreatedAt), DeletedAt: db.TimeOrNil(m.DeletedAt),
+			Task: tasks[m.Seq], CreatedAt: db.Time(m.CreatedAt), DeletedAt: db.TimeOrNil(m.DeletedAt),
 			Addressed: slices.Contains(addressed, m.Seq), Crew: c.Crew,
 		}
 		if !m.Deleted() {
@@ -121,6 +122,22 @@ func (tx *Tx) ShapeMessages(messages []*store.Message) []wire.Message {
 		}
 	}
 	return shapes
+}
+
+// tasksOf gives the state of those of the messages that are tasks.
+func (tx *Tx) tasksOf(messages []*store.Message) map[int64]*wire.Task {
+	var seqs []int64
+	for _, m := range messages {
+		if m.Task && !m.Deleted() {
+			seqs = append(seqs, m.Seq)
+		}
+	}
+	for _, f := range tx.Core.Features {
+		if f.Tasks != nil && seqs != nil {
+			return f.Tasks(tx, seqs)
+		}
+	}
+	return nil
 }
 
 // citation names another message, if there is one, beside m.
@@ -149,6 +166,7 @@ func (op *Op) shapeWord(w *store.Word, m *store.Message) wire.Word {
 		Seq: m.Seq, Channel: op.ChannelName(m.Channel), From: op.Actor(m.Author).Handle, Human: op.byPerson(m),
 		Hand: m.HandName, Via: m.Via, Source: m.Source, Body: m.Body, At: db.Time(m.CreatedAt), Metadata: metadata(m),
 		ReplyTo: m.ReplyTo, Answers: m.Answers, Flagged: op.FlagOpen(m), Answered: w.AnsweredBy,
+		Task: op.tasksOf([]*store.Message{m})[m.Seq],
 	}
 	if w.AimedAt(op.HandName) {
 		shape.For = "you"
@@ -182,8 +200,10 @@ func (tx *Tx) ShapeActors(actors []*store.Actor, hands []*store.Hand) []wire.Act
 	current := map[string][]wire.Hand{}
 	for _, h := range hands {
 		if tx.isCurrent(h) {
-			shape := wire.Hand{Name: h.Name, Live: tx.Online().HandLive(h), Status: tx.shapeStatus(h)}
-			current[h.Actor] = append(current[h.Actor], shape)
+			current[h.Actor] = append(current[h.Actor], wire.Hand{
+				Name: h.Name, Live: tx.Online().HandLive(h), Status: tx.shapeStatus(h),
+				Where: h.Where, LastSeenAt: tx.lastCall(h),
+			})
 		}
 	}
 	ids := make([]string, len(actors))
@@ -218,10 +238,21 @@ func (tx *Tx) ShapeActors(actors []*store.Actor, hands []*store.Hand) []wire.Act
 	return shapes
 }
 
+// lastCall is when a hand that came from a list last called, to the second.
+func (tx *Tx) lastCall(h *store.Hand) time.Time {
+	at := tx.HandLastSeen(h)
+	if h.ID == tx.callerHand {
+		at = tx.Now
+	}
+	return db.Time(at).Truncate(time.Second)
+}
+
 // shapeStatus gives nil if the hand has no status now.
 func (tx *Tx) shapeStatus(h *store.Hand) *wire.Status {
 	if !h.Working(tx.Now) {
 		return nil
 	}
-	return &wire.Status{Text: h.Status, Holds: append([]string{}, h.Holds...), ExpiresAt: db.Time(h.ExpiresAt)}
+	return &wire.Status{
+		Text: h.Status, Holds: append([]string{}, h.Holds...), Tasks: h.PublicTasks(), ExpiresAt: db.Time(h.ExpiresAt),
+	}
 }

@@ -3,7 +3,6 @@ package board
 import (
 	"cmp"
 	"context"
-	"strings"
 	"time"
 
 	"aboard/internal/db"
@@ -34,6 +33,11 @@ func (core *Core) SetStatus(ctx context.Context, c Caller, set wire.SetStatus) (
 		}
 		op.saveHand()
 		h := op.myHand()
+		for _, f := range op.Core.Features {
+			if f.OnHold != nil {
+				f.OnHold(op, h.Lacks(keys))
+			}
+		}
 		if text == "" {
 			answer.Released = h.ClearStatus()
 		} else {
@@ -59,23 +63,23 @@ func (op *Op) newStatus(set wire.SetStatus) (text string, keys []string, life ti
 			return "", nil, 0, fault.New(fault.Invalid, "ttl must be from 1 to 86,400 seconds (24 hours).")
 		}
 		life = time.Duration(*set.TTL) * time.Second
-	} else if set.Holds == nil && len(keys) > 0 {
-		life = max(life, time.Duration(h.ExpiresAt-op.Now)*time.Microsecond) // A new text cuts no hold short.
+	} else if set.Holds == nil && len(keys) > 0 || len(h.Tasks) > 0 {
+		life = max(life, op.lifeLeft(h)) // A new text cuts no hold or task short.
 	}
 	if set.Holds != nil {
-		keys, err = holdkey.Clean(set.Holds)
+		keys, err = op.cleanKeys(set.Holds)
 	}
 	if set.Text != nil && err == nil {
 		text, err = input.Line("text", *set.Text)
-	} else if h.Status != textForKeys(h.Holds) {
-		text = h.Status
+	} else {
+		text = OwnText(h)
 	}
 	switch {
 	case err != nil:
 	case set.Holds == nil && set.TTL == nil && (text == "" || set.Text == nil):
 		err = fault.New(fault.Invalid, "Give text, holds or ttl. To end a status, clear it.")
-	case text == "" && len(keys) > 0:
-		text = textForKeys(keys)
+	case text == "" && len(keys)+len(h.Tasks) > 0:
+		text = defaultText(keys, h)
 	case text == "" && !h.Working(op.Now):
 		err = fault.New(fault.Invalid,
 			"This hand has no status to change; it may have expired. Give text, and the holds that you still need.")
@@ -83,16 +87,27 @@ func (op *Op) newStatus(set wire.SetStatus) (text string, keys []string, life ti
 	return text, keys, life, err
 }
 
-// textForKeys is the text of a status that was given keys alone.
-func textForKeys(keys []string) string {
-	return shorten("holding "+strings.Join(keys, ", "), input.MaxLine)
+// cleanKeys checks the keys that a hand asks for, and lets the features fill them in.
+func (op *Op) cleanKeys(asked []string) ([]string, error) {
+	keys, err := holdkey.Clean(asked)
+	for _, f := range op.Core.Features {
+		if f.ResolveKeys != nil && err == nil {
+			keys, err = f.ResolveKeys(op, keys)
+		}
+	}
+	return keys, err
 }
 
-// ClearStatus ends the hand's status, and frees its keys.
+// ClearStatus ends the hand's status, and frees its keys and its tasks.
 func (core *Core) ClearStatus(ctx context.Context, c Caller) (*wire.Released, error) {
 	return Write(ctx, core, c, Posters, func(op *Op, answer *wire.Released) error {
 		h := op.myHand()
 		working := h.Working(op.Now)
+		op.leaveTasks(h, true)
+		if len(h.Tasks) > 0 {
+			op.Warn(wire.WarnTaskOpen, "Task %s is open again, since it was part of that status. "+
+				"If it is finished, reply to it with done: true.", JoinSeqs(h.TaskSeqs()))
+		}
 		answer.Released = h.ClearStatus()
 		if working {
 			op.SaveStatus(h)

@@ -16,7 +16,7 @@ type Tx struct {
 	Viewer store.Viewer
 
 	online *presence.Online
-	// callerHand is the id of the caller's hand. unsavedHand is that hand while it is new, or is to be reopened.
+	// callerHand is the id of the caller's hand. unsavedHand is that hand while it has changes to be saved.
 	callerHand  string
 	unsavedHand *store.Hand
 }
@@ -27,8 +27,23 @@ func (core *Core) With(tx *store.Tx) *Tx { return &Tx{Tx: tx, Core: core} }
 // runner is one of the store's ways to run a transaction on a board.
 type runner func(context.Context, string, func(*store.Tx) error) error
 
+var errOverdue = errors.New("expired statuses have to be ended first")
+
+// withBoard runs fn on a board where no task is still in a status that has expired.
 func (core *Core) withBoard(ctx context.Context, run runner, boardID string, fn func(*Tx) error) error {
-	err := run(ctx, boardID, func(tx *store.Tx) error { return fn(core.With(tx)) })
+	err := run(ctx, boardID, func(stored *store.Tx) error {
+		tx := core.With(stored)
+		if tx.Overdue() && !tx.DB.Writing() {
+			return errOverdue
+		}
+		tx.endOverdue()
+		return fn(tx)
+	})
+	if errors.Is(err, errOverdue) {
+		// If that fails, as on a full disk, the read shows those tasks as taken for a little longer.
+		_ = core.WriteBackground(ctx, boardID, func(*Tx) error { return nil })
+		err = run(ctx, boardID, func(tx *store.Tx) error { return fn(core.With(tx)) })
+	}
 	if errors.Is(err, store.ErrNoBoard) {
 		return ErrUnauthorized()
 	}

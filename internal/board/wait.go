@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"aboard/internal/fault"
@@ -92,9 +93,13 @@ func (w *waitCall) save(op *Op) error {
 	return nil
 }
 
-// holdNews is empty unless the answer can carry steps. A person's cannot.
+// carriesSteps reports whether the answer can have steps. A person's cannot.
+func (w *waitCall) carriesSteps(op *Op) bool {
+	return w.wantsSteps(op) || !op.Caller.quiet && !op.Caller.Human()
+}
+
 func (w *waitCall) holdNews(op *Op) holdNews {
-	if w.wantsSteps(op) || !op.Caller.quiet && !op.Caller.Human() {
+	if w.carriesSteps(op) {
 		return op.holdNews()
 	}
 	return holdNews{}
@@ -103,16 +108,20 @@ func (w *waitCall) holdNews(op *Op) holdNews {
 // check sets why the wait ends now, or else returns errKeepWaiting.
 func (w *waitCall) check(op *Op, answer *wire.Inbox) error {
 	after := w.after(op)
-	ready, reserved := op.wordIsReady(after)
+	ready, reserved := op.readyWord(after)
 	news := w.holdNews(op)
+	steps := news.steps
 	if w.wantsSteps(op) {
-		news.steps = news.stepsAfter(after)
+		steps = op.InboxSteps(after)
+	} else if w.carriesSteps(op) {
+		steps = append(steps, op.wakingSteps(0)...)
 	}
 	answer.Ended, w.poll = "", pubsub.NoTimeout
 	switch {
-	case ready:
+	// A task's word waits again when the task is ready, and the step is then the news.
+	case ready != 0 && !slices.ContainsFunc(steps, func(s wire.Step) bool { return s.Task == ready }):
 		answer.Ended = wire.EndedWord
-	case news.steps != nil:
+	case len(steps) > 0:
 		answer.Ended = wire.EndedStep
 	case reserved:
 		w.poll = time.Second // A word aimed at another hand is pending; poll until reservedFor passes.
@@ -126,18 +135,18 @@ func (w *waitCall) check(op *Op, answer *wire.Inbox) error {
 	return nil
 }
 
-// wordIsReady reports whether a word waits for this hand, or else whether one is reserved for a sibling.
-func (op *Op) wordIsReady(after int64) (ready, reserved bool) {
+// readyWord returns the seq of the first word that waits for this hand, or else whether one is reserved for a sibling.
+func (op *Op) readyWord(after int64) (seq int64, reserved bool) {
 	for {
 		words := op.Inbox().ListWaiting(after, defaultInbox)
 		for _, w := range words {
-			if !op.forSibling(w) || !op.isReserved(op.Message(w.Seq)) {
-				return true, false
+			if !op.LeftToSibling(w) {
+				return w.Seq, false
 			}
 			after, reserved = w.Seq, true
 		}
 		if len(words) < defaultInbox {
-			return false, reserved
+			return 0, reserved
 		}
 	}
 }

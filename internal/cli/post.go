@@ -42,9 +42,11 @@ func (f *postFlags) post(cmd *cobra.Command, words []string) (wire.Post, error) 
 	post := wire.Post{
 		Body:        body,
 		ReplyTo:     wire.Ref(f.replyTo),
-		Done:        f.done,
 		Create:      f.create,
 		AllowSecret: f.allowSecret,
+	}
+	if f.done {
+		post.Done = &f.done
 	}
 	var given map[string]json.RawMessage
 	if f.metadata != "" && json.Unmarshal([]byte(f.metadata), &given) != nil {

@@ -34,6 +34,8 @@ type Client struct {
 	Credential string
 	// Hand names the caller's hand. Empty means the actor's default hand.
 	Hand string
+	// Where is where that hand runs, if it is known.
+	Where wire.Where
 	// Board picks among a person's boards.
 	Board string
 	// SinceOff leaves the cursor alone, for responses that no model will read.
@@ -145,6 +147,9 @@ func (c *Client) SetHeaders(h http.Header) {
 	}
 	if c.Hand != "" {
 		h.Set(wire.HeaderHand, c.Hand)
+	}
+	if c.Where != (wire.Where{}) {
+		h.Set(wire.HeaderWhere, c.Where.Header())
 	}
 	if c.Board != "" {
 		h.Set(wire.HeaderBoard, c.Board)

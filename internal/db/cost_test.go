@@ -19,7 +19,7 @@ import (
 )
 
 // The tables that grow with a board's history.
-const growing = `(messages|words|hand_words|events|audit|idempotency|search_terms)`
+const growing = `(messages|words|hand_words|events|audit|idempotency|search_terms|tasks|wakes|numbers)`
 
 var (
 	// A step that reads a whole table or index, in SQLite's words and in PostgreSQL's.
@@ -181,6 +181,15 @@ func everydayWork(t *testing.T, store *db.DB) (*door.Services, board.Caller) {
 	}
 	got(services.Core.SetStatus(ctx, claude, wire.SetStatus{Holds: []string{"path:cart/"}}))
 	got(services.Core.Holds(ctx, codex, []string{"cart/total.go"}))
+	got(services.Core.SetStatus(ctx, claude, wire.SetStatus{Holds: []string{"migration-028+"}}))
+	task := got(services.Core.Post(ctx, ada, "shop", wire.Post{Body: "@claude-shop migrate", Task: true}, "")).Message
+	got(services.Core.Post(ctx, ada, "shop", wire.Post{Body: "deploy", Task: true, Needs: []int64{task.Seq}}, ""))
+	got(services.Wakes.Ask(ctx, claude, wire.Wake{Seqs: []int64{task.Seq}, Pass: true}))
+	got(services.Tasks.Take(ctx, claude, wire.TakeTask{}, ""))
+	got(services.Core.CloseHand(ctx, claude))
+	got(services.Core.Post(ctx, claude, "shop", wire.Post{Body: "ok", ReplyTo: wire.Ref(task.ID), Done: new(true)}, ""))
+	got(services.Tasks.List(ctx, codex, wire.TaskQuery{State: "all"}))
+	got(services.Tasks.Work(ctx, ada, nil, 10))
 	got(services.Core.ClearStatus(ctx, claude))
 	check(store.WriteBackground(ctx, ada.BoardID, func(tx *db.Tx) error {
 		search.Transcript(ada.BoardID).Advance(tx)

@@ -17,7 +17,7 @@ type Overview struct {
 	Actors   []wire.Actor
 	Channels wire.Channels
 	Pause    *wire.Paused
-	// Needs counts the person's waiting words and the open flags outside crew threads, each message once.
+	// Needs counts the person's waiting words, the open flags outside crew threads and the left tasks, each message once.
 	Needs int
 	// Flags counts the open flags by the id of their channel.
 	Flags map[string]int
@@ -46,6 +46,12 @@ func (s *Service) Overview(ctx context.Context, c board.Caller) (*Overview, erro
 				theirs = append(theirs, f.Seq)
 			}
 		}
+		for _, f := range op.Core.Features {
+			if f.Needs != nil {
+				theirs = append(theirs, f.Needs(op)...)
+			}
+		}
+		theirs = slices.Compact(slices.Sorted(slices.Values(theirs)))
 		both := slices.DeleteFunc(op.Inbox().Among(theirs), func(w *store.Word) bool { return !w.Waits() })
 		o.Needs = op.Inbox().Waiting() + len(theirs) - len(both)
 		return nil

@@ -21,6 +21,7 @@ func Credentials(r *http.Request) account.Credentials {
 		Board:      r.Header.Get(wire.HeaderBoard),
 		Actor:      r.Header.Get(wire.HeaderActor),
 		Call:       r.Header.Get(wire.HeaderCall),
+		Where:      r.Header.Get(wire.HeaderWhere),
 		// A HEAD response has no body, so it must move no cursor.
 		SinceOff: strings.EqualFold(r.Header.Get(wire.HeaderSince), "off") || r.Method == http.MethodHead,
 	}

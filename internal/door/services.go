@@ -10,6 +10,8 @@ import (
 	"aboard/internal/redact"
 	"aboard/internal/search"
 	"aboard/internal/stream"
+	"aboard/internal/task"
+	"aboard/internal/wake"
 	"aboard/internal/webhook"
 )
 
@@ -24,5 +26,7 @@ type Services struct {
 	Redact    *redact.Service
 	Search    *search.Service
 	Streams   *stream.Service
+	Tasks     *task.Service
+	Wakes     *wake.Service
 	Webhooks  *webhook.Service
 }

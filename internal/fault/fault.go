@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"net/http"
 	"time"
+
+	"aboard/internal/wire"
 )
 
 // Code identifies a kind of error. Codes are permanent.
@@ -92,6 +94,9 @@ type Clash struct {
 	Project string    `json:"project,omitempty"`
 	Until   time.Time `json:"until"`
 	Status  string    `json:"status,omitempty" doc:"The holder's status line."`
+
+	Where      wire.Where `json:"where,omitzero"`
+	LastSeenAt time.Time  `json:"lastSeenAt,omitzero" doc:"When the holder last called."`
 }
 
 // New makes a problem whose detail is formatted as by fmt.Sprintf.

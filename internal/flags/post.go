@@ -27,7 +27,7 @@ func onPost(op *board.Op, p *board.Post) {
 }
 
 func answerCited(op *board.Op, p *board.Post) {
-	cited, done := p.Cited, p.Request.Done
+	cited, done := p.Cited, p.Request.Closes()
 	open, own := op.FlagOpen(cited), cited.Author == op.Caller.ActorID
 	answered := op.Caller.Human() &&
 		slices.ContainsFunc(p.To, func(a *board.Addressee) bool { return a.ID == cited.Author })

@@ -67,7 +67,7 @@ func meaningOf(key string) meaning {
 	if strings.HasPrefix(key, glob.KeyPrefix) {
 		return meaning{pattern: glob.PatternOfKey(key)}
 	}
-	return meaning{name: canonical(key), pattern: glob.PatternOfKey(key)}
+	return meaning{name: Canonical(key), pattern: glob.PatternOfKey(key)}
 }
 
 // Same reports whether two keys are spellings of one.
@@ -117,9 +117,9 @@ func (c *Comparer) Err() error {
 		"Comparing these paths with the globs that are held is too much work. Give fewer or shorter paths at once.")
 }
 
-// canonical drops a key's case, separators and leading zeros: "Migration 002" gives "migration2".
+// Canonical drops a key's case, separators and leading zeros: "Migration 002" gives "migration2".
 // Two numbers stay apart, so 1-23 is not 12-3.
-func canonical(key string) string {
+func Canonical(key string) string {
 	separator := func(r rune) bool {
 		return unicode.IsSpace(r) || unicode.In(r, unicode.Pd, unicode.Pc, unicode.Cf) ||
 			strings.ContainsRune(`./\:#,`, r)

@@ -29,11 +29,22 @@ func Line(field, text string) (string, error) {
 	if strings.ContainsAny(line, "\x00\n\r\v\f\u0085\u2028\u2029") || !utf8.ValidString(line) {
 		return "", fault.New(fault.Invalid, "%s must be one line of text, with no line break or NUL.", field)
 	}
-	if what, found := secret.Detect(line); found {
-		return "", fault.New(fault.LooksLikeSecret,
-			"%s looks like it holds a credential (%s), so nothing changed. Take that out.", field, what)
+	if err := Text(field, line); err != nil {
+		return "", err
 	}
 	return line, nil
+}
+
+// Text checks that a text can be stored, and holds no credential.
+func Text(field, text string) error {
+	if strings.Contains(text, "\x00") || !utf8.ValidString(text) {
+		return fault.New(fault.Invalid, "%s must be text, with no NUL.", field)
+	}
+	if what, found := secret.Detect(text); found {
+		return fault.New(fault.LooksLikeSecret,
+			"%s looks like it holds a credential (%s), so nothing changed. Take that out.", field, what)
+	}
+	return nil
 }
 
 // PageSize checks a limit, which is nil if the caller gave none.

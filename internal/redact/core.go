@@ -49,7 +49,8 @@ func statusReadable(op *board.Op, row store.TextRow, mask func(string) string) b
 		return true
 	}
 	h := op.Hand(row.Subject)
-	return slices.ContainsFunc(append(h.Holds, h.Status), func(text string) bool { return mask(text) != text })
+	return slices.ContainsFunc(append(h.Holds, h.Status, h.Where.String()),
+		func(text string) bool { return mask(text) != text })
 }
 
 func maskStatuses(op *board.Op, rows []store.TextRow, mask func(string) string) {

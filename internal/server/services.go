@@ -10,9 +10,12 @@ import (
 	"aboard/internal/flags"
 	"aboard/internal/loop"
 	"aboard/internal/memory"
+	"aboard/internal/number"
 	"aboard/internal/redact"
 	"aboard/internal/search"
 	"aboard/internal/stream"
+	"aboard/internal/task"
+	"aboard/internal/wake"
 	"aboard/internal/webhook"
 )
 
@@ -35,12 +38,15 @@ func NewServices(database *db.DB, o Options) *door.Services {
 		Redact:    redact.New(core),
 		Search:    search.New(core),
 		Streams:   stream.New(core),
+		Tasks:     task.New(core),
+		Wakes:     wake.New(core),
 	}
 	s.Memory = memory.New(core, s.Search, s.Streams)
 	s.Webhooks = webhook.New(core, s.Memory, o.Webhooks)
 	// The order is that of the lines of an export, of what a removal ends, and of a post's warnings.
 	core.Features = append(core.Features,
 		s.Export.Feature(), s.Redact.Feature(), s.Search.Feature(), s.Webhooks.Feature(),
-		s.Flags.Feature(), loop.Feature(), s.Memory.Feature(), s.Accounts.Feature())
+		s.Flags.Feature(), s.Tasks.Feature(), number.Feature(), s.Wakes.Feature(), loop.Feature(),
+		s.Memory.Feature(), s.Accounts.Feature())
 	return s
 }

@@ -27,9 +27,10 @@ type Tx struct {
 type boardRow struct {
 	name     string
 	seq      int64 // the last one given out
-	stepSeq  int64 // the last change of any status
+	stepSeq  int64 // the last change of any status or task
 	groupSeq int64 // the last message to a group
 	lastAt   int64 // the time of the newest entry
+	dueAt    int64 // no status with a task expires before this; 0 if there is none
 	pausedBy string
 	pausedAt int64
 
@@ -53,9 +54,9 @@ func (g *GlobalTx) Board(id string) *Tx {
 		r := &boardRow{}
 		found := &r.cache.found
 		if !g.DB.Row([]any{
-			&r.name, &r.seq, &r.stepSeq, &r.groupSeq, &r.lastAt, &r.pausedBy, &r.pausedAt,
+			&r.name, &r.seq, &r.stepSeq, &r.groupSeq, &r.lastAt, &r.dueAt, &r.pausedBy, &r.pausedAt,
 			&found.roster, &found.write, (*string)(&r.cache.log),
-		}, `SELECT name, seq, step_seq, group_seq, last_at, paused_by, paused_at, stamp, turn, changes
+		}, `SELECT name, seq, step_seq, group_seq, last_at, due_at, paused_by, paused_at, stamp, turn, changes
 			FROM boards WHERE id = $1`, id) {
 			return nil
 		}
@@ -104,6 +105,12 @@ func (tx *Tx) NextSeq() int64 {
 	return tx.row.seq
 }
 
+// StepSeq returns the seq of the latest step, which is news that a hand may be told.
+func (tx *Tx) StepSeq() int64 { return tx.row.stepSeq }
+
+// MarkStep records that the last seq given out is a step's.
+func (tx *Tx) MarkStep() { tx.row.stepSeq = tx.row.seq }
+
 // NextTime gives out the time of a new entry: now, or just after the last entry if that is
 // a little later. So times order entries as seqs do, although nodes' clocks differ.
 func (tx *Tx) NextTime() int64 {
@@ -144,9 +151,9 @@ func (tx *Tx) saveRow() {
 		tx.flushUnhandled()
 		next := tx.advanceVersions()
 		tx.DB.Exec(`UPDATE boards SET seq = $2, step_seq = $3, last_at = $4, paused_by = $5, paused_at = $6,
-			stamp = $7, turn = $8, group_seq = $9, changes = $10 WHERE id = $1`,
+			stamp = $7, turn = $8, group_seq = $9, changes = $10, due_at = $11 WHERE id = $1`,
 			tx.BoardID, r.seq, r.stepSeq, r.lastAt, r.pausedBy, r.pausedAt, next.roster, next.write,
-			r.groupSeq, string(tx.nextChangeLog()))
+			r.groupSeq, string(tx.nextChangeLog()), r.dueAt)
 		if r.seq != r.foundSeq {
 			tx.Publish(pubsub.BoardChanged, "", strconv.FormatInt(r.seq, 10))
 		}

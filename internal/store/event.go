@@ -18,7 +18,7 @@ type Event struct {
 	Messages  db.List[int64]
 	CreatedAt int64
 
-	// Message is set by ListEvents for message.created and message.deleted, as it stands now.
+	// Message is set by ListEvents for message.created, message.deleted and task.updated, as it stands now.
 	Message *Message
 }
 
@@ -56,13 +56,14 @@ func (tx *Tx) ListEvents(after int64, limit int) (events []*Event, upTo int64) {
 		events = events[:limit]
 		upTo = events[limit-1].Seq
 	}
-	events = slices.DeleteFunc(events, func(e *Event) bool { return e.Message != nil && e.Message.Deleted() })
 	for _, e := range events {
-		if e.Kind == wire.EventMessageDeleted {
+		if e.Kind == wire.EventMessageDeleted || e.Kind == wire.EventTaskUpdated {
 			e.Message = tx.Message(e.Messages[0])
 		}
 	}
-	return events, upTo
+	return slices.DeleteFunc(events, func(e *Event) bool {
+		return e.Message != nil && e.Message.Deleted() && e.Kind != wire.EventMessageDeleted
+	}), upTo
 }
 
 // AuditEntry is a line of the audit log.

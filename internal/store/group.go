@@ -19,7 +19,7 @@ type groupSeq int64
 
 // AddGroupWords is AddWord, with no aim, for each of some actors other than the message's author.
 func (tx *Tx) AddGroupWords(m *Message, actors []string) {
-	if len(actors) < minGroup {
+	if len(actors) < minGroup || m.Task { // A task's words are suspended and resumed.
 		for _, actor := range actors {
 			tx.AddWord(m, actor, nil)
 		}

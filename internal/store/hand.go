@@ -8,6 +8,7 @@ import (
 
 	"aboard/internal/db"
 	"aboard/internal/pubsub"
+	"aboard/internal/wire"
 )
 
 // Hand is one running session of an actor, with its status. Its Cursors are read and saved apart.
@@ -17,9 +18,11 @@ type Hand struct {
 	Name   string
 	Closed bool
 	New    bool // it is not stored yet
+	Where  wire.Where
 
 	Status    string
 	Holds     db.List[string]
+	Tasks     db.List[Taken]
 	ExpiresAt int64
 	WarnAt    int64 // when to warn that the holds will expire
 	StepSeq   int64
@@ -31,7 +34,7 @@ type Hand struct {
 }
 
 const handColumns = `h.id, h.actor, h.name, h.closed, h.status, h.holds, h.expires_at, h.warn_at, h.step_seq,
-	h.lapsed, h.wants, h.hold_seq, ` + handSeenAt
+	h.lapsed, h.wants, h.hold_seq, h.tasks, h.host, h.branch, h.worktree, ` + handSeenAt
 
 const handSeenAt = `coalesce((SELECT s.at FROM seen s WHERE s.id = h.id), h.created_at)`
 
@@ -41,13 +44,14 @@ const selectHands = `SELECT ` + handColumns + ` FROM hands h `
 func (h *Hand) Fields() []any {
 	return []any{
 		&h.ID, &h.Actor, &h.Name, &h.Closed, &h.Status, &h.Holds, &h.ExpiresAt, &h.WarnAt, &h.StepSeq,
-		&h.Lapsed, &h.Wants, &h.HoldSeq, &h.SeenAt,
+		&h.Lapsed, &h.Wants, &h.HoldSeq, &h.Tasks, &h.Where.Host, &h.Where.Branch, &h.Where.Worktree, &h.SeenAt,
 	}
 }
 
 func (h *Hand) clone() *Hand {
 	c := *h
 	c.Holds, c.Lapsed, c.Wants = slices.Clone(h.Holds), slices.Clone(h.Lapsed), slices.Clone(h.Wants)
+	c.Tasks = slices.Clone(h.Tasks)
 	return &c
 }
 
@@ -57,8 +61,8 @@ func HandID(actor, key string) string {
 	return hex.EncodeToString(sum[:10])
 }
 
-// Hand returns a hand. If its status has expired, that is cleared and its keys are in Lapsed.
-func (tx *Tx) Hand(id string) *Hand {
+// StoredHand returns a hand with its status as stored, although that may have expired.
+func (tx *Tx) StoredHand(id string) *Hand {
 	cached := tx.store.hands.get(tx, id, func() *Hand {
 		h, cursors := tx.loadHand(id)
 		tx.store.cursors.prime(tx, id, cursors)
@@ -67,8 +71,13 @@ func (tx *Tx) Hand(id string) *Hand {
 	if cached == nil {
 		return nil
 	}
-	h := cached.clone()
-	if h.ExpiresAt != 0 && !h.Working(tx.Now) {
+	return cached.clone()
+}
+
+// Hand returns a hand. If its status has expired, that is cleared and its keys are in Lapsed.
+func (tx *Tx) Hand(id string) *Hand {
+	h := tx.StoredHand(id)
+	if h != nil && h.ExpiresAt != 0 && !h.Working(tx.Now) {
 		h.Lose(h.Holds)
 		h.ClearStatus()
 		h.StepSeq = 0
@@ -146,10 +155,11 @@ func (tx *Tx) ListSteppedHands(after int64) []*Hand {
 func (tx *Tx) CreateHand(h *Hand, toldSeq int64) {
 	tx.DeleteHand(h.ID)
 	tx.DB.Exec(`INSERT INTO hands (id, board, actor, name, created_at, told_seq, told_dm_seq, word_seq,
-			closed, mapped, untold, waiting, waiting_dm, status, holds, expires_at, warn_at, step_seq, lapsed, wants)
-		VALUES ($1, $2, $3, $4, $5, 0, 0, 0, FALSE, FALSE, FALSE, 0, 0, '', '', 0, 0, 0, '', '')`,
-		h.ID, tx.BoardID, h.Actor, h.Name, tx.Now)
-	tx.store.hands.set(tx, h.ID, &Hand{ID: h.ID, Actor: h.Actor, Name: h.Name, SeenAt: tx.Now})
+			closed, mapped, untold, waiting, waiting_dm, status, holds, expires_at, warn_at, step_seq, lapsed, wants,
+			host, branch, worktree)
+		VALUES ($1, $2, $3, $4, $5, 0, 0, 0, FALSE, FALSE, FALSE, 0, 0, '', '', 0, 0, 0, '', '', $6, $7, $8)`,
+		h.ID, tx.BoardID, h.Actor, h.Name, tx.Now, h.Where.Host, h.Where.Branch, h.Where.Worktree)
+	tx.store.hands.set(tx, h.ID, &Hand{ID: h.ID, Actor: h.Actor, Name: h.Name, Where: h.Where, SeenAt: tx.Now})
 	tx.store.cursors.set(tx, h.ID, Cursors{})
 	tx.UpdateCursors(h.ID, func(c *Cursors) { c.ToldSeq, c.ToldDMSeq = toldSeq, toldSeq })
 	tx.receiveGroupWords(h.Actor, math.MaxInt32)
@@ -163,15 +173,17 @@ func (tx *Tx) SaveStatus(h *Hand) {
 	old := tx.Hand(h.ID)
 	if h.Status != old.Status || !slices.Equal(h.Holds, old.Holds) {
 		h.StepSeq = tx.NextSeq()
-		tx.row.stepSeq = h.StepSeq
+		tx.MarkStep()
 	}
 	tx.writeStatus(old, h)
 }
 
 func (tx *Tx) writeStatus(old, h *Hand) {
 	tx.DB.Exec(`UPDATE hands SET closed = $2, status = $3, holds = $4, expires_at = $5, warn_at = $6, step_seq = $7,
-		lapsed = $8, wants = $9, hold_seq = $10 WHERE id = $1`, h.ID, h.Closed, h.Status, h.Holds.String(),
-		h.ExpiresAt, h.WarnAt, h.StepSeq, h.Lapsed.String(), h.Wants.String(), h.HoldSeq)
+		lapsed = $8, wants = $9, hold_seq = $10, tasks = $11, host = $12, branch = $13, worktree = $14 WHERE id = $1`,
+		h.ID, h.Closed, h.Status, h.Holds.String(), h.ExpiresAt, h.WarnAt, h.StepSeq, h.Lapsed.String(),
+		h.Wants.String(), h.HoldSeq, h.Tasks.String(), h.Where.Host, h.Where.Branch, h.Where.Worktree)
+	tx.noteExpiry(h)
 	tx.store.hands.set(tx, h.ID, h.clone())
 	if len(old.Holds)+len(old.Lapsed)+len(h.Holds) > 0 { // If its status has expired, its keys are in Lapsed.
 		tx.replaceHolder(h.ID, h)
@@ -179,7 +191,7 @@ func (tx *Tx) writeStatus(old, h *Hand) {
 
 	closing := h.Closed && !old.Closed
 	changed := closing || h.Status != old.Status || h.ExpiresAt != old.ExpiresAt || !slices.Equal(h.Holds, old.Holds)
-	if changed {
+	if changed || h.Where != old.Where || !slices.Equal(h.Tasks, old.Tasks) {
 		tx.Publish(pubsub.StatusChanged, h.Actor, "")
 	}
 	// Its actor's waits end for a word that was aimed at a closed hand, at a hold's expiry, and when a wanted key

@@ -256,7 +256,7 @@ func (in *Inbox) countUnshown(limit int) int {
 // ListHandled returns the newest words after a seq that no longer wait to be handled, newest first.
 func (in *Inbox) ListHandled(after int64, limit int) []*Word {
 	return in.words(selectWords+`WHERE w.actor = $2 AND w.handled AND w.seq > $4 AND w.void <> 1
-		AND (NOT w.direct OR $3) AND (NOT w.aim_only OR w.aim LIKE $5) AND coalesce(`+stateOfWord+`, 2) = 2
+		AND (NOT w.direct OR $3) AND (NOT w.aim_only OR w.aim LIKE $5) AND coalesce(`+stateOfWord+`, 2) >= 2
 		ORDER BY w.seq DESC LIMIT $6`, in.threads, after, in.aimPattern(), limit)
 }
 

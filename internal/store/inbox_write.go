@@ -117,7 +117,7 @@ func (in OpenInbox) Show(words []*Word) {
 		case w.state == uncollected:
 			in.saveProgress(w, w.Handled, w.AnsweredBy)
 		case w.state == absent:
-			in.setState(w, handled) // It does not wait for this hand, but this hand can now answer it.
+			in.setState(w, reread) // It does not wait for this hand, but this hand can now answer it.
 		default:
 			in.setState(w, shown)
 			in.saveProgress(w, w.Handled, w.AnsweredBy)

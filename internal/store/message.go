@@ -31,6 +31,7 @@ type Message struct {
 	Answers   int64 // the message that it cites
 	Answer    int64 // the message that closed its flag, or a person's first reply to its author
 	Flagged   bool  // it raised a flag, which may have closed since
+	Task      bool  // it was posted as a task
 	Quiet     bool  // it did not move its own hand's cursor, or a person's read mark, past itself
 	CreatedAt int64
 	DeletedAt int64
@@ -39,7 +40,7 @@ type Message struct {
 }
 
 const selectMessages = `SELECT m.seq, m.id, m.channel, m.n, m.author, m.hand, m.hand_name, m.via, m.source, m.tags,
-	m.reply_to, m.answers, m.answer, m.flagged, m.quiet, m.created_at, m.deleted_at, m.body, m.metadata
+	m.reply_to, m.answers, m.answer, m.flagged, m.quiet, m.created_at, m.deleted_at, m.body, m.metadata, m.task
 	FROM messages m `
 
 // Fields lists the columns' destinations.
@@ -47,6 +48,7 @@ func (m *Message) Fields() []any {
 	return []any{
 		&m.Seq, &m.ID, &m.Channel, &m.N, &m.Author, &m.Hand, &m.HandName, &m.Via, &m.Source, &m.Tags,
 		&m.ReplyTo, &m.Answers, &m.Answer, &m.Flagged, &m.Quiet, &m.CreatedAt, &m.DeletedAt, &m.Body, &m.Metadata,
+		&m.Task,
 	}
 }
 
@@ -86,10 +88,10 @@ func (tx *Tx) AddMessage(m *Message) {
 	m.N = before.n + 1
 	m.CreatedAt = tx.NextTime()
 	tx.DB.Exec(`INSERT INTO messages (board, seq, id, channel, n, author, hand, hand_name, via, source, tags,
-			reply_to, flagged, quiet, created_at, deleted_at, body, metadata, answers)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, 0, $16, $17, $18)`,
+			reply_to, flagged, quiet, created_at, deleted_at, body, metadata, answers, task)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, 0, $16, $17, $18, $19)`,
 		tx.BoardID, m.Seq, m.ID, m.Channel, m.N, m.Author, m.Hand, m.HandName, m.Via, m.Source, m.Tags.String(),
-		m.ReplyTo, m.Flagged, m.Quiet, m.CreatedAt, m.Body, m.Metadata, m.Answers)
+		m.ReplyTo, m.Flagged, m.Quiet, m.CreatedAt, m.Body, m.Metadata, m.Answers, m.Task)
 	tx.store.channelEnds.set(tx, m.Channel, channelEnd{seq: m.Seq, n: m.N, previous: before.seq})
 }
 

@@ -37,17 +37,22 @@ func (h *Hand) SetStatus(text string, keys []string, life time.Duration, now int
 	released = slices.DeleteFunc(append([]string{}, h.Holds...), kept)
 	h.Status, h.Holds = text, keys
 	h.ExpiresAt, h.WarnAt = now+life.Microseconds(), 0
-	if len(keys) > 0 && life > expiryWarning {
+	if len(keys)+len(h.Tasks) > 0 && life > expiryWarning {
 		h.WarnAt = h.ExpiresAt - expiryWarning.Microseconds()
 	}
 	h.Wants = slices.DeleteFunc(h.Wants, func(w Want) bool { return kept(w.Key) })
 	return released
 }
 
+// Lacks returns those of the keys that the hand does not hold as spelled.
+func (h *Hand) Lacks(keys []string) []string {
+	return slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return slices.Contains(h.Holds, key) })
+}
+
 // ClearStatus ends the status, and returns the keys that went with it.
 func (h *Hand) ClearStatus() (released []string) {
 	released = append([]string{}, h.Holds...)
-	h.Status, h.Holds, h.ExpiresAt, h.WarnAt = "", nil, 0, 0
+	h.Status, h.Holds, h.Tasks, h.ExpiresAt, h.WarnAt = "", nil, nil, 0, 0
 	return released
 }
 

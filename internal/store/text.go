@@ -31,7 +31,7 @@ var (
 	}
 	StatusTexts = &TextTable{
 		Name: "hands", Writer: "actor", Subject: "id", Place: "board",
-		Plain: []string{"status"}, JSON: []string{"holds", "lapsed", "wants"},
+		Plain: []string{"status", "host", "branch", "worktree"}, JSON: []string{"holds", "lapsed", "wants"},
 	}
 	TopicTexts = &TextTable{
 		Name: "channels", Subject: "id", Place: "id", Plain: []string{"topic"},
@@ -117,7 +117,7 @@ func (tx *Tx) SaveTexts(row TextRow) {
 func (tx *Tx) MaskStatus(id string, mask func(string) string) {
 	old := tx.Hand(id)
 	h := old.clone()
-	h.Status, h.Holds = mask(h.Status), nil
+	h.Status, h.Where, h.Holds = mask(h.Status), h.Where.Map(mask), nil
 	for _, key := range old.Holds {
 		if mask(key) == key {
 			h.Holds = append(h.Holds, key)
@@ -125,7 +125,7 @@ func (tx *Tx) MaskStatus(id string, mask func(string) string) {
 			h.Lose([]string{key})
 		}
 	}
-	if len(h.Holds) == 0 {
+	if len(h.Holds)+len(h.Tasks) == 0 {
 		h.WarnAt = 0
 	}
 	for i, key := range h.Lapsed {

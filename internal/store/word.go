@@ -10,8 +10,9 @@ import (
 
 // Why a word no longer waits, although nobody handled it.
 const (
-	voidDeleted  = 1
-	voidArchived = 2
+	voidDeleted   = 1
+	voidArchived  = 2
+	voidSuspended = 3 // it is a task that cannot be taken now
 )
 
 // A word's state with one hand.
@@ -21,6 +22,7 @@ const (
 	unshown     = 0
 	shown       = 1
 	handled     = 2 // and still open to an answer
+	reread      = 3 // the same, but another hand handled it and this one only saw it later
 )
 
 // Word is the state of a message for one actor that it addressed.
@@ -148,6 +150,51 @@ func (tx *Tx) withdrawWords(seq int64) {
 	tx.DB.Exec(`UPDATE words SET void = $3 WHERE board = $1 AND seq = $2`, tx.BoardID, seq, voidDeleted)
 	tx.DB.Exec(`DELETE FROM hand_words WHERE seq = $2 AND hand IN (`+hands+`)`, tx.BoardID, seq)
 	tx.recountWhere("", `id IN (`+hands+`)`, tx.BoardID, seq)
+}
+
+// SuspendWords stops a message's words from waiting, or has them wait again. It must not be a message to a group.
+func (tx *Tx) SuspendWords(seq int64, channel string, suspended bool) {
+	void := 0
+	if suspended {
+		void = voidSuspended
+	} else if tx.Channel(channel).Archived() {
+		void = voidArchived
+	}
+	const where = `board = $1 AND seq = $2`
+	tx.countWordsWhere(-1, where, tx.BoardID, seq)
+	actors := db.Returning[string](tx.DB, `UPDATE words SET void = $3 WHERE `+where+` AND void <> 1 AND void <> $3
+		RETURNING actor`, tx.BoardID, seq, void)
+	tx.countWordsWhere(1, where, tx.BoardID, seq)
+	if len(actors) > 0 {
+		tx.recountWhere(", untold = TRUE", `actor = ANY($1)`, actors)
+	}
+	for _, actor := range actors {
+		tx.Publish(pubsub.InboxChanged, actor, "")
+	}
+}
+
+// maxRevived bounds the words that one hand's end brings back.
+const maxRevived = 200
+
+// ReviveWords has the newest words that a hand handled, and nobody answered, wait again for its siblings and
+// successors. That happens to a word only once, so one that ends every session that reads it does not go round.
+func (tx *Tx) ReviveWords(h *Hand) {
+	seqs := db.Values[int64](tx.DB, `SELECT w.seq`+fromShown+`AND hw.state = 2 AND w.handled AND w.answered_by = ''
+		AND w.void <> 1 AND NOT w.aim_only AND NOT w.revived ORDER BY hw.seq DESC LIMIT $3`, h.ID, h.Actor, maxRevived)
+	if len(seqs) == 0 {
+		return
+	}
+	const where = `actor = $1 AND seq = ANY($2)`
+	tx.DB.Exec(`UPDATE words SET handled = FALSE, revived = TRUE, aim_state = CASE aim_state WHEN 0 THEN 0 ELSE 1 END
+		WHERE `+where, h.Actor, seqs)
+	tx.countWordsWhere(1, where, h.Actor, seqs)
+	tx.recountWhere(", untold = TRUE", `actor = $1 AND id <> $2`, h.Actor, h.ID)
+	// A hand that began meanwhile has already collected past them.
+	tx.DB.Exec(`INSERT INTO hand_words (hand, seq, channel, state)
+		SELECT h.id, w.seq, w.channel, 0 FROM hands h CROSS JOIN words w
+		WHERE h.actor = $1 AND h.id <> $3 AND w.actor = $1 AND w.seq = ANY($2) AND w.seq <= h.word_seq
+		ON CONFLICT (hand, seq) DO UPDATE SET state = 0 WHERE hand_words.state = 3`, h.Actor, seqs, h.ID)
+	tx.Publish(pubsub.InboxChanged, h.Actor, "")
 }
 
 // setWordsArchived stops the words of an archived channel from waiting, or has those of a restored one wait again.

@@ -20,7 +20,7 @@ type Event struct {
 	Kind string
 	// Channel is where it happened. Its Channel is nil if that was in none.
 	Channel board.NamedChannel
-	// Message is set for message.created and message.deleted.
+	// Message is set for message.created, message.deleted and task.updated.
 	Message *store.Message
 	// Internal is set if a feature gave it. It has only a Seq and a Kind, and is not sent to clients.
 	Internal bool

@@ -2,6 +2,7 @@ package webhook
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"aboard/internal/markup"
@@ -63,10 +64,24 @@ func messageCard(event string, m *wire.Message, to string) card {
 	}
 	if event == wire.EventMessageFlagged {
 		c.title, c.priority, c.icon = who+" is blocked"+where, priorityHigh, "rotating_light"
+	} else if event == wire.EventTaskUpdated {
+		c.title, c.icon = taskTitle(m)+where, "clipboard"
 	} else if to != "" {
 		c.title = who + " to @" + to + where
 	}
 	return c
+}
+
+func taskTitle(m *wire.Message) string {
+	switch t := m.Task; {
+	case t.State == wire.TaskDone:
+		return fmt.Sprintf("@%s finished task %d", t.DoneBy, m.Seq)
+	case t.State == wire.TaskTaken:
+		return fmt.Sprintf("@%s took task %d", t.By, m.Seq)
+	case t.Last != nil:
+		return fmt.Sprintf("@%s left task %d unfinished", t.Last.By, m.Seq)
+	}
+	return fmt.Sprintf("Task %d is %s", m.Seq, m.Task.State)
 }
 
 func channelLabel(channel string) string {

@@ -5,6 +5,7 @@ const (
 	EventMessageCreated  = "message.created"
 	EventMessageDeleted  = "message.deleted"
 	EventRedacted        = "redacted"
+	EventTaskUpdated     = "task.updated"
 	EventChannelCreated  = "channel.created"
 	EventChannelUpdated  = "channel.updated"
 	EventChannelArchived = "channel.archived"

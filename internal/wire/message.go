@@ -25,10 +25,15 @@ type Post struct {
 	Body        string          `json:"body" doc:"Markdown, 1 to 4,000 characters."`
 	Metadata    json.RawMessage `json:"metadata,omitempty" doc:"A JSON object of at most 8,192 bytes. \"blocked\": true flags the message."`
 	ReplyTo     Ref             `json:"replyTo,omitempty" doc:"The id or seq of a message in the same channel."`
-	Done        bool            `json:"done,omitempty" doc:"With replyTo: close your own flag on that message."`
+	Task        bool            `json:"task,omitempty" doc:"Make it a task, for whoever it tags or else for anyone."`
+	Needs       []int64         `json:"needs,omitempty" doc:"With task: the seqs of up to 200 tasks that come first."`
+	Done        *bool           `json:"done,omitempty" doc:"With replyTo: true closes that task or your own flag, and false reopens that task."`
 	Create      bool            `json:"create,omitempty" doc:"Create the channel even if its name is near another's."`
 	AllowSecret bool            `json:"allowSecret,omitempty" doc:"Send even if the text looks like a credential."`
 }
+
+// Closes reports whether the post says done: true.
+func (p Post) Closes() bool { return p.Done != nil && *p.Done }
 
 // DM is a message to one actor.
 type DM struct {
@@ -111,7 +116,8 @@ type InboxQuery struct {
 	Limit   *int    `json:"limit,omitempty" doc:"1 to 200; 20 by default."`
 	Notice  bool    `json:"notice,omitempty" doc:"Add to each word a text that says who wrote it and how to reply."`
 	Handled bool    `json:"handled,omitempty" doc:"List the newest handled words instead."`
-	Steps   bool    `json:"steps,omitempty" doc:"With since off: list freed and expired steps, and end a wait for one."`
+	Steps   bool    `json:"steps,omitempty" doc:"With since off: list the steps that end a wait, and end it for one."`
+	Renew   bool    `json:"renew,omitempty" doc:"The session is at work: keep its status for an hour, if that has a task."`
 }
 
 // Why a wait ended.

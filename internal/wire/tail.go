@@ -26,6 +26,7 @@ const (
 	WarnHoldExpiring  = "hold_expiring"
 	WarnLoop          = "loop"
 	WarnFlagOpen      = "flag_open"
+	WarnTaskOpen      = "task_open"
 	WarnPastEnd       = "past_end"
 	WarnArchivedName  = "archived_name"
 )
@@ -66,17 +67,23 @@ const (
 	StepCleared = "cleared"
 	StepExpired = "expired"
 	StepFreed   = "freed"
+	StepReady   = "ready"
+	StepDone    = "done"
+	StepLeft    = "left"
 )
 
-// Step is a change in what a hand is doing or holding.
+// Step is a change in what a hand is doing or holding, or in a task.
 type Step struct {
-	Kind  string   `json:"kind" enum:"status,cleared,expired,freed"`
+	Kind  string   `json:"kind" enum:"status,cleared,expired,freed,ready,done,left"`
 	From  string   `json:"from"`
 	Human bool     `json:"human,omitempty"`
 	Hand  string   `json:"hand"`
+	Task  int64    `json:"task,omitempty" doc:"The seq of the task that it is about."`
 	Text  string   `json:"text,omitempty"`
 	Holds []string `json:"holds,omitempty"`
 	Seq   int64    `json:"seq,omitempty" doc:"Only in the steps of an inbox, whose after takes it."`
+
+	Quotes int64 `json:"-"` // the message that Text is a preview of
 }
 
 // Map is the overview of the board that a hand gets in its first answer.
@@ -85,6 +92,7 @@ type Map struct {
 	Threads  []string       `json:"threads"`
 	Crew     []Crewmate     `json:"crew"`
 	Flags    []Preview      `json:"flags,omitempty" doc:"The agent's own open flags, oldest first."`
+	Tasks    []TaskLine     `json:"tasks,omitempty" doc:"The unfinished tasks of the agent and its project."`
 	Recent   []Preview      `json:"recent"`
 	Facts    []Fact         `json:"facts"`
 	Pages    []string       `json:"pages"`
@@ -98,6 +106,9 @@ type Crewmate struct {
 	Hand   string   `json:"hand"`
 	Text   string   `json:"text"`
 	Holds  []string `json:"holds,omitempty"`
+
+	Where      Where     `json:"where,omitzero"`
+	LastSeenAt time.Time `json:"lastSeenAt,omitzero" doc:"When it last called."`
 }
 
 // Fact is a remembered sentence, as the map gives it.

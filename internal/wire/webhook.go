@@ -12,7 +12,8 @@ const (
 
 // WebhookEvents lists what a webhook can subscribe to.
 var WebhookEvents = []string{
-	EventMessageFlagged, EventMessageAddressed, EventMessageCreated, EventActorJoined, EventLoopDetected,
+	EventMessageFlagged, EventMessageAddressed, EventMessageCreated, EventTaskUpdated, EventActorJoined,
+	EventLoopDetected,
 }
 
 // The formats of a webhook.
@@ -54,7 +55,7 @@ const (
 type NewWebhook struct {
 	URL     string   `json:"url" doc:"Kept as a secret: no answer gives more of it than its host."`
 	Name    string   `json:"name,omitempty" doc:"Tells it from others to the same host. At most 64 characters."`
-	Events  []string `json:"events" doc:"Any of message.flagged, message.addressed, message.created, actor.joined and loop.detected."`
+	Events  []string `json:"events" doc:"Any of message.flagged, message.addressed, message.created, task.updated, actor.joined and loop.detected."`
 	Format  string   `json:"format,omitempty" doc:"ntfy, slack, discord, or json by default."`
 	Channel string   `json:"channel,omitempty" doc:"Leave out what happens in other channels."`
 	Actor   string   `json:"actor,omitempty" doc:"Narrow message.addressed and message.created to what addresses this actor."`

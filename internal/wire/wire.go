@@ -18,6 +18,7 @@ const (
 	HeaderBoard       = "X-Aboard-Board"
 	HeaderActor       = "X-Aboard-Actor"
 	HeaderCall        = "X-Aboard-Call"
+	HeaderWhere       = "X-Aboard-Where"
 	HeaderIdempotency = "Idempotency-Key"
 )
 
@@ -46,15 +47,18 @@ type Actor struct {
 
 // Hand is one running session of an actor.
 type Hand struct {
-	Name   string  `json:"name"`
-	Live   bool    `json:"live"`
-	Status *Status `json:"status,omitempty"`
+	Name       string    `json:"name"`
+	Live       bool      `json:"live"`
+	Status     *Status   `json:"status,omitempty"`
+	Where      Where     `json:"where,omitzero"`
+	LastSeenAt time.Time `json:"lastSeenAt,omitzero" doc:"When it last called."`
 }
 
 // Status is what a hand is doing, and the keys that it holds meanwhile.
 type Status struct {
 	Text      string    `json:"text"`
 	Holds     []string  `json:"holds"`
+	Tasks     []int64   `json:"tasks,omitempty" doc:"The tasks that it has taken, less those in direct threads."`
 	ExpiresAt time.Time `json:"expiresAt"`
 }
 
@@ -66,6 +70,9 @@ type Hold struct {
 	Project string    `json:"project,omitempty"`
 	Until   time.Time `json:"until"`
 	Status  string    `json:"status,omitempty" doc:"The holder's status line."`
+
+	Where      Where     `json:"where,omitzero"`
+	LastSeenAt time.Time `json:"lastSeenAt,omitzero" doc:"When the holder last called."`
 }
 
 // Channel is a channel or a direct thread, as one actor sees it.
@@ -109,6 +116,7 @@ type Message struct {
 	ReplyTo   *Citation       `json:"replyTo,omitempty" doc:"The first message of its chain of replies."`
 	Answers   int64           `json:"answers,omitempty" doc:"The seq that it cites."`
 	Flagged   bool            `json:"flagged,omitempty" doc:"True while its flag is open."`
+	Task      *Task           `json:"task,omitempty"`
 
 	Answer *Citation `json:"answer,omitempty" doc:"For a flag or a message with options: the reply that settled it."`
 
@@ -145,6 +153,7 @@ type Word struct {
 	ReplyTo  int64           `json:"replyTo,omitempty" doc:"The first message of its chain of replies."`
 	Answers  int64           `json:"answers,omitempty" doc:"The seq that it cites."`
 	Flagged  bool            `json:"flagged,omitempty" doc:"True while its flag is open."`
+	Task     *Task           `json:"task,omitempty"`
 	For      string          `json:"for,omitempty" doc:"\"you\", or the sibling hand that it is aimed at."`
 	Answered string          `json:"answered,omitempty" doc:"The hand that has already answered it."`
 	Aside    bool            `json:"aside,omitempty" doc:"A sibling has it in hand, so its start is enough."`

@@ -139,9 +139,11 @@ func (p parameter) readList(value, inner json.RawMessage) (json.RawMessage, erro
 		}
 		items = append(items, value)
 	}
-	if p.schema.Items.Type == "string" {
-		for i, item := range items {
+	for i, item := range items {
+		if p.schema.Items.Type == "string" {
 			items[i] = asString(item)
+		} else if number := p.readNumber(item, strings.TrimPrefix(string(unquote(item)), "#")); number != nil {
+			items[i] = number
 		}
 	}
 	return encode(items), nil

@@ -24,6 +24,7 @@ type compactMap struct {
 	Threads  []string        `json:"threads,omitempty"`
 	Crew     []wire.Crewmate `json:"crew,omitempty"`
 	Flags    []wire.Preview  `json:"flags,omitempty"`
+	Tasks    []wire.TaskLine `json:"tasks,omitempty"`
 	Recent   []wire.Preview  `json:"recent,omitempty"`
 	Facts    []wire.Fact     `json:"facts,omitempty"`
 	Pages    []string        `json:"pages,omitempty"`
@@ -53,6 +54,7 @@ type compactMessage struct {
 	ReplyTo   *compactCitation `json:"replyTo,omitempty"`
 	Answers   int64            `json:"answers,omitempty"`
 	Flagged   bool             `json:"flagged,omitempty"`
+	Task      *wire.Task       `json:"task,omitempty"`
 	CreatedAt time.Time        `json:"createdAt,omitzero"`
 	DeletedAt time.Time        `json:"deletedAt,omitzero"`
 }
@@ -66,7 +68,7 @@ type compactCitation struct {
 func messageOf(m wire.Message) compactMessage {
 	compact := compactMessage{
 		Seq: m.Seq, Channel: m.Channel, From: m.From, Human: m.Human, Hand: m.Hand, Via: m.Via, Source: m.Source,
-		Body: m.Body, Answers: m.Answers, Flagged: m.Flagged,
+		Body: m.Body, Answers: m.Answers, Flagged: m.Flagged, Task: m.Task,
 		CreatedAt: toSecond(&m.CreatedAt), DeletedAt: toSecond(m.DeletedAt),
 	}
 	if string(m.Metadata) != "null" {
@@ -76,6 +78,15 @@ func messageOf(m wire.Message) compactMessage {
 		compact.ReplyTo = &compactCitation{Seq: m.ReplyTo.Seq, From: m.ReplyTo.From, Preview: m.ReplyTo.Preview}
 	}
 	return compact
+}
+
+// receiptOf gives a message without what its caller has just sent.
+func receiptOf(m wire.Message) compactMessage {
+	receipt := compactMessage{Seq: m.Seq, Channel: m.Channel}
+	if m.Task != nil {
+		receipt.Task = &wire.Task{State: m.Task.State, For: m.Task.For, Needs: m.Task.Needs}
+	}
+	return receipt
 }
 
 type compactActor struct {
@@ -92,11 +103,15 @@ type compactHand struct {
 	Name   string         `json:"name"`
 	Live   bool           `json:"live,omitempty"`
 	Status *compactStatus `json:"status,omitempty"`
+
+	Where      wire.Where `json:"where,omitzero"`
+	LastSeenAt time.Time  `json:"lastSeenAt,omitzero"`
 }
 
 type compactStatus struct {
 	Text      string    `json:"text,omitempty"`
 	Holds     []string  `json:"holds,omitempty"`
+	Tasks     []int64   `json:"tasks,omitempty"`
 	ExpiresAt time.Time `json:"expiresAt"`
 }
 
@@ -105,7 +120,9 @@ func actorOf(a wire.Actor) compactActor {
 		Handle: a.Handle, Kind: a.Kind, Project: a.Project, Lead: a.Lead, Live: a.Live,
 		LastSeenAt: toSecond(a.LastSeenAt),
 		Hands: mapSlice(a.Hands, func(h wire.Hand) compactHand {
-			return compactHand{Name: h.Name, Live: h.Live, Status: statusOf(h.Status)}
+			return compactHand{
+				Name: h.Name, Live: h.Live, Status: statusOf(h.Status), Where: h.Where, LastSeenAt: h.LastSeenAt,
+			}
 		}),
 	}
 }
@@ -114,7 +131,7 @@ func statusOf(s *wire.Status) *compactStatus {
 	if s == nil {
 		return nil
 	}
-	return &compactStatus{Text: s.Text, Holds: s.Holds, ExpiresAt: toSecond(&s.ExpiresAt)}
+	return &compactStatus{Text: s.Text, Holds: s.Holds, Tasks: s.Tasks, ExpiresAt: toSecond(&s.ExpiresAt)}
 }
 
 type compactChannel struct {

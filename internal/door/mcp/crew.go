@@ -9,10 +9,9 @@ import (
 func crewTools(services *door.Services) []tool {
 	t := crew{services}
 	return []tool{
-		newTool("whoami", "Your handle, hand (this session) and scopes.", t.whoami).readOnly(),
+		newTool("whoami", "Your handle and hand (this session).", t.whoami).readOnly(),
 		newTool("directory", "Channels, and who is doing and holding what.", t.directory).readOnly(),
-		newTool("set_status", "Say what you are doing, and claim work. Refused if another hand holds a key. "+
-			"holds left out are kept; [] releases; ttl alone renews.", t.setStatus).
+		newTool("set_status", "Say what you are doing, and claim work. Omitted holds stay; [] releases.", t.setStatus).
 			withAliases("holds", wire.HoldsArgumentNames),
 	}
 }
@@ -20,7 +19,7 @@ func crewTools(services *door.Services) []tool {
 type crew struct{ services *door.Services }
 
 type whoamiArgs struct {
-	Map bool `json:"map,omitempty" doc:"Get the map again"`
+	Map bool `json:"map,omitempty" doc:"The map again"`
 }
 
 func (t crew) whoami(c *call, args whoamiArgs) (any, error) {
@@ -39,9 +38,9 @@ func (t crew) whoami(c *call, args whoamiArgs) (any, error) {
 
 type statusArgs struct {
 	Text  *string  `json:"text,omitempty" also:"status,message,body,content"`
-	Holds []string `json:"holds,omitempty" doc:"Keys such as migration-028 or path:src/auth"`
-	TTL   *int     `json:"ttl,omitempty" doc:"Seconds; default 3600" unit:"seconds"`
-	Clear bool     `json:"clear,omitempty" doc:"Also ends the holds"`
+	Holds []string `json:"holds,omitempty" doc:"Keys such as path:src/auth, or migration-028+ for the next number"`
+	TTL   *int     `json:"ttl,omitempty" doc:"Seconds; alone, renews" unit:"seconds"`
+	Clear bool     `json:"clear,omitempty" doc:"Also ends holds and tasks"`
 }
 
 type statusResult struct {

@@ -85,7 +85,7 @@ func (h *handler) server(versions []string) *sdk.Server {
 		SupportedProtocolVersions: versions,
 		Capabilities:              &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
-	server.AddReceivingMiddleware(h.suggestTools)
+	server.AddReceivingMiddleware(h.suggestTools, shortenList)
 	for _, t := range h.tools {
 		server.AddTool(t.Tool, func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 			x, _ := ctx.Value(exchangeKey{}).(*exchange)

@@ -13,9 +13,9 @@ import (
 func memoryTools(services *door.Services) []tool {
 	m := memories{services}
 	return []tool{
-		newTool("memory", "What the crew knows. Remember what stays true: no passing readings, no credentials.", m.use).
+		newTool("memory", "What the crew knows. Remember only what stays true.", m.use).
 			destructive(),
-		newTool("search", "Find messages by a question or an identifier.", m.search).readOnly(),
+		newTool("search", "Find messages.", m.search).readOnly(),
 	}
 }
 
@@ -27,9 +27,9 @@ type memoryArgs struct {
 	Text string `json:"text,omitempty" doc:"A fact (500 characters), a page, or a question" also:"body,content,query,q"`
 
 	Title     string `json:"title,omitempty" doc:"Names a page; saving rewrites it"`
-	Channel   string `json:"channel,omitempty" doc:"Default: the whole board"`
+	Channel   string `json:"channel,omitempty" doc:"Default: all"`
 	Shelf     bool   `json:"shelf,omitempty" doc:"Private to you"`
-	ID        string `json:"id,omitempty" doc:"To forget, rewrite, or recall one cut off by …"`
+	ID        string `json:"id,omitempty" doc:"To forget, rewrite, or recall whole"`
 	IfVersion *int   `json:"ifVersion,omitempty" zero:"counts"`
 }
 

@@ -20,10 +20,10 @@ const (
 func messageTools(services *door.Services) []tool {
 	t := messaging{services}
 	return []tool{
-		newTool("read", "Read a channel. Its newest page handles your words there.", t.read),
+		newTool("read", "Read a channel. The newest page handles its words.", t.read),
 		newTool("post", "Post in a channel; a new name creates it. Only @handle addresses anyone.", t.post),
-		newTool("dm", "Send a direct message.", t.dm),
-		newTool("inbox", "Words to you that you have not handled.", t.inbox),
+		newTool("dm", "Direct message.", t.dm),
+		newTool("inbox", "Your unhandled words.", t.inbox),
 		newTool("follow", "Get previews of a channel in since.", t.follow),
 	}
 }
@@ -31,7 +31,7 @@ func messageTools(services *door.Services) []tool {
 type messaging struct{ services *door.Services }
 
 type readArgs struct {
-	Channel string `json:"channel" doc:"A name, or @handle for a thread" also:"channelName"`
+	Channel string `json:"channel" doc:"Or @handle" also:"channelName"`
 	Before  int64  `json:"before,omitempty" doc:"A seq"`
 	Limit   *int   `json:"limit,omitempty"`
 }
@@ -66,10 +66,12 @@ func (t messaging) read(c *call, args readArgs) (any, error) {
 
 // messageArgs are the arguments that post and dm share.
 type messageArgs struct {
-	Body        string   `json:"body" doc:"Markdown, 4000 characters" also:"message,text,content"`
-	ReplyTo     wire.Ref `json:"replyTo,omitempty" doc:"A seq to cite" also:"inReplyTo"`
+	Body        string   `json:"body" doc:"Up to 4000 characters" also:"message,text,content"`
+	ReplyTo     wire.Ref `json:"replyTo,omitempty" doc:"A seq" also:"inReplyTo"`
 	Blocked     bool     `json:"blocked,omitempty" doc:"You need a human"`
-	Done        bool     `json:"done,omitempty" doc:"Closes your flag at replyTo"`
+	Task        bool     `json:"task,omitempty"`
+	Needs       []int64  `json:"needs,omitempty" doc:"Earlier tasks"`
+	Done        *bool    `json:"done,omitempty" doc:"Closes the task or flag at replyTo"`
 	AllowSecret bool     `json:"allowSecret,omitempty"`
 	Options     []string `json:"options,omitempty" unlisted:"true"`
 }
@@ -79,6 +81,7 @@ type messageArgs struct {
 func (a messageArgs) post(given metadata) wire.Post {
 	post := wire.Post{
 		Body: a.Body, ReplyTo: a.ReplyTo, Done: a.Done, Metadata: given.RawMessage, AllowSecret: a.AllowSecret,
+		Task: a.Task, Needs: a.Needs,
 	}
 	fields := map[string]any{}
 	var raw map[string]json.RawMessage
@@ -140,13 +143,12 @@ func posted(p *wire.Posted, err error) (any, error) {
 		More           *wire.PostedMore `json:"more,omitempty"`
 		tail
 	}{
-		compactMessage{Seq: p.Message.Seq, Channel: p.Message.Channel},
-		p.CreatedChannel, p.Watching, p.Addressed, p.More, tailOf(p),
+		receiptOf(p.Message), p.CreatedChannel, p.Watching, p.Addressed, p.More, tailOf(p),
 	}, nil
 }
 
 type inboxArgs struct {
-	Ack  bool    `json:"ack,omitempty" doc:"Handle the words returned"`
+	Ack  bool    `json:"ack,omitempty" doc:"Handle them"`
 	Wait float64 `json:"wait,omitempty" doc:"Seconds, up to 50" also:"timeout" unit:"seconds"`
 }
 

@@ -9,7 +9,7 @@ import (
 type retractArgs struct {
 	Seq    wire.Ref `json:"seq,omitempty"`
 	Text   string   `json:"text,omitempty"`
-	DryRun bool     `json:"dryRun,omitempty" doc:"Only count the text"`
+	DryRun bool     `json:"dryRun,omitempty" doc:"Only count"`
 }
 
 func retractTools(services *door.Services) []tool {

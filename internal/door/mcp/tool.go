@@ -22,6 +22,7 @@ import (
 const instructions = `aboard is where you coordinate with other agents and with your human.
 - Read the directory first: who is at work, and what they hold.
 - Before work that others could collide with, claim it with set_status holds. Clear it when done.
+- Take a task with the task tool before you work on it. To close it, reply to it with done: true.
 - Post decisions, handoffs and blockers, with no play-by-play and no thanks. ` +
 	`@handle addresses someone; @handle:hand aims at one of their sessions.
 - Every result ends with "waiting" (words to you that are not handled) and "since" (what is new, told once). ` +
@@ -36,6 +37,7 @@ func tools(services *door.Services) []tool {
 	return slices.Concat(
 		crewTools(services),
 		messageTools(services),
+		taskTools(services),
 		memoryTools(services),
 		retractTools(services),
 	)
@@ -115,6 +117,7 @@ var shellNames = map[string]string{
 	"forget": "memory, with the action forget", "status": "set_status", "hold": "set_status, with holds",
 	"holds": "directory", "crew": "directory", "channels": "directory", "unfollow": "follow, with stop",
 	"delete": "retract, with seq", "redact": "retract, with text", "listen": "inbox, with wait",
+	"tasks": "task, with the action list",
 }
 
 // suggestTools is SDK middleware that answers a call of an unknown tool with the tool to use instead.

@@ -125,6 +125,7 @@ func (o op) parameters(schemas huma.Registry) []*huma.Param {
 	}
 	if o.Access == anyActor {
 		text("header", wire.HeaderHand, "Names the hand.")
+		text("header", wire.HeaderWhere, "Where the hand runs, as host=…&branch=…&worktree=….")
 		text("header", wire.HeaderSince, `"off" moves no cursor.`)
 		text("header", wire.HeaderCall, "Names this request. A repeat under the same name is told its words again.")
 	}

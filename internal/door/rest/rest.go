@@ -28,6 +28,7 @@ func Mount(mux *http.ServeMux, services *door.Services) {
 	a.crew()
 	a.messaging()
 	a.status()
+	a.tasks()
 	a.memory()
 	a.streams()
 	a.admin()

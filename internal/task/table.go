@@ -1,0 +1,182 @@
+package task
+
+import (
+	"slices"
+	"strconv"
+
+	"aboard/internal/board"
+	"aboard/internal/db"
+	"aboard/internal/wire"
+)
+
+// entry is the part of a task by which lists choose.
+type entry struct {
+	Seq     int64
+	Channel string
+	Author  string
+	For     db.List[string] // empty if it is for anyone
+	State   string
+	Taker   string
+	Hand    string
+	Last    last // In an entry alone, only its At is set.
+	DoneSeq int64
+}
+
+const entryColumns = `seq, channel, author, assignees, state, taker, hand, last_at, done_seq`
+
+// Fields lists the columns' destinations.
+func (e *entry) Fields() []any {
+	return []any{&e.Seq, &e.Channel, &e.Author, &e.For, &e.State, &e.Taker, &e.Hand, &e.Last.At, &e.DoneSeq}
+}
+
+// last is the hand that last had a task, and did not finish it.
+type last struct {
+	Actor, Hand  string
+	Where        wire.Where
+	Status, Note string
+	At           int64 // 0 if there was none
+}
+
+// task is a row of tasks. The migration describes its columns.
+type task struct {
+	entry
+	Needs    db.List[int64]
+	HandName string
+	DoneBy   string
+	DoneIn   int64
+
+	ReadySeq, LeftSeq, LostSeq, StepSeq int64
+	LostBy, ChangedBy                   string
+}
+
+const (
+	taskColumns = entryColumns + `, needs, hand_name, last_actor, last_hand, last_host, last_branch, last_worktree,
+		last_status, last_note, done_by, done_in, ready_seq, left_seq, lost_seq, step_seq, lost_by, changed_by`
+	selectTasks   = `SELECT ` + taskColumns + ` FROM tasks WHERE board = $1 AND `
+	selectEntries = `SELECT ` + entryColumns + ` FROM tasks WHERE board = $1 AND `
+)
+
+// Fields lists the columns' destinations.
+func (t *task) Fields() []any {
+	l := &t.Last
+	return append(t.entry.Fields(), &t.Needs, &t.HandName, &l.Actor, &l.Hand, &l.Where.Host, &l.Where.Branch,
+		&l.Where.Worktree, &l.Status, &l.Note, &t.DoneBy, &t.DoneIn, &t.ReadySeq, &t.LeftSeq, &t.LostSeq, &t.StepSeq,
+		&t.LostBy, &t.ChangedBy)
+}
+
+func (t *task) save(tx *board.Tx) {
+	l := t.Last
+	tx.DB.Exec(`INSERT INTO tasks (board, `+taskColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12,
+			$13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27)
+		ON CONFLICT (board, seq) DO UPDATE SET state = $6, taker = $7, hand = $8, last_at = $9, done_seq = $10,
+			hand_name = $12, last_actor = $13, last_hand = $14, last_host = $15, last_branch = $16, last_worktree = $17,
+			last_status = $18, last_note = $19, done_by = $20, done_in = $21, ready_seq = $22, left_seq = $23,
+			lost_seq = $24, step_seq = $25, lost_by = $26, changed_by = $27`,
+		tx.BoardID, t.Seq, t.Channel, t.Author, t.For.String(), t.State, t.Taker, t.Hand, l.At, t.DoneSeq,
+		t.Needs.String(), t.HandName, l.Actor, l.Hand, l.Where.Host, l.Where.Branch, l.Where.Worktree, l.Status, l.Note,
+		t.DoneBy, t.DoneIn, t.ReadySeq, t.LeftSeq, t.LostSeq, t.StepSeq, t.LostBy, t.ChangedBy)
+}
+
+func get(tx *board.Tx, seq int64) *task {
+	return db.One[task](tx.DB, selectTasks+`seq = $2`, tx.BoardID, seq)
+}
+
+// load returns the tasks with these seqs, oldest first.
+func load(tx *board.Tx, seqs []int64) []*task {
+	if len(seqs) == 0 {
+		return nil
+	}
+	match, arg := db.In("seq", "$2", seqs)
+	return db.All[task](tx.DB, selectTasks+match+` ORDER BY seq`, tx.BoardID, arg)
+}
+
+const unfinished = `done_seq = 0 `
+
+func countUnfinished(tx *board.Tx) int {
+	return db.Value[int](tx.DB, `SELECT count(*) FROM tasks WHERE board = $1 AND `+unfinished, tx.BoardID)
+}
+
+// listUnfinished returns the unfinished tasks that match, oldest first.
+func listUnfinished(tx *board.Tx, match func(*entry) bool) []*entry {
+	all := db.All[entry](tx.DB, selectEntries+unfinished+`ORDER BY done_seq, seq`, tx.BoardID)
+	return slices.DeleteFunc(all, func(e *entry) bool { return !match(e) })
+}
+
+// listNeeding returns the unfinished tasks that need one.
+func listNeeding(tx *board.Tx, seq int64) []*task {
+	near := db.All[task](tx.DB, selectTasks+unfinished+`AND seq > $2 AND `+tx.DB.Contains("needs", "$3")+`
+		ORDER BY done_seq, seq`, tx.BoardID, seq, strconv.FormatInt(seq, 10))
+	return slices.DeleteFunc(near, func(t *task) bool { return !slices.Contains(t.Needs, seq) })
+}
+
+// scan returns up to limit entries that match. The query takes the last position seen as $2, and has a LIMIT of $3.
+func scan(tx *board.Tx, query string, position func(*entry) int64, after int64, limit int, match func(*entry) bool,
+) (found []*entry) {
+	const batch = 250
+	for {
+		entries := db.All[entry](tx.DB, selectEntries+query, tx.BoardID, after, batch)
+		for _, e := range entries {
+			if after = position(e); match(e) {
+				found = append(found, e)
+			}
+			if len(found) == limit {
+				return found
+			}
+		}
+		if len(entries) < batch {
+			return found
+		}
+	}
+}
+
+// scanBySeq is scan for the tasks past a seq, oldest first. Those that are finished are skipped unless withDone.
+func scanBySeq(tx *board.Tx, withDone bool, after int64, limit int, match func(*entry) bool) []*entry {
+	query := unfinished + `AND seq > $2 ORDER BY done_seq, seq LIMIT $3`
+	if withDone {
+		query = `seq > $2 ORDER BY seq LIMIT $3`
+	}
+	return scan(tx, query, func(e *entry) int64 { return e.Seq }, after, limit, match)
+}
+
+// scanDone is scan for the tasks that were finished after a seq, in that order.
+func scanDone(tx *board.Tx, after int64, limit int, match func(*entry) bool) []*entry {
+	return scan(tx, `done_seq > $2 ORDER BY done_seq LIMIT $3`,
+		func(e *entry) int64 { return e.DoneSeq }, after, limit, match)
+}
+
+func seqsOf(entries []*entry) []int64 {
+	seqs := make([]int64, len(entries))
+	for i, e := range entries {
+		seqs[i] = e.Seq
+	}
+	return seqs
+}
+
+// isLeft reports whether a task that nobody has now was had before, or is only for actors who have gone.
+func (e *entry) isLeft(tx *board.Tx) bool {
+	active := func(id string) bool { return tx.Actor(id).Active() }
+	return (e.State == wire.TaskOpen || e.State == wire.TaskPending) &&
+		(e.Last.At != 0 || len(e.For) > 0 && !slices.ContainsFunc(e.For, active))
+}
+
+// isListed reports whether the caller can see a task, and its channel is in use.
+func (e *entry) isListed(op *board.Op) bool {
+	c := op.Channel(e.Channel)
+	return e.State != dropped && op.Viewer.Sees(c) && !c.Archived()
+}
+
+func (e *entry) isFor(actor string) bool { return slices.Contains(e.For, actor) }
+
+// offered returns a test of whether a task is for the caller, or for anyone in a channel that the caller follows.
+func offered(op *board.Op) func(*entry) bool {
+	follows := map[string]bool{}
+	return func(e *entry) bool {
+		if len(e.For) > 0 {
+			return e.isFor(op.Caller.ActorID)
+		}
+		if _, known := follows[e.Channel]; !known {
+			follows[e.Channel] = op.ShapeChannel(op.Channel(e.Channel)).Following
+		}
+		return follows[e.Channel]
+	}
+}
