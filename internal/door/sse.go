@@ -112,7 +112,9 @@ func (s *SSE) Send(id, name string, data []byte) {
 	}
 	s.queue("data: ")
 	// A line break in the data must not be able to start a field or an event.
-	for end := bytes.IndexAny(data, "\r\n"); end >= 0; end = bytes.IndexAny(data, "\r\n") {
+	// IndexAny alone would be slow for JSON, which has none.
+	for bytes.IndexByte(data, '\n') >= 0 || bytes.IndexByte(data, '\r') >= 0 {
+		end := bytes.IndexAny(data, "\r\n")
 		s.queued.Write(data[:end])
 		s.queue("\ndata: ")
 		data = data[end+1:]

@@ -12,7 +12,7 @@ import (
 const (
 	// debounce is the pause between a webhook's rounds, in which a burst of posts becomes one read.
 	debounce = 50 * time.Millisecond
-	// After a change, a round waits until the board has been quiet for quietTime, but no longer than maxTrail.
+	// A round waits until the board has been quiet for quietTime, but no longer than maxTrail.
 	// So a burst of posts is answered first, and then sent in few rounds.
 	quietTime = 20 * time.Millisecond
 	maxTrail  = 250 * time.Millisecond
@@ -71,7 +71,7 @@ func (b *outbox) run(ctx context.Context) {
 		case err != nil:
 			pause, timeout = retryAfterError, 0
 		case left == leftToDo:
-			pause, timeout = debounce/10, 0
+			pause, timeout = 0, 0
 		case left == leftForLater:
 			timeout = recheck
 		}
@@ -79,9 +79,7 @@ func (b *outbox) run(ctx context.Context) {
 		if !sub.Wait(ctx, timeout) {
 			return
 		}
-		if left != leftToDo {
-			awaitQuiet(ctx, sub)
-		}
+		awaitQuiet(ctx, sub)
 	}
 }
 
