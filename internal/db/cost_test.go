@@ -66,6 +66,7 @@ func TestWhatIsPendingIsNotSoughtAmongAllThatEverCame(t *testing.T) {
 		`hw.state = 0`:                      "hand_words_untold",
 		`hw.state < 2`:                      "hand_words_pending",
 		`hw.state > 0`:                      "hand_words_shown",
+		`done_seq = 0 AND seq > $2`:         "tasks_unfinished",
 		`told_in = $2`:                      "hand_words_by_call",
 		`state = 'pending'`:                 "webhook_deliveries_due",
 		`actor = $1 AND NOT handled`:        "words_unhandled",

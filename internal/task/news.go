@@ -25,7 +25,7 @@ const (
 // steps gives the news of tasks for an agent's hand, from each task's present state.
 func steps(op *board.Op, told store.Cursors) (all []wire.Step, more int) {
 	isOffered, counts := offered(op), map[bool]int{}
-	for _, t := range db.All[task](op.DB, selectTasks+`step_seq > $2 ORDER BY step_seq DESC LIMIT $3`,
+	for _, t := range db.All[task](op.DB, selectTasks+`step_seq > 0 AND step_seq > $2 ORDER BY step_seq DESC LIMIT $3`,
 		op.BoardID, min(told.ToldSeq, told.ToldDMSeq), maxStepped) {
 		c, after := op.Channel(t.Channel), told.ToldSeq
 		if c.Direct() {

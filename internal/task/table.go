@@ -52,8 +52,9 @@ type task struct {
 const (
 	taskColumns = entryColumns + `, needs, hand_name, last_actor, last_hand, last_host, last_branch, last_worktree,
 		last_status, last_note, done_by, done_in, ready_seq, left_seq, lost_seq, step_seq, lost_by, changed_by`
-	selectTasks   = `SELECT ` + taskColumns + ` FROM tasks WHERE board = $1 AND `
-	selectEntries = `SELECT ` + entryColumns + ` FROM tasks WHERE board = $1 AND `
+	selectTasks = `SELECT ` + taskColumns + ` FROM tasks WHERE board = $1 AND `
+	// fromUnfinished has the board's unfinished tasks past the seq $2.
+	fromUnfinished = ` FROM tasks /* via tasks_unfinished */ WHERE board = $1 AND done_seq = 0 AND seq > $2 `
 )
 
 // Fields lists the columns' destinations.
@@ -90,31 +91,29 @@ func load(tx *board.Tx, seqs []int64) []*task {
 	return db.All[task](tx.DB, selectTasks+match+` ORDER BY seq`, tx.BoardID, arg)
 }
 
-const unfinished = `done_seq = 0 `
-
 func countUnfinished(tx *board.Tx) int {
-	return db.Value[int](tx.DB, `SELECT count(*) FROM tasks WHERE board = $1 AND `+unfinished, tx.BoardID)
+	return db.Value[int](tx.DB, `SELECT count(*)`+fromUnfinished, tx.BoardID, int64(0))
 }
 
 // listUnfinished returns the unfinished tasks that match, oldest first.
 func listUnfinished(tx *board.Tx, match func(*entry) bool) []*entry {
-	all := db.All[entry](tx.DB, selectEntries+unfinished+`ORDER BY done_seq, seq`, tx.BoardID)
+	all := db.All[entry](tx.DB, `SELECT `+entryColumns+fromUnfinished+`ORDER BY seq`, tx.BoardID, int64(0))
 	return slices.DeleteFunc(all, func(e *entry) bool { return !match(e) })
 }
 
 // listNeeding returns the unfinished tasks that need one.
 func listNeeding(tx *board.Tx, seq int64) []*task {
-	near := db.All[task](tx.DB, selectTasks+unfinished+`AND seq > $2 AND `+tx.DB.Contains("needs", "$3")+`
-		ORDER BY done_seq, seq`, tx.BoardID, seq, strconv.FormatInt(seq, 10))
+	near := db.All[task](tx.DB, `SELECT `+taskColumns+fromUnfinished+`AND `+tx.DB.Contains("needs", "$3")+`
+		ORDER BY seq`, tx.BoardID, seq, strconv.FormatInt(seq, 10))
 	return slices.DeleteFunc(near, func(t *task) bool { return !slices.Contains(t.Needs, seq) })
 }
 
-// scan returns up to limit entries that match. The query takes the last position seen as $2, and has a LIMIT of $3.
-func scan(tx *board.Tx, query string, position func(*entry) int64, after int64, limit int, match func(*entry) bool,
+// scan returns up to limit entries that match. from takes the last position seen as $2, and orders by that.
+func scan(tx *board.Tx, from string, position func(*entry) int64, after int64, limit int, match func(*entry) bool,
 ) (found []*entry) {
 	const batch = 250
 	for {
-		entries := db.All[entry](tx.DB, selectEntries+query, tx.BoardID, after, batch)
+		entries := db.All[entry](tx.DB, `SELECT `+entryColumns+from+` LIMIT $3`, tx.BoardID, after, batch)
 		for _, e := range entries {
 			if after = position(e); match(e) {
 				found = append(found, e)
@@ -131,16 +130,16 @@ func scan(tx *board.Tx, query string, position func(*entry) int64, after int64, 
 
 // scanBySeq is scan for the tasks past a seq, oldest first. Those that are finished are skipped unless withDone.
 func scanBySeq(tx *board.Tx, withDone bool, after int64, limit int, match func(*entry) bool) []*entry {
-	query := unfinished + `AND seq > $2 ORDER BY done_seq, seq LIMIT $3`
+	from := fromUnfinished
 	if withDone {
-		query = `seq > $2 ORDER BY seq LIMIT $3`
+		from = ` FROM tasks WHERE board = $1 AND seq > $2 `
 	}
-	return scan(tx, query, func(e *entry) int64 { return e.Seq }, after, limit, match)
+	return scan(tx, from+`ORDER BY seq`, func(e *entry) int64 { return e.Seq }, after, limit, match)
 }
 
 // scanDone is scan for the tasks that were finished after a seq, in that order.
 func scanDone(tx *board.Tx, after int64, limit int, match func(*entry) bool) []*entry {
-	return scan(tx, `done_seq > $2 ORDER BY done_seq LIMIT $3`,
+	return scan(tx, ` FROM tasks WHERE board = $1 AND done_seq > 0 AND done_seq > $2 ORDER BY done_seq`,
 		func(e *entry) int64 { return e.DoneSeq }, after, limit, match)
 }
 

@@ -34,8 +34,9 @@ CREATE TABLE tasks (
   changed_by    {{.Text}}, -- the hand that needs no news of the latest change
   PRIMARY KEY (board, seq)
 );
-CREATE INDEX tasks_by_done ON tasks (board, done_seq, seq);
-CREATE INDEX tasks_by_step ON tasks (board, step_seq);
+CREATE INDEX tasks_unfinished ON tasks (board, seq) WHERE done_seq = 0;
+CREATE INDEX tasks_by_done ON tasks (board, done_seq) WHERE done_seq > 0;
+CREATE INDEX tasks_by_step ON tasks (board, step_seq) WHERE step_seq > 0;
 
 -- How far each person has seen the tasks that are done, by their done_seq.
 CREATE TABLE task_marks (
