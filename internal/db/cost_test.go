@@ -183,6 +183,10 @@ func everydayWork(t *testing.T, store *db.DB) (*door.Services, board.Caller) {
 	got(services.Core.SetStatus(ctx, claude, wire.SetStatus{Holds: []string{"path:cart/"}}))
 	got(services.Core.Holds(ctx, codex, []string{"cart/total.go"}))
 	got(services.Core.SetStatus(ctx, claude, wire.SetStatus{Holds: []string{"migration-028+"}}))
+	for range 12 { // Most of a board's tasks are done.
+		old := got(services.Core.Post(ctx, ada, "shop", wire.Post{Body: "tidy up", Task: true}, "")).Message
+		got(services.Core.Post(ctx, ada, "shop", wire.Post{Body: "ok", ReplyTo: wire.Ref(old.ID), Done: new(true)}, ""))
+	}
 	task := got(services.Core.Post(ctx, ada, "shop", wire.Post{Body: "@claude-shop migrate", Task: true}, "")).Message
 	got(services.Core.Post(ctx, ada, "shop", wire.Post{Body: "deploy", Task: true, Needs: []int64{task.Seq}}, ""))
 	got(services.Wakes.Ask(ctx, claude, wire.Wake{Seqs: []int64{task.Seq}, Pass: true}))
