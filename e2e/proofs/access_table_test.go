@@ -18,6 +18,8 @@ const (
 	authorOrAdmin = "401  401  403  ok   403  403   ok    403   403    ok      404  404"
 	workersHere   = "401  401  403  403  403  403   ok    ok    ok     ok      404  404"
 	takerOrPerson = "401  401  403  403  403  403   ok    409   ok     ok      404  404"
+	uploaders     = "401  401  403  ok   ok   403   ok    ok    ok     ok      ok   ok"
+	uploaderOnly  = "401  401  ok   403  403  403   ok    404   404    404     404  404"
 	redactors     = "401  401  403  ok   403  403   ok    403   403    ok      403  ok"
 	ownShelf      = "401  401  ok   403  403  403   ok    404   ok     ok      404  404"
 	crewThread    = "401  401  403  403  403  403   ok    404   ok     ok      404  404"
@@ -88,6 +90,11 @@ var accessTable = []accessRow{
 	{"POST /v1/tasks/take", privateToTwo, nil, `{"seq":"<private task>"}`},
 	{"POST /v1/tasks/release", takerOrPerson, nil, `{"seq":"<taken task>"}`},
 	{"POST /v1/tasks/seen", people, nil, `{"upTo":1}`},
+	{"POST /v1/files?name=a.txt", uploaders, nil, "text"},
+	{"GET /v1/files/{id}", readersHere, strs("<file>"), ""},
+	{"GET /v1/files/{id}", crewThread, strs("<crew file>"), ""},
+	{"GET /v1/files/{id}", privateToTwo, strs("<private file>"), ""},
+	{"GET /v1/files/{id}", uploaderOnly, strs("<unposted file>"), ""},
 	{"POST /v1/wake", readers, nil, ""},
 	{"POST /v1/stream/tickets", readers, nil, ""},
 	{"GET /v1/stream", readers, nil, ""},
@@ -148,6 +155,7 @@ var accessTable = []accessRow{
 	{"tool directory", readers, nil, `{}`},
 	{"tool read", readersHere, nil, `{"channel":"<channel>"}`},
 	{"tool read", privateToTwo, nil, `{"channel":"<private thread>"}`},
+	{"tool read", privateToTwo, nil, `{"file":"<private file>"}`},
 	{"tool post", postersHere, nil, `{"channel":"<channel>","body":"hello"}`},
 	{"tool dm", senders, nil, `{"to":"<bystander>","body":"hello"}`},
 	{"tool inbox", readers, nil, `{}`},

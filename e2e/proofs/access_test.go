@@ -54,6 +54,12 @@ func newAccessBoard(t *testing.T) *accessBoard {
 	task := func(channel string) string {
 		return agent.Post(channel, object{"body": canaryText, "task": true}).Message.ID
 	}
+	upload := func() string {
+		return boardtest.As[wire.OneFile](agent.Do("POST /v1/files?name=a.txt", canaryText)).File.ID
+	}
+	file := func(channel string) string {
+		return agent.Post(channel, object{"files": strs(upload())}).Message.Files[0].ID
+	}
 	webhook := func() string {
 		return boardtest.As[wire.Subscribed](b.Owner.Do("POST /v1/webhooks", object{
 			"url": receiver.URL, "events": strs("loop.detected"),
@@ -86,6 +92,10 @@ func newAccessBoard(t *testing.T) *accessBoard {
 			"crew thread":        fixed(agent.DM("bystander", canaryText).Message.ChannelID),
 			"private thread":     fixed(agent.DM("bo", canaryText).Message.ChannelID),
 			"shelved":            fixed(remember(wire.Remember{Text: canaryText, Shelf: true})),
+			"file":               fixed(file(deck)),
+			"crew file":          fixed(file("@bystander")),
+			"private file":       fixed(file("@bo")),
+			"unposted file":      fixed(upload()),
 			"hook secret":        fixed(path.Base(inbound().URL)),
 			"delivery":           fixed(delivery.ID),
 			"inbound hook":       func() string { return inbound().Hook.ID },

@@ -50,7 +50,8 @@ func populate(t *testing.T, s store) populatedBoard {
 	scout.Post("shop", "@cook thanks")
 	cook.Delete(cook.Post("shop", "never mind").Message.Seq)
 	cook.Post("shop", object{"body": "@ada which port?", "metadata": object{"blocked": true}})
-	cook.DM("claude-shop", "between agents")
+	file := boardtest.As[wire.OneFile](cook.Do("POST /v1/files?name=menu.bin", "\x00\xff"+trickyText)).File
+	cook.Post("@claude-shop", object{"body": "between agents", "files": strs(file.ID)})
 	member.DM("cook", "between bo and the cook")
 	scout.Do("PATCH /v1/channels/shop", wire.Topic{Topic: "the shop"}).OK()
 	scout.Mute("galley")

@@ -96,6 +96,9 @@ func TestClientsThatDoNotReadTheLargestPagesCostBoundedMemory(t *testing.T) {
 		client.Request{Method: http.MethodGet, Path: "/v1/whoami"}))(t).Board.ID
 	pageID := fillLargestPages(t, cl.owner, boardID)
 
+	file := must(cl.owner.Upload(t.Context(), wire.NewFile{Name: "a.log"}, largestFile()))(t).File.ID
+	must(cl.owner.Post(t.Context(), "shop", wire.Post{Files: strs(file)}))(t)
+
 	var people []string
 	for i := range 6 {
 		people = append(people, cl.invite(fmt.Sprintf("person%d@example.test", i)))
@@ -119,6 +122,7 @@ func TestClientsThatDoNotReadTheLargestPagesCostBoundedMemory(t *testing.T) {
 		{"inbox", "POST /v1/inbox", `{"limit":200,"wait":60}`, agents},
 		{"search", "GET /v1/search?q=fig&limit=200", "", agents},
 		{"stream", "GET /v1/stream?after=0", "", agents},
+		{"file", "GET /v1/files/" + file, "", agents},
 		{"export", "GET /v1/export", "", owner},
 		{"mcp", "POST /mcp", read, agents},
 		{"window", "GET /c/all-hands?at=400", "", people},
@@ -153,6 +157,29 @@ func TestClientsThatDoNotReadTheLargestPagesCostBoundedMemory(t *testing.T) {
 		})
 	}
 	t.Run("clients that read", func(t *testing.T) { assertPagesArriveWhole(t, bystander, boardID) })
+}
+
+func largestFile() *io.SectionReader {
+	return io.NewSectionReader(strings.NewReader(strings.Repeat("a line.\n", wire.MaxFileBytes/8)), 0, wire.MaxFileBytes)
+}
+
+func TestUploadsCostLessMemoryThanTheirSize(t *testing.T) {
+	const uploads, allowedMB = 12, 60
+	cl := startLimited(t, "-d 700000")
+	agent, data, before := cl.agent("scout"), largestFile(), cl.nodes[0].residentMB("VmRSS")
+	var group errgroup.Group
+	for range uploads {
+		group.Go(func() error {
+			_, err := agent.Upload(t.Context(), wire.NewFile{Name: "a.log"}, data)
+			return err
+		})
+	}
+	check(t, group.Wait())
+	grown := cl.nodes[0].residentMB("VmHWM") - before
+	t.Logf("resident memory grew by %d MB", grown)
+	if grown > allowedMB {
+		t.Errorf("that is over %d MB", allowedMB)
+	}
 }
 
 // assertPagesArriveWhole asks for more of the largest pages at once than there is memory for.

@@ -3,6 +3,7 @@
 package proofs
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"aboard/internal/boardtest"
 	"aboard/internal/db"
 	"aboard/internal/server"
+	"aboard/internal/wire"
 )
 
 func TestSweepingTakesWhatHasExpiredAndNoMessage(t *testing.T) {
@@ -22,6 +24,9 @@ func TestSweepingTakesWhatHasExpiredAndNoMessage(t *testing.T) {
 	busy.Status("migrating", "schema")
 	busy.With("Idempotency-Key", "once").Post("general", "@ada begun")
 	busy.Do("POST /v1/stream/tickets", nil).OK()
+	busy.Do("POST /v1/files?name=unposted.txt", "text").OK()
+	posted := boardtest.As[wire.OneFile](busy.Do("POST /v1/files?name=posted.txt", "text")).File
+	busy.Post("shop", object{"files": strs(posted.ID)})
 	b.Link("", "")
 	b.Stop()
 
@@ -35,6 +40,7 @@ func TestSweepingTakesWhatHasExpiredAndNoMessage(t *testing.T) {
 		"hands":        "hands",
 		"hand's words": "hand_words WHERE hand NOT IN (SELECT id FROM hands)",
 		"messages":     "messages",
+		"files":        "(SELECT id FROM files UNION ALL SELECT file FROM file_parts) AS both_tables",
 		"words":        "words",
 	}
 	count := func() map[string]int64 {
@@ -58,13 +64,16 @@ func TestSweepingTakesWhatHasExpiredAndNoMessage(t *testing.T) {
 		{time.Minute, "credentials", 1},      // the ticket
 		{15 * time.Minute, "credentials", 1}, // the sign-in code
 		{time.Hour, "statuses", 1},
-		{24 * time.Hour, "repeats", 1},
+		{22 * time.Hour, "files", 0},
+		{2 * time.Hour, "repeats files files", 1}, // the unposted file, and its one part
 		{7 * 24 * time.Hour, "hands", want["hands"]},
 		{10 * 365 * 24 * time.Hour, "credentials", 1}, // the session, which leaves the key and the token
 	} {
 		b.Advance(step.later)
 		check(t, services.Core.Sweep(t.Context()))
-		want[step.what] -= step.gone
+		for what := range strings.FieldsSeq(step.what) {
+			want[what] -= step.gone
+		}
 		if diff := cmp.Diff(want, count()); diff != "" {
 			t.Fatalf("%v later (-want +got):\n%s", step.later, diff)
 		}

@@ -35,8 +35,8 @@ type Feature struct {
 	// OnLeave follows the end of a status that has tasks, and gets the hand as it was.
 	// asked is set if the hand cleared that status itself, and so needs no telling.
 	OnLeave func(tx *Tx, h *store.Hand, asked bool)
-	// Tasks gives the state of the messages with these seqs, which were posted as tasks.
-	Tasks func(tx *Tx, seqs []int64) map[int64]*wire.Task
+	// Describe fills in its part of the details of each message.
+	Describe func(tx *Tx, messages []*store.Message, details []Details)
 	// Steps gives its steps past an agent's cursors, each with its Seq, and counts those that it leaves out.
 	// It is called only after Tx.MarkStep.
 	Steps func(op *Op, told store.Cursors) (steps []wire.Step, more int)
@@ -54,6 +54,12 @@ type Feature struct {
 	KeptIn func(tx *Tx, channel string) string
 }
 
+// Details is what features add to a message, and to its word.
+type Details struct {
+	Task  *wire.Task
+	Files []wire.File
+}
+
 // Export is a part of an admin's export.
 type Export struct {
 	Tables []string
@@ -65,8 +71,12 @@ type Export struct {
 // Texts is a table that redaction covers.
 type Texts struct {
 	Table *store.TextTable
+	// Also names the other tables that Find and Mask cover.
+	Also []string
 	// Counter picks the count that its rows add to.
 	Counter func(*wire.Redacted) *int
+	// Find, if set, takes the place of a search of the table's columns. It gives the rows that mask would change.
+	Find func(op *Op, q store.TextQuery, mask func(string) string) []store.TextRow
 	// Mask saves rows whose Texts have been masked.
 	Mask func(op *Op, rows []store.TextRow, mask func(string) string)
 	// Hidden, if set, lists the places that the caller may not read.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"aboard/internal/fault"
@@ -17,6 +18,9 @@ import (
 
 // maxListedActors bounds each list in the answer to a post.
 const maxListedActors = 100
+
+// filesOnly is the body of a post that has files and no text.
+const filesOnly = "(attached)"
 
 // Draft is a post that has been checked and parsed, which is done before it enters the writer.
 type Draft struct {
@@ -34,6 +38,9 @@ type Draft struct {
 func NewDraft(to string, p wire.Post, key string) (*Draft, error) {
 	if err := input.IdempotencyKey(key); err != nil {
 		return nil, err
+	}
+	if len(p.Files) > 0 && strings.TrimSpace(p.Body) == "" {
+		p.Body = filesOnly
 	}
 	m, err := input.CheckMessage(p.Body, p.Metadata, p.AllowSecret)
 	if err != nil {
@@ -59,6 +66,9 @@ func (d *Draft) digest() string {
 	text := d.Message.Body + "\x00" + d.Message.Metadata
 	if d.request.Task {
 		text += "\x00" + JoinSeqs(d.request.Needs)
+	}
+	if n := len(d.request.Files); n > 0 { // Not their ids: a command that is run again uploads them again.
+		text += "\x00files " + strconv.Itoa(n)
 	}
 	return secret.Hash(text)
 }

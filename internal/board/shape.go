@@ -104,7 +104,7 @@ func (tx *Tx) ShapeMessages(messages []*store.Message) []wire.Message {
 	if tx.Viewer.Human {
 		addressed = tx.AddressedAmong(tx.Viewer.Actor, store.MessageSeqs(messages))
 	}
-	shapes, tasks := make([]wire.Message, len(messages)), tx.tasksOf(messages)
+	shapes, details := make([]wire.Message, len(messages)), tx.describe(messages...)
 	for i, m := range messages {
 		c := tx.Named(tx.Channel(m.Channel))
 		shapes[i] = wire.Message{
@@ -113,7 +113,8 @@ func (tx *Tx) ShapeMessages(messages []*store.Message) []wire.Message {
 			Via: m.Via, Source: m.Source, Tags: m.Tags, Metadata: metadata(m),
 			ReplyTo: tx.citation(m, others[m.ReplyTo], previewLength), Answers: m.Answers,
 			Flagged: tx.FlagOpen(m), Answer: tx.citation(m, others[m.AnswerIfAsked()], answerLength),
-			Task: tasks[m.Seq], CreatedAt: db.Time(m.CreatedAt), DeletedAt: db.TimeOrNil(m.DeletedAt),
+			Task: details[i].Task, Files: details[i].Files,
+			CreatedAt: db.Time(m.CreatedAt), DeletedAt: db.TimeOrNil(m.DeletedAt),
 			Addressed: slices.Contains(addressed, m.Seq), Crew: c.Crew,
 		}
 		if !m.Deleted() {
@@ -124,20 +125,14 @@ func (tx *Tx) ShapeMessages(messages []*store.Message) []wire.Message {
 	return shapes
 }
 
-// tasksOf gives the state of those of the messages that are tasks.
-func (tx *Tx) tasksOf(messages []*store.Message) map[int64]*wire.Task {
-	var seqs []int64
-	for _, m := range messages {
-		if m.Task && !m.Deleted() {
-			seqs = append(seqs, m.Seq)
-		}
-	}
+func (tx *Tx) describe(messages ...*store.Message) []Details {
+	details := make([]Details, len(messages))
 	for _, f := range tx.Core.Features {
-		if f.Tasks != nil && seqs != nil {
-			return f.Tasks(tx, seqs)
+		if f.Describe != nil {
+			f.Describe(tx, messages, details)
 		}
 	}
-	return nil
+	return details
 }
 
 // citation names another message, if there is one, beside m.
@@ -162,11 +157,12 @@ func (tx *Tx) ShapePreview(m *store.Message) wire.Preview {
 }
 
 func (op *Op) shapeWord(w *store.Word, m *store.Message) wire.Word {
+	details := op.describe(m)[0]
 	shape := wire.Word{
 		Seq: m.Seq, Channel: op.ChannelName(m.Channel), From: op.Actor(m.Author).Handle, Human: op.byPerson(m),
 		Hand: m.HandName, Via: m.Via, Source: m.Source, Body: m.Body, At: db.Time(m.CreatedAt), Metadata: metadata(m),
 		ReplyTo: m.ReplyTo, Answers: m.Answers, Flagged: op.FlagOpen(m), Answered: w.AnsweredBy,
-		Task: op.tasksOf([]*store.Message{m})[m.Seq],
+		Task: details.Task, Files: details.Files,
 	}
 	if w.AimedAt(op.HandName) {
 		shape.For = "you"
@@ -227,6 +223,8 @@ func (tx *Tx) ShapeActors(actors []*store.Actor, hands []*store.Hand) []wire.Act
 		}
 		if a.Human() {
 			shape.Kind = "person"
+		} else if a.Sponsor != "" {
+			shape.Owner = tx.Actor(a.Sponsor).Handle
 		}
 		if a.Active() {
 			shape.Live = tx.Online().Live(a.ID)

@@ -59,6 +59,7 @@ Every flag is also a variable: --rate-limit is ABOARD_RATE_LIMIT.`,
 	flags.BoolVar(&config.OpenSignup, "open-signup", false, "let anyone sign up for a board of their own")
 	flags.IntVar(&config.RateLimit, "rate-limit", server.DefaultRateLimit,
 		"`requests` a second for each actor; 0 turns rate limits off")
+	flags.IntVar(&config.FileQuota, "file-quota", server.DefaultFileQuota, "`MiB` of files that one board can have")
 	flags.StringSliceVar(&config.WebhookAllow, "webhook-allow", nil, "private `CIDRs` that webhooks may reach")
 	flags.StringSliceVar(&config.ClientNames, "client-names", nil,
 		"more `names` of agent clients, for <client>-<project> handles")

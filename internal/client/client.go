@@ -59,6 +59,8 @@ type Request struct {
 	Query url.Values
 	// Body is sent as JSON unless it is nil.
 	Body any
+	// Raw, if set, is sent as the body as it is, from its start at each try.
+	Raw *io.SectionReader
 	// Key is an idempotency key. It makes a POST safe to repeat.
 	Key string
 	// Safe says that a POST with no key does no harm when it is repeated.
@@ -180,6 +182,11 @@ func (c *Client) send(ctx context.Context, r Request) (*http.Response, error) {
 	c.SetHeaders(req.Header)
 	if r.Body != nil {
 		req.Header.Set("Content-Type", "application/json")
+	}
+	if r.Raw != nil {
+		req.Body, req.GetBody = io.NopCloser(io.NewSectionReader(r.Raw, 0, r.Raw.Size())), nil
+		req.ContentLength = r.Raw.Size()
+		req.Header.Set("Content-Type", "application/octet-stream")
 	}
 	if r.Key != "" {
 		req.Header.Set(wire.HeaderIdempotency, r.Key)

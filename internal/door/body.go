@@ -36,10 +36,40 @@ func ReadBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, erro
 		return nil, tooLarge(limit)
 	}
 	if err != nil {
-		return nil, fault.New(fault.BadRequest,
-			"The request's body did not arrive whole. Send it again.").WithCause(err)
+		return nil, errCutShort(err)
 	}
 	return data, nil
+}
+
+func errCutShort(cause error) error {
+	return fault.New(fault.BadRequest, "The request's body did not arrive whole. Send it again.").WithCause(cause)
+}
+
+// StreamBody returns a body that is to be read a part at a time, once there is memory for a part.
+// Its only errors are io.EOF and a *fault.Problem. Call release when it has been read.
+func StreamBody(w http.ResponseWriter, r *http.Request) (body io.Reader, release func(), err error) {
+	// No form can send that content type, which guards against CSRF.
+	if Bearer(r) == "" && r.Header.Get("Content-Type") != "application/octet-stream" {
+		return nil, nil, fault.New(fault.BadRequest,
+			"With a cookie, a file must be sent as Content-Type: application/octet-stream.")
+	}
+	s := stateOf(r.Context())
+	reserved, err := s.budgets.bodies.take(r.Context(), s.actorID, partBytes)
+	return &streamedBody{r.Body, reserved, http.NewResponseController(w)}, reserved.release, err
+}
+
+type streamedBody struct {
+	body     io.Reader
+	reserved *share
+	control  *http.ResponseController
+}
+
+func (b *streamedBody) Read(data []byte) (n int, err error) {
+	b.reserved.transfer(b.control.SetReadDeadline, func() { n, err = b.body.Read(data) })
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = errCutShort(err)
+	}
+	return n, err
 }
 
 // reserveBody waits until there is memory for a body, unless it is small. The caller is its actor, or else its address.

@@ -5,6 +5,7 @@ import (
 	"aboard/internal/board"
 	"aboard/internal/directory"
 	"aboard/internal/export"
+	"aboard/internal/file"
 	"aboard/internal/flags"
 	"aboard/internal/memory"
 	"aboard/internal/redact"
@@ -21,6 +22,7 @@ type Services struct {
 	Accounts  *account.Service
 	Directory *directory.Service
 	Export    *export.Service
+	Files     *file.Service
 	Flags     *flags.Service
 	Memory    *memory.Service
 	Redact    *redact.Service

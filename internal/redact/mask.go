@@ -41,7 +41,7 @@ func NewTarget(text string) (*Target, error) {
 			minTargetChars)
 	case len(text) > maxTargetBytes:
 		return nil, fault.New(fault.Invalid,
-			"A text to redact is at most %d KiB, since nothing on a board is longer.", maxTargetBytes>>10)
+			"A text to redact is at most %d KiB. Redact it in parts.", maxTargetBytes>>10)
 	case strings.ContainsRune(text, 0) || !utf8.ValidString(text):
 		return nil, fault.New(fault.Invalid, "A text to redact is UTF-8 with no NUL character.")
 	case strings.Contains(secret.Masked, text): //nolint:gocritic // It does ask whether the text is part of the mask.

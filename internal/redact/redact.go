@@ -128,7 +128,7 @@ func (r *redaction) survey(op *board.Op, dryRun bool) {
 	}
 	var found []hit
 	r.find(op, q, func(h hit) {
-		h.size, h.Texts = rowBytes+len(strings.Join(h.Texts, "")), nil
+		h.size, h.Texts = rowBytes+h.Bulk+len(strings.Join(h.Texts, "")), nil
 		found = append(found, h)
 	})
 	type copyOf struct {
@@ -161,6 +161,12 @@ func (r *redaction) query() store.TextQuery {
 func (r *redaction) find(op *board.Op, q store.TextQuery, found func(hit)) {
 	for _, t := range r.tables {
 		if q.Seqs != nil && !t.Table.BySeq {
+			continue
+		}
+		if t.Find != nil {
+			for _, row := range t.Find(op, q, r.target.Mask) {
+				found(hit{TextRow: row, in: t})
+			}
 			continue
 		}
 		op.EachText(t.Table, q, func(row store.TextRow) {

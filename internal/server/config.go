@@ -20,6 +20,7 @@ import (
 const (
 	DefaultListen    = "127.0.0.1:7420"
 	DefaultRateLimit = 100
+	DefaultFileQuota = 1024
 )
 
 // Config is how a server is run. docs/configuration.md explains each setting under its flag's name.
@@ -33,6 +34,8 @@ type Config struct {
 	OpenSignup    bool
 	// RateLimit is an actor's requests a second. Zero is no limit.
 	RateLimit int
+	// FileQuota is how many MiB of files a board can have. Zero is the default.
+	FileQuota int
 
 	WebhookAllow, ClientNames  []string
 	AllowHosts, TrustedProxies []string
@@ -71,6 +74,9 @@ func (c Config) resolve() (settings, error) {
 	s.public, urlErr = publicURL(c.URL)
 	s.proxies, proxyErr = parsePrefixes("--trusted-proxy", c.TrustedProxies)
 	s.webhookAllow, allowErr = parsePrefixes("--webhook-allow", c.WebhookAllow)
+	if c.FileQuota < 0 || c.FileQuota > 1<<30 {
+		rateErr = errors.New("--file-quota takes the MiB of files that one board can have, up to 1073741824")
+	}
 	if c.RateLimit < 0 {
 		rateErr = errors.New("--rate-limit takes requests a second, or 0 for no limit")
 	}

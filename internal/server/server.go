@@ -105,7 +105,8 @@ func (s *Server) openBoard(ctx context.Context) (err error) {
 		Accounts: account.Options{
 			ClientNames: s.ClientNames, OpenSignup: s.OpenSignup, RateLimit: s.RateLimit, SendEmail: sendEmail,
 		},
-		Webhooks: webhook.Options{Allow: s.webhookAllow, RateLimit: s.RateLimit > 0},
+		FileQuota: s.FileQuota,
+		Webhooks:  webhook.Options{Allow: s.webhookAllow, RateLimit: s.RateLimit > 0},
 	})
 	return nil
 }

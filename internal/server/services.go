@@ -1,12 +1,15 @@
 package server
 
 import (
+	"cmp"
+
 	"aboard/internal/account"
 	"aboard/internal/board"
 	"aboard/internal/db"
 	"aboard/internal/directory"
 	"aboard/internal/door"
 	"aboard/internal/export"
+	"aboard/internal/file"
 	"aboard/internal/flags"
 	"aboard/internal/loop"
 	"aboard/internal/memory"
@@ -24,6 +27,8 @@ type Options struct {
 	Board    board.Options
 	Accounts account.Options
 	Webhooks webhook.Options
+	// FileQuota is as in Config.
+	FileQuota int
 }
 
 // NewServices builds the kernel and the features on a database. This is the one list of them.
@@ -34,6 +39,7 @@ func NewServices(database *db.DB, o Options) *door.Services {
 		Accounts:  account.New(core, o.Accounts),
 		Directory: directory.New(core),
 		Export:    export.New(core),
+		Files:     file.New(core, int64(cmp.Or(o.FileQuota, DefaultFileQuota))<<20),
 		Flags:     flags.New(core),
 		Redact:    redact.New(core),
 		Search:    search.New(core),
@@ -45,7 +51,7 @@ func NewServices(database *db.DB, o Options) *door.Services {
 	s.Webhooks = webhook.New(core, s.Memory, o.Webhooks)
 	// The order is that of the lines of an export, of what a removal ends, and of a post's warnings.
 	core.Features = append(core.Features,
-		s.Export.Feature(), s.Redact.Feature(), s.Search.Feature(), s.Webhooks.Feature(),
+		s.Export.Feature(), s.Files.Feature(), s.Redact.Feature(), s.Search.Feature(), s.Webhooks.Feature(),
 		s.Flags.Feature(), s.Tasks.Feature(), number.Feature(), s.Wakes.Feature(), loop.Feature(),
 		s.Memory.Feature(), s.Accounts.Feature())
 	return s

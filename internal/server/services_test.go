@@ -52,7 +52,7 @@ func coverageGaps(schema []string, features []board.Feature) (gaps []string) {
 			covered["Exported"] = append(covered["Exported"], part.Tables...)
 		}
 		for _, part := range f.Texts {
-			covered["Redacted"] = append(covered["Redacted"], part.Table.Name)
+			covered["Redacted"] = append(append(covered["Redacted"], part.Table.Name), part.Also...)
 		}
 		for _, part := range f.Sweeps {
 			covered["Swept"] = append(covered["Swept"], part.Tables...)

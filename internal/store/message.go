@@ -37,10 +37,11 @@ type Message struct {
 	DeletedAt int64
 	Body      string
 	Metadata  string
+	Files     db.List[string] // their ids
 }
 
 const selectMessages = `SELECT m.seq, m.id, m.channel, m.n, m.author, m.hand, m.hand_name, m.via, m.source, m.tags,
-	m.reply_to, m.answers, m.answer, m.flagged, m.quiet, m.created_at, m.deleted_at, m.body, m.metadata, m.task
+	m.reply_to, m.answers, m.answer, m.flagged, m.quiet, m.created_at, m.deleted_at, m.body, m.metadata, m.task, m.files
 	FROM messages m `
 
 // Fields lists the columns' destinations.
@@ -48,7 +49,7 @@ func (m *Message) Fields() []any {
 	return []any{
 		&m.Seq, &m.ID, &m.Channel, &m.N, &m.Author, &m.Hand, &m.HandName, &m.Via, &m.Source, &m.Tags,
 		&m.ReplyTo, &m.Answers, &m.Answer, &m.Flagged, &m.Quiet, &m.CreatedAt, &m.DeletedAt, &m.Body, &m.Metadata,
-		&m.Task,
+		&m.Task, &m.Files,
 	}
 }
 
@@ -88,10 +89,10 @@ func (tx *Tx) AddMessage(m *Message) {
 	m.N = before.n + 1
 	m.CreatedAt = tx.NextTime()
 	tx.DB.Exec(`INSERT INTO messages (board, seq, id, channel, n, author, hand, hand_name, via, source, tags,
-			reply_to, flagged, quiet, created_at, deleted_at, body, metadata, answers, task)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, 0, $16, $17, $18, $19)`,
+			reply_to, flagged, quiet, created_at, deleted_at, body, metadata, answers, task, files)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, 0, $16, $17, $18, $19, $20)`,
 		tx.BoardID, m.Seq, m.ID, m.Channel, m.N, m.Author, m.Hand, m.HandName, m.Via, m.Source, m.Tags.String(),
-		m.ReplyTo, m.Flagged, m.Quiet, m.CreatedAt, m.Body, m.Metadata, m.Answers, m.Task)
+		m.ReplyTo, m.Flagged, m.Quiet, m.CreatedAt, m.Body, m.Metadata, m.Answers, m.Task, m.Files.String())
 	tx.store.channelEnds.set(tx, m.Channel, channelEnd{seq: m.Seq, n: m.N, previous: before.seq})
 }
 
@@ -102,7 +103,7 @@ func (tx *Tx) SetAnswer(seq, answer int64) {
 
 // DeleteMessage clears a message's text, closes its flag and takes it out of every inbox. Its row stays.
 func (tx *Tx) DeleteMessage(seq int64) {
-	tx.DB.Exec(`UPDATE messages SET body = '', metadata = '', source = '', tags = '', deleted_at = $3
+	tx.DB.Exec(`UPDATE messages SET body = '', metadata = '', source = '', tags = '', files = '', deleted_at = $3
 		WHERE board = $1 AND seq = $2`, tx.BoardID, seq, tx.Now)
 	tx.CloseFlags(func(f Flag) bool { return f.Seq == seq })
 	tx.withdrawWords(seq)

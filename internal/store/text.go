@@ -46,6 +46,7 @@ type TextRow struct {
 	Seq                    int64 // 0 unless the table is BySeq
 	Writer, Subject, Place string
 	Texts                  []string // its Plain columns, and then its JSON ones
+	Bulk                   int      // the size of any text that it has besides those
 }
 
 // TextSeqs lists the seqs of rows, in order.

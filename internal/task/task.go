@@ -43,7 +43,7 @@ func (*Service) Feature() board.Feature {
 			Table: lastTexts, Mask: maskLast, Counter: func(counts *wire.Redacted) *int { return &counts.Statuses },
 		}},
 		CheckPost: checkPost, OnPost: onPost, OnDelete: onDelete, OnLeave: onLeave, OnRemove: onRemove,
-		Tasks: shapeAll, Steps: steps, Map: mapTasks, Needs: needsPerson,
+		Describe: describe, Steps: steps, Map: mapTasks, Needs: needsPerson,
 	}
 }
 
@@ -191,13 +191,20 @@ func onRemove(op *board.Op, r *board.Removal) {
 	})
 }
 
-// shapeAll gives the tasks with these seqs as messages carry them.
-func shapeAll(tx *board.Tx, seqs []int64) map[int64]*wire.Task {
-	shapes := map[int64]*wire.Task{}
-	for _, t := range load(tx, seqs) {
-		shapes[t.Seq] = t.shape(tx)
+func describe(tx *board.Tx, messages []*store.Message, details []board.Details) {
+	var seqs []int64
+	for _, m := range messages {
+		if m.Task && !m.Deleted() {
+			seqs = append(seqs, m.Seq)
+		}
 	}
-	return shapes
+	for _, t := range load(tx, seqs) {
+		for i, m := range messages { // A run of events can have one message twice.
+			if m.Seq == t.Seq {
+				details[i].Task = t.shape(tx)
+			}
+		}
+	}
 }
 
 func (t *task) shape(tx *board.Tx) *wire.Task {

@@ -8,6 +8,7 @@ const (
 	LineActor   = "actor"
 	LineChannel = "channel"
 	LineMessage = "message"
+	LineFile    = "file"
 	LineMemory  = "memory"
 	LineAudit   = "audit"
 	// LineEnd is the last line of a complete export.
@@ -21,6 +22,7 @@ type ExportLine struct {
 	Actor   *Actor      `json:"actor,omitempty"`
 	Channel *Channel    `json:"channel,omitempty"`
 	Message *Message    `json:"message,omitempty"`
+	File    *FilePart   `json:"file,omitempty"`
 	Memory  *Memory     `json:"memory,omitempty"`
 	Audit   *AuditEntry `json:"audit,omitempty"`
 

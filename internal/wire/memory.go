@@ -141,6 +141,7 @@ type Redacted struct {
 	Memories  int    `json:"memories"`
 	Statuses  int    `json:"statuses"`
 	Topics    int    `json:"topics"`
+	Files     int    `json:"files,omitempty"`
 	Remaining int    `json:"remaining" doc:"Copies that others wrote and that stay. An admin can mask them."`
 	Detail    string `json:"detail"`
 	Tail

@@ -28,6 +28,7 @@ type Post struct {
 	Task        bool            `json:"task,omitempty" doc:"Make it a task, for whoever it tags or else for anyone."`
 	Needs       []int64         `json:"needs,omitempty" doc:"With task: the seqs of up to 200 tasks that come first."`
 	Done        *bool           `json:"done,omitempty" doc:"With replyTo: true closes that task or your own flag, and false reopens that task."`
+	Files       []string        `json:"files,omitempty" doc:"The ids of up to five files that you have uploaded."`
 	Create      bool            `json:"create,omitempty" doc:"Create the channel even if its name is near another's."`
 	AllowSecret bool            `json:"allowSecret,omitempty" doc:"Send even if the text looks like a credential."`
 }

@@ -36,6 +36,7 @@ type Actor struct {
 
 	Role string `json:"role,omitempty" enum:"owner,admin,member" doc:"People only. An owner is an admin for good."`
 
+	Owner      string     `json:"owner,omitempty" doc:"Agents only: the handle of its human."`
 	Project    string     `json:"project,omitempty"`
 	Lead       bool       `json:"lead,omitempty"`
 	Invited    bool       `json:"invited,omitempty" doc:"A person who has not yet signed in."`
@@ -117,6 +118,7 @@ type Message struct {
 	Answers   int64           `json:"answers,omitempty" doc:"The seq that it cites."`
 	Flagged   bool            `json:"flagged,omitempty" doc:"True while its flag is open."`
 	Task      *Task           `json:"task,omitempty"`
+	Files     []File          `json:"files,omitempty"`
 
 	Answer *Citation `json:"answer,omitempty" doc:"For a flag or a message with options: the reply that settled it."`
 
@@ -154,6 +156,7 @@ type Word struct {
 	Answers  int64           `json:"answers,omitempty" doc:"The seq that it cites."`
 	Flagged  bool            `json:"flagged,omitempty" doc:"True while its flag is open."`
 	Task     *Task           `json:"task,omitempty"`
+	Files    []File          `json:"files,omitempty"`
 	For      string          `json:"for,omitempty" doc:"\"you\", or the sibling hand that it is aimed at."`
 	Answered string          `json:"answered,omitempty" doc:"The hand that has already answered it."`
 	Aside    bool            `json:"aside,omitempty" doc:"A sibling has it in hand, so its start is enough."`

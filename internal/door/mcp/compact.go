@@ -55,6 +55,7 @@ type compactMessage struct {
 	Answers   int64            `json:"answers,omitempty"`
 	Flagged   bool             `json:"flagged,omitempty"`
 	Task      *wire.Task       `json:"task,omitempty"`
+	Files     []wire.File      `json:"files,omitempty"`
 	CreatedAt time.Time        `json:"createdAt,omitzero"`
 	DeletedAt time.Time        `json:"deletedAt,omitzero"`
 }
@@ -68,7 +69,7 @@ type compactCitation struct {
 func messageOf(m wire.Message) compactMessage {
 	compact := compactMessage{
 		Seq: m.Seq, Channel: m.Channel, From: m.From, Human: m.Human, Hand: m.Hand, Via: m.Via, Source: m.Source,
-		Body: m.Body, Answers: m.Answers, Flagged: m.Flagged, Task: m.Task,
+		Body: m.Body, Answers: m.Answers, Flagged: m.Flagged, Task: m.Task, Files: m.Files,
 		CreatedAt: toSecond(&m.CreatedAt), DeletedAt: toSecond(m.DeletedAt),
 	}
 	if string(m.Metadata) != "null" {

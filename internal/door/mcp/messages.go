@@ -3,6 +3,7 @@ package mcp
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"io"
 
 	"aboard/internal/board"
@@ -20,7 +21,7 @@ const (
 func messageTools(services *door.Services) []tool {
 	t := messaging{services}
 	return []tool{
-		newTool("read", "Read a channel. The newest page handles its words.", t.read),
+		newTool("read", "Read a channel or a file. The newest page handles its words.", t.read),
 		newTool("post", "Post in a channel; a new name creates it. Only @handle addresses anyone.", t.post),
 		newTool("dm", "Direct message.", t.dm),
 		newTool("inbox", "Your unhandled words.", t.inbox),
@@ -31,15 +32,46 @@ func messageTools(services *door.Services) []tool {
 type messaging struct{ services *door.Services }
 
 type readArgs struct {
-	Channel string `json:"channel" doc:"Or @handle" also:"channelName"`
-	Before  int64  `json:"before,omitempty" doc:"A seq"`
+	Channel string `json:"channel,omitempty" doc:"Or @handle" also:"channelName"`
+	Before  *int64 `json:"before,omitempty"`
+	After   *int64 `json:"after,omitempty"`
+	Around  *int64 `json:"around,omitempty" doc:"A seq"`
 	Limit   *int   `json:"limit,omitempty"`
+	File    string `json:"file,omitempty" also:"fileId"`
+	Offset  int64  `json:"offset,omitempty" unlisted:"true"`
+}
+
+func (t messaging) readFile(c *call, args readArgs) (any, error) {
+	part, err := t.services.Files.Text(c.ctx, c.Caller, args.File, args.Offset)
+	if err != nil {
+		return nil, err
+	}
+	result := struct {
+		File  wire.File `json:"file"`
+		From  string    `json:"from"`
+		Human bool      `json:"human,omitempty"`
+		Text  string    `json:"text"`
+		More  bool      `json:"more"`
+		Next  int64     `json:"next,omitempty"`
+		Hint  string    `json:"hint,omitempty"`
+		tail
+	}{part.File, part.From, part.Human, part.Text, part.More, part.Next, "", tailOf(part)}
+	if result.More {
+		result.Hint = fmt.Sprintf(`For the rest, call again with "offset": %d, or save it with `+"`aboard file %s`.",
+			part.Next, part.File.ID)
+	}
+	return result, nil
 }
 
 func (t messaging) read(c *call, args readArgs) (any, error) {
-	at := board.Position{Limit: cmp.Or(args.Limit, new(pageSize))}
-	if args.Before != 0 {
-		at.Before = &args.Before
+	switch {
+	case args.File != "":
+		return t.readFile(c, args)
+	case args.Channel == "":
+		return nil, fault.New(fault.Invalid, `The argument "channel" is required, or else "file" with a file's id.`)
+	}
+	at := board.Position{
+		Before: args.Before, After: args.After, Around: args.Around, Limit: cmp.Or(args.Limit, new(pageSize)),
 	}
 	if err := c.reserve(*at.Limit); err != nil {
 		return nil, err
@@ -73,6 +105,7 @@ type messageArgs struct {
 	Needs       []int64  `json:"needs,omitempty" doc:"Earlier tasks"`
 	Done        *bool    `json:"done,omitempty" doc:"Closes the task or flag at replyTo"`
 	AllowSecret bool     `json:"allowSecret,omitempty"`
+	Files       []string `json:"files,omitempty" unlisted:"true"`
 	Options     []string `json:"options,omitempty" unlisted:"true"`
 }
 
@@ -81,7 +114,7 @@ type messageArgs struct {
 func (a messageArgs) post(given metadata) wire.Post {
 	post := wire.Post{
 		Body: a.Body, ReplyTo: a.ReplyTo, Done: a.Done, Metadata: given.RawMessage, AllowSecret: a.AllowSecret,
-		Task: a.Task, Needs: a.Needs,
+		Task: a.Task, Needs: a.Needs, Files: a.Files,
 	}
 	fields := map[string]any{}
 	var raw map[string]json.RawMessage

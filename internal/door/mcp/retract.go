@@ -50,8 +50,9 @@ func redacted(r *wire.Redacted, err error) (any, error) {
 		Memories  int    `json:"memories"`
 		Statuses  int    `json:"statuses,omitempty"`
 		Topics    int    `json:"topics,omitempty"`
+		Files     int    `json:"files,omitempty"`
 		Remaining int    `json:"remaining,omitempty"`
 		Detail    string `json:"detail"`
 		tail
-	}{r.Messages, r.Memories, r.Statuses, r.Topics, r.Remaining, r.Detail, tailOf(r)}, nil
+	}{r.Messages, r.Memories, r.Statuses, r.Topics, r.Files, r.Remaining, r.Detail, tailOf(r)}, nil
 }

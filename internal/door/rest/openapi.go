@@ -91,6 +91,9 @@ func (o op) describe(schemas huma.Registry) *huma.Operation {
 		required := len(schemas.Schema(o.in, false, o.ID).Required) > 0
 		operation.RequestBody = &huma.RequestBody{Required: required, Content: content("application/json", o.in)}
 	}
+	if o.RawBody {
+		operation.RequestBody = &huma.RequestBody{Required: true, Content: content(octetStream, reflect.TypeFor[string]())}
+	}
 	switch o.Access {
 	case admins:
 		operation.Tags, operation.Description = []string{"admin"}, "For a signed-in admin."

@@ -29,6 +29,7 @@ func Mount(mux *http.ServeMux, services *door.Services) {
 	a.messaging()
 	a.status()
 	a.tasks()
+	a.files()
 	a.memory()
 	a.streams()
 	a.admin()
@@ -65,6 +66,8 @@ type op struct {
 	Access access
 	// Idempotent says that the route honours an Idempotency-Key.
 	Idempotent bool
+	// RawBody says that the handler reads the body, and that the input is in the query.
+	RawBody bool
 	// Media is the type of an answer that is not one JSON object.
 	Media string
 	// Items is the size of an answer that takes no limit and can be large, counted in messages. See door.Reserve.
@@ -85,7 +88,7 @@ const (
 )
 
 func (o op) takesBody() bool {
-	return !strings.HasPrefix(o.Route, http.MethodGet) && !strings.HasPrefix(o.Route, http.MethodDelete)
+	return !o.RawBody && !strings.HasPrefix(o.Route, http.MethodGet) && !strings.HasPrefix(o.Route, http.MethodDelete)
 }
 
 // call is one request and its authenticated caller.
@@ -160,11 +163,14 @@ func rawRoute[In any](a *api, o op, handle func(*call, In) error) {
 // prepare authenticates the caller, and then decodes the input.
 func (a *api) prepare(c *call, o *op, in any) (err error) {
 	if o.Access < keyHolder {
-		credentials := door.Credentials
-		if o.Media == eventStream {
-			credentials = door.StreamCredentials
+		credentials := door.Credentials(c.r)
+		switch o.Media { // A browser fetches these two with no header.
+		case eventStream:
+			credentials = door.StreamCredentials(c.r)
+		case octetStream:
+			credentials.Board = cmp.Or(credentials.Board, c.r.URL.Query().Get("board"))
 		}
-		c.Caller, err = a.services.Authenticate(c.ctx, credentials(c.r))
+		c.Caller, err = a.services.Authenticate(c.ctx, credentials)
 		if err != nil {
 			return err
 		}

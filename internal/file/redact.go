@@ -1,0 +1,75 @@
+package file
+
+import (
+	"slices"
+
+	"aboard/internal/board"
+	"aboard/internal/db"
+	"aboard/internal/store"
+)
+
+// A redaction reads and rewrites one whole file at a time, so that it finds a text wherever the parts divide.
+
+var texts = &store.TextTable{Name: "files", BySeq: true}
+
+// place says who can read a file: those who can read its channel, or else its uploader.
+func (f *file) place() string {
+	if f.Message == 0 {
+		return "uploads of " + f.Author
+	}
+	return f.Channel
+}
+
+func othersUploads(op *board.Op) (places []string) {
+	for _, author := range db.Values[string](op.DB, `SELECT DISTINCT author FROM files `+whereUnposted, op.BoardID) {
+		if author != op.Caller.ActorID {
+			places = append(places, (&file{Author: author}).place())
+		}
+	}
+	return places
+}
+
+// text returns a file's text, or "" if it is not one.
+func (f *file) text(tx *board.Tx) string {
+	if !f.IsText() {
+		return ""
+	}
+	return decode(f.File, f.read(tx, 0, f.Size))
+}
+
+func findTexts(op *board.Op, q store.TextQuery, mask func(string) string) (rows []store.TextRow) {
+	where, bound := `seq > $2`, any(q.After)
+	if q.Seqs != nil {
+		where, bound = `seq = ANY($2) AND seq > 0`, q.Seqs
+	}
+	for _, f := range db.All[file](op.DB, selectFiles+`WHERE board = $1 AND `+where, op.BoardID, bound) {
+		if slices.Contains(q.Hidden, f.place()) {
+			continue
+		}
+		if text := f.text(op.Tx); mask(f.Name) != f.Name || mask(text) != text {
+			rows = append(rows, store.TextRow{
+				Table: texts, Seq: f.Seq, Writer: f.Author, Subject: f.ID, Place: f.place(), Bulk: int(f.Size),
+			})
+		}
+	}
+	return rows
+}
+
+func maskTexts(op *board.Op, rows []store.TextRow, mask func(string) string) {
+	for _, row := range rows {
+		f := db.One[file](op.DB, selectFiles+`WHERE id = $1`, row.Subject)
+		if f.IsText() {
+			data := encode(f.File, mask(f.text(op.Tx)))
+			var parts int64
+			for part := range slices.Chunk(data, partSize) {
+				savePart(op.Tx, f.ID, parts, part)
+				parts++
+			}
+			op.DB.Exec(`DELETE FROM file_parts WHERE file = $1 AND n >= $2`, f.ID, parts)
+			f.Size = int64(len(data))
+		}
+		op.DB.Exec(`UPDATE files SET name = $2, size = $3, version = version + 1 WHERE id = $1`,
+			f.ID, mask(f.Name), f.Size)
+	}
+	op.Edited()
+}
