@@ -91,7 +91,8 @@ linters:
           deny: [{ pkg: aboard/, desc: the kernel reaches a feature only through board.Feature }]
         features:
           files:
-            - "**/internal/{account,directory,export,file,flags,loop,mail,memory,number,redact,search,stream,task,wake,webhook}/**"
+            - "**/internal/{account,approval,directory,export,file,flags,loop,mail,memory,number,overlap}/**"
+            - "**/internal/{redact,search,stream,task,wake,webhook}/**"
             - "!$test"
           deny:
             - { pkg: aboard/internal/door, desc: imports point down }

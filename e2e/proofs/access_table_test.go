@@ -30,6 +30,11 @@ const (
 	adminsHere    = "401  401  403  403  403  403   403   403   403    ok      403  404"
 	itsHumanOnly  = "401  401  403  403  403  403   403   403   403    403     403  404"
 
+	agents            = "401  401  ok   403  403  403   ok    ok    403    403     ok   403"
+	agentsWithThreads = "401  401  403  403  403  403   ok    ok    403    403     ok   403"
+	itsAgent          = "401  401  ok   403  403  403   ok    404   403    403     404  403"
+	itsAgentInThread  = "401  401  403  403  403  403   ok    404   403    403     404  403"
+
 	// The window takes a credential from its cookie, and sends all but people to sign in.
 	page          = "401  401  401  401  401  401   401   401   ok     ok      401  ok"
 	pageHere      = "401  401  401  401  401  401   401   401   ok     ok      401  404"
@@ -95,6 +100,13 @@ var accessTable = []accessRow{
 	{"GET /v1/files/{id}", crewThread, strs("<crew file>"), ""},
 	{"GET /v1/files/{id}", privateToTwo, strs("<private file>"), ""},
 	{"GET /v1/files/{id}", uploaderOnly, strs("<unposted file>"), ""},
+	{"PUT /v1/activity", posters, nil, `{"activity":"idle"}`},
+	{"POST /v1/edits", agents, nil, `{"paths":["a.go"]}`},
+	{"POST /v1/runs", agents, nil, ""},
+	{"POST /v1/runs/{message}/end", itsAgent, strs("<run>"), ""},
+	{"POST /v1/approvals", agentsWithThreads, nil, `{"text":"ls"}`},
+	{"POST /v1/approvals/{message}/wait", itsAgentInThread, strs("<approval>"), ""},
+	{"DELETE /v1/approvals/{message}", itsAgentInThread, strs("<approval>"), ""},
 	{"POST /v1/wake", readers, nil, ""},
 	{"POST /v1/stream/tickets", readers, nil, ""},
 	{"GET /v1/stream", readers, nil, ""},

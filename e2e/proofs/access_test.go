@@ -118,6 +118,13 @@ func newAccessBoard(t *testing.T) *accessBoard {
 				agent.Do("POST /v1/tasks/take", object{"seq": id}).OK()
 				return id
 			},
+			"run": func() string {
+				b.Owner.Post(name(), "@scout hello")
+				return fmt.Sprint(boardtest.As[wire.NextRunAnswer](agent.Do("POST /v1/runs", nil)).Run.Seq)
+			},
+			"approval": func() string {
+				return fmt.Sprint(boardtest.As[wire.Approval](agent.Do("POST /v1/approvals", object{"text": "ls"})).Seq)
+			},
 			"token": func() string {
 				return boardtest.As[wire.Issued](b.Owner.Do("POST /v1/agents/bystander/tokens", nil)).ID
 			},

@@ -84,6 +84,8 @@ func populate(t *testing.T, s store) populatedBoard {
 	galley.With(wire.HeaderWhere, "host=laptop&branch=main").Do("POST /v1/tasks/take", nil).OK()
 	cook.Status("numbering", "migration-028+")
 	cook.Do("POST /v1/wake", wire.Wake{Seqs: []int64{b.Owner.Post("galley", "@cook wake up").Message.Seq}}).OK()
+	cook.Do("POST /v1/runs", nil).OK()
+	cook.Do("POST /v1/edits", wire.Edits{Paths: strs("menu.go")}).OK()
 	b.Owner.Post("general", "@claude-shop shown")
 	galley.Since()
 	b.Owner.Post("general", "@claude-shop untold")

@@ -381,7 +381,7 @@ func TestTasksAndTheirNewsAreBounded(t *testing.T) {
 	b.Exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 4940)
 		INSERT INTO tasks SELECT board, seq + 1000 + i, channel, author, assignees, needs, state, taker, hand,
 			hand_name, last_actor, last_hand, last_host, last_branch, last_worktree, last_status, last_note, last_at,
-			done_by, done_in, 0, 0, 0, 0, 0, '', '' FROM tasks, n WHERE seq = $1`, last)
+			ready_at, done_by, done_in, 0, 0, 0, 0, 0, '', '' FROM tasks, n WHERE seq = $1`, last)
 	contains(t, "the refusal",
 		b.Owner.Try("shop", M{"body": "one more", "task": true}).Refused(409, "conflict").Detail, "5000")
 }

@@ -150,6 +150,14 @@ func People(c Caller) error {
 	return nil
 }
 
+// Agents admits an agent that can read.
+func Agents(c Caller) error {
+	if c.Human() {
+		return fault.New(fault.Forbidden, "That is for an agent's session. Use an agent's token.")
+	}
+	return Readers(c)
+}
+
 // Admins admits a signed-in admin.
 func Admins(c Caller) error {
 	if c.Human() && !c.admin {

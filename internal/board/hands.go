@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"aboard/internal/fault"
 	"aboard/internal/handle"
 	"aboard/internal/store"
 	"aboard/internal/wire"
@@ -15,6 +16,7 @@ import (
 // How long a hand lasts without calling, and how many an actor can have.
 const (
 	currentFor  = time.Hour
+	waitingFor  = 24 * time.Hour // It makes no call while it waits at a prompt.
 	forgetAfter = 7 * 24 * time.Hour
 	maxHands    = 256
 )
@@ -110,6 +112,7 @@ func (tx *Tx) isCurrent(h *store.Hand) bool {
 		return false
 	}
 	return h.ID == tx.callerHand || h.Working(tx.Now) ||
+		h.Activity == wire.ActivityWaiting && tx.Now-h.ActivityAt < waitingFor.Microseconds() ||
 		tx.Now-tx.HandLastSeen(h) < currentFor.Microseconds() || tx.Online().HandLive(h)
 }
 
@@ -153,6 +156,22 @@ func (core *Core) CloseHand(ctx context.Context, c Caller) (*wire.Done, error) {
 		} else {
 			op.Warn(wire.WarnUnknownHand,
 				"You have no hand of that name, so nothing was closed. The directory lists your hands.")
+		}
+		return nil
+	})
+}
+
+// SetActivity records what the session of the caller's hand is doing. That is no step, and moves no cursor.
+func (core *Core) SetActivity(ctx context.Context, c Caller, set wire.SetActivity) (*wire.Done, error) {
+	return Write(ctx, core, c.Quiet(), Posters, func(op *Op, _ *wire.Done) error {
+		known := []string{wire.ActivityWorking, wire.ActivityIdle, wire.ActivityWaiting}
+		if !slices.Contains(known, set.Activity) {
+			return fault.New(fault.Invalid, "activity is one of %s.", strings.Join(known, ", "))
+		}
+		op.saveHand()
+		if h := op.myHand(); h.Activity != set.Activity {
+			h.Activity, h.ActivityAt = set.Activity, op.Now
+			op.SaveStatus(h)
 		}
 		return nil
 	})

@@ -90,8 +90,12 @@ type rivals struct {
 }
 
 func (op *Op) rivals() *rivals {
-	r := &rivals{Comparer: holdkey.Comparer{Project: op.Me().Project}}
-	r.holders = slices.DeleteFunc(op.ListHolders(), func(h store.Holder) bool { return h.ID == op.Caller.HandID })
+	return op.rivalsAmong(
+		slices.DeleteFunc(op.ListHolders(), func(h store.Holder) bool { return h.ID == op.Caller.HandID }))
+}
+
+func (op *Op) rivalsAmong(holders []store.Holder) *rivals {
+	r := &rivals{Comparer: holdkey.Comparer{Project: op.Me().Project}, holders: holders}
 	for _, h := range r.holders {
 		r.projects = append(r.projects, op.Actor(h.Actor).Project)
 	}
@@ -191,6 +195,14 @@ func (core *Core) Holds(ctx context.Context, c Caller, paths []string) (*wire.Ho
 		list.More = len(held) - len(list.Holds)
 		return err
 	})
+}
+
+// IsHeld reports whether any hand of the caller's project, its own too, holds a path's key.
+func (op *Op) IsHeld(key string) bool {
+	for range op.rivalsAmong(op.ListHolders()).blocking(key, 0) {
+		return true
+	}
+	return false
 }
 
 // findHolds returns the holds that conflict with any of the keys, or with no keys, every hold.

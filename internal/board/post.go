@@ -303,7 +303,9 @@ func (op *Op) shapePosted(posted *wire.Posted, p *Post) {
 	posted.Watching = op.watching(p.Channel)
 	posted.Addressed = make([]wire.Addressee, len(p.To))
 	for i, to := range p.To {
-		posted.Addressed[i] = wire.Addressee{Handle: op.Actor(to.ID).Handle, Live: op.Online().Live(to.ID)}
+		posted.Addressed[i] = wire.Addressee{
+			Handle: op.Actor(to.ID).Handle, Live: op.Online().Live(to.ID), OnCall: op.Online().OnCall(to.ID, ""),
+		}
 	}
 	slices.SortFunc(posted.Addressed, func(a, b wire.Addressee) int { return strings.Compare(a.Handle, b.Handle) })
 	left := wire.PostedMore{

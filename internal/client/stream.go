@@ -24,6 +24,8 @@ type StreamQuery struct {
 	Channels []string
 	// After replays what followed this seq. Nil starts at the present.
 	After *int64
+	// OnCall shows the agent as on call.
+	OnCall bool
 	// Opened, if set, is called each time the stream is connected.
 	Opened func()
 }
@@ -77,6 +79,9 @@ func (c *Client) streamOnce(
 	}
 	if q.After != nil {
 		query.Set("after", strconv.FormatInt(*q.After, 10))
+	}
+	if q.OnCall {
+		query.Set("onCall", "true")
 	}
 	// A stream has its own pings, so it needs no health checks.
 	unwatched := *c

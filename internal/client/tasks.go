@@ -34,8 +34,3 @@ func (c *Client) ReleaseTask(ctx context.Context, release wire.ReleaseTask) (*wi
 	return Do[wire.OneTask](ctx, c,
 		Request{Method: http.MethodPost, Path: Path("tasks", "release"), Body: release, Key: rand.Text()})
 }
-
-// Wake asks whether this hand's idle session should start a turn.
-func (c *Client) Wake(ctx context.Context, wake wire.Wake) (*wire.Woken, error) {
-	return Do[wire.Woken](ctx, c, Request{Method: http.MethodPost, Path: Path("wake"), Body: wake, Safe: true})
-}

@@ -2,12 +2,14 @@ package door
 
 import (
 	"aboard/internal/account"
+	"aboard/internal/approval"
 	"aboard/internal/board"
 	"aboard/internal/directory"
 	"aboard/internal/export"
 	"aboard/internal/file"
 	"aboard/internal/flags"
 	"aboard/internal/memory"
+	"aboard/internal/overlap"
 	"aboard/internal/redact"
 	"aboard/internal/search"
 	"aboard/internal/stream"
@@ -20,11 +22,13 @@ import (
 type Services struct {
 	Core      *board.Core
 	Accounts  *account.Service
+	Approvals *approval.Service
 	Directory *directory.Service
 	Export    *export.Service
 	Files     *file.Service
 	Flags     *flags.Service
 	Memory    *memory.Service
+	Overlaps  *overlap.Service
 	Redact    *redact.Service
 	Search    *search.Service
 	Streams   *stream.Service

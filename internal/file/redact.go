@@ -29,6 +29,11 @@ func othersUploads(op *board.Op) (places []string) {
 	return places
 }
 
+// Unchanged reports whether no redaction has rewritten any of a message's files.
+func Unchanged(tx *board.Tx, m *store.Message) bool {
+	return !slices.ContainsFunc(m.Files, func(id string) bool { return get(tx, id).Version != 0 })
+}
+
 // text returns a file's text, or "" if it is not one.
 func (f *file) text(tx *board.Tx) string {
 	if !f.IsText() {

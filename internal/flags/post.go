@@ -54,7 +54,8 @@ func answerUncited(op *board.Op, p *board.Post) {
 		}
 		for _, name := range hands {
 			fitting := op.ListFlags(func(f store.Flag) bool {
-				return f.Channel == p.Channel.ID && f.Author == to.ID && (name == "" || f.HandName == name)
+				return f.Channel == p.Channel.ID && f.Author == to.ID && (name == "" || f.HandName == name) &&
+					!op.Message(f.Seq).AsksApproval()
 			})
 			if len(fitting) == 1 {
 				closeWith(op, fitting[0].Seq, p.Message)
@@ -74,7 +75,9 @@ func closeWith(op *board.Op, seq int64, answer *store.Message) {
 // remind warns a hand, once for each, of the flags that it has left open in a channel.
 func remind(op *board.Op, channel string) {
 	left := op.ListFlags(
-		func(f store.Flag) bool { return f.Channel == channel && f.Hand == op.Caller.HandID && !f.Warned })
+		func(f store.Flag) bool {
+			return f.Channel == channel && f.Hand == op.Caller.HandID && !f.Warned && !op.Message(f.Seq).AsksApproval()
+		})
 	if len(left) > 0 {
 		op.Warn(wire.WarnFlagOpen,
 			"Your flag on %s is still open. If you no longer need an answer, reply to it with done: true.",

@@ -29,9 +29,14 @@ func (o *Online) any(actor string, match func(*store.Listener) bool) bool {
 			func(node store.Listeners) bool { return slices.ContainsFunc(node[actor], counts) })
 }
 
-// Live reports whether an actor is connected.
+// Live reports whether an actor is connected, other than by being on call.
 func (o *Online) Live(actor string) bool {
-	return o.any(actor, func(*store.Listener) bool { return true })
+	return o.any(actor, func(l *store.Listener) bool { return !l.OnCall })
+}
+
+// OnCall reports whether a hand of an agent, or with "" any, is ready to start sessions.
+func (o *Online) OnCall(actor, hand string) bool {
+	return o.any(actor, func(l *store.Listener) bool { return l.OnCall && (hand == "" || l.Hand == hand) })
 }
 
 // HandLive reports whether a hand is connected.

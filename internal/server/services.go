@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"aboard/internal/account"
+	"aboard/internal/approval"
 	"aboard/internal/board"
 	"aboard/internal/db"
 	"aboard/internal/directory"
@@ -14,6 +15,7 @@ import (
 	"aboard/internal/loop"
 	"aboard/internal/memory"
 	"aboard/internal/number"
+	"aboard/internal/overlap"
 	"aboard/internal/redact"
 	"aboard/internal/search"
 	"aboard/internal/stream"
@@ -41,18 +43,20 @@ func NewServices(database *db.DB, o Options) *door.Services {
 		Export:    export.New(core),
 		Files:     file.New(core, int64(cmp.Or(o.FileQuota, DefaultFileQuota))<<20),
 		Flags:     flags.New(core),
+		Overlaps:  overlap.New(core),
 		Redact:    redact.New(core),
 		Search:    search.New(core),
 		Streams:   stream.New(core),
 		Tasks:     task.New(core),
 		Wakes:     wake.New(core),
 	}
+	s.Approvals = approval.New(core, s.Files)
 	s.Memory = memory.New(core, s.Search, s.Streams)
 	s.Webhooks = webhook.New(core, s.Memory, o.Webhooks)
 	// The order is that of the lines of an export, of what a removal ends, and of a post's warnings.
 	core.Features = append(core.Features,
 		s.Export.Feature(), s.Files.Feature(), s.Redact.Feature(), s.Search.Feature(), s.Webhooks.Feature(),
 		s.Flags.Feature(), s.Tasks.Feature(), number.Feature(), s.Wakes.Feature(), loop.Feature(),
-		s.Memory.Feature(), s.Accounts.Feature())
+		s.Approvals.Feature(), s.Overlaps.Feature(), s.Memory.Feature(), s.Accounts.Feature())
 	return s
 }

@@ -30,11 +30,14 @@ type Hand struct {
 	Wants     db.List[Want]
 	HoldSeq   int64 // orders the news of Lapsed and Wants among words; 0 if it has none yet
 
+	Activity   string // what its session is doing, or ""
+	ActivityAt int64
+
 	SeenAt int64 // its last request as stored; see Tx.HandLastSeen
 }
 
 const handColumns = `h.id, h.actor, h.name, h.closed, h.status, h.holds, h.expires_at, h.warn_at, h.step_seq,
-	h.lapsed, h.wants, h.hold_seq, h.tasks, h.host, h.branch, h.worktree, ` + handSeenAt
+	h.lapsed, h.wants, h.hold_seq, h.tasks, h.host, h.branch, h.worktree, h.activity, h.activity_at, ` + handSeenAt
 
 const handSeenAt = `coalesce((SELECT s.at FROM seen s WHERE s.id = h.id), h.created_at)`
 
@@ -44,7 +47,8 @@ const selectHands = `SELECT ` + handColumns + ` FROM hands h `
 func (h *Hand) Fields() []any {
 	return []any{
 		&h.ID, &h.Actor, &h.Name, &h.Closed, &h.Status, &h.Holds, &h.ExpiresAt, &h.WarnAt, &h.StepSeq,
-		&h.Lapsed, &h.Wants, &h.HoldSeq, &h.Tasks, &h.Where.Host, &h.Where.Branch, &h.Where.Worktree, &h.SeenAt,
+		&h.Lapsed, &h.Wants, &h.HoldSeq, &h.Tasks, &h.Where.Host, &h.Where.Branch, &h.Where.Worktree,
+		&h.Activity, &h.ActivityAt, &h.SeenAt,
 	}
 }
 
@@ -179,10 +183,15 @@ func (tx *Tx) SaveStatus(h *Hand) {
 }
 
 func (tx *Tx) writeStatus(old, h *Hand) {
+	if h.Closed {
+		h.Activity, h.ActivityAt = "", 0
+	}
 	tx.DB.Exec(`UPDATE hands SET closed = $2, status = $3, holds = $4, expires_at = $5, warn_at = $6, step_seq = $7,
-		lapsed = $8, wants = $9, hold_seq = $10, tasks = $11, host = $12, branch = $13, worktree = $14 WHERE id = $1`,
+		lapsed = $8, wants = $9, hold_seq = $10, tasks = $11, host = $12, branch = $13, worktree = $14,
+		activity = $15, activity_at = $16 WHERE id = $1`,
 		h.ID, h.Closed, h.Status, h.Holds.String(), h.ExpiresAt, h.WarnAt, h.StepSeq, h.Lapsed.String(),
-		h.Wants.String(), h.HoldSeq, h.Tasks.String(), h.Where.Host, h.Where.Branch, h.Where.Worktree)
+		h.Wants.String(), h.HoldSeq, h.Tasks.String(), h.Where.Host, h.Where.Branch, h.Where.Worktree,
+		h.Activity, h.ActivityAt)
 	tx.noteExpiry(h)
 	tx.store.hands.set(tx, h.ID, h.clone())
 	if len(old.Holds)+len(old.Lapsed)+len(h.Holds) > 0 { // If its status has expired, its keys are in Lapsed.
@@ -191,7 +200,7 @@ func (tx *Tx) writeStatus(old, h *Hand) {
 
 	closing := h.Closed && !old.Closed
 	changed := closing || h.Status != old.Status || h.ExpiresAt != old.ExpiresAt || !slices.Equal(h.Holds, old.Holds)
-	if changed || h.Where != old.Where || !slices.Equal(h.Tasks, old.Tasks) {
+	if changed || h.Where != old.Where || h.Activity != old.Activity || !slices.Equal(h.Tasks, old.Tasks) {
 		tx.Publish(pubsub.StatusChanged, h.Actor, "")
 	}
 	// Its actor's waits end for a word that was aimed at a closed hand, at a hold's expiry, and when a wanted key

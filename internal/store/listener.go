@@ -16,6 +16,7 @@ type Listener struct {
 	Hand       string   `json:"h"`
 	Channels   []string `json:"c,omitempty"` // with none, those that the actor hears
 	Background bool     `json:"b,omitempty"` // nobody is looking at it, so it watches no channel
+	OnCall     bool     `json:"o,omitempty"` // it starts sessions, and is not one
 	Tab        string   `json:"t,omitempty"` // for a view
 	Until      int64    `json:"u,omitempty"` // when a view ends unless it is renewed
 }

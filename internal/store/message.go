@@ -69,6 +69,11 @@ func (m *Message) AnswerIfAsked() int64 {
 	return 0
 }
 
+// AsksApproval reports whether the message is a request for approval, which only a reply that cites it answers.
+func (m *Message) AsksApproval() bool {
+	return m.Flagged && strings.HasPrefix(m.Metadata, `{"approval":`)
+}
+
 // Deleted reports whether the message has lost its text.
 func (m *Message) Deleted() bool { return m.DeletedAt != 0 }
 

@@ -134,6 +134,15 @@ func (tx *Tx) ListWords(seqs ...int64) []*Word {
 	return append(words, tx.unreceivedWords(seqs, words)...)
 }
 
+// ListUnhandled returns an actor's oldest words after a seq that no hand has handled, from some authors or with
+// nil from any. It leaves out tasks, and what the board wrote.
+func (tx *Tx) ListUnhandled(actor string, authors []string, after int64, limit int) []*Word {
+	return db.All[Word](tx.DB, `SELECT `+wordColumns+`, 0 FROM words w /* via words_unhandled */ CROSS JOIN messages m
+		WHERE w.actor = $1 AND NOT handled AND w.seq > $2 AND NOT w.aim_only AND w.void = 0
+			AND m.board = $3 AND m.seq = w.seq AND NOT m.task AND m.via <> $4 AND ($5 OR m.author = ANY($6))
+		ORDER BY w.seq LIMIT $7`, actor, after, tx.BoardID, ViaSystem, authors == nil, append([]string{""}, authors...), limit)
+}
+
 // AddressedAmong returns those of these messages that addressed an actor.
 func (tx *Tx) AddressedAmong(actor string, seqs []int64) []int64 {
 	if len(seqs) == 0 {

@@ -46,6 +46,8 @@ type Query struct {
 	After    *int64   // replays what followed this seq
 	// Background keeps its actor out of every post's watching.
 	Background bool
+	// OnCall shows its agent as on call, and is in the background too.
+	OnCall bool
 }
 
 // Frame is one event as it is sent.
@@ -112,7 +114,9 @@ func (s *Service) Open(ctx context.Context, c board.Caller, q Query) (*Stream, e
 	st.feed, leaveFeed = s.joinFeed(c.BoardID, st.opened)
 	state := st.feed.snapshot()
 	st.transientTotal, st.pings = state.transientTotal, state.pings
-	leave, err := s.core.Listen(ctx, c, store.Listener{Channels: st.channels, Background: q.Background}, elsewhere)
+	onCall := q.OnCall && !c.Human()
+	listener := store.Listener{Channels: st.channels, Background: q.Background || onCall, OnCall: onCall}
+	leave, err := s.core.Listen(ctx, c, listener, elsewhere)
 	if err != nil {
 		leaveFeed()
 		revoked.Close()

@@ -20,13 +20,18 @@ type entry struct {
 	Hand    string
 	Last    last // In an entry alone, only its At is set.
 	DoneSeq int64
+	// When it last became open, if that was news.
+	ReadySeq, ReadyAt int64
 }
 
-const entryColumns = `seq, channel, author, assignees, state, taker, hand, last_at, done_seq`
+const entryColumns = `seq, channel, author, assignees, state, taker, hand, last_at, done_seq, ready_seq, ready_at`
 
 // Fields lists the columns' destinations.
 func (e *entry) Fields() []any {
-	return []any{&e.Seq, &e.Channel, &e.Author, &e.For, &e.State, &e.Taker, &e.Hand, &e.Last.At, &e.DoneSeq}
+	return []any{
+		&e.Seq, &e.Channel, &e.Author, &e.For, &e.State, &e.Taker, &e.Hand, &e.Last.At, &e.DoneSeq,
+		&e.ReadySeq, &e.ReadyAt,
+	}
 }
 
 // last is the hand that last had a task, and did not finish it.
@@ -45,13 +50,13 @@ type task struct {
 	DoneBy   string
 	DoneIn   int64
 
-	ReadySeq, LeftSeq, LostSeq, StepSeq int64
-	LostBy, ChangedBy                   string
+	LeftSeq, LostSeq, StepSeq int64
+	LostBy, ChangedBy         string
 }
 
 const (
 	taskColumns = entryColumns + `, needs, hand_name, last_actor, last_hand, last_host, last_branch, last_worktree,
-		last_status, last_note, done_by, done_in, ready_seq, left_seq, lost_seq, step_seq, lost_by, changed_by`
+		last_status, last_note, done_by, done_in, left_seq, lost_seq, step_seq, lost_by, changed_by`
 	selectTasks = `SELECT ` + taskColumns + ` FROM tasks WHERE board = $1 AND `
 	// fromUnfinished has the board's unfinished tasks past the seq $2.
 	fromUnfinished = ` FROM tasks /* via tasks_unfinished */ WHERE board = $1 AND done_seq = 0 AND seq > $2 `
@@ -61,21 +66,21 @@ const (
 func (t *task) Fields() []any {
 	l := &t.Last
 	return append(t.entry.Fields(), &t.Needs, &t.HandName, &l.Actor, &l.Hand, &l.Where.Host, &l.Where.Branch,
-		&l.Where.Worktree, &l.Status, &l.Note, &t.DoneBy, &t.DoneIn, &t.ReadySeq, &t.LeftSeq, &t.LostSeq, &t.StepSeq,
+		&l.Where.Worktree, &l.Status, &l.Note, &t.DoneBy, &t.DoneIn, &t.LeftSeq, &t.LostSeq, &t.StepSeq,
 		&t.LostBy, &t.ChangedBy)
 }
 
 func (t *task) save(tx *board.Tx) {
 	l := t.Last
 	tx.DB.Exec(`INSERT INTO tasks (board, `+taskColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12,
-			$13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27)
+			$13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28)
 		ON CONFLICT (board, seq) DO UPDATE SET state = $6, taker = $7, hand = $8, last_at = $9, done_seq = $10,
-			hand_name = $12, last_actor = $13, last_hand = $14, last_host = $15, last_branch = $16, last_worktree = $17,
-			last_status = $18, last_note = $19, done_by = $20, done_in = $21, ready_seq = $22, left_seq = $23,
-			lost_seq = $24, step_seq = $25, lost_by = $26, changed_by = $27`,
+			ready_seq = $11, ready_at = $12, hand_name = $14, last_actor = $15, last_hand = $16, last_host = $17,
+			last_branch = $18, last_worktree = $19, last_status = $20, last_note = $21, done_by = $22, done_in = $23,
+			left_seq = $24, lost_seq = $25, step_seq = $26, lost_by = $27, changed_by = $28`,
 		tx.BoardID, t.Seq, t.Channel, t.Author, t.For.String(), t.State, t.Taker, t.Hand, l.At, t.DoneSeq,
-		t.Needs.String(), t.HandName, l.Actor, l.Hand, l.Where.Host, l.Where.Branch, l.Where.Worktree, l.Status, l.Note,
-		t.DoneBy, t.DoneIn, t.ReadySeq, t.LeftSeq, t.LostSeq, t.StepSeq, t.LostBy, t.ChangedBy)
+		t.ReadySeq, t.ReadyAt, t.Needs.String(), t.HandName, l.Actor, l.Hand, l.Where.Host, l.Where.Branch,
+		l.Where.Worktree, l.Status, l.Note, t.DoneBy, t.DoneIn, t.LeftSeq, t.LostSeq, t.StepSeq, t.LostBy, t.ChangedBy)
 }
 
 func get(tx *board.Tx, seq int64) *task {

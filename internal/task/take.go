@@ -108,6 +108,30 @@ func next(op *board.Op) *task {
 	return nil
 }
 
+// Offer is an open task that the caller could take.
+type Offer struct {
+	Seq     int64
+	Channel string
+	// ReadySeq and ReadyAt say when it last became open, and are 0 if it has been so since it was posted.
+	ReadySeq, ReadyAt int64
+}
+
+// Offers lists the tasks by some authors that Take chooses from, in its order.
+func Offers(op *board.Op, byAuthor func(id string) bool) []Offer {
+	var own, forAnyone []Offer
+	isOffered := offered(op)
+	for _, e := range listUnfinished(op.Tx, func(e *entry) bool {
+		return e.State == wire.TaskOpen && byAuthor(e.Author) && e.isListed(op) && isOffered(e)
+	}) {
+		if offer := (Offer{e.Seq, e.Channel, e.ReadySeq, e.ReadyAt}); len(e.For) > 0 {
+			own = append(own, offer)
+		} else {
+			forAnyone = append(forAnyone, offer)
+		}
+	}
+	return append(own, forAnyone...)
+}
+
 func (t *task) checkTake(op *board.Op) error {
 	switch c := op.Channel(t.Channel); {
 	case t.State == wire.TaskTaken:

@@ -74,7 +74,7 @@ func (t *task) update(tx *board.Tx, by string, mark func(seq int64)) {
 func (t *task) announce(tx *board.Tx, by string) {
 	t.ChangedBy = by
 	if t.State == wire.TaskOpen {
-		t.ReadySeq = tx.Seq()
+		t.ReadySeq, t.ReadyAt = tx.Seq(), tx.Now
 	}
 	if t.StepSeq = max(t.ReadySeq, t.LeftSeq, t.LostSeq, t.DoneSeq); t.StepSeq == tx.Seq() {
 		tx.MarkStep()

@@ -2,6 +2,7 @@
 //
 // Every session's inbox wait ends as usual. Before it starts a turn, a session asks here. The first to ask
 // is granted the message, and the others get it only if that one does nothing with it.
+// What no session takes is given to a hand that is on call, which starts one.
 package wake
 
 import (
@@ -23,7 +24,7 @@ const (
 	maxSeqs  = 400
 )
 
-// Service has the package's operation.
+// Service has the package's operations.
 type Service struct{ core *board.Core }
 
 // New returns the service.
@@ -32,8 +33,11 @@ func New(core *board.Core) *Service { return &Service{core} }
 // Feature is the package's part in the kernel's work.
 func (*Service) Feature() board.Feature {
 	return board.Feature{
-		Name:   "wake",
-		Tables: []store.Table{{Name: "wakes", NotExported: store.Bookkeeping, NotRedacted: store.NoText}},
+		Name: "wake",
+		Tables: []store.Table{
+			{Name: "wakes", NotExported: store.Bookkeeping, NotRedacted: store.NoText},
+			{Name: "runs", NotExported: store.Bookkeeping, NotRedacted: store.NoText, NotSwept: "it stops a restart"},
+		},
 		Sweeps: []board.Sweep{{Tables: []string{"wakes"}, Global: func(g *store.GlobalTx) {
 			g.DB.DeleteSome("wakes", "actor, message", "at < $1", g.Now-keepFor.Microseconds())
 		}}},
@@ -100,7 +104,8 @@ func decide(op *board.Op, seqs []int64, answer *wire.Woken) (granted []int64) {
 	answer.Granted, answer.Later = []int64{}, []int64{}
 	var task int64
 	for _, r := range reasons(op, seqs) {
-		if r.verdict == first && (isAnothers(op, r) || r.toTake && task != 0 && task != r.message) {
+		if r.verdict == first && (isAnothers(op, r) || getRun(op, r.message).underWay(op) ||
+			r.toTake && task != 0 && task != r.message) {
 			r.verdict = later
 		}
 		switch r.verdict {

@@ -62,6 +62,7 @@ type PostedMore struct {
 type Addressee struct {
 	Handle string `json:"handle"`
 	Live   bool   `json:"live"`
+	OnCall bool   `json:"onCall,omitempty"`
 }
 
 // Page is a range of a channel's messages, oldest first.

@@ -42,6 +42,7 @@ type Actor struct {
 	Invited    bool       `json:"invited,omitempty" doc:"A person who has not yet signed in."`
 	RetiredAt  *time.Time `json:"retiredAt,omitempty"`
 	Live       bool       `json:"live"`
+	OnCall     bool       `json:"onCall,omitempty" doc:"A word to it starts a session."`
 	LastSeenAt *time.Time `json:"lastSeenAt"`
 	Hands      []Hand     `json:"hands" doc:"Current hands only."`
 }
@@ -53,6 +54,13 @@ type Hand struct {
 	Status     *Status   `json:"status,omitempty"`
 	Where      Where     `json:"where,omitzero"`
 	LastSeenAt time.Time `json:"lastSeenAt,omitzero" doc:"When it last called."`
+
+	OnCall        bool      `json:"onCall,omitempty" doc:"It is no session, but starts them."`
+	Activity      string    `json:"activity,omitempty" enum:"working,idle,waiting"`
+	ActivitySince time.Time `json:"activitySince,omitzero"`
+
+	// NeedsAt is for the window, and is not sent: when a hand that waits at a prompt begins to need its owner.
+	NeedsAt time.Time `json:"-"`
 }
 
 // Status is what a hand is doing, and the keys that it holds meanwhile.

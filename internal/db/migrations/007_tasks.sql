@@ -22,6 +22,7 @@ CREATE TABLE tasks (
   last_status   {{.Text}},
   last_note     {{.Text}},
   last_at       BIGINT NOT NULL,
+  ready_at      BIGINT NOT NULL, -- when it last became open
   done_by       {{.Text}},
   done_in       BIGINT NOT NULL, -- the reply that closed it
   -- The seq of its latest news of each kind. step_seq is the greatest.

@@ -96,6 +96,7 @@ type compactActor struct {
 	Project    string        `json:"project,omitempty"`
 	Lead       bool          `json:"lead,omitempty"`
 	Live       bool          `json:"live,omitempty"`
+	OnCall     bool          `json:"onCall,omitempty"`
 	LastSeenAt time.Time     `json:"lastSeenAt,omitzero"`
 	Hands      []compactHand `json:"hands,omitempty"`
 }
@@ -105,6 +106,8 @@ type compactHand struct {
 	Live   bool           `json:"live,omitempty"`
 	Status *compactStatus `json:"status,omitempty"`
 
+	OnCall     bool       `json:"onCall,omitempty"`
+	Activity   string     `json:"activity,omitempty"`
 	Where      wire.Where `json:"where,omitzero"`
 	LastSeenAt time.Time  `json:"lastSeenAt,omitzero"`
 }
@@ -118,11 +121,12 @@ type compactStatus struct {
 
 func actorOf(a wire.Actor) compactActor {
 	return compactActor{
-		Handle: a.Handle, Kind: a.Kind, Project: a.Project, Lead: a.Lead, Live: a.Live,
+		Handle: a.Handle, Kind: a.Kind, Project: a.Project, Lead: a.Lead, Live: a.Live, OnCall: a.OnCall,
 		LastSeenAt: toSecond(a.LastSeenAt),
 		Hands: mapSlice(a.Hands, func(h wire.Hand) compactHand {
 			return compactHand{
 				Name: h.Name, Live: h.Live, Status: statusOf(h.Status), Where: h.Where, LastSeenAt: h.LastSeenAt,
+				OnCall: h.OnCall, Activity: h.Activity,
 			}
 		}),
 	}

@@ -30,6 +30,8 @@ func Mount(mux *http.ServeMux, services *door.Services) {
 	a.status()
 	a.tasks()
 	a.files()
+	a.sessions()
+	a.approvals()
 	a.memory()
 	a.streams()
 	a.admin()

@@ -22,6 +22,7 @@ type streamQuery struct {
 	Channels   []string `query:"channels" doc:"Carry the messages of these channels only. Commas separate names."`
 	After      *int64   `query:"after" doc:"Replay what followed this seq. A Last-Event-ID header outranks it."`
 	Background bool     `query:"background" doc:"Nobody is looking, so do not count as watching any channel."`
+	OnCall     bool     `query:"onCall" doc:"Show this agent as on call while the stream is open."`
 }
 
 func (a *api) streams() {
@@ -36,7 +37,7 @@ func (a *api) streams() {
 }
 
 func (a *api) stream(c *call, q streamQuery) error {
-	query := stream.Query{After: q.After, Background: q.Background}
+	query := stream.Query{After: q.After, Background: q.Background, OnCall: q.OnCall}
 	for name := range strings.SplitSeq(strings.Join(q.Channels, ","), ",") {
 		if strings.TrimSpace(name) != "" {
 			query.Channels = append(query.Channels, name)

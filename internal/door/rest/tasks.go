@@ -28,7 +28,4 @@ func (a *api) tasks() {
 		func(c *call, in wire.TasksSeen) (*wire.Done, error) {
 			return a.services.Tasks.Seen(c.ctx, c.Caller, in)
 		})
-
-	route(a, op{Route: "POST /v1/wake", ID: "wake", Summary: "Ask whether this idle session should start a turn"},
-		func(c *call, in wire.Wake) (*wire.Woken, error) { return a.services.Wakes.Ask(c.ctx, c.Caller, in) })
 }

@@ -1,0 +1,199 @@
+// Package approval puts an agent client's permission prompts and questions to the agent's owner.
+//
+// A request is a message: a flag in the agent's thread with its owner, which has no table of its own.
+// It is allowed only by that person's reply that cites it and says Allow, and only if its text is still as it was sent.
+package approval
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"aboard/internal/board"
+	"aboard/internal/fault"
+	"aboard/internal/file"
+	"aboard/internal/pubsub"
+	"aboard/internal/secret"
+	"aboard/internal/store"
+	"aboard/internal/wire"
+)
+
+const (
+	allow, deny = "Allow", "Deny"
+	maxWait     = 300 // seconds
+	// recheck bounds a wait's sleep, since a dismissal gives it no signal.
+	recheck = time.Second
+)
+
+// Service has the package's operations.
+type Service struct {
+	core  *board.Core
+	files *file.Service
+}
+
+// New returns the service.
+func New(core *board.Core, files *file.Service) *Service { return &Service{core, files} }
+
+// Feature is the package's part in the kernel's work. List it after the flags.
+func (*Service) Feature() board.Feature { return board.Feature{Name: "approval", OnPost: onPost} }
+
+// metadata is a request's. store.Message.AsksApproval knows it by its first field.
+type metadata struct {
+	Approval struct {
+		Question bool   `json:"question,omitempty"`
+		Sum      string `json:"sum"` // of the body
+	} `json:"approval"`
+	Blocked bool     `json:"blocked"`
+	Options []string `json:"options,omitempty"`
+}
+
+func sum(body string) string { return secret.Hash(body)[:32] }
+
+func metadataOf(m *store.Message) (data metadata) {
+	_ = json.Unmarshal([]byte(m.Metadata), &data) // If it was redacted or forged, its sum does not match.
+	return data
+}
+
+// find returns one of the caller's own requests.
+func find(op *board.Op, ref string) (*store.Message, error) {
+	m, err := op.FindMessage(ref)
+	if err != nil {
+		return nil, err
+	}
+	if m.Author != op.Caller.ActorID || !m.AsksApproval() && !m.Deleted() {
+		return nil, fault.New(fault.NotFound, "Message %d is not a request of yours for approval.", m.Seq)
+	}
+	_, err = op.FindReadable(m.Channel)
+	return m, err
+}
+
+var leadingTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*@[\w:-]+[\s,]+`) })
+
+// said returns a reply without the tag that the window and the shell put before it, and the option that it is, if any.
+func said(reply *store.Message) (text, option string) {
+	text = strings.TrimSpace(leadingTag().ReplaceAllString(reply.Body, ""))
+	for _, option := range []string{allow, deny} {
+		if strings.EqualFold(strings.TrimRight(text, ".!"), option) {
+			return text, option
+		}
+	}
+	return text, ""
+}
+
+// onPost keeps a bare Allow or Deny from being a word, which would wake a session or start one.
+func onPost(op *board.Op, p *board.Post) {
+	if p.Cited == nil || !p.Cited.AsksApproval() || op.Message(p.Cited.Seq).Answer != p.Message.Seq {
+		return
+	}
+	if _, option := said(p.Message); option != "" && !p.Message.Task && len(p.Message.Files) == 0 {
+		op.SuspendWords(p.Message.Seq, p.Channel.ID, true)
+	}
+}
+
+// decide fills in a request's state, and returns the reply that decided it, or nil.
+func decide(op *board.Op, m *store.Message, state *wire.Approval) *store.Message {
+	state.Seq, state.State, state.Text = m.Seq, wire.ApprovalClosed, ""
+	if op.FlagOpen(m) {
+		state.State = wire.ApprovalPending
+	}
+	reply, asked := op.Message(m.Answer), metadataOf(m)
+	if reply == nil || reply.Answers != m.Seq || reply.Author != op.Me().Sponsor || reply.Via != "" || reply.Deleted() ||
+		asked.Approval.Sum != sum(m.Body) || !file.Unchanged(op.Tx, m) {
+		return nil
+	}
+	var pressed struct{ Option int }
+	_ = json.Unmarshal([]byte(reply.Metadata), &pressed) // Most replies have none.
+	switch text, option := said(reply); {
+	case asked.Approval.Question && pressed.Option > 0 && pressed.Option <= len(asked.Options):
+		state.State, state.Text = wire.ApprovalAnswered, asked.Options[pressed.Option-1]
+	case asked.Approval.Question:
+		state.State, state.Text = wire.ApprovalAnswered, text
+	case option == allow:
+		state.State = wire.ApprovalAllowed
+	case option == deny:
+		state.State = wire.ApprovalDenied
+	default:
+		state.State, state.Text = wire.ApprovalDenied, text
+	}
+	return reply
+}
+
+var errPending = errors.New("the request is still pending")
+
+// Await gives a request's state, once it is no longer pending or the wait is over. It moves no cursor.
+func (s *Service) Await(ctx context.Context, c board.Caller, ref string, q wire.AwaitApproval) (*wire.Approval, error) {
+	if !(q.Wait >= 0 && q.Wait <= maxWait) {
+		return nil, fault.New(fault.Invalid, "wait must be from 0 to %d seconds.", maxWait)
+	}
+	sub := s.core.Store.Bus.Subscribe(pubsub.Signal{Kind: pubsub.InboxChanged, Board: c.BoardID, Actor: c.ActorID})
+	defer sub.Close()
+	deadline := time.Now().Add(time.Duration(q.Wait * float64(time.Second)))
+	for listening := false; ; listening = true {
+		var elsewhere int
+		state, err := board.Read(ctx, s.core, c.Quiet(), board.Agents, func(op *board.Op, state *wire.Approval) error {
+			m, err := find(op, ref)
+			if err != nil {
+				return err
+			}
+			elsewhere = op.Online().OnOtherNodes(c.ActorID)
+			if reply := decide(op, m, state); reply != nil {
+				// The client gives its text to the model, so it is not a word that waits too.
+				op.Deliver(true, func(op *board.Op) error {
+					op.OpenInbox().Answer(op.Inbox().Among([]int64{reply.Seq}))
+					return nil
+				})
+			}
+			if state.State == wire.ApprovalPending && time.Now().Before(deadline) && !s.core.Draining() {
+				return errPending
+			}
+			return nil
+		})
+		if !errors.Is(err, errPending) {
+			return state, err
+		}
+		if !listening {
+			leave, err := s.core.Listen(ctx, c, store.Listener{Background: true}, elsewhere)
+			if err != nil {
+				return nil, err
+			}
+			defer leave()
+		}
+		if !sub.Wait(ctx, min(recheck, time.Until(deadline))) {
+			return nil, ctx.Err()
+		}
+	}
+}
+
+var withdrawals = map[string]string{
+	"":         "The session ended before this was answered.",
+	"terminal": "This was answered at the terminal.",
+	"timeout":  "Nobody answered here in time, so nothing was allowed from the board.",
+}
+
+// Withdraw closes a request that is still pending, and says why beside it. It gives the request's state.
+func (s *Service) Withdraw(ctx context.Context, c board.Caller, ref, reason string) (*wire.Approval, error) {
+	return board.Write(ctx, s.core, c.Quiet(), board.Agents, func(op *board.Op, state *wire.Approval) error {
+		if withdrawals[reason] == "" {
+			return fault.New(fault.Invalid, "reason is terminal or timeout, or is left out.")
+		}
+		m, err := find(op, ref)
+		if err != nil {
+			return err
+		}
+		if op.CloseFlags(func(f store.Flag) bool { return f.Seq == m.Seq }) {
+			note := &store.Message{
+				Channel: m.Channel, Author: m.Author, Hand: m.Hand, HandName: m.HandName, Via: store.ViaSystem,
+				Answers: m.Seq, ReplyTo: m.Seq, Body: withdrawals[reason], Quiet: true,
+			}
+			op.Send(note)
+			op.SetAnswer(m.Seq, note.Seq)
+			op.SuspendWords(m.Seq, m.Channel, true)
+		}
+		decide(op, op.Message(m.Seq), state)
+		return nil
+	})
+}
