@@ -1,11 +1,13 @@
 // Takes screenshots of a busy board: node window/screenshots.mjs DIR [PATH…]
 // FLAGS=10 raises that many flags in all.
+// NIGHT=1 adds a night of 20 tasks.
 // docs/window.png is desktop-light-c-shop.png.
 import { join } from "node:path";
 import { chromium } from "@playwright/test";
 import { startBoard } from "../support/server.mjs";
 import { busy } from "./busy.mjs";
 import { post } from "./fixtures.mjs";
+import { night } from "./night.mjs";
 import config from "./playwright.config.mjs";
 
 const [dir, ...paths] = process.argv.slice(2);
@@ -25,6 +27,7 @@ for (const [name, screen] of Object.entries(screens)) {
       metadata,
     });
   }
+  if (process.env.NIGHT) await night(board, ada);
   // A pending wait makes an agent live. It ends when the server stops.
   for (const who of crew) {
     await who.call("POST", "/v1/inbox", { ack: true });

@@ -139,7 +139,7 @@ func (v *pageContext) loadRows(ctx context.Context, view *channelView) error {
 			row.FirstUnread, seeking = true, false
 		}
 	}
-	return nil
+	return addClosings(ctx, v.services.Core, v.caller, view.Rows)
 }
 
 // newAfter returns the seq after which messages count as new: the read mark or, with nothing unread, the seq before a

@@ -145,7 +145,8 @@ func (v *pageContext) search(ctx context.Context, query wire.SearchQuery) (rows 
 	if err != nil {
 		return nil, false, err
 	}
-	return v.rows(found.Messages), found.More, nil
+	rows = v.rows(found.Messages)
+	return rows, found.More, addClosings(ctx, v.services.Core, v.caller, rows)
 }
 
 func loadMemoryPage(ctx context.Context, v *pageContext) (any, error) {

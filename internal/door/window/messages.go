@@ -3,6 +3,7 @@ package window
 import (
 	"context"
 	"fmt"
+	"math"
 	"net/http"
 	"slices"
 	"strconv"
@@ -98,7 +99,8 @@ func (win *window) rows(r *http.Request) (rows []row, more bool, err error) {
 	if err != nil {
 		return nil, false, err
 	}
-	return reader.rows(page.Messages), page.More, nil
+	rows = reader.rows(page.Messages)
+	return rows, page.More, addClosings(ctx, win.services.Core, caller, rows)
 }
 
 // view records which channel a tab is showing.
@@ -121,10 +123,10 @@ func (win *window) view(w http.ResponseWriter, r *http.Request) {
 	door.WriteJSON(w, r, http.StatusOK, wire.OK{OK: true})
 }
 
-// needs is all that waits for a person, across the board.
+// needs is all that waits for a person, across the board. A message is only in the first list that it fits.
 type needs struct {
-	Flags, Words         []row
-	MoreFlags, MoreWords bool
+	Flags, Left, Words             []row
+	MoreFlags, MoreLeft, MoreWords bool
 }
 
 // WordSeqs lists the words on the page.
@@ -144,7 +146,22 @@ func loadNeeds(ctx context.Context, v *pageContext) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return needs{v.rows(flags.Messages), v.rows(words.Messages), flags.More, words.More}, nil
+	tasks, err := v.services.Tasks.Work(ctx, v.caller, new(int64(math.MaxInt64)), itemsPerPage)
+	if err != nil {
+		return nil, err
+	}
+	listed := map[int64]bool{}
+	unlisted := func(messages []wire.Message) []row {
+		rows := v.rows(slices.DeleteFunc(messages, func(m wire.Message) bool { return listed[m.Seq] }))
+		for _, r := range rows {
+			listed[r.Seq] = true
+		}
+		return rows
+	}
+	return needs{
+		Flags: unlisted(flags.Messages), Left: unlisted(tasks.Left.Tasks), Words: unlisted(words.Messages),
+		MoreFlags: flags.More, MoreLeft: tasks.Left.More, MoreWords: words.More,
+	}, nil
 }
 
 // loadChannels lists the archived channels, or opens the channel that is named.

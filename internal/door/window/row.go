@@ -24,6 +24,7 @@ const (
 // row is a message as one person sees it.
 type row struct {
 	wire.Message
+	taskDetails
 	HTML template.HTML
 	// Kind is person, agent, system or webhook.
 	Kind string
@@ -178,8 +179,9 @@ func (r row) Text() string {
 	return *r.Body
 }
 
-// Checksum is a checksum that changes when a deletion, a redaction or an answer changes the row.
+// Checksum is a checksum that changes when a deletion, a redaction, an answer or its task changes the row.
 func (r row) Checksum() uint32 {
-	cited, _ := json.Marshal([]*wire.Citation{r.ReplyTo, r.Answer}) // Wire shapes always encode.
-	return crc32.ChecksumIEEE(fmt.Append(cited, r.Text(), string(r.Metadata), r.Source, r.Flagged, r.Aim, r.MayDelete))
+	left := r.Task != nil && r.Task.Left
+	parts, _ := json.Marshal([]any{r.ReplyTo, r.Answer, r.Task, left, r.Closing}) // Wire shapes always encode.
+	return crc32.ChecksumIEEE(fmt.Append(parts, r.Text(), string(r.Metadata), r.Source, r.Flagged, r.Aim, r.MayDelete))
 }

@@ -24,7 +24,8 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 
 // pages lists every view. The admin tabs come in this order.
 func pages() []page {
-	return slices.Concat(messagePages(), crewPages(), memoryPages(), adminPages(), webhookPages(), auditPages())
+	return slices.Concat(
+		messagePages(), workPages(), crewPages(), memoryPages(), adminPages(), webhookPages(), auditPages())
 }
 
 // Options describes the server around the window.
@@ -60,6 +61,7 @@ func New(services *door.Services, options Options) http.Handler {
 	})
 	mux.HandleFunc("GET /signin", win.signIn)
 	mux.HandleFunc("GET /part/messages/{channel}", win.messages)
+	mux.HandleFunc("GET /part/quote/{message}", win.quote)
 	mux.HandleFunc("POST /part/view", win.view)
 	mux.HandleFunc("/", win.unknown)
 

@@ -17,7 +17,7 @@ import (
 var (
 	memberPages = []string{
 		"/", "/c/general", "/c/shop", "/c/unused", "/c/@claude-shop", "/needs", "/channels", "/crew", "/settings",
-		"/memory", "/memory/new", "/memory?q=cents", "/search?q=cents",
+		"/memory", "/memory/new", "/memory?q=cents", "/search?q=cents", "/work", "/work?list=done",
 	}
 	adminPages = []string{
 		"/connect", "/admin", "/admin/agents", "/admin/agents/claude-shop", "/admin/key", "/admin/channels",

@@ -11,6 +11,7 @@
  * @property {boolean} [flagged]
  * @property {boolean} human
  * @property {number} [answers]
+ * @property {{state: string, by?: string, hand?: string}} [task]
  *
  * @typedef {{name: string, live: boolean, status?: {text: string}}} Hand
  * @typedef {{handle: string, kind: string, live: boolean, lead?: boolean, hands: Hand[]}} Actor
@@ -75,7 +76,7 @@ export async function call(route, body, key) {
   const headers = { "Content-Type": "application/json" };
   if (key) headers["Idempotency-Key"] = key;
   // keepalive lets a request outlive a closing tab, but allows only small bodies.
-  const keepalive = path === "/part/view" || path === "/v1/seen";
+  const keepalive = ["/part/view", "/v1/seen", "/v1/tasks/seen"].includes(path);
   const response = await request(path, { method, headers, keepalive, body: body && JSON.stringify(body) });
   const answer = await response.json();
   if (!response.ok) throw new ApiError(response.status, answer);

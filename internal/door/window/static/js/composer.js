@@ -1,18 +1,29 @@
 // The message composer. Its text is saved as a draft for each channel until it moves to the outbox.
 // It posts to the channel named by the enclosing .room element.
 
-import { directory } from "./api.js";
+import { directory, toApiError } from "./api.js";
 import { complete } from "./complete.js";
 import { button, closestTarget, hasKeyboard, must } from "./dom.js";
 import { draftOf, endDraft, openDraft, writeDraft } from "./drafts.js";
 import { composing, Listbox } from "./listbox.js";
 import { listen } from "./live.js";
+import { parseNeeds } from "./needs.js";
 import { discard, entries, send } from "./outbox.js";
 import { describeProblem } from "./problems.js";
+import { quoteOf } from "./quote.js";
 import { chipFor, tagFor, untagged } from "./reply.js";
 import { Transcript } from "./transcript.js";
 import { forComposer, listUnsent } from "./unsent.js";
 import { go } from "./view.js";
+
+/**
+ * @typedef {object} Typed what a composer's draft holds
+ * @property {string} body
+ * @property {import("./reply.js").Reply} [reply]
+ * @property {boolean} [task]
+ * @property {string} [needs]
+ * @property {import("./quote.js").Quote} [quote]
+ */
 
 const maxLength = 4000;
 
@@ -20,6 +31,7 @@ export class Composer extends HTMLElement {
   #lifetime = new AbortController();
   #field = must(this, "textarea", HTMLTextAreaElement);
   #chip = must(this, ".replying span", HTMLElement);
+  #needs = must(this, ".tasking input", HTMLInputElement);
   #note = must(this, ".problem", HTMLElement);
   #choices = new Listbox(this.#field, must(this, "[role=listbox]", HTMLElement), (choice) =>
     this.#insert(choice.value),
@@ -28,6 +40,10 @@ export class Composer extends HTMLElement {
   #draftKey = "";
   /** @type {import("./reply.js").Reply | undefined} */
   #reply;
+  /** Whether it will be sent as a task. */
+  #task = false;
+  /** @type {import("./quote.js").Quote | undefined} */
+  #quote;
   /** The tag that was just picked from the list. */
   #picked = "";
   /** The part of a tag that the open list would replace. */
@@ -50,6 +66,8 @@ export class Composer extends HTMLElement {
     this.#field.addEventListener("keydown", (event) => this.#key(event), { signal });
     this.#field.addEventListener("blur", () => this.#choices.show([]), { signal });
     this.#field.addEventListener("click", () => this.#suggest(), { signal });
+    this.#needs.addEventListener("input", (event) => this.#input(event), { signal });
+    this.#needs.addEventListener("keydown", (event) => this.#needsKey(event), { signal });
     document.addEventListener("view", () => this.#moveDraft(), { signal });
     document.addEventListener("draft", () => this.#showDraft(), { signal });
     document.addEventListener("outbox", () => this.#showOutbox(), { signal });
@@ -67,10 +85,13 @@ export class Composer extends HTMLElement {
   }
 
   #showDraft() {
-    const { body = "", reply } = draftOf(this.#draftKey)?.value ?? {};
+    const { body = "", reply, task = false, needs = "", quote } = draftOf(this.#draftKey)?.value ?? {};
     const other = reply?.seq !== this.#reply?.seq;
     if (this.#field.value !== body) this.#field.value = body;
+    if (this.#needs.value !== needs) this.#needs.value = needs;
     this.#reply = reply;
+    this.#task = task;
+    this.#quote = quote;
     this.#draw();
     if (!other) return;
     this.#chip.textContent = "";
@@ -118,13 +139,20 @@ export class Composer extends HTMLElement {
 
   #changed() {
     const body = this.#field.value;
-    writeDraft(this.#draftKey, body || this.#reply ? { body, reply: this.#reply } : null);
+    if (!body) this.#quote = undefined;
+    const [reply, task, needs] = [this.#reply, this.#task || undefined, this.#needs.value || undefined];
+    writeDraft(
+      this.#draftKey,
+      body || reply || task || needs ? { body, reply, task, needs, quote: this.#quote } : null,
+    );
     this.#draw();
   }
 
   #draw() {
     const body = this.#field.value;
     must(this, ".replying", HTMLElement).hidden = !this.#reply;
+    must(this, ".tasking", HTMLElement).hidden = !this.#task;
+    must(this, "[data-as-task]", HTMLElement).ariaPressed = String(this.#task);
     const left = maxLength - [...body].length;
     const count = must(this, ".length", HTMLElement);
     count.textContent = left < 0 ? `${-left} over the limit of ${maxLength}` : left < 400 ? `${left} left` : "";
@@ -181,10 +209,21 @@ export class Composer extends HTMLElement {
     }
   }
 
+  /** @param {KeyboardEvent} event */
+  #needsKey(event) {
+    if (event.key !== "Enter" || composing(event)) return;
+    event.preventDefault();
+    this.#field.focus();
+    if (hasKeyboard()) this.#send();
+  }
+
   /** @param {MouseEvent} event */
   #clicked(event) {
     const asked = closestTarget(event, "[data-reply]");
+    const source = closestTarget(event, "[data-make-task]");
     if (asked) this.#startReply(asked);
+    else if (source) this.#startTask(Number(source.dataset.makeTask));
+    else if (closestTarget(event, "[data-as-task]")) this.#toggleTask();
     else if (closestTarget(event, "[data-send]")) this.#send();
     else if (closestTarget(event, "[data-unreply]")) this.#stopReplying();
     else return;
@@ -196,6 +235,30 @@ export class Composer extends HTMLElement {
     const text = untagged(this.#field.value, this.#reply);
     const tag = tagFor(text, aim);
     this.#set(tag + text, { seq: Number(reply), tag }, label);
+  }
+
+  #toggleTask() {
+    this.#task = !this.#task;
+    this.#changed();
+  }
+
+  /**
+   * Starts a task that replies to a message, and quotes it under whatever is typed. It tags nobody.
+   * @param {number} seq
+   */
+  async #startTask(seq) {
+    const quote = await quoteOf(seq).catch((error) => {
+      this.#note.replaceChildren(`The message could not be quoted. ${describeProblem(toApiError(error).problem)}`);
+    });
+    if (!quote || !this.isConnected) return;
+    const typed = untagged(this.#field.value, this.#reply);
+    const quoted = typed.includes(quote.text);
+    this.#task = true;
+    this.#quote = quote;
+    this.#set(quoted ? typed : `${typed}\n\n${quote.text}`, { seq });
+    this.#fetchChip();
+    const caret = quoted ? 0 : typed.length;
+    this.#field.setSelectionRange(caret, caret);
   }
 
   #stopReplying() {
@@ -212,10 +275,16 @@ export class Composer extends HTMLElement {
     if ([...body].length > maxLength) {
       return this.#note.replaceChildren("Not sent: it is too long. Split it, or save it as a page in Memory.");
     }
+    const task = this.#task ? { task: true, needs: this.#needs.value.trim() } : undefined;
+    if (task && !parseNeeds(task.needs)) {
+      return this.#note.replaceChildren("Not sent: name the tasks that it needs by their numbers, as in 12, 14.");
+    }
     const { to = "", label = "" } = this.#room;
     const where = instead ? { channel: instead, label: labelOf(instead) } : { channel: to, label };
-    this.#sent = send({ ...where, body, reply: this.#reply, leave });
+    this.#sent = send({ ...where, body, reply: this.#reply, ...task, leave });
     endDraft(this.#draftKey, (origin) => body.includes(origin.body.trim()));
+    this.#task = false;
+    this.#needs.value = "";
     this.#set("");
     this.#choices.show([]);
     this.#note.replaceChildren();
@@ -227,7 +296,7 @@ export class Composer extends HTMLElement {
     const waiting = entries().filter(forComposer);
     // A refused post returns to the composer for editing, but only in the tab that sent it and only if that is empty.
     const refused = waiting.find((entry) => entry.problem && entry.key === this.#sent);
-    if (refused && !this.#field.value && !this.#reply) return this.#restore(refused);
+    if (refused && !this.#field.value && !this.#reply && !this.#task) return this.#restore(refused);
     listUnsent(must(this, ".outbox", HTMLElement), waiting, (entry) => ({
       actions: entry.problem ? [button("Edit", () => this.#restore(entry))] : [],
     }));
@@ -235,7 +304,9 @@ export class Composer extends HTMLElement {
 
   /** @param {import("./outbox.js").Entry} entry */
   #restore(entry) {
-    const { body, reply, problem, leave } = entry;
+    const { body, reply, task = false, needs, problem, leave } = entry;
+    this.#task ||= task;
+    this.#needs.value = [needs, this.#needs.value].filter(Boolean).join(", ");
     this.#set([body, untagged(this.#field.value, this.#reply)].filter(Boolean).join("\n"), reply);
     this.#fetchChip();
     const { label } = this.#room;

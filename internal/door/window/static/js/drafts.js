@@ -115,6 +115,9 @@ export function endDraft(key, covers) {
 /** Every key that has a draft, in any tab. */
 export const draftKeys = () => [...new Set([...drafts.keys(), ...shared.names(prefix).map(keyOf)])];
 
+/** The value of every draft, in any tab. */
+export const draftValues = () => [...drafts.values(), ...shared.names(prefix).map(copyOf)].map(({ value }) => value);
+
 /**
  * Applies a change to every copy of a key's drafts, keeping their ids.
  * @param {string} key

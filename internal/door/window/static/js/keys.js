@@ -6,7 +6,7 @@ import { Transcript } from "./transcript.js";
 import { go } from "./view.js";
 
 /** @type {Record<string, string>} Where each key goes after g. */
-const destinations = { n: "/needs", c: "/crew", m: "/memory", b: "/channels", a: "/admin", s: "/settings" };
+const destinations = { n: "/needs", w: "/work", c: "/crew", m: "/memory", b: "/channels", a: "/admin", s: "/settings" };
 
 /** @param {string} selector */
 const press = (selector) => all(document, selector)[0]?.click();

@@ -2,9 +2,10 @@
 
 import { call, self } from "./api.js";
 import { throttle } from "./dom.js";
-import { amendDrafts, draftKeys } from "./drafts.js";
+import { amendDrafts, draftKeys, draftValues } from "./drafts.js";
 import { listen } from "./live.js";
 import { entries, keep } from "./outbox.js";
+import { quoteOf } from "./quote.js";
 
 const mask = "[redacted]";
 /** The shortest text that can be redacted. */
@@ -70,7 +71,7 @@ function applyRedactions(edit, now) {
 }
 
 /**
- * Drops the lines that came from a forgotten memory, and keeps those that the person wrote.
+ * Drops the lines that came from a forgotten memory or a deleted message, and keeps those that the person wrote.
  * @param {import("./formdrafts.js").Edit} edit
  */
 function ownLines({ text, base }) {
@@ -95,7 +96,24 @@ const checkEdits = throttle(500, async () => {
   }
 });
 
+/** Checks each draft that quotes a message against that message. */
+const checkQuotes = throttle(500, async () => {
+  for (const seq of new Set(draftValues().flatMap((draft) => draft.quote?.seq ?? []))) {
+    const now = await quoteOf(seq).catch(() => null);
+    if (!now) continue;
+    /** @param {import("./composer.js").Typed} draft */
+    const update = (draft) => {
+      if (!draft.quote || draft.quote.seq !== seq || draft.quote.text === now.text) return draft;
+      const edit = { text: draft.body, base: draft.quote.text };
+      if (!now.text) return { ...draft, body: ownLines(edit).text, quote: undefined };
+      return { ...draft, body: applyRedactions(edit, now.text).text, quote: now };
+    };
+    for (const key of draftKeys()) amendDrafts(key, update);
+  }
+});
+
 export function startMasking() {
   tabs.onmessage = ({ data }) => maskHere(data);
   listen(({ name }) => ["changed", "channel.updated", "resync"].includes(name) && checkEdits());
+  listen(({ name }) => ["redacted", "message.deleted", "resync"].includes(name) && checkQuotes());
 }

@@ -5,6 +5,7 @@ import { call, toApiError } from "./api.js";
 import { toast } from "./dialogs.js";
 import { randomKey, throttle } from "./dom.js";
 import { listen } from "./live.js";
+import { parseNeeds } from "./needs.js";
 import { describeProblem } from "./problems.js";
 import { shared } from "./store.js";
 
@@ -14,6 +15,8 @@ import { shared } from "./store.js";
  * @property {string} label the destination, as it is displayed
  * @property {string} body
  * @property {import("./reply.js").Reply} [reply]
+ * @property {boolean} [task]
+ * @property {string} [needs] the tasks that it needs, as they were typed
  * @property {{create?: boolean, allowSecret?: boolean}} [leave] the overrides that the person chose after a refusal
  *
  * @typedef {object} Progress
@@ -82,11 +85,11 @@ const saveProgress = ({ key }, progress) => load(key) && save(`fared:${key}`, pr
 
 /** @param {Entry} entry */
 async function deliver(entry) {
-  const { channel, body, reply, leave, key } = entry;
+  const { channel, body, reply, task, needs, leave, key } = entry;
   /** @type {{warnings?: {code: string, detail: string}[]}} */
   const { warnings } = await call(
     `POST /v1/channels/${encodeURIComponent(channel)}/messages`,
-    { body, replyTo: reply?.seq, ...leave },
+    { body, replyTo: reply?.seq, task, needs: needs ? parseNeeds(needs) : undefined, ...leave },
     key,
   );
   discard(entry);

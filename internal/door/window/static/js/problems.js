@@ -25,6 +25,8 @@ export function fieldAtFault({ field, detail }, form) {
  * @param {HTMLFormElement | null} [form] a field is named by its label, and its data-problem replaces the detail
  */
 export function describeProblem(problem, form) {
+  const unknownTask = /^needs has (\d+), which is not/.exec(problem.detail);
+  if (unknownTask) return `There is no task ${unknownTask[1]}. Correct the tasks that it needs.`;
   const field = fieldAtFault(problem, form);
   const detail = field?.dataset.problem ?? byCode[problem.code] ?? problem.detail.replace(advice, "");
   const label = field?.closest("label")?.firstChild?.textContent?.replace(/\(optional\)|,.*/, "");

@@ -38,6 +38,16 @@ function report(channel, seqs, upTo) {
 /** @param {HTMLElement | undefined} row */
 export const seq = (row) => Number(row?.dataset.seq ?? 0);
 
+/**
+ * Whether half of a row is on screen, or it fills half of the screen.
+ * @param {DOMRect} view
+ * @param {HTMLElement} row
+ */
+export function mostlyIn(view, row) {
+  const { top, bottom, height } = row.getBoundingClientRect();
+  return Math.min(bottom, view.bottom) - Math.max(top, view.top) >= Math.min(height, view.height) / 2;
+}
+
 /** One person's progress through a transcript. */
 export class ReadTracker {
   /**
@@ -76,10 +86,7 @@ export class ReadTracker {
   #measure() {
     const { rows, dataset } = this.#transcript;
     const view = this.#transcript.getBoundingClientRect();
-    const seen = rows.filter((row) => {
-      const { top, bottom, height } = row.getBoundingClientRect();
-      return Math.min(bottom, view.bottom) - Math.max(top, view.top) >= Math.min(height, view.height) / 2;
-    });
+    const seen = rows.filter((row) => mostlyIn(view, row));
     if (!seen[0]) return;
     this.anchored ||= this.#allRead(rows.slice(0, rows.indexOf(seen[0])), seq(rows[0]));
     this.#transcript.toggleAttribute("data-skipped", !this.anchored);

@@ -1,5 +1,5 @@
 // A channel's messages: a bounded window that pages both ways, follows new messages while the
-// reader is at the bottom, and updates rows that are deleted, redacted or answered.
+// reader is at the bottom, and updates rows that are deleted, redacted or answered, or whose task changes.
 
 import { parse, request } from "./api.js";
 import { copy } from "./dialogs.js";
@@ -15,7 +15,7 @@ const pageSize = 50;
 /** How near an end, in pixels, the next page is fetched. */
 const prefetchMargin = 600;
 
-/** Events that can change a question's state, or remove its author. */
+/** Events that can change a question's or a task's state, or remove its author. */
 const questionEvents = ["flag.dismissed", "actor.retired", "channel.archived"];
 
 export class Transcript extends HTMLElement {
@@ -38,6 +38,8 @@ export class Transcript extends HTMLElement {
     localise(this);
     group(this.#list);
     this.#open();
+    // A task may have changed while the page was on its way.
+    this.#due.changes ||= Boolean(this.querySelector(".task"));
 
     const sizes = new ResizeObserver(() => {
       if (this.#following) this.scrollTo(0, this.scrollHeight);
@@ -123,7 +125,7 @@ export class Transcript extends HTMLElement {
     this.#due.changes ||=
       name === "redacted" ||
       name === "resync" ||
-      (name === "message.deleted" && here) ||
+      ((name === "message.deleted" || name === "task.updated") && here) ||
       Boolean(answers && this.querySelector("[data-asks]"));
     this.#away ||= name === "offline" || (document.hidden && this.#due.arrivals);
     if (name !== "offline" && (this.#due.arrivals || this.#due.changes)) this.#sync();
@@ -171,7 +173,7 @@ export class Transcript extends HTMLElement {
     this.#scrolled();
   }
 
-  /** Fetches the rows in the page again, for what was deleted, redacted or answered. */
+  /** Fetches the rows in the page again, for what has changed in them. */
   async #changes() {
     const shown = new Map(this.rows.map((row) => [seq(row), row]));
     if (!shown.size) return;
@@ -179,7 +181,10 @@ export class Transcript extends HTMLElement {
     this.#keepingScroll(() => {
       for (const row of rows) {
         const old = shown.get(seq(row));
-        if (old?.dataset.print !== row.dataset.print) old?.replaceWith(row);
+        if (!old || old.dataset.print === row.dataset.print) continue;
+        const focused = old.contains(document.activeElement);
+        old.replaceWith(row);
+        if (focused) row.focus({ preventScroll: true });
       }
     });
   }

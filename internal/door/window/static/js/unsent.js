@@ -47,11 +47,14 @@ export function listUnsent(list, shown, extras) {
     ...shown.map((entry) => {
       const text = make("q", { tabindex: "0" }, entry.body);
       const why = make("span", {}, reason(entry, delayed));
-      if (!entry.problem && !delayed) return make("li", {}, text, why);
+      const kind = entry.task
+        ? [make("b", { class: "chip" }, entry.needs ? `task, needs ${entry.needs}` : "task")]
+        : [];
+      if (!entry.problem && !delayed) return make("li", {}, ...kind, text, why);
       const { before = [], actions } = extras(entry, text);
       const retry = entry.problem ? [] : [button("Retry now", flush)];
       const drop = button("Discard", () => discard(entry));
-      return make("li", { class: "delayed" }, ...before, text, why, ...retry, ...actions, drop);
+      return make("li", { class: "delayed" }, ...before, ...kind, text, why, ...retry, ...actions, drop);
     }),
   );
 }
@@ -64,7 +67,8 @@ function rescueDraft() {
   const draft = openDraft(drafts);
   if (draft?.value.body.trim()) {
     const detail = label.startsWith("#") ? `${label} is archived.` : `${label} has left the board.`;
-    keep({ ...draft.value, channel, label, key: draft.id, at: draft.at, problem: { code: "closed", detail } });
+    const { quote: _, ...post } = draft.value;
+    keep({ ...post, channel, label, key: draft.id, at: draft.at, problem: { code: "closed", detail } });
   }
   endDraft(drafts);
 }
