@@ -118,6 +118,18 @@ test("a program's webhook says why it is refused, and shows its secret once", as
   await expect.poll(() => receiver.got.map(({ body }) => JSON.parse(body).data.message.body)).toEqual(["Here"]);
 });
 
+test("a webhook can be sent the changes of tasks", async ({ page, visit, ada, receiver }) => {
+  await visit("/admin/webhooks");
+  const form = page.getByRole("form", { name: "Send to a program" });
+  await form.getByLabel("URL").fill(receiver.url);
+  await form.getByLabel("a task changes state").check();
+  await button(form, "Add").click();
+  await takeSecret(page);
+  const { seq } = await post(ada, "shop", "Refunds", { task: true });
+  await post(ada, "shop", "Did it", { replyTo: seq, done: true });
+  await expect.poll(() => receiver.got.map(({ body }) => JSON.parse(body).data.message.task.state)).toEqual(["done"]);
+});
+
 test("an inbound hook posts as itself, in text, until it is removed", async ({ page, visit }) => {
   await visit("/admin/inbound");
   const main = page.getByRole("main");

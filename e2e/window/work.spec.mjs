@@ -112,39 +112,40 @@ test("a person releases, closes and reopens a task, and a double press or a stal
   board,
   page,
   visit,
-  tab,
   ada,
 }) => {
   const shop = await agent(board, "claude-shop");
   const job = await task(ada, "Refunds");
   await take(board, shop, "one", job);
   await visit("/c/shop");
-  const work = await tab("/work");
+  const work = await page.context().newPage();
+  let stale = false;
+  await work.route(/\/work\?since/, async (route) => {
+    const response = await route.fetch();
+    await route.fulfill(stale ? { body: "" } : { response });
+  });
+  await visit("/work?since=0", work);
   await action(work, "Release", job).click();
   await agree(work, "Release");
   await expect(facts(page, job)).toContainText("Left by claude-shop");
   await expect(rows(work, "left")).toHaveText(["Refunds"]);
 
-  await work.route("**/work?*", (route) => route.fulfill({ contentType: "text/html", body: "" }));
+  stale = true;
   await action(page, "Close", job).dblclick();
   await expect(facts(page, job)).toContainText("Done by ada: Closed.");
   await action(work, "Close", job).click();
   await expect(toast(work)).toHaveText(`Task ${job.seq} is done already.`);
-  await work.unroute("**/work?*");
+  stale = false;
 
   await action(page, "Reopen", job).click();
   await expect(rows(work, "open")).toHaveText(["Refunds"]);
   await action(work, "Close", job).click();
   await expect(rows(work, "done")).toHaveText(["Refunds"]);
   expect(await said(ada, "shop")).toEqual(["Refunds", "Closed.", "Reopened.", "Closed."]);
+  await work.unrouteAll({ behavior: "ignoreErrors" });
 });
 
-test("a close whose answer is lost posts once, and one that is refused says why", async ({
-  page,
-  visit,
-  ada,
-  provoke,
-}) => {
+test("a close that is retried posts once, and one that is refused says why", async ({ page, visit, ada, provoke }) => {
   provoke(/messages/);
   const job = await task(ada, "Refunds");
   await visit("/work");

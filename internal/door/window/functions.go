@@ -31,7 +31,7 @@ func functions(a *assets) template.FuncMap {
 		"count":    count,
 		"short":    shortID,
 		"first":    func(n int, actors []wire.Actor) []wire.Actor { return actors[:min(n, len(actors))] },
-		"preview":  preview,
+		"preview":  func(text string, n int) string { return markup.Preview(plain(text), n) },
 		"cited":    cited,
 		"prose":    func(text string) template.HTML { return markup.Render(text, nil) },
 		"object":   object,
@@ -80,9 +80,6 @@ func plain(markdown string) string {
 	rendered := blockEnd.ReplaceAllString(string(markup.Render(markdown, nil)), " ")
 	return strings.Join(strings.Fields(html.UnescapeString(htmlTag.ReplaceAllString(rendered, ""))), " ")
 }
-
-// preview returns the start of a markdown text as plain text.
-func preview(markdown string, length int) string { return markup.Preview(plain(markdown), length) }
 
 // cited strips the markdown from a preview, in which a code fence is no longer on its own line and may be unclosed.
 func cited(preview string) string { return cmp.Or(plain(fence.ReplaceAllString(preview, "")), preview) }

@@ -8,13 +8,10 @@ import (
 	"aboard/internal/wire"
 )
 
-const closingLength = 240
-
 // taskDetails is what the row of a task shows from outside its own message.
 type taskDetails struct {
-	// Closing is the start of the reply that closed it, and ClosingDeleted whether that is gone.
-	Closing        string
-	ClosingDeleted bool
+	// Closing is the reply that closed it.
+	Closing *wire.Message
 	// Taker is the hand that has it, and States the state of other tasks by seq. Only the Work page has these.
 	Taker  *wire.Hand
 	States map[int64]string
@@ -30,10 +27,7 @@ func addClosings(ctx context.Context, core *board.Core, c board.Caller, rows []r
 		if err != nil {
 			return err
 		}
-		if body := found.Message.Body; body != nil {
-			rows[i].Closing = preview(*body, closingLength)
-		}
-		rows[i].ClosingDeleted = found.Message.Body == nil
+		rows[i].Closing = &found.Message
 	}
 	return nil
 }

@@ -14,6 +14,8 @@ const (
 	tasksPerPage = 50
 	// maxOffset is past the end of any list of unfinished tasks.
 	maxOffset = 10_000
+	// maxLookups bounds the needed tasks that are read because they are not on the page.
+	maxLookups = 200
 )
 
 func workPages() []page {
@@ -75,7 +77,9 @@ func loadWork(ctx context.Context, v *pageContext) (any, error) {
 	if since <= mark && mark < found.UpTo {
 		w.UpTo = found.UpTo
 	}
-	addNeededStates(w.Lists)
+	if err := v.addNeededStates(ctx, w.Lists); err != nil {
+		return nil, err
+	}
 	return w, addClosings(ctx, v.services.Core, v.caller, w.Lists[0].Rows)
 }
 
@@ -110,17 +114,32 @@ func (v *pageContext) taskLists(found *task.Work, only string, from int) (lists 
 	return lists
 }
 
-// addNeededStates gives each needed task the name of the list that it is in, if it is on the page.
-func addNeededStates(lists []taskList) {
+// addNeededStates tells each row what has become of the tasks that it needs.
+func (v *pageContext) addNeededStates(ctx context.Context, lists []taskList) error {
 	states := map[int64]string{}
-	for _, l := range lists {
-		for _, r := range l.Rows {
-			states[r.Seq] = l.Name
+	var needed []int64
+	for _, l := range slices.Backward(lists) { // Those of pending tasks matter most.
+		for i, r := range l.Rows {
+			l.Rows[i].States, states[r.Seq] = states, l.Name
+			needed = append(needed, r.Task.Needs...)
 		}
 	}
-	for _, l := range lists {
-		for i := range l.Rows {
-			l.Rows[i].States = states
+	limit := len(states) + maxLookups
+	for _, seq := range needed {
+		if _, known := states[seq]; known || len(states) == limit {
+			continue
+		}
+		found, err := v.services.Core.Message(ctx, v.caller, strconv.FormatInt(seq, 10))
+		switch {
+		case fault.Is(err, fault.NotFound):
+			states[seq] = "private"
+		case err != nil:
+			return err
+		case found.Message.Task == nil:
+			states[seq] = "deleted"
+		default:
+			states[seq] = found.Message.Task.State
 		}
 	}
+	return nil
 }

@@ -91,6 +91,24 @@ func TestWorkSaysWhatBecameOfEachTask(t *testing.T) {
 	owner.Do("GET /work?list=nope&since=0", nil).Is(http.StatusNotFound)
 }
 
+func TestAPendingTaskSaysWhatBecameOfThoseThatAreNotOnThePage(t *testing.T) {
+	t.Parallel()
+	b := boardtest.Start(t)
+	agent := b.Agent("claude-shop")
+	b.Invite("grace", "member")
+	done, deleted := postTask(agent, "Cents"), postTask(agent, "Coupons")
+	private := agent.Post("@grace", wire.Post{Body: "Sign the contract", Task: true}).Message.Seq
+	pending := postTask(agent, "Release", done, deleted, private)
+	closeTask(agent, done, "Did it")
+	agent.Delete(deleted)
+	page := html(browser(b, b.Owner), "/work?list=pending")
+	expect(t, page, fmt.Sprintf(`id="task-%d"`, pending), true)
+	expect(t, page, "contract", false)
+	for seq, state := range map[int64]string{done: "done", deleted: "deleted", private: "private"} {
+		expect(t, page, fmt.Sprintf("task %d</a> (%s)", seq, state), true)
+	}
+}
+
 func TestLongListsOfTasksLeadToTheirEnds(t *testing.T) {
 	t.Parallel()
 	b := boardtest.Start(t)
@@ -161,5 +179,19 @@ func TestAQuotationTagsNobodyAndKeepsCodeAsItIs(t *testing.T) {
 		if len(posted.Message.Task.For)+len(posted.Addressed) > 0 {
 			t.Errorf("%q is for %v, and addresses %v", answer.Quote, posted.Message.Task.For, posted.Addressed)
 		}
+	}
+}
+
+func TestFetchingWorkMarksNothingAsSeen(t *testing.T) {
+	t.Parallel()
+	b := boardtest.Start(t)
+	agent, owner := b.Agent("claude-shop"), browser(b, b.Owner)
+	reply := closeTask(agent, postTask(agent, "Cents"), "@ada it is merged")
+	before := agent.Message(reply).Receipts
+	for range 2 {
+		expect(t, html(owner, "/work"), "it is merged", true)
+	}
+	if after := agent.Message(reply).Receipts; len(after) != 1 || !slices.Equal(before, after) {
+		t.Errorf("the receipts went from %v to %v", before, after)
 	}
 }
