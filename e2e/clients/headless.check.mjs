@@ -69,6 +69,7 @@ describe("headless", { concurrency: 2 }, () => {
 
       assert.match(await helper.mcp("inbox", { ack: true }), /a subagent has no inbox/);
       assert.match(await helper.mcp("set_status", { holds: [] }), /a subagent has no inbox/);
+      assert.match(await helper.mcp("task", { action: "take" }), /a subagent has no inbox/);
       assert.match(await helper.shell("aboard status --clear"), /a subagent has no inbox/);
       await helper.mcp("memory", { action: "remember", text: "It is in db." });
       assert.match(machine.aboard(["recall", "db"]), /It is in db/);
@@ -121,6 +122,30 @@ describe("headless", { concurrency: 2 }, () => {
       assert.deepEqual(await machine.holds(), { "path:db/schema.sql": chat.hand });
     });
   }
+
+  test("claude is killed halfway through a task, and its successor finishes it from its map alone", async (t) => {
+    const machine = await startMachine(t, claude);
+    machine.setup(claude);
+    await machine.owner.call("POST", "/v1/channels/shop/messages", { body: `Renew ${schema}`, task: true });
+    const first = await machine.job(claude);
+    await first.mcp("task", { action: "take" });
+    await first.mcp("set_status", { text: "Read it; the edit is next" });
+    machine.killAll();
+    assert.partialDeepStrictEqual((await lastPost(machine)).task, { state: "taken", hand: first.hand });
+
+    const second = await machine.job(claude);
+    const line = second.request.all.match(/^\[(\d+)\] #(\S+) .*\(task open, left (.*)\) \| Renew (\S+)$/m);
+    assert.ok(line, "the map has the task");
+    const [, seq, channel, left, file] = line;
+    assert.match(left, RegExp(`by @claude-shop:${first.hand} at ".*/shop on \\w+", status "Read it; the edit is next"`));
+    await second.mcp("task", { action: "take", seq });
+    await second.edit(machine.path(file));
+    await second.mcp("post", { channel, body: "Renewed.", replyTo: seq, done: true });
+    assert.equal(await second.finish("THE ANSWER"), "THE ANSWER");
+    assert.equal(machine.read(schema), "new\n");
+    const { tasks } = await machine.owner.call("GET", "/v1/tasks?state=all");
+    assert.partialDeepStrictEqual(tasks, [{ task: { state: "done", doneBy: "claude-shop" } }]);
+  });
 
   test("claude is told when it has begun in a subfolder that has no hooks", async (t) => {
     const machine = await startMachine(t, claude);

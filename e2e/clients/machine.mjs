@@ -164,10 +164,15 @@ class Machine {
       .map((pid) => ({ pid: Number(pid), command: read(pid, "cmdline").join(" ") }));
   }
 
-  async close() {
+  /** Ends them as a power cut would. They are stopped first, so that none sees another go. */
+  killAll() {
     for (let left = this.processes(); left.length > 0; left = this.processes()) {
-      spawnSync("kill", ["-KILL", ...left.map(({ pid }) => pid)]);
+      for (const signal of ["-STOP", "-KILL"]) spawnSync("kill", [signal, ...left.map(({ pid }) => pid)]);
     }
+  }
+
+  async close() {
+    this.killAll();
     this.model.close();
     await this.board.close();
     rmSync(this.root, { recursive: true, force: true });

@@ -174,6 +174,37 @@ describe("in a terminal", { concurrency: 2 }, () => {
     });
   }
 
+  for (const client of [claude, codex]) {
+    test(`a tag wakes one of two idle terminals of ${client.name}, and the other if that does nothing`, async (t) => {
+      const { machine, terminal } = await open(t, client);
+      const sessions = [];
+      for (const one of [terminal, await machine.terminal(client)]) {
+        const chat = await one.prompt();
+        await chat.mcp("inbox", { ack: true });
+        await one.finish(chat);
+        sessions.push({ terminal: one, chat });
+      }
+      await until("two waiters", async () => (await machine.hands(client)).filter(({ live }) => live).length === 2);
+      const tag = async () => {
+        await machine.owner.call("POST", "/v1/channels/shop/messages", { body: `@${client.name}-shop have a look` });
+        const { prompt } = await until("a turn", () => machine.model.unanswered.find(({ closed }) => !closed));
+        const [woken, other] = sessions[0].chat.prompt === prompt ? sessions : sessions.toReversed();
+        assert.match(await woken.chat.next(), nudge);
+        await staysQuiet(machine);
+        return [woken, other];
+      };
+
+      const [first] = await tag();
+      await first.chat.mcp("inbox", { ack: true });
+      await first.terminal.finish(first.chat);
+      await staysQuiet(machine);
+
+      const [idler, second] = await tag();
+      await idler.terminal.finish(idler.chat);
+      assert.match(await second.chat.next(), nudge);
+    });
+  }
+
   for (const client of [gemini, copilot]) {
     test(`${client.name} goes on for a word that comes as its turn ends`, async (t) => {
       const { machine, terminal } = await open(t, client);

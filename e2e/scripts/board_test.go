@@ -1,6 +1,7 @@
 package scripts
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -32,6 +33,7 @@ type board struct {
 	// dropResponses is how many answers to drop once the server has given them.
 	dropResponses atomic.Int32
 	hang          atomic.Bool
+	polls         polls
 }
 
 // bootstrap starts the board for the first time, and sets $URL, $KEY, $DATA and the owner's $TOKEN_ada.
@@ -86,6 +88,16 @@ func (b *board) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	case target == nil:
 		panic(http.ErrAbortHandler)
+	}
+	if r.URL.Path == client.Path("inbox") {
+		body, _ := io.ReadAll(r.Body)
+		ctx, cancel := context.WithCancel(r.Context())
+		defer cancel()
+		r = r.WithContext(ctx)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		if bytes.Contains(body, []byte(`"wait"`)) {
+			b.polls.add(r.Header.Get(wire.HeaderHand), cancel)
+		}
 	}
 	proxy := httputil.NewSingleHostReverseProxy(target)
 	proxy.Transport = &http.Transport{DisableKeepAlives: true}

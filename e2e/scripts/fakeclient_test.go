@@ -63,6 +63,20 @@ func (c *fakeClient) execute(command string, args []string, got *commandResult) 
 			return err
 		}
 		return c.runHooks("start", object{"source": "startup"}, got)
+	case "resume":
+		c.chat = args[1]
+		if err := c.connect(); err != nil {
+			return err
+		}
+		return c.runHooks("start", object{"source": command}, got)
+	case "connect":
+		return c.connect()
+	case "subagent":
+		in := object{"agent_id": "sub", "tool_name": "mcp__aboard__" + args[0], "tool_input": json.RawMessage(args[1])}
+		if err := c.runHooks("edit", in, got); err != nil {
+			return err
+		}
+		return errors.Join(c.callTool(args[0], args[1], got), c.runHooks("after-tool", in, new(commandResult)))
 	case "clear":
 		c.chat = rand.Text()
 		return c.runHooks("start", object{"source": command}, got)
@@ -87,6 +101,11 @@ func (c *fakeClient) execute(command string, args []string, got *commandResult) 
 	case "woken":
 		got.Stdout = <-c.woken
 		return nil
+	case "take-wake":
+		if len(c.woken) > 0 {
+			got.Stdout = <-c.woken
+		}
+		return nil
 	case "never-woken":
 		c.waiters.Wait()
 		if len(c.woken) > 0 {
@@ -97,6 +116,9 @@ func (c *fakeClient) execute(command string, args []string, got *commandResult) 
 		return c.callTool(args[0], append(args, "{}")[1], got)
 	case "sh":
 		return run(c.shell(args[0]), got)
+	case "kill-children":
+		c.killChildren()
+		return nil
 	case "quit":
 		return c.quit()
 	}
@@ -234,6 +256,14 @@ func (c *fakeClient) callTool(name, arguments string, got *commandResult) error 
 		return errors.New("the tool gave an error")
 	}
 	return err
+}
+
+func (c *fakeClient) killChildren() {
+	for _, cmd := range append(c.background, c.bridge) {
+		_ = cmd.Process.Kill()
+	}
+	c.waiters.Wait()
+	_ = c.bridge.Wait()
 }
 
 func (c *fakeClient) quit() error {

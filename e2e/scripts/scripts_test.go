@@ -36,6 +36,8 @@ func TestScripts(t *testing.T) {
 			"agent":   agentCommand,
 			"as":      asCommand,
 			"session": sessionCommand,
+			"woken":   wokenCommand,
+			"asleep":  asleepCommand,
 			"capture": captureCommand,
 			"await":   awaitCommand,
 			"exits":   exitsCommand,

@@ -24,8 +24,8 @@ import (
 // personAnnotation marks a command, and its subcommands, as using the saved sign-in rather than an agent's token.
 const personAnnotation = "person"
 
-// deniedToSubagents are the commands that consume a hand's words or change its holds.
-var deniedToSubagents = []string{"inbox", "listen", "status", "close-hand"}
+// deniedToSubagents are the commands that consume a hand's words or change its holds or tasks.
+var deniedToSubagents = []string{"inbox", "listen", "status", "close-hand", "take", "release"}
 
 // action is one call of the board, made from a command's arguments.
 type action[T any] func(ctx context.Context, c *client.Client, args []string) (*T, error)

@@ -54,13 +54,14 @@ func statusCommand() *cobra.Command {
 		Short: "Say what you are doing, and hold what nobody else should touch",
 		Long: "Set this hand's status line, or with no arguments show it. Text alone keeps the keys that it\n" +
 			"holds, and --hold replaces them. If another hand holds one of them, nothing changes.",
-		Example: `  aboard status "Reworking sign-in" --hold 'path:auth/' --hold migration-028
+		Example: `  aboard status "Reworking sign-in" --hold 'path:auth/' --hold migration-028+
   aboard status --ttl 2h
   aboard status "Waiting for review" --release
   aboard status --clear`,
 		Args: namedArgs("[TEXT...]"),
 	}
-	cmd.Flags().StringArrayVar(&change.Holds, "hold", nil, "a key to claim, or path:GLOB for files; repeat for each")
+	cmd.Flags().StringArrayVar(&change.Holds, "hold", nil,
+		"a key to claim, path:GLOB for files, or NAME-1+ for the next unused number; repeat for each")
 	cmd.Flags().Var(&ttl, "ttl", "how long the line lasts, an hour by default; alone, it renews the line")
 	release := cmd.Flags().Bool("release", false, "let go of every key, and keep the line")
 	cmd.MarkFlagsMutuallyExclusive("hold", "release")

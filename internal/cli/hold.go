@@ -19,7 +19,8 @@ func holdCommand() *cobra.Command {
 		Use:   "hold KEY... -- COMMAND...",
 		Short: "Hold a key while a command runs",
 		Long: "Take the keys, run the command, renew the keys while it runs, and release them.\n" +
-			"The exit status is the command's. If another hand holds a key, the command is not run.",
+			"The exit status is the command's. If another hand holds a key, the command is not run.\n" +
+			"The command finds the keys in " + hold.KeysEnvVar + ", a line each, with any NAME-1+ numbered.",
 		Example: "  aboard hold deploy-staging --wait 10m -- make deploy",
 		Args:    cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -5,6 +5,8 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,16 +17,19 @@ import (
 
 // postFlags is the flags that post and dm share.
 type postFlags struct {
-	replyTo, metadata, key             string
-	options                            []string
-	blocked, done, create, allowSecret bool
+	replyTo, metadata, key                   string
+	options, needs                           []string
+	blocked, task, done, create, allowSecret bool
 }
 
 func (f *postFlags) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.replyTo, "reply-to", "", "the number or id of the message that this answers")
 	flags.BoolVar(&f.blocked, "blocked", false, "flag the message: you cannot go on without a person")
-	flags.BoolVar(&f.done, "done", false, "with --reply-to, close your own flag on that message")
+	flags.BoolVar(&f.done, "done", false,
+		"with --reply-to, close that task or your own flag; --done=false reopens a task")
+	flags.BoolVar(&f.task, "task", false, "make it a task, for whoever it addresses or else for anyone")
+	flags.StringSliceVar(&f.needs, "needs", nil, "with --task, the numbers of the tasks that come first")
 	flags.StringArrayVar(&f.options, "option", nil, "an answer that a person can pick with one click; repeat for each")
 	flags.StringVar(&f.metadata, "metadata", "", "a JSON object to send along")
 	flags.BoolVar(&f.allowSecret, "allow-secret", false, "send it even if it looks like a credential")
@@ -36,17 +41,23 @@ func (f *postFlags) post(cmd *cobra.Command, words []string) (wire.Post, error) 
 	if err != nil {
 		return wire.Post{}, err
 	}
-	if f.done && f.replyTo == "" {
-		return wire.Post{}, usageErrorf(cmd, "--done closes the flag that a post replies to; give --reply-to too")
+	saysDone := cmd.Flags().Changed("done")
+	if saysDone && f.replyTo == "" {
+		return wire.Post{}, usageErrorf(cmd, "--done closes what a post replies to; give --reply-to too")
 	}
 	post := wire.Post{
 		Body:        body,
 		ReplyTo:     wire.Ref(f.replyTo),
+		Task:        f.task,
 		Create:      f.create,
 		AllowSecret: f.allowSecret,
 	}
-	if f.done {
+	if saysDone {
 		post.Done = &f.done
+	}
+	post.Needs, err = f.neededTasks(cmd)
+	if err != nil {
+		return post, err
 	}
 	var given map[string]json.RawMessage
 	if f.metadata != "" && json.Unmarshal([]byte(f.metadata), &given) != nil {
@@ -70,6 +81,21 @@ func (f *postFlags) post(cmd *cobra.Command, words []string) (wire.Post, error) 
 	return post, err
 }
 
+func (f *postFlags) neededTasks(cmd *cobra.Command) ([]int64, error) {
+	if cmd.Flags().Changed("needs") && (!f.task || len(f.needs) == 0) {
+		return nil, usageErrorf(cmd, "--needs takes the numbers of tasks, and goes with --task")
+	}
+	var seqs []int64
+	for _, typed := range f.needs {
+		seq, err := strconv.ParseInt(strings.Trim(typed, " []#"), 10, 64)
+		if err != nil {
+			return nil, usageErrorf(cmd, "--needs takes the numbers of tasks, such as 12,14, and not %q", typed)
+		}
+		seqs = append(seqs, seq)
+	}
+	return seqs, nil
+}
+
 func postCommand() *cobra.Command {
 	var f postFlags
 	cmd := &cobra.Command{
@@ -79,6 +105,7 @@ func postCommand() *cobra.Command {
 			"A person's --reply-to tags the author of that message too.\n" +
 			"A BODY of - is read from standard input. Put -- before a body that starts with a dash.",
 		Example: `  aboard post deploys "@ada 1.4 is live"
+  aboard post shop "Send the refund emails" --task --needs 12,14
   git log -3 --oneline | aboard post deploys -`,
 		Args:              namedArgs("CHANNEL", "BODY..."),
 		ValidArgsFunction: completeWith(channelNames),

@@ -44,7 +44,7 @@ func Root() *cobra.Command {
 		broadcastCommand("pause", "Tell every agent to pause"),
 		broadcastCommand("resume", "Tell every agent to go on"))
 	addGroup(root, "Share out the work:",
-		statusCommand(), holdsCommand(), holdCommand(), guardCommand(), closeHandCommand())
+		taskCommand(), statusCommand(), holdsCommand(), holdCommand(), guardCommand(), closeHandCommand())
 	addGroup(root, "Remember:", memoryCommands()...)
 	root.AddCommand(versionCommand())
 	markUsageErrors(root)

@@ -26,7 +26,7 @@ const serverName = "aboard"
 
 // ApprovedTools are the board's tools that setup approves. Retract is left out, since it cannot be undone.
 var ApprovedTools = []string{
-	"directory", "dm", "follow", "inbox", "memory", "post", "read", "search", "set_status", "whoami",
+	"directory", "dm", "follow", "inbox", "memory", "post", "read", "search", "set_status", "task", "whoami",
 }
 
 // The values of Adapter.ApprovedScope.

@@ -45,6 +45,8 @@ type Bridge struct {
 	pending  sync.Map // Maps a request id to its context.CancelFunc.
 	polling  atomic.Bool
 	writeMu  sync.Mutex
+	// deadClosed holds each hand whose calls need not look for dead sessions any more.
+	deadClosed sync.Map
 }
 
 // Run serves until the client disconnects or exits, and then closes the hands of the sessions that ended with it.

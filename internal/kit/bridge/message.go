@@ -3,6 +3,7 @@ package bridge
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
 )
 
 // Error codes of JSON-RPC.
@@ -44,6 +45,16 @@ func (m message) isLongPoll() bool {
 	var arguments struct{ Wait any }
 	_ = json.Unmarshal(m.Params.Arguments, &arguments)
 	return arguments.Wait != nil && arguments.Wait != "" && arguments.Wait != 0.0
+}
+
+// deniedToSubagents reports whether a call would consume its hand's words, or change its holds or tasks.
+func (m message) deniedToSubagents() bool {
+	if m.Params.Name != "task" {
+		return m.Params.Name == "inbox" || m.Params.Name == "set_status"
+	}
+	var arguments struct{ Action string }
+	_ = json.Unmarshal(unquote(m.Params.Arguments), &arguments)
+	return !strings.EqualFold(strings.TrimSpace(arguments.Action), "list")
 }
 
 func resultResponse(id json.RawMessage, value any) object {

@@ -43,9 +43,11 @@ func (b *Bridge) call(ctx context.Context, m message) (message, error) {
 	if err != nil {
 		return message{}, err
 	}
+	conn.Enroll()
+	b.closeDeadHands(ctx, conn)
 	conn.RetryFor = b.RetryFor
 	conn.Timeout = cmp.Or(b.RetryFor, conn.Timeout)
-	if conn.SharesParentHand() && (m.Params.Name == "inbox" || m.Params.Name == "set_status") {
+	if conn.SharesParentHand() && m.deniedToSubagents() {
 		return message{}, fault.New(fault.Forbidden, "%v.", session.ErrSubagent)
 	}
 	if m.Params.Name == "set_status" {

@@ -74,6 +74,19 @@ func (b *Bridge) open(s session.Session) (*connect.Connection, error) {
 	return connect.Open(o)
 }
 
+// closeDeadHands runs before a hand's first call, whose answer has the map. At the handshake it would be too early:
+// the client may be about to resume a dead session.
+func (b *Bridge) closeDeadHands(ctx context.Context, conn *connect.Connection) {
+	if _, done := b.deadClosed.Load(conn.Hand); done {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, hook.Timeout(time.Second))
+	defer cancel()
+	if conn.CloseDeadHands(ctx) {
+		b.deadClosed.Store(conn.Hand, true)
+	}
+}
+
 func (b *Bridge) closeHands(ctx context.Context) {
 	if b.slot == nil {
 		return

@@ -2,6 +2,7 @@
 //
 // [Open] resolves them from flags, then the environment, then saved credentials, without touching the network. A saved
 // token is sent only to the URL that it was saved for. [Joiner] joins a board and saves the new token.
+// [Connection.Enroll] and [Connection.CloseDeadHands] see to the hands of sessions that are killed.
 package connect
 
 import (
@@ -105,6 +106,10 @@ func Open(o Options) (*Connection, error) {
 		conn.Client = client.New(conn.Saved.URL, conn.Saved.Token)
 	}
 	conn.Hand = cmp.Or(strings.TrimSpace(o.Hand), o.env("ABOARD_HAND"), o.Session.Hand)
+	// The default hand is shared by callers that may be anywhere.
+	if conn.Hand != "" {
+		conn.Where = Locate(cmp.Or(o.Session.ChatDir, o.Session.Dir, o.Dir))
+	}
 	conn.Board = cmp.Or(o.Board, Env("ABOARD_BOARD"))
 	conn.SinceOff = conn.SharesParentHand()
 	return conn, nil
@@ -121,6 +126,9 @@ func (c *Connection) ReleaseHand(ctx context.Context) error {
 	once := *c.Client
 	once.RetryFor = 0
 	_, err := once.CloseHand(ctx)
+	if err == nil {
+		_ = os.Remove(rosterFile(c.Client))
+	}
 	return err
 }
 

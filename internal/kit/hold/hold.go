@@ -4,6 +4,7 @@
 package hold
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -13,6 +14,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"aboard/internal/client"
@@ -23,6 +25,9 @@ import (
 	"aboard/internal/kit/render"
 	"aboard/internal/wire"
 )
+
+// KeysEnvVar gives the command the keys that are held for it, a line each, with any number filled in.
+const KeysEnvVar = "ABOARD_HELD"
 
 // stopGrace is how long a command has to exit after it is asked to terminate.
 const stopGrace = 10 * time.Second
@@ -53,6 +58,7 @@ func (h Hold) Run(ctx context.Context, conn *connect.Connection) (int, error) {
 		return 127, err
 	}
 	conn.Hand = "hold-" + rand.Text()
+	conn.Where = cmp.Or(conn.Where, connect.Locate("."))
 	conn.SinceOff = true
 	who, err := conn.Whoami(ctx, false)
 	if err != nil {
@@ -67,7 +73,9 @@ func (h Hold) Run(ctx context.Context, conn *connect.Connection) (int, error) {
 			fmt.Fprintf(h.Stderr, "aboard: the hold ends by itself within %s: %s\n", h.TTL, render.Text(err.Error()))
 		}
 	}()
-	if err := h.acquire(ctx, conn.Client); err != nil {
+	// A key that asked for a number now has it, so a hold that lapses is taken again under the same one.
+	h.Keys, err = h.acquire(ctx, conn.Client)
+	if err != nil {
 		return 1, err
 	}
 	// Keep renewing after ctx is cancelled, until the command has actually exited.
@@ -95,7 +103,8 @@ func (h Hold) run(ctx context.Context, holder string) (int, error) {
 	cmd.Stdin = h.Stdin
 	cmd.Stdout = h.Stdout
 	cmd.Stderr = h.Stderr
-	cmd.Env = append(os.Environ(), guard.HoldersEnvVar+"="+render.Join(os.Getenv(guard.HoldersEnvVar), holder))
+	cmd.Env = append(os.Environ(), KeysEnvVar+"="+strings.Join(h.Keys, "\n"),
+		guard.HoldersEnvVar+"="+render.Join(os.Getenv(guard.HoldersEnvVar), holder))
 	cmd.Cancel = func() error { return proc.Terminate(cmd.Process) }
 	cmd.WaitDelay = stopGrace
 	if err := cmd.Run(); cmd.ProcessState == nil {
@@ -104,28 +113,32 @@ func (h Hold) run(ctx context.Context, holder string) (int, error) {
 	return proc.ExitStatus(cmd.ProcessState), nil
 }
 
-func (h Hold) tryAcquire(ctx context.Context, c *client.Client) error {
+// tryAcquire returns the keys as the board gave them.
+func (h Hold) tryAcquire(ctx context.Context, c *client.Client) ([]string, error) {
 	text := h.Text
 	if text == "" {
 		text = "Running " + filepath.Base(h.Command[0])
 	}
-	_, err := c.SetStatus(ctx, wire.SetStatus{Text: &text, Holds: h.Keys, TTL: new(int(h.TTL.Seconds()))})
-	return err
+	set, err := c.SetStatus(ctx, wire.SetStatus{Text: &text, Holds: h.Keys, TTL: new(int(h.TTL.Seconds()))})
+	if err != nil {
+		return nil, err
+	}
+	return set.Status.Holds, nil
 }
 
-func (h Hold) acquire(ctx context.Context, c *client.Client) error {
-	err := h.tryAcquire(ctx, c)
+func (h Hold) acquire(ctx context.Context, c *client.Client) ([]string, error) {
+	keys, err := h.tryAcquire(ctx, c)
 	if h.Wait == 0 || !fault.Is(err, fault.Held) {
-		return err
+		return keys, err
 	}
 	fmt.Fprintf(h.Stderr, "aboard: waiting up to %s. %s\n", h.Wait, render.Text(err.Error()))
 	waitCtx, cancel := context.WithTimeout(ctx, h.Wait)
 	defer cancel()
 	var backoff client.Backoff
 	for (fault.Is(err, fault.Held) || client.IsTransient(err)) && backoff.Wait(waitCtx, err) {
-		err = h.tryAcquire(ctx, c)
+		keys, err = h.tryAcquire(ctx, c)
 	}
-	return err
+	return keys, err
 }
 
 // keepAlive renews the hold until ctx ends. It returns an error if another hand took the keys or the failure is
@@ -162,7 +175,7 @@ func (h Hold) renew(ctx context.Context, c *client.Client) error {
 	if !fault.Is(err, fault.Invalid) {
 		return err
 	}
-	err = h.tryAcquire(ctx, c)
+	_, err = h.tryAcquire(ctx, c)
 	if err == nil {
 		fmt.Fprintln(h.Stderr, "aboard: the hold had lapsed, and was taken again")
 	}

@@ -33,7 +33,7 @@ func (r *invocation) beforeEdit(ctx context.Context) (string, error) {
 		})
 	})
 	if err == nil && len(conflicts) == 0 {
-		return "", r.renew(ctx, paths)
+		return "", r.renewHolds(ctx, paths)
 	}
 	return render.Lines(
 		"aboard: this edit was not made, because another hand is working there.",
@@ -56,8 +56,8 @@ func (r *invocation) editedPaths() []string {
 	return paths
 }
 
-// renew extends the hand's status if it is editing a file that it holds.
-func (r *invocation) renew(ctx context.Context, paths []string) error {
+// renewHolds extends the hand's status if it is editing a file that it holds.
+func (r *invocation) renewHolds(ctx context.Context, paths []string) error {
 	who, err := r.conn.Whoami(ctx, false)
 	if err != nil {
 		return err

@@ -120,6 +120,7 @@ func (c Call) open(in adapter.Input, s session.Session) (*invocation, error) {
 	if err != nil {
 		return nil, err
 	}
+	conn.Enroll()
 	conn.SinceOff = true
 	conn.RetryFor = 0
 	conn.Timeout = 0
@@ -165,6 +166,8 @@ func (r *invocation) dispatch(ctx context.Context) (string, error) {
 	switch {
 	case r.Event == adapter.BeforeTool:
 		return r.beforeEdit(ctx)
+	case r.session.Subagent && r.Event == adapter.AfterTool:
+		return "", r.renewTasks(ctx)
 	case r.session.Subagent:
 		// Text sent to a subagent never reaches its parent session, and a subagent's stop or end is not the parent's.
 		return "", nil

@@ -22,13 +22,17 @@ const (
 // handState records what the hooks have already told one hand. It is stored locally, because the board's cursor moves
 // only for responses that the model requested.
 type handState struct {
-	// NoticeSeq is the newest seq that caused a notice, and NoticeAt is when. TurnSeq is the newest that caused a turn.
+	// NoticeSeq is the newest seq that caused a notice, and NoticeAt is when.
 	NoticeSeq int64     `json:"nudged"`
 	NoticeAt  time.Time `json:"nudgedAt"`
-	TurnSeq   int64     `json:"turned"`
-	// MapSeq is the newest waiting word that the map counted. A turn that began with that map already knew of the word,
-	// so the word causes no extra turn.
-	MapSeq int64 `json:"announced"`
+	// Known has the seqs that cause no turn any more. Nor do those up to BacklogSeq, which are too far back to list.
+	Known      []int64 `json:"known"`
+	BacklogSeq int64   `json:"backlog"`
+	// InMap has the waiting words that the map counted. A turn that began with that map already knew of them,
+	// so they cause no extra turn.
+	InMap []int64 `json:"inMap"`
+	// Granted is set during a turn that the board granted to this hand rather than to a sibling.
+	Granted bool `json:"granted"`
 	// AgentTurns holds the start times of the recent turns that agents' words caused.
 	AgentTurns []time.Time `json:"turns"`
 	// HasMap is set while the map is in the model's context. InTurn is set while a turn is running.
@@ -50,52 +54,66 @@ type handState struct {
 
 // takeNotice returns the news to report to a working session now, and records it as reported.
 func (st *handState) takeNotice(inbox *wire.Inbox, midTurn bool, now time.Time) news {
-	n := newsIn(inbox, st.NoticeSeq, now)
-	if midTurn && !n.human && !n.freed && !n.expired && now.Sub(st.NoticeAt) < noticeInterval {
-		n = news{}
+	n := noticeable(inbox, now).where(func(i item) bool { return i.seq > st.NoticeSeq })
+	urgent := n.human() || n.has(wire.StepFreed, wire.StepExpired, kindTaskLost)
+	if midTurn && !urgent && now.Sub(st.NoticeAt) < noticeInterval {
+		n = nil
 	}
-	if n.newest != 0 {
-		st.NoticeSeq = n.newest
+	if len(n) > 0 {
+		st.NoticeSeq = n.newest()
 		st.NoticeAt = now
 	}
 	expiring := client.HasWarning(inbox.Tail, wire.WarnHoldExpiring)
-	n.expiring = expiring && !st.ExpiryWarned
+	if expiring && !st.ExpiryWarned {
+		n = append(n, item{kind: kindExpiring})
+	}
 	st.ExpiryWarned = expiring
 	st.Paused = st.Paused || inbox.Paused != nil
 	return n
 }
 
-// needsNoTurn reports whether a word can wait for the session's next turn. An idle session
-// has nothing to pause, and nothing to resume unless a pause is what stopped it.
-func (st *handState) needsNoTurn(word wire.Word) bool {
-	return word.Answered != "" || word.Via == "system" || isCommand(word, "/pause") ||
-		(isCommand(word, "/resume") && !st.Paused)
+// newsForTurn returns the news that justifies another turn. An idle session has
+// nothing to pause, and nothing to resume unless a pause is what stopped it.
+func (st *handState) newsForTurn(inbox *wire.Inbox) news {
+	resumes := st.Paused && inbox.Paused == nil
+	return newsIn(inbox, func(word wire.Word) bool {
+		return word.Via != "system" && !isCommand(word, "/pause") && (resumes || !isCommand(word, "/resume"))
+	}).except(st.Known)
 }
 
-// newsForTurn returns the news that justifies another turn.
-func (st *handState) newsForTurn(inbox *wire.Inbox, now time.Time) news {
-	words := slices.DeleteFunc(slices.Clone(inbox.Items), st.needsNoTurn)
-	return newsIn(&wire.Inbox{Items: words, Steps: inbox.Steps}, st.TurnSeq, now)
+// awaitsResume reports whether the session's work is paused, or has yet to get its turn for a /resume.
+func (st *handState) awaitsResume(inbox *wire.Inbox) bool {
+	return inbox.Paused != nil || st.Paused && slices.ContainsFunc(inbox.Items, func(word wire.Word) bool {
+		return isCommand(word, "/resume") && !slices.Contains(st.Known, word.Seq)
+	})
 }
 
-// mayStartTurn reports whether n is new and within the rate limit on turns.
-func (st *handState) mayStartTurn(n news, now time.Time) bool {
+// withinLimit returns the news that the rate limit on turns lets through.
+func (st *handState) withinLimit(n news, now time.Time) news {
 	st.AgentTurns = slices.DeleteFunc(st.AgentTurns, func(at time.Time) bool { return now.Sub(at) >= turnWindow })
-	return n.newest > st.TurnSeq && (n.human || len(st.AgentTurns) < maxAgentTurns)
+	return n.where(func(i item) bool { return i.human || len(st.AgentTurns) < maxAgentTurns })
 }
 
-// startTurn records a turn for n and returns n. It returns no news if a turn is not allowed.
-func (st *handState) startTurn(n news, now time.Time) news {
-	if !st.mayStartTurn(n, now) {
-		return news{}
+// startTurn records a turn for granted news, and returns what of it no other hook has started a turn for.
+func (st *handState) startTurn(granted news, now time.Time) news {
+	n := granted.except(st.Known)
+	if len(n) == 0 {
+		return nil
 	}
-	if !n.human {
+	if !n.human() {
 		st.AgentTurns = append(st.AgentTurns, now)
 	}
-	st.TurnSeq = n.newest
-	st.NoticeSeq = max(st.NoticeSeq, n.newest)
-	st.InTurn = true
+	st.Known = append(st.Known, n.seqs()...)
+	st.NoticeSeq = max(st.NoticeSeq, n.newest())
+	st.InTurn, st.Granted = true, true
 	return n
+}
+
+// forgetHandled keeps Known short, by dropping what no longer waits. What is newer than the list may have come since.
+func (st *handState) forgetHandled(pending *wire.Inbox) {
+	listed := seqsIn(pending)
+	newest := slices.Max(append(listed, 0))
+	st.Known = slices.DeleteFunc(st.Known, func(seq int64) bool { return seq < newest && !slices.Contains(listed, seq) })
 }
 
 // warnOnce records a warning for key, and reports whether it is the first within warningTTL.

@@ -17,7 +17,7 @@ const (
 	longPoll = 50 * time.Second
 	// checkInterval is how often a waiter checks whether it has been replaced or stopped.
 	checkInterval = 500 * time.Millisecond
-	// retryInterval is the delay between polls while a waiting word, which ends each poll at once, cannot start a turn.
+	// retryInterval is how soon a waiter looks again at news that cannot start a turn yet.
 	retryInterval = 2 * time.Second
 )
 
@@ -29,10 +29,10 @@ type waiter struct {
 	*invocation
 	id     string
 	target adapter.Target
-	// skippedSeq is the last of the leading inbox words that need no turn.
-	skippedSeq int64
-	// midTurnSeq is the newest seq that arrived during the current turn. That turn's own hooks report it.
-	midTurnSeq int64
+	// seenSeq is the newest seq that it has seen. Only a later one ends a poll.
+	seenSeq int64
+	// midTurn has the seqs that arrived during the current turn. That turn's own hooks report them.
+	midTurn []int64
 	// inUseAt is when Waker.InUse last confirmed that the user has the session open.
 	inUseAt time.Time
 }
@@ -57,16 +57,16 @@ func (r *invocation) wake(ctx context.Context) (int, error) {
 		}
 	}()
 	for {
-		text, undo, err := w.await(waiting)
+		turn, err := w.await(waiting)
 		if !s.Process.Alive() || errors.Is(err, errSessionOver) {
 			return 0, r.end(ctx)
 		}
-		if text == "" {
+		if len(turn.news) == 0 {
 			return 0, err
 		}
-		status, err := r.Client.Waker.Send(ctx, w.target, text)
+		status, err := r.Client.Waker.Send(ctx, w.target, turn.text)
 		if err != nil {
-			return 0, errors.Join(err, r.updateState(undo))
+			return 0, errors.Join(err, r.endTurn(ctx, turn.undo))
 		}
 		// A waiter that the client started wakes the client by exiting. A detached one keeps waiting.
 		if !r.Detached {
@@ -75,108 +75,121 @@ func (r *invocation) wake(ctx context.Context) (int, error) {
 	}
 }
 
-// await blocks until a turn is due and records it. It returns the turn's text and a function that undoes the record.
-// The text is empty if the waiter was cancelled or replaced.
-func (w *waiter) await(ctx context.Context) (text string, undo func(*handState), err error) {
-	var backoff client.Backoff
-	for ctx.Err() == nil && w.loadState().WaiterID == w.id {
-		inbox, err := w.poll(ctx)
-		if err != nil && !client.IsTransient(err) {
-			return "", nil, err
-		}
-		if err != nil {
-			backoff.Wait(ctx, err)
-			continue
-		}
-		backoff = client.Backoff{}
-		due, err := w.decide(ctx, inbox)
-		if err != nil {
-			return "", nil, err
-		}
-		var before handState
-		err = w.updateState(func(st *handState) {
-			before = *st
-			if st.WaiterID != w.id {
-				due = news{}
-			}
-			due = st.startTurn(due, time.Now())
-		})
-		if err != nil || due.newest != 0 {
-			undo = func(st *handState) {
-				st.TurnSeq = before.TurnSeq
-				st.NoticeSeq = before.NoticeSeq
-				st.InTurn = false
-			}
-			return due.text(inbox.Tail), undo, err
-		}
-	}
-	return "", nil, nil
+// turn is one that a waiter has recorded, and is about to start.
+type turn struct {
+	news news
+	text string
+	// noticeSeq is the state's NoticeSeq before the turn.
+	noticeSeq int64
 }
 
-func (w *waiter) poll(ctx context.Context) (*wire.Inbox, error) {
+func (t turn) undo(st *handState) {
+	st.Known = slices.DeleteFunc(st.Known, func(seq int64) bool { return slices.Contains(t.news.seqs(), seq) })
+	st.NoticeSeq = t.noticeSeq
+}
+
+// await blocks until a turn is due, and records it. The turn has no news if the waiter was cancelled or replaced.
+func (w *waiter) await(ctx context.Context) (turn, error) {
+	var backoff client.Backoff
+	for ctx.Err() == nil && w.loadState().WaiterID == w.id {
+		next, err := w.round(ctx)
+		switch {
+		case client.IsTransient(err):
+			backoff.Wait(ctx, err)
+		case err != nil || len(next.news) > 0:
+			return next, err
+		default:
+			backoff = client.Backoff{}
+		}
+	}
+	return turn{}, nil
+}
+
+// round looks at all that waits for the hand. It returns a turn, or else waits until it is time to look again.
+func (w *waiter) round(ctx context.Context) (turn, error) {
+	limited, cancel := context.WithTimeout(ctx, longPoll)
+	defer cancel()
+	inbox, err := w.pending(limited, w.working(ctx))
+	if err != nil {
+		return turn{}, err
+	}
+	w.seenSeq = slices.Max(append(seqsIn(inbox), w.seenSeq))
 	st := w.loadState()
 	if !st.InTurn {
-		w.midTurnSeq = 0
+		w.midTurn = nil
 	}
-	limited, cancel := context.WithTimeout(ctx, longPoll+10*time.Second)
+	due := st.newsForTurn(inbox).except(w.midTurn)
+	allowed := st.withinLimit(due, time.Now())
+	switch {
+	case len(due) == 0:
+		return turn{}, w.poll(ctx, longPoll)
+	case len(allowed) == 0:
+		return turn{}, w.poll(ctx, retryInterval)
+	case w.busy(ctx):
+		w.midTurn = append(w.midTurn, due.seqs()...)
+		return turn{}, nil
+	case w.Client.Waker.InUse != nil && time.Since(w.inUseAt) >= retryInterval:
+		// This may block for a while, so the next round starts the turn.
+		return turn{}, w.checkInUse(ctx)
+	}
+	granted, later, err := w.ask(limited, allowed)
+	switch {
+	case err != nil:
+		return turn{}, err
+	case len(granted) > 0:
+		// The client may still look idle in the next round, which would take the other tasks from its siblings.
+		w.midTurn = append(w.midTurn, due.seqs()...)
+		return w.record(granted, inbox.Tail)
+	case later || len(allowed) < len(due):
+		return turn{}, w.poll(ctx, retryInterval)
+	}
+	return turn{}, w.poll(ctx, longPoll)
+}
+
+func (w *waiter) record(granted news, tail wire.Tail) (turn, error) {
+	var t turn
+	err := w.updateState(func(st *handState) {
+		if st.WaiterID == w.id {
+			t.noticeSeq = st.NoticeSeq
+			t.news = st.startTurn(granted, time.Now())
+		}
+	})
+	t.text = t.news.text(tail)
+	return t, err
+}
+
+// poll waits for something new, for at most the given time.
+func (w *waiter) poll(ctx context.Context, wait time.Duration) error {
+	limited, cancel := context.WithTimeout(ctx, wait+10*time.Second)
 	defer cancel()
-	inbox, err := w.inbox(limited, max(st.TurnSeq, w.skippedSeq, w.midTurnSeq), longPoll)
+	inbox, err := w.inbox(limited, wire.InboxQuery{After: w.seenSeq, Wait: wait.Seconds()})
 	switch {
 	case err != nil:
 	case client.HasWarning(inbox.Tail, wire.WarnPastEnd):
-		w.skippedSeq = 0
-		w.midTurnSeq = 0
-	case inbox.Ended == wire.EndedTimeout && w.unloaded(ctx):
+		w.seenSeq, w.midTurn = 0, nil
+	case inbox.Ended == wire.EndedRestart:
+		client.Sleep(ctx, checkInterval)
+	case inbox.Ended == wire.EndedTimeout && wait == longPoll && w.unloaded(ctx):
 		err = errSessionOver
 	}
-	return inbox, err
+	return err
 }
 
-// decide returns the news that should start a turn now, if any. It sleeps where needed, so the
-// caller can poll again at once.
-func (w *waiter) decide(ctx context.Context, inbox *wire.Inbox) (news, error) {
-	st := w.loadState()
-	now := time.Now()
-	// If only a word aimed at a sibling hand can have ended the poll, that hand is gone, so treat its grace as over.
-	explains := func(word wire.Word) bool { return word.Answered == "" && !reservedForSibling(word, now) }
-	if inbox.Ended == wire.EndedWord && !slices.ContainsFunc(inbox.Items, explains) {
-		now = now.Add(siblingGrace)
+func (w *waiter) checkInUse(ctx context.Context) error {
+	if !w.Client.Waker.InUse(ctx, w.target) && ctx.Err() == nil {
+		return errSessionOver
 	}
-	due := st.newsForTurn(inbox, now)
-	switch {
-	case due.newest == 0 && w.skip(&st, inbox):
-	case !st.mayStartTurn(due, time.Now()):
-		client.Sleep(ctx, retryInterval)
-	case w.busy(ctx):
-		w.midTurnSeq = due.newest
-	case w.Client.Waker.InUse == nil || time.Since(w.inUseAt) < retryInterval:
-		return due, nil
-	case w.Client.Waker.InUse(ctx, w.target):
-		// InUse may have blocked for a while, so poll the inbox again before starting a turn.
-		w.inUseAt = time.Now()
-	case ctx.Err() == nil:
-		return news{}, errSessionOver
-	}
-	return news{}, nil
+	w.inUseAt = time.Now()
+	return nil
 }
 
-// skip advances skippedSeq past the leading words that need no turn, and reports whether no other words remain.
-func (w *waiter) skip(st *handState, inbox *wire.Inbox) bool {
-	for _, word := range inbox.Items {
-		// Whether a /resume needs a turn is not known until the current turn ends.
-		if !st.needsNoTurn(word) || (st.InTurn && isCommand(word, "/resume")) {
-			return false
-		}
-		w.skippedSeq = word.Seq
-	}
-	return inbox.Ended != wire.EndedRestart
+// working reports whether the session is in a turn. Its hooks may not have seen that turn end.
+func (w *waiter) working(ctx context.Context) bool {
+	idle := w.Client.Waker.Idle
+	return w.loadState().InTurn && (idle == nil || !idle(ctx, w.target))
 }
 
-// busy reports whether the session is in a turn. It checks again after a second, in case the turn is just ending.
+// busy is working, checked again after a second in case the turn is just ending.
 func (w *waiter) busy(ctx context.Context) bool {
-	inTurn := func() bool {
-		idle := w.Client.Waker.Idle
-		return w.loadState().InTurn && (idle == nil || !idle(ctx, w.target))
-	}
-	return inTurn() && (!client.Sleep(ctx, time.Second) || inTurn())
+	return w.working(ctx) && (!client.Sleep(ctx, time.Second) || w.working(ctx))
 }

@@ -40,9 +40,23 @@ type Listener struct {
 	Stderr  io.Writer
 }
 
+// cursor is what a listener has delivered.
 type cursor struct {
 	After int64 `json:"after"`
+	// Tasks has the open tasks, each with the time at which a hand had last left it.
+	Tasks map[int64]time.Time `json:"tasks,omitempty"`
 }
+
+// run is a Listener at work.
+type run struct {
+	Listener
+	client    *client.Client
+	file      string
+	position  cursor
+	delivered int
+}
+
+var errCountReached = errors.New("enough words have been delivered")
 
 // Run delivers words until ctx ends, the count is reached or a delivery fails.
 func (l Listener) Run(ctx context.Context, c *client.Client) error {
@@ -59,36 +73,65 @@ func (l Listener) Run(ctx context.Context, c *client.Client) error {
 		return err
 	}
 	defer lock.Close()
-	position := saved.LoadState[cursor](file)
+	r := &run{Listener: l, client: c, file: file, position: cursor{Tasks: map[int64]time.Time{}}}
+	_, _ = saved.Read(file, &r.position) // With no saved position it starts at the beginning.
 	if l.After != nil {
-		position.After = *l.After
+		r.position.After = *l.After
+		err = r.passTasks(ctx)
 	}
-	if err := saved.Write(file, position); err != nil {
+	for err == nil && ctx.Err() == nil {
+		if err = r.deliverTasks(ctx); err == nil {
+			err = r.deliverNew(ctx)
+		}
+	}
+	if errors.Is(err, errCountReached) {
+		return nil
+	}
+	return err
+}
+
+// deliverNew waits for words past the cursor, and delivers them. A task that becomes ready ends the wait too.
+func (r *run) deliverNew(ctx context.Context) error {
+	inbox, err := r.inbox(ctx, wire.InboxQuery{After: r.position.After, Wait: longPoll.Seconds(), Steps: true})
+	if inbox == nil {
 		return err
 	}
-	delivered := 0
-	for {
-		inbox, err := retryForever(ctx, l.Stderr, func() (*wire.Inbox, error) {
-			return c.Await(ctx, wire.InboxQuery{After: position.After, Wait: longPoll.Seconds()})
-		})
-		if inbox == nil {
+	if client.HasWarning(inbox.Tail, wire.WarnPastEnd) {
+		r.position.After = 0
+	}
+	for _, word := range inbox.Items {
+		if err := r.deliver(ctx, word); err != nil {
 			return err
 		}
-		if client.HasWarning(inbox.Tail, wire.WarnPastEnd) {
-			position.After = 0
-		}
-		for _, word := range inbox.Items {
-			if err := l.Deliver(ctx, word); err != nil {
-				return fmt.Errorf("word %d was not delivered, and comes again unless you pass --after %[1]d: %w",
-					word.Seq, err)
-			}
-			position.After = word.Seq
-			delivered++
-			if err := saved.Write(file, position); err != nil || delivered == l.Count {
-				return err
-			}
+	}
+	for _, step := range inbox.Steps {
+		if !inbox.More {
+			r.position.After = max(r.position.After, step.Seq)
 		}
 	}
+	return nil
+}
+
+func (r *run) inbox(ctx context.Context, query wire.InboxQuery) (*wire.Inbox, error) {
+	return retryForever(ctx, r.Stderr, func() (*wire.Inbox, error) { return r.client.Await(ctx, query) })
+}
+
+func (r *run) deliver(ctx context.Context, word wire.Word) error {
+	r.position.After = max(r.position.After, word.Seq)
+	if err := r.Deliver(ctx, word); err != nil {
+		return fmt.Errorf("word %d was not delivered, and comes again unless you pass --after %d: %w",
+			word.Seq, r.position.After, err)
+	}
+	if word.Task != nil {
+		r.position.Tasks[word.Seq] = leftAt(word.Task)
+	}
+	if err := saved.Write(r.file, r.position); err != nil {
+		return err
+	}
+	if r.delivered++; r.delivered == r.Count {
+		return errCountReached
+	}
+	return nil
 }
 
 func lockCursor(file string) (*flock.Flock, error) {

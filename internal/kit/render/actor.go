@@ -3,31 +3,46 @@ package render
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"aboard/internal/wire"
 )
 
 // Keys quotes held keys, which may be any text.
 func Keys(keys []string) string {
-	quoted := make([]string, len(keys))
+	list := make([]string, len(keys))
 	for i, key := range keys {
-		quoted[i] = fmt.Sprintf("%q", key)
+		list[i] = fmt.Sprintf("%q", key)
 	}
-	return strings.Join(quoted, ", ")
+	return strings.Join(list, ", ")
 }
+
+func holding(keys []string) string { return If(len(keys) > 0, "holds "+Keys(keys)) }
 
 func activity(text string, holds []string) string {
-	return Join(If(len(holds) > 0, "holds "+Keys(holds)), If(text != "", "| "+text))
+	return Join(holding(holds), If(text != "", "| "+text))
 }
 
-// Status formats a status line with its holds and its expiry time.
+// whereabouts says where a hand runs, and when it last called.
+func whereabouts(where wire.Where, lastCall time.Time) string {
+	return aside(quoted("at", where.String()), If(!lastCall.IsZero(), "last call "+Time(lastCall)))
+}
+
+// Status formats a status line with its tasks, its holds and its expiry time.
 func Status(s wire.Status) string {
-	return Join("until", Time(s.ExpiresAt), activity(s.Text, s.Holds))
+	return Join("until", Time(s.ExpiresAt), If(len(s.Tasks) > 0, "has task "+seqs(s.Tasks...)),
+		activity(s.Text, s.Holds))
 }
 
-// Hold says who holds a key, and until when.
+// Hold says who holds a key, until when, and where.
 func Hold(h wire.Hold) string {
-	return Join(Who(h.By, h.Hand, false), "holds", Keys([]string{h.Key}), "until", Time(h.Until))
+	return Join(Who(h.By, h.Hand, false), holding([]string{h.Key}), "until", Time(h.Until),
+		whereabouts(h.Where, h.LastSeenAt))
+}
+
+func crewmate(c wire.Crewmate) string {
+	return Join(Who(c.Handle, c.Hand, c.Human), holding(c.Holds), whereabouts(c.Where, c.LastSeenAt),
+		If(c.Text != "", "| "+c.Text))
 }
 
 // Actor formats an actor, with a line under it for each hand that is at work or live.
@@ -41,7 +56,7 @@ func Actor(a wire.Actor) string {
 	heading := Join(Who(a.Handle, "", a.Kind == "person"), a.Role,
 		If(a.Lead, "lead"), If(a.Project != "", "project "+a.Project), seen)
 	return Lines(heading, Each(a.Hands, func(h wire.Hand) string {
-		line := "  " + Join(":"+h.Name, If(h.Live, "live"))
+		line := "  " + Join(":"+h.Name, If(h.Live, "live"), whereabouts(h.Where, h.LastSeenAt))
 		if h.Status != nil {
 			return line + " " + Status(*h.Status)
 		}

@@ -22,6 +22,15 @@ func joinNonEmpty(separator string, parts []string) string {
 	return strings.Join(kept, separator)
 }
 
+// aside puts the parts that are not empty in brackets.
+func aside(parts ...string) string {
+	text := joinNonEmpty(", ", parts)
+	return If(text != "", "("+text+")")
+}
+
+// quoted labels a text that someone else chose, unless it is empty.
+func quoted(label, text string) string { return If(text != "", fmt.Sprintf("%s %q", label, text)) }
+
 // If returns text when a condition holds, and nothing otherwise.
 func If(condition bool, text string) string {
 	if condition {

@@ -24,7 +24,7 @@ func Who(handle, hand string, human bool) string {
 
 // origin quotes a source, which its sender chose.
 func origin(via, source string) string {
-	return Join(If(via != "", "via "+via), If(source != "", fmt.Sprintf("source %q", source)))
+	return Join(If(via != "", "via "+via), quoted("source", source))
 }
 
 func metadata(raw []byte) string {
@@ -35,7 +35,7 @@ func metadata(raw []byte) string {
 func Message(m wire.Message) string {
 	heading := Join(fmt.Sprintf("[%d]", m.Seq), ChannelName(m.Channel), Who(m.From, m.Hand, m.Human),
 		origin(m.Via, m.Source), Time(m.CreatedAt))
-	heading = Join(heading, replyAndFlag(m.Answers, m.Flagged))
+	heading = Join(heading, replyAndFlag(m.Answers, m.Flagged), taskState(m.Task))
 	if m.Body == nil {
 		return heading + " (deleted)"
 	}
@@ -49,7 +49,7 @@ func replyAndFlag(answers int64, flagged bool) string {
 func wordHeading(w wire.Word) string {
 	return Join(fmt.Sprintf("[%d]", w.Seq), ChannelName(w.Channel), Who(w.From, w.Hand, w.Human),
 		origin(w.Via, w.Source), Time(w.At),
-		replyAndFlag(w.Answers, w.Flagged),
+		replyAndFlag(w.Answers, w.Flagged), taskState(w.Task),
 		If(w.For != "", "(for "+w.For+")"),
 		If(w.Answered != "", "(answered by "+w.Answered+")"))
 }
@@ -86,7 +86,7 @@ func Posted(p *wire.Posted) string {
 	}
 	channel := ChannelName(p.Message.Channel)
 	return Lines(
-		fmt.Sprintf("Posted [%d] to %s%s.", p.Message.Seq, channel,
+		fmt.Sprintf("Posted [%d] to %s%s.", p.Message.Seq, Join(channel, taskState(p.Message.Task)),
 			If(p.CreatedChannel && strings.HasPrefix(channel, "#"), ", a new channel")),
 		If(p.Message.Flagged, "It is flagged. `aboard inbox --wait 5m` waits for an answer."),
 		List("Addressed", addressed),

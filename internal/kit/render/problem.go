@@ -14,6 +14,8 @@ var flagHints = map[string]struct{ field, flag string }{
 	string(fault.HandleTaken):     {"say rejoin", "add --rejoin"},
 	string(fault.StaleVersion):    {"ifVersion", "--if-version"},
 	wire.WarnFlagOpen:             {"reply to it with done: true", "post with --reply-to and --done"},
+	wire.WarnTaskOpen:             {"reply to it with done: true", "post with --reply-to and --done"},
+	string(fault.Conflict):        {"done: false", "--done=false"},
 	wire.WarnSharedHand:           {"Send " + wire.HeaderHand, "Add --hand NAME"},
 }
 

@@ -33,7 +33,7 @@ func Paused(p *wire.Paused) string {
 	return Join("The board was paused by @"+p.By, "at", Time(p.At)+". Start nothing new until it resumes.")
 }
 
-// Map formats the map: a hand's channels, threads and flags, who is at work, recent messages and memories.
+// Map formats the map: a hand's channels, threads, flags and tasks, who is at work, recent messages and memories.
 func Map(m *wire.Map) string {
 	if m == nil {
 		return ""
@@ -42,9 +42,8 @@ func Map(m *wire.Map) string {
 		List("Your channels", m.Channels),
 		List("Your threads", m.Threads),
 		Section("Your open flags", Each(m.Flags, Preview)),
-		Section("At work", Each(m.Crew, func(c wire.Crewmate) string {
-			return Join(Who(c.Handle, c.Hand, c.Human), activity(c.Text, c.Holds))
-		})),
+		Section("Tasks", Each(m.Tasks, TaskLine)),
+		Section("At work", Each(m.Crew, crewmate)),
 		Section("Recent", Each(m.Recent, Preview)),
 		Section("Remembered", Each(m.Facts, func(f wire.Fact) string {
 			return Join(Who(f.By, "", f.Human), "|", f.Text)
@@ -65,12 +64,15 @@ func since(s *wire.Since) string {
 		Section("Meanwhile", Lines(Each(s.Followed, Preview), Each(s.Steps, step))),
 		List("More messages", Counts(more.Followed)),
 		If(more.Channels > 0, "New messages in "+Count(more.Channels, "more channel")+"."),
-		If(more.Steps > 0, Count(more.Steps, "earlier change")+" of status left out."),
+		If(more.Steps > 0, Count(more.Steps, "earlier change")+" left out."),
 		Section("For you", Each(s.Addressed, Word)),
 		If(more.Addressed > 0, Count(more.Addressed, "more word")+" will follow."))
 }
 
 func step(s wire.Step) string {
+	if s.Task != 0 {
+		return taskStep(s)
+	}
 	who := Who(s.From, s.Hand, s.Human)
 	switch s.Kind {
 	case wire.StepCleared:

@@ -34,6 +34,9 @@ func (r Repo) ResolveKey(dir, key string) (string, error) {
 	if prefixed {
 		typed = strings.TrimSpace(typed[len(glob.KeyPrefix):])
 	}
+	if !prefixed && asksForNumber(typed) {
+		return key, nil
+	}
 	typed = strings.ReplaceAll(typed, `\`, "/")
 	file, err := r.locate(RealPath(dir), typed, prefixed)
 	if file == "" {
@@ -49,6 +52,13 @@ func (r Repo) ResolveKey(dir, key string) (string, error) {
 		path += "/"
 	}
 	return glob.KeyPrefix + path, nil
+}
+
+// asksForNumber reports whether a key ends in a number and +, which the board replaces with a number.
+func asksForNumber(key string) bool {
+	key, plus := strings.CutSuffix(key, "+")
+	key = strings.TrimSpace(key)
+	return plus && strings.TrimRight(key, "0123456789") != key
 }
 
 // locate returns the absolute path that was meant, or "" if the key is right as it is.

@@ -122,6 +122,16 @@ func Update[T any](path string, change func(*T)) error {
 	})
 }
 
+// DeleteIf deletes a state file if its content meets a condition, which is checked under the lock.
+func DeleteIf[T any](path string, condition func(*T) bool) {
+	_ = withLock(path, func() error {
+		if !condition(new(LoadStateLocked[T](path))) {
+			return nil
+		}
+		return os.Remove(path)
+	})
+}
+
 // StateFiles lists the state of one kind.
 func StateFiles(kind string) []string { return jsonFiles(StateDir(kind)) }
 

@@ -14,9 +14,9 @@ import (
 // Most clients do not say which chat an MCP call or a shell command comes from, or whether a subagent made it. The hook
 // that runs before the call does know, so it records the call for the bridge or the command to look up.
 
-// ErrSubagent rejects a subagent's call that would consume its parent session's words or change its holds.
-var ErrSubagent = errors.New("a subagent has no inbox or status; they belong to the session that started it, " +
-	"whose holds cover its edits. Say in your result what that session should take or answer")
+// ErrSubagent rejects a subagent's call that would consume its parent session's words or change its holds or tasks.
+var ErrSubagent = errors.New("a subagent has no inbox, status or tasks; they belong to the session that " +
+	"started it, whose holds cover its edits. Say in your result what that session should take or answer")
 
 const maxCalls = 32
 

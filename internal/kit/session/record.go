@@ -162,6 +162,9 @@ func (r *record) session(c *chat) Session {
 		s.Dir = c.Dir
 		s.Hand = c.Hand
 	}
+	if latest := r.chatOf(Session{Hand: s.Hand}); latest != nil {
+		s.ChatDir = latest.Dir
+	}
 	return s
 }
 

@@ -21,8 +21,10 @@ import (
 type Session struct {
 	Client string
 	// Dir is where the session began, which selects its saved agent.
-	Dir  string
-	Hand string
+	Dir string
+	// ChatDir is where the hand's latest chat was first seen, if it has one. All of the session's callers agree on it.
+	ChatDir string
+	Hand    string
 	// Chat and Process are the client's, if they are known.
 	Chat    string
 	Process proc.Process
