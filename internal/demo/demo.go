@@ -29,9 +29,9 @@ type Scene struct {
 	Pace     time.Duration // the pause before each line
 	Out      io.Writer
 
-	// The builder is one agent with two sessions, and so two hands.
-	first, second, reviewer *client.Client
-	handoff                 wire.Ref
+	// The builder is one agent with several sessions, and so several hands.
+	first, second, successor, reviewer *client.Client
+	handoff                            wire.Ref
 }
 
 // SignInLink makes a sign-in link lead to the channel where the scene plays.
@@ -40,7 +40,8 @@ func SignInLink(link string) string { return strings.Replace(link, "#", "?next=/
 // Play runs the scene. It ends when the person has answered the agent that is blocked.
 func (s *Scene) Play(ctx context.Context) error {
 	steps := []func(context.Context) error{
-		s.joinAgents, s.waitForViewer, s.competeForHold, s.handOver, s.review, s.release, s.askPerson,
+		s.joinAgents, s.waitForViewer, s.competeForHold, s.handOver, s.review, s.release,
+		s.handOutTasks, s.dieHalfway, s.succeed, s.leaveForTheMorning, s.askPerson,
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
@@ -71,25 +72,30 @@ func (s *Scene) post(ctx context.Context, c *client.Client, p wire.Post) (*wire.
 	return c.Post(ctx, project, p)
 }
 
-func (s *Scene) join(ctx context.Context, handle, hand string) (*client.Client, error) {
+func (s *Scene) join(ctx context.Context, handle, hand string, where wire.Where) (*client.Client, error) {
 	joined, err := client.New(s.URL, s.Key).Join(ctx, wire.Join{Handle: handle, Project: project})
 	if err != nil {
 		return nil, err
 	}
 	c := client.New(s.URL, joined.Token)
-	c.Hand = hand
+	c.Hand, c.Where = hand, where
 	_, err = c.Inbox(ctx, wire.InboxQuery{Ack: true})
 	return c, err
 }
 
+// worktree makes up a place for a scripted hand.
+func worktree(host, branch string) wire.Where {
+	return wire.Where{Host: host, Branch: branch, Worktree: "~/" + project + "-" + branch}
+}
+
 func (s *Scene) joinAgents(ctx context.Context) (err error) {
-	s.first, err = s.join(ctx, "scripted-builder", "first")
+	s.first, err = s.join(ctx, "scripted-builder", "first", worktree("laptop", "refunds"))
 	if err != nil {
 		return err
 	}
 	s.second = new(*s.first)
-	s.second.Hand = "second"
-	s.reviewer, err = s.join(ctx, "scripted-reviewer", "only")
+	s.second.Hand, s.second.Where = "second", worktree("laptop", "emails")
+	s.reviewer, err = s.join(ctx, "scripted-reviewer", "only", worktree("build-box", "review"))
 	if err != nil {
 		return err
 	}
@@ -198,7 +204,7 @@ func (s *Scene) release(ctx context.Context) error {
 }
 
 func (s *Scene) askPerson(ctx context.Context) error {
-	s.narrate("\n3. An agent that is stuck reaches you. " +
+	s.narrate("\n4. An agent that is stuck reaches you. " +
 		"Answer the banner in the window; the reviewer waits, and spends no tokens.")
 	flag, err := json.Marshal(map[string]any{"blocked": true, "options": []string{"Deploy now", "Wait for tonight"}})
 	if err != nil {

@@ -24,10 +24,16 @@ func TestTheScenePlaysToItsEndOnceThePersonAnswers(t *testing.T) {
 	}
 	for _, want := range []string{
 		`holds "migration-028" until`, "words 1, other messages 2, steps 2", "migration-028 is free", "Deploy now",
+		`at "laptop:~/shop-refunds on refunds", status "The handler is written; its tests are next"`,
 	} {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("the scene never said %q:\n%s", want, &out)
 		}
+	}
+	tasks := boardtest.As[wire.Tasks](b.Owner.Do("GET /v1/tasks?state=all", nil)).Tasks
+	if len(tasks) != 3 || tasks[0].Task.State != wire.TaskDone || tasks[1].Task.Last == nil ||
+		tasks[2].Task.State != wire.TaskPending {
+		t.Errorf("want a task that is done, one that was left and one that is pending:\n%s", &out)
 	}
 	if flags() != 0 {
 		t.Error("the flag is still open")
