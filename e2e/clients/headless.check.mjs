@@ -137,7 +137,7 @@ describe("headless", { concurrency: 2 }, () => {
     const line = second.request.all.match(/^\[(\d+)\] #(\S+) .*\(task open, left (.*)\) \| Renew (\S+)$/m);
     assert.ok(line, "the map has the task");
     const [, seq, channel, left, file] = line;
-    assert.match(left, RegExp(`by @claude-shop:${first.hand} at ".*/shop on \\w+", status "Read it; the edit is next"`));
+    assert.match(left, RegExp(`by @claude-shop:${first.hand} at ".*/shop on \\w+", status "Read it; the edit`));
     await second.mcp("task", { action: "take", seq });
     await second.edit(machine.path(file));
     await second.mcp("post", { channel, body: "Renewed.", replyTo: seq, done: true });

@@ -3,6 +3,7 @@ package scripts
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
 	"io"
 	"net/http"
@@ -10,6 +11,7 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"path/filepath"
+	"strconv"
 	"sync/atomic"
 	"syscall"
 
@@ -140,6 +142,17 @@ func agentCommand(ts *testscript.TestScript, _ bool, args []string) {
 	_, err = client.New(b.url, boarded.Token).Inbox(context.Background(), wire.InboxQuery{Ack: true})
 	ts.Check(err)
 	ts.Setenv("TOKEN_"+args[0], boarded.Token)
+}
+
+// words HANDLE COUNT has the owner send so many direct messages.
+func wordsCommand(ts *testscript.TestScript, _ bool, args []string) {
+	count, err := strconv.Atoi(args[1])
+	ts.Check(err)
+	for i := range count {
+		dm := wire.DM{To: args[0], Post: wire.Post{Body: "Word " + strconv.Itoa(i)}}
+		_, err := ts.Value(boardKey{}).(*board).owner.DMOnce(context.Background(), dm, rand.Text())
+		ts.Check(err)
+	}
 }
 
 // as HANDLE ARGUMENT… runs aboard as the owner ada, or as an agent that `agent` boarded.

@@ -35,6 +35,7 @@ func TestScripts(t *testing.T) {
 			"board":   boardCommand,
 			"agent":   agentCommand,
 			"as":      asCommand,
+			"words":   wordsCommand,
 			"session": sessionCommand,
 			"woken":   wokenCommand,
 			"asleep":  asleepCommand,

@@ -56,10 +56,11 @@ func (c *Connection) Enroll() {
 }
 
 // CloseDeadHands closes the hands of this machine's sessions that have died, each as its own agent.
-// It reports false if one is left for a later try, because its board did not answer.
+// One whose board does not answer is left for a later try. It reports false if that is this connection's board.
 func (c *Connection) CloseDeadHands(ctx context.Context) bool {
 	saved.Sweep(rosterKind, func(file string) bool {
-		return slices.ContainsFunc(saved.LoadState[openHand](file).Users, func(u user) bool { return u.Process.Alive() })
+		users := saved.LoadState[openHand](file).Users
+		return slices.ContainsFunc(users, func(u user) bool { return u.Process.Alive() })
 	})
 	files := saved.StateFiles(rosterKind)
 	left := make([]bool, len(files))
@@ -68,9 +69,11 @@ func (c *Connection) CloseDeadHands(ctx context.Context) bool {
 		if dead := c.deadHand(file); dead != nil {
 			closing.Go(func() {
 				_, err := dead.CloseHand(ctx)
-				if left[i] = client.IsTransient(err); !left[i] {
-					saved.DeleteIf(file, (*openHand).dead)
+				if client.IsTransient(err) {
+					left[i] = dead.URL == c.URL
+					return
 				}
+				saved.DeleteIf(file, (*openHand).dead)
 			})
 		}
 	}

@@ -113,7 +113,8 @@ func (st *handState) startTurn(granted news, now time.Time) news {
 func (st *handState) forgetHandled(pending *wire.Inbox) {
 	listed := seqsIn(pending)
 	newest := slices.Max(append(listed, 0))
-	st.Known = slices.DeleteFunc(st.Known, func(seq int64) bool { return seq < newest && !slices.Contains(listed, seq) })
+	handled := func(seq int64) bool { return seq < newest && !slices.Contains(listed, seq) }
+	st.Known = slices.DeleteFunc(st.Known, handled)
 }
 
 // warnOnce records a warning for key, and reports whether it is the first within warningTTL.

@@ -55,7 +55,8 @@ func (r *run) deliverTasks(ctx context.Context) error {
 		return err
 	}
 	maps.DeleteFunc(r.position.Tasks, func(seq int64, left time.Time) bool {
-		return !slices.ContainsFunc(open, func(m wire.Message) bool { return m.Seq == seq && leftAt(m.Task).Equal(left) })
+		same := func(m wire.Message) bool { return m.Seq == seq && leftAt(m.Task).Equal(left) }
+		return !slices.ContainsFunc(open, same)
 	})
 	for _, m := range open {
 		if _, delivered := r.position.Tasks[m.Seq]; delivered {
