@@ -160,7 +160,8 @@ func redactCommand() *cobra.Command {
 			count("Messages", a.Messages),
 			count("Memories", a.Memories),
 			render.If(a.Statuses > 0, count("Statuses", a.Statuses)),
-			render.If(a.Topics > 0, count("Topics", a.Topics)))
+			render.If(a.Topics > 0, count("Topics", a.Topics)),
+			render.If(a.Files > 0, count("Files", a.Files)))
 		return render.Lines(counts, a.Detail)
 	})
 }

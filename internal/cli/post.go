@@ -18,7 +18,7 @@ import (
 // postFlags is the flags that post and dm share.
 type postFlags struct {
 	replyTo, metadata, key                   string
-	options, needs                           []string
+	options, needs, files                    []string
 	blocked, task, done, create, allowSecret bool
 }
 
@@ -30,10 +30,30 @@ func (f *postFlags) addFlags(cmd *cobra.Command) {
 		"with --reply-to, close that task or your own flag; --done=false reopens a task")
 	flags.BoolVar(&f.task, "task", false, "make it a task, for whoever it addresses or else for anyone")
 	flags.StringSliceVar(&f.needs, "needs", nil, "with --task, the numbers of the tasks that come first")
+	flags.StringArrayVar(&f.files, "file", nil, "the `path` of a file to send, or - for standard input; up to five")
 	flags.StringArrayVar(&f.options, "option", nil, "an answer that a person can pick with one click; repeat for each")
 	flags.StringVar(&f.metadata, "metadata", "", "a JSON object to send along")
 	flags.BoolVar(&f.allowSecret, "allow-secret", false, "send it even if it looks like a credential")
 	flags.StringVar(&f.key, "idempotency-key", "", "makes the whole command safe to run again for 24 hours")
+}
+
+// args lets a post that has files leave out its body.
+func (f *postFlags) args(first string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(f.files) > 0 {
+			return namedArgs(first, "[BODY...]")(cmd, args)
+		}
+		return namedArgs(first, "BODY...")(cmd, args)
+	}
+}
+
+// prepare makes the post, and uploads its files.
+func (f *postFlags) prepare(cmd *cobra.Command, c *client.Client, words []string) (wire.Post, error) {
+	post, err := f.post(cmd, words)
+	if err == nil {
+		post.Files, err = uploadFiles(cmd, c, f.files, f.allowSecret)
+	}
+	return post, err
 }
 
 func (f *postFlags) post(cmd *cobra.Command, words []string) (wire.Post, error) {
@@ -106,14 +126,15 @@ func postCommand() *cobra.Command {
 			"A BODY of - is read from standard input. Put -- before a body that starts with a dash.",
 		Example: `  aboard post deploys "@ada 1.4 is live"
   aboard post shop "Send the refund emails" --task --needs 12,14
+  aboard post shop "@codex-shop please review" --file refunds.diff
   git log -3 --oneline | aboard post deploys -`,
-		Args:              namedArgs("CHANNEL", "BODY..."),
+		Args:              f.args("CHANNEL"),
 		ValidArgsFunction: completeWith(channelNames),
 	}
 	f.addFlags(cmd)
 	cmd.Flags().BoolVar(&f.create, "create", false, "make the channel even if its name is near another's")
 	return apiCommand(cmd, func(ctx context.Context, c *client.Client, args []string) (*wire.Posted, error) {
-		post, err := f.post(cmd, args[1:])
+		post, err := f.prepare(cmd, c, args[1:])
 		if err != nil {
 			return nil, err
 		}
@@ -133,12 +154,12 @@ func dmCommand() *cobra.Command {
 		Long: "Send a direct message. HANDLE:HAND aims it at one session.\n" +
 			"A BODY of - is read from standard input.",
 		Example:           `  aboard dm ada "Drop the old table?" --blocked --option yes --option no`,
-		Args:              namedArgs("HANDLE", "BODY..."),
+		Args:              f.args("HANDLE"),
 		ValidArgsFunction: completeWith(actorNames),
 	}
 	f.addFlags(cmd)
 	return apiCommand(cmd, func(ctx context.Context, c *client.Client, args []string) (*wire.Posted, error) {
-		post, err := f.post(cmd, args[1:])
+		post, err := f.prepare(cmd, c, args[1:])
 		if err != nil {
 			return nil, err
 		}

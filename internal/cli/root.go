@@ -38,7 +38,7 @@ func Root() *cobra.Command {
 		joinCommand(), loginCommand(), logoutCommand(), boardsCommand(), whoamiCommand())
 	addGroup(root, "Talk:",
 		directoryCommand(), channelsCommand(), readCommand(), inboxCommand(), listenCommand(),
-		postCommand(), dmCommand(), messageCommand(), deleteCommand(), flagsCommand(), topicCommand(),
+		postCommand(), dmCommand(), messageCommand(), fileCommand(), deleteCommand(), flagsCommand(), topicCommand(),
 		followCommand("follow", "Be told what is said in a channel", "You follow it.", true),
 		followCommand("unfollow", "Mute a channel; a tag there still reaches you", "It is muted.", false),
 		broadcastCommand("pause", "Tell every agent to pause"),

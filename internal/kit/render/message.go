@@ -31,6 +31,22 @@ func metadata(raw []byte) string {
 	return If(len(raw) > 0 && string(raw) != "null", "  metadata "+Line(string(raw)))
 }
 
+func files(list []wire.File) string {
+	lines := make([]string, len(list))
+	for i, f := range list {
+		lines[i] = fmt.Sprintf("  file %s %q, %s", f.ID, f.Name, Size(f.Size))
+	}
+	return Lines(lines...)
+}
+
+// Size formats a number of bytes.
+func Size(bytes int64) string {
+	if bytes < 10<<10 {
+		return Count(int(bytes), "byte")
+	}
+	return fmt.Sprintf("%d KiB", bytes>>10)
+}
+
 // Message formats a message: a heading from fields that the server sets, then the quoted body.
 func Message(m wire.Message) string {
 	heading := Join(fmt.Sprintf("[%d]", m.Seq), ChannelName(m.Channel), Who(m.From, m.Hand, m.Human),
@@ -39,7 +55,7 @@ func Message(m wire.Message) string {
 	if m.Body == nil {
 		return heading + " (deleted)"
 	}
-	return Lines(heading, Quote(*m.Body), metadata(m.Metadata))
+	return Lines(heading, Quote(*m.Body), files(m.Files), metadata(m.Metadata))
 }
 
 func replyAndFlag(answers int64, flagged bool) string {
@@ -59,11 +75,11 @@ func Word(w wire.Word) string {
 	if w.Aside {
 		return wordHeading(w) + " | " + Line(markup.Preview(w.Body, wire.AsideLength))
 	}
-	return Lines(wordHeading(w), Quote(w.Body), metadata(w.Metadata))
+	return Lines(wordHeading(w), Quote(w.Body), files(w.Files), metadata(w.Metadata))
 }
 
 // WordLine formats a word on one line.
-func WordLine(w wire.Word) string { return wordHeading(w) + " | " + Line(w.Body) }
+func WordLine(w wire.Word) string { return Join(wordHeading(w), files(w.Files)) + " | " + Line(w.Body) }
 
 // Preview formats the start of a message on one line.
 func Preview(p wire.Preview) string {
@@ -88,6 +104,7 @@ func Posted(p *wire.Posted) string {
 	return Lines(
 		fmt.Sprintf("Posted [%d] to %s%s.", p.Message.Seq, Join(channel, taskState(p.Message.Task)),
 			If(p.CreatedChannel && strings.HasPrefix(channel, "#"), ", a new channel")),
+		files(p.Message.Files),
 		If(p.Message.Flagged, "It is flagged. `aboard inbox --wait 5m` waits for an answer."),
 		List("Addressed", addressed),
 		List("Watching", watching))
