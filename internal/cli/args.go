@@ -42,21 +42,30 @@ func namedArgs(names ...string) cobra.PositionalArgs {
 func readText(cmd *cobra.Command, args []string) (string, error) {
 	text := strings.Join(args, " ")
 	if text == "-" {
-		stdin := transform.NewReader(cmd.InOrStdin(), unicode.BOMOverride(transform.Nop))
-		input, err := io.ReadAll(io.LimitReader(stdin, maxInputBytes+1))
-		if err != nil {
-			return "", fmt.Errorf("read standard input: %w", err)
-		}
-		if len(input) > maxInputBytes {
-			return "", fmt.Errorf("standard input is longer than %d KiB, which is more than a board takes",
-				maxInputBytes>>10)
-		}
-		text = strings.TrimRight(strings.ReplaceAll(string(input), "\r\n", "\n"), "\n")
+		return decodeText(cmd.InOrStdin(), "standard input")
 	}
+	return text, checkUTF8(text)
+}
+
+// decodeText reads UTF-8, or UTF-16 that starts with a byte order mark. name is for its errors.
+func decodeText(from io.Reader, name string) (string, error) {
+	decoded := transform.NewReader(from, unicode.BOMOverride(transform.Nop))
+	input, err := io.ReadAll(io.LimitReader(decoded, maxInputBytes+1))
+	if err != nil {
+		return "", fmt.Errorf("read %s: %w", name, err)
+	}
+	if len(input) > maxInputBytes {
+		return "", fmt.Errorf("%s is longer than %d KiB, which is more than a board takes", name, maxInputBytes>>10)
+	}
+	text := strings.TrimRight(strings.ReplaceAll(string(input), "\r\n", "\n"), "\n")
+	return text, checkUTF8(text)
+}
+
+func checkUTF8(text string) error {
 	if !utf8.ValidString(text) {
-		return "", errors.New("the text is not UTF-8; convert it, with iconv for one")
+		return errors.New("the text is not UTF-8; convert it, with iconv for one")
 	}
-	return text, nil
+	return nil
 }
 
 // durationFlag is a flag for a length of time, as 90s or 1h30m. A bare number is seconds, as in the API.

@@ -40,7 +40,13 @@ func apiCommand[T any](cmd *cobra.Command, do action[T], show func(*T) string) *
 	if cmd.Args == nil {
 		cmd.Args = namedArgs()
 	}
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	cmd.RunE = runAPI(do, show)
+	return cmd
+}
+
+// runAPI returns what a command of apiCommand runs.
+func runAPI[T any](do action[T], show func(*T) string) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
 		conn, err := open(cmd)
 		if err != nil {
 			return err
@@ -61,7 +67,6 @@ func apiCommand[T any](cmd *cobra.Command, do action[T], show func(*T) string) *
 		}
 		return printText(cmd, text)
 	}
-	return cmd
 }
 
 // fixedText returns a show function that ignores the response and prints text.
