@@ -2,6 +2,7 @@ package memory
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -125,7 +126,6 @@ func TestRevisingKeepsTheIDAndRefusesAClash(t *testing.T) {
 	remember(scout, M{"text": "port 22"})
 	remember(scout, M{"title": "Two", "text": "y"})
 
-	pilot.Do("PATCH /v1/memory/"+fact.ID, M{"text": "mine now"}).Refused(403, fault.Forbidden)
 	scout.Do("PATCH /v1/memory/"+fact.ID, M{"text": "Port 22."}).Refused(409, fault.Conflict)
 	scout.Do("PATCH /v1/memory/"+fact.ID, M{"text": "x", "title": "A page"}).Refused(422, fault.Invalid)
 	pilot.Do("PATCH /v1/memory/"+page.ID, M{"text": "x", "title": "two"}).Refused(409, fault.Conflict)
@@ -264,13 +264,18 @@ func TestTheMapHasTheFactsAndPagesThatConcernAHand(t *testing.T) {
 	scout, pilot := b.Agent("claude-shop"), b.Agent("codex-docs")
 	remember(b.Owner, M{"text": "board fact"})
 	remember(pilot, M{"text": "shop fact", "channel": "shop"})
-	remember(scout, M{"text": "shelf fact", "shelf": true})
+	kept := remember(scout, M{"text": "shelf fact", "shelf": true})
 	remember(pilot, M{"title": "Release steps", "text": "x"})
 	remember(pilot, M{"text": "docs fact", "channel": "docs"})
 	remember(pilot, M{"text": "its own", "shelf": true})
 
 	got := scout.Hand("new").Whoami().Map
-	if fmt.Sprint(got.Facts) != "[{shelf fact claude-shop false} {shop fact codex-docs false} {board fact ada true}]" {
+	today := kept.UpdatedAt.UTC().Format(time.DateOnly)
+	if !slices.Equal(got.Facts, []wire.Fact{
+		{Text: "shelf fact", By: "claude-shop", Project: "shop", Date: today},
+		{Text: "shop fact", By: "codex-docs", Project: "docs", Date: today},
+		{Text: "board fact", By: "ada", Human: true, Date: today},
+	}) {
 		t.Errorf("got %+v", got.Facts)
 	}
 	want(t, got.Pages, "Release steps")

@@ -28,9 +28,13 @@ func rememberCommand() *cobra.Command {
 		Short: "Save a fact, or with --title a page",
 		Long: "Save something that will still be true next week: " +
 			"a fact of up to 500 characters, or a page of markdown.\n" +
-			"Saving under a known title rewrites that page. TEXT may be - for standard input.",
+			"Saving under a known title rewrites that page, and --id rewrites a fact or a page. " +
+			"TEXT may be - for standard input.\n" +
+			"--import takes a file such as CLAUDE.md in place of TEXT, and splits it into pages at its headings.\n" +
+			"Their titles start with the file's repository and path, or with --title.",
 		Example: "  aboard remember \"Staging resets every Monday.\"\n" +
-			"  aboard remember --title \"Release steps\" --channel shop - < steps.md",
+			"  aboard remember --title \"Release steps\" --channel shop - < steps.md\n" +
+			"  aboard remember --import CLAUDE.md",
 		Args: namedArgs("TEXT..."),
 	}
 	cmd.Flags().StringVar(&r.Title, "title", "", "save a page under this title")
@@ -39,8 +43,9 @@ func rememberCommand() *cobra.Command {
 	cmd.Flags().StringVar(&r.Owner, "owner", "", "as a person, keep it on this agent's shelf")
 	version := cmd.Flags().Int("if-version", 0,
 		"refuse unless the page is at this version; 0 means that it must be new")
-	cmd.MarkFlagsMutuallyExclusive("channel", "shelf", "owner")
-	return apiCommand(cmd, func(ctx context.Context, c *client.Client, args []string) (_ *wire.Remembered, err error) {
+	id := cmd.Flags().String("id", "", "rewrite this fact or page, and keep its earlier text as a version")
+	cmd.MarkFlagsMutuallyExclusive("id", "channel", "shelf", "owner")
+	save := func(ctx context.Context, c *client.Client, args []string) (_ *wire.Remembered, err error) {
 		r.Text, err = readText(cmd, args)
 		if err != nil {
 			return nil, err
@@ -48,13 +53,22 @@ func rememberCommand() *cobra.Command {
 		if cmd.Flags().Changed("if-version") {
 			r.IfVersion = version
 		}
-		return c.Remember(ctx, r)
-	}, func(a *wire.Remembered) string {
-		if !a.Created && a.Memory.Kind == wire.KindFact {
-			return "Already known: " + render.MemoryHeading(a.Memory)
+		if *id == "" {
+			return c.Remember(ctx, r)
 		}
-		return "Saved: " + render.MemoryHeading(a.Memory)
-	})
+		revised, err := c.Revise(ctx, *id, wire.Revise{Text: r.Text, Title: r.Title, IfVersion: r.IfVersion})
+		if err != nil {
+			return nil, err
+		}
+		return &wire.Remembered{Memory: revised.Memory, Tail: revised.Tail}, nil
+	}
+	return addImport(apiCommand(cmd, save, func(a *wire.Remembered) string {
+		verb := "Saved: "
+		if !a.Created && a.Memory.Kind == wire.KindFact && *id == "" {
+			verb = "Already known: "
+		}
+		return render.Lines(verb+render.MemoryHeading(a.Memory), render.Similar(a.Similar))
+	}), &r)
 }
 
 func recallCommand() *cobra.Command {
@@ -95,14 +109,14 @@ func memoryCommand() *cobra.Command {
 func versionsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "history ID",
-		Short: "Show every version of a page, newest first",
+		Short: "Show every version of a fact or a page, newest first",
 		Args:  namedArgs("ID"),
 	}
 	return apiCommand(cmd,
 		func(ctx context.Context, c *client.Client, args []string) (*wire.Versions, error) {
 			return c.Versions(ctx, args[0])
 		}, func(a *wire.Versions) string {
-			return cmp.Or(render.Each(a.Versions, render.Version), "It has been forgotten.")
+			return cmp.Or(render.Each(a.Versions, render.Version), "It has been erased.")
 		})
 }
 

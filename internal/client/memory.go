@@ -14,6 +14,16 @@ func (c *Client) Remember(ctx context.Context, r wire.Remember) (*wire.Remembere
 	return Do[wire.Remembered](ctx, c, Request{Method: http.MethodPost, Path: Path("memory"), Body: r})
 }
 
+// ImportPages saves a markdown file as pages.
+func (c *Client) ImportPages(ctx context.Context, r wire.ImportPages) (*wire.ImportedPages, error) {
+	return Do[wire.ImportedPages](ctx, c, Request{Method: http.MethodPost, Path: Path("memory", "import"), Body: r})
+}
+
+// Revise rewrites a fact or a page.
+func (c *Client) Revise(ctx context.Context, id string, r wire.Revise) (*wire.OneMemory, error) {
+	return Do[wire.OneMemory](ctx, c, Request{Method: http.MethodPatch, Path: Path("memory", id), Body: r})
+}
+
 // Recall lists memories, best first, or newest first with no question.
 func (c *Client) Recall(ctx context.Context, q wire.RecallQuery) (*wire.Memories, error) {
 	query := pageQuery(q.Limit, q.Offset, map[string]string{

@@ -7,8 +7,10 @@ package memory
 
 import (
 	"slices"
+	"time"
 
 	"aboard/internal/board"
+	"aboard/internal/db"
 	"aboard/internal/search"
 	"aboard/internal/store"
 	"aboard/internal/stream"
@@ -59,7 +61,8 @@ func (*Service) Feature() board.Feature {
 	}
 }
 
-// mapSections offers the newest facts and page titles of the board, the followed channels and the caller's shelf.
+// mapSections offers the facts and page titles of the board, the followed channels and the caller's shelf:
+// its own project's first, and the newest of those.
 func mapSections(op *board.Op, m *wire.Map) []*board.MapSection {
 	places := []string{op.BoardID, op.Caller.ActorID}
 	for _, c := range op.Followed() {
@@ -67,8 +70,9 @@ func mapSections(op *board.Op, m *wire.Map) []*board.MapSection {
 			places = append(places, c.ID)
 		}
 	}
+	own := projectOf(op)
 	offer := func(kind string) (found []*Memory, more int) {
-		found = listBySeq(op.Tx, newest(op.Tx, places, []string{kind}, mapMemories))
+		found = listBySeq(op.Tx, own.newest(op.Tx, places, []string{kind}, mapMemories))
 		if len(found) == mapMemories {
 			more = count(op.Tx, places, []string{kind}) - len(found)
 		}
@@ -78,12 +82,17 @@ func mapSections(op *board.Op, m *wire.Map) []*board.MapSection {
 	found, moreFacts := offer(wire.KindFact)
 	for _, fact := range found {
 		editor := op.Actor(fact.Editor)
-		facts = append(facts, wire.Fact{Text: fact.Text, By: editor.Handle, Human: editor.Human()})
+		facts = append(facts, wire.Fact{
+			Text: fact.Text, By: editor.Handle, Human: editor.Human(),
+			Project: fact.Project, Date: db.Time(fact.UpdatedAt).Format(time.DateOnly),
+		})
 	}
 	var titles []string
 	found, morePages := offer(wire.KindPage)
 	for _, page := range found {
-		titles = append(titles, page.Title)
+		if !slices.Contains(titles, page.Title) {
+			titles = append(titles, page.Title)
+		}
 	}
 	return []*board.MapSection{
 		board.NewMapSection("facts", &m.Facts, facts, moreFacts),
@@ -98,7 +107,7 @@ func export(op *board.Op, _, after int64) (lines []wire.ExportLine, next int64) 
 			continue
 		}
 		line := wire.ExportLine{Type: wire.LineMemory, Memory: new(shape(op, m))}
-		if m.Version > 1 {
+		if m.Version > 1 || m.forgotten() {
 			line.Versions = shapeVersions(op, m, 0, m.Version)
 		}
 		lines = append(lines, line)

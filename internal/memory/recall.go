@@ -15,6 +15,7 @@ import (
 )
 
 // Recall gives the memories that best answer a plain question, or with none the newest.
+// The caller's project comes first.
 func (s *Service) Recall(ctx context.Context, c board.Caller, q wire.RecallQuery) (*wire.Memories, error) {
 	return s.recall(ctx, c, q, func(op *board.Op, seqs []int64) []*Memory { return listBySeq(op.Tx, seqs) })
 }
@@ -70,14 +71,17 @@ func (s *Service) recall(
 			return err
 		}
 		var ranking []int64
+		own := projectOf(op)
 		switch {
 		case q.Title != "" && !slices.Contains(wanted, wire.KindPage):
 		case q.Title != "":
-			ranking = titled(op.Tx, places, q.Title, page.Needs())
+			ranking = titled(op, places, q.Title)
 		case asked:
-			ranking = corpus(c.BoardID).Find(op.DB, q.Q, searchScope(op, known, places, wanted), page.Needs())
+			scope := searchScope(op, known, places, wanted)
+			ranking = corpus(c.BoardID).Find(op.DB, q.Q, scope, own.needs(page))
+			ranking = own.favour(op.Tx, ranking, q.Q, page.Needs())
 		default:
-			ranking = newest(op.Tx, places, wanted, page.Needs())
+			ranking = own.newest(op.Tx, places, wanted, page.Needs())
 		}
 		seqs, more := page.Cut(ranking)
 		answer.Memories, answer.More = []wire.Memory{}, more
@@ -181,9 +185,10 @@ func shape(op *board.Op, m *Memory) wire.Memory {
 	source, tags := m.labels()
 	out := wire.Memory{
 		ID: m.ID, Kind: m.Kind, Scope: m.Place.Scope, Title: m.Title, Text: m.Text, Tags: tags,
-		By: op.Actor(m.Author).Handle, Human: editor.Human() && m.Via == "", Via: m.Via,
+		By: op.Actor(m.Author).Handle, Project: m.Project, Human: editor.Human() && m.Via == "", Via: m.Via,
 		CreatedAt: db.Time(m.CreatedAt), UpdatedAt: db.Time(m.UpdatedAt), ForgottenAt: db.TimeOrNil(m.ForgottenAt),
-		MayRevise: mayRevise(op, m, "") == nil, MayForget: !m.forgotten() && mayForget(op, m),
+		MayRevise: mayRevise(op, m, "") == nil, MayForget: mayForget(op, m) == nil,
+		MayErase: mayErase(op, m),
 	}
 	if source != nil {
 		out.Source = *source

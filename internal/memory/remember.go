@@ -9,7 +9,8 @@ import (
 	"aboard/internal/wire"
 )
 
-// Remember saves a fact unless its place knows it, or saves a page over any with its title.
+// Remember saves a fact unless it is known, and gives those that it may replace. It saves a page over the one that
+// has its title.
 func (s *Service) Remember(ctx context.Context, c board.Caller, r wire.Remember) (*wire.Remembered, error) {
 	if err := board.Posters(c); err != nil {
 		return nil, err
@@ -18,29 +19,38 @@ func (s *Service) Remember(ctx context.Context, c board.Caller, r wire.Remember)
 	if err != nil {
 		return nil, err
 	}
+	var alike []wire.Memory
+	if draft.Kind == wire.KindFact {
+		// The search is done first, so that it does not hold up the writer.
+		if alike, err = s.Similar(ctx, c, draft.Text); err != nil {
+			return nil, err
+		}
+	}
 	return board.Write(ctx, s.core, c, board.Posters, func(op *board.Op, answer *wire.Remembered) error {
 		place, err := placeFor(op, r)
 		if err != nil {
 			return err
 		}
-		m := new(*draft)
-		m.Place, m.Author = place, c.ActorID
-		known := sameAs(op.Tx, m)
+		m := draft.by(op, place)
 		if m.Kind == wire.KindFact && r.IfVersion != nil {
 			return fault.New(fault.Invalid,
 				"ifVersion is for a page, or for rewriting a fact by its id. A new fact has none.")
 		}
-		if err := checkVersion(known, r.IfVersion); err != nil {
+		old := known(op.Tx, m, r.IfVersion != nil && *r.IfVersion > 0)
+		if err := checkVersion(old, r.IfVersion); err != nil {
 			return err
 		}
 		switch {
-		case known == nil:
+		case old == nil:
 			s.insert(op.Tx, m)
 			answer.Created = true
 		case m.Kind == wire.KindPage:
-			s.rewrite(op, known, m)
+			if err := mayRevise(op, old, m.Title); err != nil {
+				return err
+			}
+			s.rewrite(op, old, m)
 		}
-		answer.Memory = shape(op, cmp.Or(known, m))
+		answer.Memory, answer.Similar = shape(op, cmp.Or(old, m)), alike
 		return nil
 	})
 }
@@ -62,12 +72,12 @@ func placeFor(op *board.Op, r wire.Remember) (Place, error) {
 // AddNote stores a draft from NewNote as a board-wide note in an actor's name. via is "" if the actor wrote it.
 func (s *Service) AddNote(tx *board.Tx, draft *Memory, author, via string) *Memory {
 	m := new(*draft)
-	m.Place, m.Author, m.Via = boardPlace(tx), author, via
+	m.Place, m.Author, m.Project, m.Via = boardPlace(tx), author, tx.Actor(author).Project, via
 	s.insert(tx, m)
 	return m
 }
 
-// Revise rewrites a memory where it is: a page for anyone who can see it, and a fact for whoever could forget it.
+// Revise rewrites a memory where it is. It stays in its author's project.
 func (s *Service) Revise(ctx context.Context, c board.Caller, id string, r wire.Revise) (*wire.OneMemory, error) {
 	return board.Write(ctx, s.core, c, board.Posters, func(op *board.Op, answer *wire.OneMemory) error {
 		m, err := find(op, id)
@@ -81,10 +91,10 @@ func (s *Service) Revise(ctx context.Context, c board.Caller, id string, r wire.
 		if err != nil {
 			return err
 		}
-		draft.Place = m.Place
-		if other := sameAs(op.Tx, draft); other != nil && other.ID != m.ID {
+		draft.Place, draft.Project, draft.source = m.Place, m.Project, m.source
+		if other := known(op.Tx, draft, false); other != nil && other.ID != m.ID {
 			return fault.New(fault.Conflict,
-				"That place already has such a %s: %s. Forget one of the two.", m.Kind, other.ID)
+				"That place already has such a %s: %s. To keep only that one, forget %s.", m.Kind, other.ID, m.ID)
 		}
 		s.rewrite(op, m, draft)
 		answer.Memory = shape(op, m)
@@ -92,44 +102,38 @@ func (s *Service) Revise(ctx context.Context, c board.Caller, id string, r wire.
 	})
 }
 
-func mayRevise(op *board.Op, m *Memory, title string) error {
-	switch {
-	case m.forgotten():
-		return fault.New(fault.Conflict, "That memory has been forgotten. Save it as a new one.")
-	case m.Kind == wire.KindNote:
-		return fault.New(fault.Invalid, "A note is a log entry, and cannot be rewritten. Forget it, and add another.")
-	case m.Kind == wire.KindFact && title != "":
-		return fault.New(fault.Invalid, "A fact has no title. Save a new page instead.")
-	case m.Kind == wire.KindFact && !mayForget(op, m):
-		return fault.New(fault.Forbidden, "Only its author or an admin can rewrite a fact. Save your own beside it.")
-	}
-	return checkOpen(op, m.Place)
-}
-
-func mayForget(op *board.Op, m *Memory) bool {
-	return m.Author == op.Caller.ActorID || op.Caller.Admin()
-}
-
-// Forget takes a memory's text and versions away, and records who did.
+// Forget takes a memory out of recall and the map, and records who did. Its author or an admin erases its text too.
 func (s *Service) Forget(ctx context.Context, c board.Caller, id string) (*wire.OneMemory, error) {
 	return board.Write(ctx, s.core, c, board.Posters, func(op *board.Op, answer *wire.OneMemory) error {
 		m, err := find(op, id)
 		if err != nil {
 			return err
 		}
-		if !mayForget(op, m) {
-			return fault.New(fault.Forbidden,
-				"Only its author, @%s, or an admin can forget a memory. Ask them.", op.Actor(m.Author).Handle)
+		if err := mayForget(op, m); err != nil {
+			return err
 		}
-		if !m.forgotten() {
-			erase(op, m)
-			if m.Author != c.ActorID {
-				op.Audit("memory.forgotten", m.ID)
-			}
-		}
+		forget(op, m, mayErase(op, m))
 		answer.Memory = shape(op, m)
 		return nil
 	})
+}
+
+// forget either erases a memory's versions, or keeps its text as the last of them.
+func forget(op *board.Op, m *Memory, erase bool) {
+	erased := erase && eraseVersions(op.Tx, m)
+	if m.forgotten() && !erased {
+		return
+	}
+	if !m.forgotten() {
+		if !erase {
+			keepVersion(op.Tx, m)
+		}
+		markForgotten(op, m)
+	}
+	if m.Author != op.Caller.ActorID {
+		op.Audit("memory.forgotten", m.ID)
+	}
+	op.Edited()
 }
 
 func checkVersion(m *Memory, expected *int) error {

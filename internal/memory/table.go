@@ -23,6 +23,7 @@ type Memory struct {
 	Place         Place
 	Version       int
 	Author        string
+	Project       string // its author's, when it was first saved
 	Editor        string // who made the latest save
 	Via           string
 	CreatedAt     int64
@@ -34,7 +35,7 @@ type Memory struct {
 	source, tags string
 }
 
-const columns = `id, seq, first_seq, kind, scope, place, version, author, editor, via,
+const columns = `id, seq, first_seq, kind, scope, place, version, author, editor, via, project,
 	created_at, updated_at, forgotten_at, forgotten_by, source, tags, title, text`
 
 const selectMemories = `SELECT ` + columns + ` FROM memories `
@@ -43,13 +44,25 @@ const selectMemories = `SELECT ` + columns + ` FROM memories `
 func (m *Memory) Fields() []any {
 	return []any{
 		&m.ID, &m.Seq, &m.FirstSeq, &m.Kind, &m.Place.Scope, &m.Place.ID, &m.Version, &m.Author, &m.Editor, &m.Via,
-		&m.CreatedAt, &m.UpdatedAt, &m.ForgottenAt, &m.ForgottenBy, &m.source, &m.tags, &m.Title, &m.Text,
+		&m.Project, &m.CreatedAt, &m.UpdatedAt, &m.ForgottenAt, &m.ForgottenBy, &m.source, &m.tags, &m.Title, &m.Text,
 	}
 }
 
 func (m *Memory) forgotten() bool { return m.ForgottenAt != 0 }
 
-// labels gives a note's source and tags. Each is nil if none was given.
+// imported reports whether it is a page from a file, which its source names.
+func (m *Memory) imported() bool { return m.Kind == wire.KindPage && m.source != "" }
+
+func (m *Memory) says(draft *Memory) bool { return m.Title == draft.Title && m.Text == draft.Text }
+
+// by returns a copy of a draft, as the caller's in a place.
+func (m *Memory) by(op *board.Op, place Place) *Memory {
+	draft := *m
+	draft.Place, draft.Author, draft.Project = place, op.Caller.ActorID, op.Me().Project
+	return &draft
+}
+
+// labels gives a memory's source and tags. Each is nil if none was given.
 func (m *Memory) labels() (source *string, tags []string) {
 	// What is absent is not JSON, and leaves its result nil.
 	_ = json.Unmarshal([]byte(m.source), &source)
@@ -66,16 +79,16 @@ func corpus(boardID string) search.Corpus {
 		FROM memories WHERE board = $1 AND forgotten_at = 0`}
 }
 
-// insert stores a new memory, whose kind, place, author and text are set.
+// insert stores a new memory, whose kind, place, author, project and text are set.
 func (s *Service) insert(tx *board.Tx, m *Memory) {
 	m.ID = uuid.NewString()
 	m.Seq = tx.NextSeq()
 	m.CreatedAt = tx.NextTime()
 	m.FirstSeq, m.UpdatedAt, m.Editor, m.Version = m.Seq, m.CreatedAt, m.Author, 1
 	tx.DB.Exec(`INSERT INTO memories (board, address, `+columns+`)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, 0, '', $15, $16, $17, $18)`,
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, 0, '', $16, $17, $18, $19)`,
 		tx.BoardID, m.address(), m.ID, m.Seq, m.FirstSeq, m.Kind, m.Place.Scope, m.Place.ID, m.Version,
-		m.Author, m.Editor, m.Via, m.CreatedAt, m.UpdatedAt, m.source, m.tags, m.Title, m.Text)
+		m.Author, m.Editor, m.Via, m.Project, m.CreatedAt, m.UpdatedAt, m.source, m.tags, m.Title, m.Text)
 	s.search.Written(tx, corpus(tx.BoardID))
 	tx.Edited()
 }
@@ -83,12 +96,10 @@ func (s *Service) insert(tx *board.Tx, m *Memory) {
 // rewrite gives a memory the title and text of a draft, and keeps what it said before. It does nothing if they are
 // equal.
 func (s *Service) rewrite(op *board.Op, m, draft *Memory) {
-	if m.Title == draft.Title && m.Text == draft.Text {
+	if m.says(draft) {
 		return
 	}
-	op.DB.Exec(`INSERT INTO memory_versions (memory, version, board, seq, editor, saved_at, title, text)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
-		m.ID, m.Version, op.BoardID, m.Seq, m.Editor, m.UpdatedAt, m.Title, m.Text)
+	keepVersion(op.Tx, m)
 	// The new seq is past the index's mark, so the new text is picked up as any new one is.
 	corpus(op.BoardID).Remove(op.DB, m.Seq)
 	m.Seq = op.NextSeq()
@@ -101,15 +112,25 @@ func (s *Service) rewrite(op *board.Op, m, draft *Memory) {
 	op.Edited()
 }
 
-// erase takes away a memory's text and versions, and leaves its row.
-func erase(op *board.Op, m *Memory) {
+// keepVersion stores what a memory says, before that changes.
+func keepVersion(tx *board.Tx, m *Memory) {
+	tx.DB.Exec(`INSERT INTO memory_versions (memory, version, board, seq, editor, saved_at, title, text)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
+		m.ID, m.Version, tx.BoardID, m.Seq, m.Editor, m.UpdatedAt, m.Title, m.Text)
+}
+
+// eraseVersions reports whether a memory had any.
+func eraseVersions(tx *board.Tx, m *Memory) bool {
+	return len(db.Values[int](tx.DB, `DELETE FROM memory_versions WHERE memory = $1 RETURNING version`, m.ID)) > 0
+}
+
+// markForgotten takes away a memory's text, and leaves its row.
+func markForgotten(op *board.Op, m *Memory) {
 	m.ForgottenAt, m.ForgottenBy = op.Now, op.Caller.ActorID
 	m.Title, m.Text, m.source, m.tags = "", "", "", ""
 	corpus(op.BoardID).Remove(op.DB, m.Seq)
 	op.DB.Exec(`UPDATE memories SET forgotten_at = $2, forgotten_by = $3, address = '', title = '', text = '',
 		source = '', tags = '' WHERE id = $1`, m.ID, m.ForgottenAt, m.ForgottenBy)
-	op.DB.Exec(`DELETE FROM memory_versions WHERE memory = $1`, m.ID)
-	op.Edited()
 }
 
 // bumpVersion follows a change to a memory's text that kept no earlier version.
@@ -156,18 +177,26 @@ func listAfter(tx *board.Tx, seq int64, limit int) []*Memory {
 	return db.All[Memory](tx.DB, selectMemories+after, tx.BoardID, seq, stream.Limit(limit, sizes))
 }
 
-// sameAs returns what a draft's place has for the same fact, or under the same title, or nil.
-func sameAs(tx *board.Tx, draft *Memory) *Memory {
-	// A redaction can make two the same.
-	return db.One[Memory](tx.DB, selectMemories+`WHERE place = $1 AND address = $2 AND address <> ''
-		ORDER BY seq DESC LIMIT 1`, draft.Place.ID, draft.address())
+// sameAs returns what these places have for a draft's fact, or under its title: its project's first, then the newest.
+func sameAs(tx *board.Tx, places []string, draft *Memory) []*Memory {
+	same := db.All[Memory](tx.DB, selectMemories+`WHERE place = ANY($1) AND address = $2 AND address <> ''
+		ORDER BY seq DESC`, places, draft.address())
+	sortForProject(same, draft.Project)
+	return same
 }
 
-// titled returns the seqs of the pages with this title in any of the places, newest first.
-func titled(tx *board.Tx, places []string, title string, limit int) []int64 {
-	page := Memory{Kind: wire.KindPage, Title: title}
-	return db.Values[int64](tx.DB, `SELECT seq FROM memories WHERE place = ANY($1) AND address = $2 AND address <> ''
-		ORDER BY seq DESC LIMIT $3`, places, page.address(), limit)
+// titled returns the seqs of the pages with this title in any of the places, in the order of sameAs.
+func titled(op *board.Op, places []string, title string) (seqs []int64) {
+	for _, m := range sameAs(op.Tx, places, &Memory{Kind: wire.KindPage, Title: title, Project: op.Me().Project}) {
+		seqs = append(seqs, m.Seq)
+	}
+	return seqs
+}
+
+// listImported returns a place's pages from the file with this source, oldest first.
+func listImported(tx *board.Tx, place Place, source string) []*Memory {
+	return db.All[Memory](tx.DB, selectMemories+`WHERE place = $1 AND source = $2 AND kind = 'page' AND source <> ''
+		ORDER BY seq`, place.ID, source)
 }
 
 const fromPlacesAndKinds = ` FROM memories WHERE place = ANY($1) AND kind = ANY($2) AND forgotten_at = 0`
@@ -194,11 +223,11 @@ func (v *version) Fields() []any { return []any{&v.number, &v.editor, &v.savedAt
 
 // listVersions returns a memory's saves below a version, or with 0 its latest, newest first.
 func listVersions(tx *board.Tx, m *Memory, before, limit int) (versions []*version) {
-	if m.forgotten() {
-		return nil
-	}
 	if before <= 0 || before > m.Version {
-		versions, before = []*version{{m.Version, m.Editor, m.UpdatedAt, m.Title, m.Text}}, m.Version
+		before = m.Version + 1
+		if !m.forgotten() {
+			versions = []*version{{m.Version, m.Editor, m.UpdatedAt, m.Title, m.Text}}
+		}
 	}
 	return append(versions, db.All[version](tx.DB, `SELECT version, editor, saved_at, title, text FROM memory_versions
 		WHERE memory = $1 AND version < $2 ORDER BY version DESC LIMIT $3`, m.ID, before, limit-len(versions))...)

@@ -30,6 +30,7 @@ type Memory struct {
 	Tags        []string   `json:"tags,omitempty"`
 	Source      string     `json:"source,omitempty"`
 	By          string     `json:"by"`
+	Project     string     `json:"project,omitempty" doc:"The project of its author. A person has none."`
 	Human       bool       `json:"human,omitempty" doc:"Whether a person wrote the text as it now stands."`
 	Via         string     `json:"via,omitempty" enum:"webhook"`
 	UpdatedBy   string     `json:"updatedBy,omitempty"`
@@ -41,6 +42,7 @@ type Memory struct {
 	// The window reads these, so that it repeats no rule. They are not sent.
 	MayRevise bool `json:"-"`
 	MayForget bool `json:"-"`
+	MayErase  bool `json:"-"`
 }
 
 // Remember saves a fact or, with a title, a page. With no channel or shelf its scope is the board.
@@ -64,8 +66,41 @@ type Revise struct {
 
 // Remembered answers a save.
 type Remembered struct {
-	Memory  Memory `json:"memory"`
-	Created bool   `json:"created"`
+	Memory  Memory   `json:"memory"`
+	Created bool     `json:"created"`
+	Similar []Memory `json:"similar,omitempty" doc:"Up to two facts that this one may replace. Forget one that it does."`
+	Tail
+}
+
+// ImportPages saves a markdown file as pages. With no channel or shelf their scope is the board.
+type ImportPages struct {
+	Name    string `json:"name" doc:"Starts each title, and tells this file from others, as in acme/shop/CLAUDE.md."`
+	Text    string `json:"text" doc:"The whole file."`
+	Channel string `json:"channel,omitempty" doc:"Keep them in this channel."`
+	Shelf   bool   `json:"shelf,omitempty" doc:"Keep them on your own shelf."`
+	Owner   string `json:"owner,omitempty" doc:"For a person: keep them on this agent's shelf."`
+}
+
+// What an import does with a page.
+const (
+	PageCreated   = "created"
+	PageRewritten = "rewritten"
+	PageUnchanged = "unchanged"
+	PageForgotten = "forgotten"
+	// PageKept is for a person's page that differs from the file, and that an agent therefore left as it is.
+	PageKept = "kept"
+)
+
+// ImportedPage is what an import did with one page.
+type ImportedPage struct {
+	ID      string `json:"id"`
+	Title   string `json:"title"`
+	Outcome string `json:"outcome" enum:"created,rewritten,unchanged,forgotten,kept" doc:"kept: it is a person's."`
+}
+
+// ImportedPages lists a file's pages in order, and then those whose section is gone.
+type ImportedPages struct {
+	Pages []ImportedPage `json:"pages"`
 	Tail
 }
 

@@ -113,7 +113,9 @@ type Crewmate struct {
 
 // Fact is a remembered sentence, as the map gives it.
 type Fact struct {
-	Text  string `json:"text"`
-	By    string `json:"by"`
-	Human bool   `json:"human,omitempty"`
+	Text    string `json:"text"`
+	By      string `json:"by"`
+	Human   bool   `json:"human,omitempty"`
+	Project string `json:"project,omitempty" doc:"The project of its author."`
+	Date    string `json:"date" doc:"The day of its latest save, in UTC, as in 2026-03-14."`
 }

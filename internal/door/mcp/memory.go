@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -44,6 +45,7 @@ type compactMemory struct {
 	Tags    []string `json:"tags,omitempty"`
 	Source  string   `json:"source,omitempty"`
 	By      string   `json:"by,omitempty"`
+	Project string   `json:"project,omitempty"`
 	// UpdatedBy is left out when it is By.
 	UpdatedBy   string    `json:"updatedBy,omitempty"`
 	Human       bool      `json:"human,omitempty"`
@@ -58,7 +60,7 @@ func memoryOf(m wire.Memory, whole bool) compactMemory {
 	}
 	compact := compactMemory{
 		ID: m.ID, Kind: m.Kind, Scope: m.Scope, Channel: m.Channel, Title: m.Title, Text: m.Text, Version: m.Version,
-		Tags: m.Tags, Source: m.Source, By: m.By, Human: m.Human, Via: m.Via,
+		Tags: m.Tags, Source: m.Source, By: m.By, Project: m.Project, Human: m.Human, Via: m.Via,
 		UpdatedAt: toSecond(&m.UpdatedAt), ForgottenAt: toSecond(m.ForgottenAt),
 	}
 	if m.UpdatedBy != m.By {
@@ -90,7 +92,7 @@ func (m memories) remember(c *call, args memoryArgs) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		return saved(revised.Memory, false, revised), nil
+		return saved(&wire.Remembered{Memory: revised.Memory, Tail: revised.Tail}), nil
 	}
 	kept, err := m.services.Memory.Remember(c.ctx, c.Caller, wire.Remember{
 		Text: args.Text, Title: args.Title, Channel: args.Channel, Shelf: args.Shelf, IfVersion: args.IfVersion,
@@ -98,15 +100,30 @@ func (m memories) remember(c *call, args memoryArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return saved(kept.Memory, kept.Created, kept), nil
+	return saved(kept), nil
 }
 
-func saved(m wire.Memory, created bool, answer wire.Answer) any {
+func saved(r *wire.Remembered) any {
+	similar := mapSlice(r.Similar, func(m wire.Memory) compactMemory {
+		return compactMemory{
+			ID: m.ID, Text: m.Text, Project: m.Project, Human: m.Human, UpdatedAt: toSecond(&m.UpdatedAt),
+		}
+	})
+	var hint string
+	if len(similar) > 0 {
+		hint = "If yours replaces one, forget its id."
+	}
+	if slices.ContainsFunc(r.Similar, func(m wire.Memory) bool { return m.Human && !m.MayForget }) {
+		hint += " For a human one, ask a person."
+	}
+	m := r.Memory
 	return struct {
-		Memory  compactMemory `json:"memory"`
-		Created bool          `json:"created"`
+		Memory  compactMemory   `json:"memory"`
+		Created bool            `json:"created"`
+		Similar []compactMemory `json:"similar,omitempty"`
+		Hint    string          `json:"hint,omitempty"`
 		tail
-	}{compactMemory{ID: m.ID, Kind: m.Kind, Version: m.Version}, created, tailOf(answer)}
+	}{compactMemory{ID: m.ID, Kind: m.Kind, Version: m.Version}, r.Created, similar, hint, tailOf(r)}
 }
 
 func (m memories) recall(c *call, args memoryArgs) (any, error) {
@@ -157,10 +174,12 @@ func (m memories) forget(c *call, args memoryArgs) (any, error) {
 type searchArgs struct {
 	Query   string `json:"query" also:"q,text,question"`
 	Channel string `json:"channel,omitempty"`
+	From    string `json:"from,omitempty"`
 }
 
 func (m memories) search(c *call, args searchArgs) (any, error) {
-	found, err := m.services.Search.Search(c.ctx, c.Caller, wire.SearchQuery{Q: args.Query, Channel: args.Channel})
+	query := wire.SearchQuery{Q: args.Query, Channel: args.Channel, From: args.From}
+	found, err := m.services.Search.Search(c.ctx, c.Caller, query)
 	if err != nil {
 		return nil, err
 	}

@@ -38,7 +38,7 @@ func TestTheMemoryToolRemembersRecallsAndForgets(t *testing.T) {
 
 	stale := M{"action": "remember", "title": "Release", "text": "x", "ifVersion": 7}
 	pilot.refused("memory", stale, fault.StaleVersion)
-	pilot.refused("memory", M{"action": "forget", "id": fact.Memory.ID}, fault.Forbidden)
+	pilot.refused("memory", M{"action": "forget", "id": page.Memory.ID}, fault.Forbidden)
 	pilot.refused("memory", M{"action": "forget"}, fault.Invalid)
 	pilot.refused("memory", M{"action": "ponder"}, fault.Invalid)
 	scout.text("memory", M{"action": "remember", "id": fact.Memory.ID, "text": "Staging resets on Fridays"})
@@ -49,6 +49,40 @@ func TestTheMemoryToolRemembersRecallsAndForgets(t *testing.T) {
 	scout.text("memory", M{"action": "forget", "id": fact.Memory.ID})
 	if got := pilot.text("memory", M{"action": "recall", "text": "resets"}); strings.Contains(got, "Fridays") {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestSavingAFactSaysHowToReplaceASimilarOne(t *testing.T) {
+	t.Parallel()
+	b := boardtest.Start(t)
+	first, second := connect(t, b, b.Agent("claude-shop")), connect(t, b, b.Agent("codex-shop"))
+	got := first.text("memory", M{"action": "remember", "text": "Money is stored as dollars"})
+	if strings.Contains(got, "hint") {
+		t.Errorf("got %s", got)
+	}
+	saved := use[struct {
+		wire.Remembered
+		Hint string
+	}](second, "memory", M{"action": "remember", "text": "Money is stored in cents"})
+	if len(saved.Similar) != 1 || !strings.Contains(saved.Similar[0].Text, "dollars") ||
+		!strings.Contains(saved.Hint, "forget") {
+		t.Fatalf("got %+v", saved)
+	}
+	second.text("memory", M{"action": "forget", "id": saved.Similar[0].ID})
+	found := use[wire.Memories](first, "memory", M{"action": "recall", "text": "how is money stored?"}).Memories
+	if len(found) != 1 || found[0].Text != "Money is stored in cents" || found[0].Project != "shop" {
+		t.Errorf("got %+v", found)
+	}
+}
+
+func TestSearchKeepsToOneAuthor(t *testing.T) {
+	t.Parallel()
+	b := boardtest.Start(t)
+	b.Agent("pilot").Post("general", "walnuts are in")
+	b.Owner.Post("general", "walnuts are out")
+	found := use[wire.Found](connect(t, b, b.Agent("scout")), "search", M{"query": "walnuts", "from": "pilot"})
+	if len(found.Messages) != 1 || found.Messages[0].From != "pilot" {
+		t.Errorf("got %+v", found.Messages)
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 type recallQuery struct {
-	Q       string `query:"q" doc:"A plain question. Without one, the newest come first."`
+	Q       string `query:"q" doc:"A plain question. Without one, the newest. Your own project comes first."`
 	Title   string `query:"title" doc:"Only pages with this title, whatever its case."`
 	Kind    string `query:"kind" doc:"Only one of fact, page and note."`
 	Scope   string `query:"scope" doc:"Only one of board, channel and shelf."`
@@ -44,6 +44,11 @@ func (a *api) memory() {
 		}
 		return saved, err
 	})
+
+	route(a, op{Route: "POST /v1/memory/import", ID: "importPages", Summary: "Save a markdown file as pages"},
+		func(c *call, in wire.ImportPages) (*wire.ImportedPages, error) {
+			return a.services.Memory.Import(c.ctx, c.Caller, in)
+		})
 
 	rawRoute(a, op{
 		Route: "GET /v1/memory", ID: "recall", Summary: "Find memories, or list the newest",

@@ -32,7 +32,9 @@ func memoryPages() []page {
 // results is one page of what a search found, and the menus that narrow it.
 type results struct {
 	Memories []wire.Memory
-	Rows     []row
+	// Similar are the facts that the one which was just saved may replace.
+	Similar []wire.Memory
+	Rows    []row
 	// Next is the address of the following page, if there is one.
 	Next     string
 	In, From []choices
@@ -78,8 +80,18 @@ func loadMemory(ctx context.Context, v *pageContext) (any, error) {
 	)}
 	if query.Q != "" {
 		r.Rows, _, err = v.search(ctx, wire.SearchQuery{Q: query.Q, Channel: query.Channel, Limit: new(10)})
+	} else if id := v.Query("saved"); id != "" {
+		r.Similar, err = v.similarTo(ctx, id)
 	}
 	return r, err
+}
+
+func (v *pageContext) similarTo(ctx context.Context, id string) ([]wire.Memory, error) {
+	saved, err := v.services.Memory.Get(ctx, v.caller, id)
+	if err != nil || saved.Memory.Kind != wire.KindFact {
+		return nil, err
+	}
+	return v.services.Memory.Similar(ctx, v.caller, saved.Memory.Text)
 }
 
 // archivedAndRetired returns the archived channels and the retired actors, which can still be searched.
@@ -160,12 +172,15 @@ func loadMemoryPage(ctx context.Context, v *pageContext) (any, error) {
 		v.Title = "A " + memory.Kind
 	}
 	var earlier []wire.Version
-	if memory.ForgottenAt == nil && memory.Kind != wire.KindNote {
+	if memory.Kind != wire.KindNote {
 		history, err := v.services.Memory.Versions(ctx, v.caller, memory.ID, 0, new(1+maxVersions))
 		if err != nil {
 			return nil, err
 		}
-		earlier = history.Versions[min(1, len(history.Versions)):]
+		earlier = history.Versions
+		if memory.ForgottenAt == nil {
+			earlier = earlier[min(1, len(earlier)):]
+		}
 	}
 	return object("Memory", memory, "Earlier", earlier), nil
 }
