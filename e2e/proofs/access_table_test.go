@@ -26,6 +26,7 @@ const (
 	privateToTwo  = "401  401  403  403  403  403   ok    404   ok     404     404  404"
 	people        = "401  401  403  403  403  403   403   403   ok     ok      403  ok"
 	peopleHere    = "401  401  403  403  403  403   403   403   ok     ok      403  404"
+	peopleOfBoard = "401  401  403  403  403  403   403   403   ok     ok      404  404"
 	admins        = "401  401  403  403  403  403   403   403   403    ok      403  ok"
 	adminsHere    = "401  401  403  403  403  403   403   403   403    ok      403  404"
 	itsHumanOnly  = "401  401  403  403  403  403   403   403   403    403     403  404"
@@ -112,13 +113,17 @@ var accessTable = []accessRow{
 	{"GET /v1/stream", readers, nil, ""},
 
 	{"POST /v1/memory", postersHere, nil, `{"text":"<name>","channel":"<channel>"}`},
+	{"POST /v1/memory/import", postersHere, nil, `{"name":"<name>","text":"# Steps","channel":"<channel>"}`},
 	{"GET /v1/memory", readers, nil, ""},
 	{"GET /v1/memory/{id}", readersHere, strs("<page>"), ""},
 	{"GET /v1/memory/{id}", ownShelf, strs("<shelved>"), ""},
 	{"GET /v1/memory/{id}/versions", readersHere, strs("<page>"), ""},
 	{"GET /v1/memory/{id}/versions", ownShelf, strs("<shelved>"), ""},
 	{"PATCH /v1/memory/{id}", postersHere, strs("<page>"), `{"text":"<name>"}`},
+	{"PATCH /v1/memory/{id}", postersHere, strs("<fact>"), `{"text":"<name>"}`},
+	{"PATCH /v1/memory/{id}", peopleOfBoard, strs("<page of a person>"), `{"text":"<name>"}`},
 	{"DELETE /v1/memory/{id}", authorOrAdmin, strs("<page>"), ""},
+	{"DELETE /v1/memory/{id}", postersHere, strs("<fact>"), ""},
 	{"GET /v1/search?q=" + canaryText, readers, nil, ""},
 	{"POST /v1/redactions", redactors, nil, `{"text":"<said>"}`},
 

@@ -106,6 +106,11 @@ func newAccessBoard(t *testing.T) *accessBoard {
 			"new agent":          func() string { return b.Join(name()).ID },
 			"hand":               func() string { return bystander.Hand(name()).Name() },
 			"agent of the admin": fixed(adminsAgent.ID),
+			"fact":               func() string { return remember(wire.Remember{Text: name() + " " + canaryText}) },
+			"page of a person": func() string {
+				page := wire.Remember{Title: name(), Text: canaryText}
+				return boardtest.As[wire.Remembered](b.Owner.Do("POST /v1/memory", page)).Memory.ID
+			},
 			"flag": func() string {
 				return agent.Post(deck, object{"body": canaryText, "metadata": object{"blocked": true}}).Message.ID
 			},

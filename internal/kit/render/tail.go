@@ -45,9 +45,7 @@ func Map(m *wire.Map) string {
 		Section("Tasks", Each(m.Tasks, TaskLine)),
 		Section("At work", Each(m.Crew, crewmate)),
 		Section("Recent", Each(m.Recent, Preview)),
-		Section("Remembered", Each(m.Facts, func(f wire.Fact) string {
-			return Join(Who(f.By, "", f.Human), "|", f.Text)
-		})),
+		Section("Remembered", Each(m.Facts, Fact)),
 		If(len(m.Pages) > 0, "Pages: "+Keys(m.Pages)),
 		List("Left out", Counts(m.More)))
 }
