@@ -56,11 +56,11 @@ func TestANewFactShowsTheOneThatItMayReplace(t *testing.T) {
 		"Ada approves any refund of money":    "",
 	} {
 		saved := boardtest.As[wire.Remembered](pilot.Do("POST /v1/memory", M{"text": text}))
-		var got string
+		var got []string
 		for _, m := range saved.Similar {
-			got += m.Text
+			got = append(got, m.Text)
 		}
-		if got != replaced {
+		if strings.Join(got, "|") != replaced {
 			t.Errorf("%q may replace %q, want %q", text, got, replaced)
 		}
 		pilot.Do("DELETE /v1/memory/"+saved.Memory.ID, nil).OK()

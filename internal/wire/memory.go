@@ -68,7 +68,7 @@ type Revise struct {
 type Remembered struct {
 	Memory  Memory   `json:"memory"`
 	Created bool     `json:"created"`
-	Similar []Memory `json:"similar,omitempty" doc:"Up to two facts that this one may replace. Forget one that it does."`
+	Similar []Memory `json:"similar,omitempty" doc:"Up to two facts that this one may replace. If it does, forget it."`
 	Tail
 }
 
