@@ -108,7 +108,7 @@ test("the crew page shows hands and holds, sets a status, closes a hand and paus
   await expect(page.getByText("ada paused the board")).toHaveCount(0);
 });
 
-test("memory is added to, searched, edited and forgotten, on a shelf too", async ({ board, page, visit }) => {
+test("memory is added to, searched, edited and forgotten, on a shelf too", async ({ board, page, visit, ada }) => {
   const shop = await agent(board, "claude-shop");
   const recall = async () =>
     (await shop.call("GET", "/v1/memory?kind=fact")).memories.map(({ text, scope }) => `${scope}: ${text}`);
@@ -138,7 +138,7 @@ test("memory is added to, searched, edited and forgotten, on a shelf too", async
   await page.getByRole("button", { name: "Save" }).click();
   await page.getByRole("link", { name: "Edit" }).click();
   await page.getByRole("textbox", { name: "Text" }).fill("# My steps");
-  await shop.call("POST", "/v1/memory", { title: "Runbook", text: "Theirs" });
+  await ada.call("POST", "/v1/memory", { title: "Runbook", text: "Theirs" });
   await page.getByRole("button", { name: "Save" }).click();
   await page.getByRole("button", { name: "Save over it" }).click();
   await expect(page.getByRole("heading", { name: "My steps" })).toBeVisible();
