@@ -119,7 +119,7 @@ type InboxQuery struct {
 	Notice  bool    `json:"notice,omitempty" doc:"Add to each word a text that says who wrote it and how to reply."`
 	Handled bool    `json:"handled,omitempty" doc:"List the newest handled words instead."`
 	Steps   bool    `json:"steps,omitempty" doc:"With since off: list the steps that end a wait, and end it for one."`
-	Renew   bool    `json:"renew,omitempty" doc:"The session is at work: keep its status for an hour, if that has a task."`
+	Renew   bool    `json:"renew,omitempty" doc:"The session is at work: renew its status, if that has a task."`
 }
 
 // Why a wait ended.

@@ -21,7 +21,8 @@ type Task struct {
 	DoneBy string    `json:"doneBy,omitempty"`
 	DoneIn int64     `json:"doneIn,omitempty" doc:"The seq of the reply that closed it."`
 
-	// Left is for the window, and is not sent: someone had the task and nobody has it now, or all that it is for have gone.
+	// Left is for the window, and is not sent. Someone had the task and nobody has it now,
+	// or all that it is for have gone.
 	Left bool `json:"-"`
 }
 
@@ -86,7 +87,7 @@ type TasksSeen struct {
 // Wake asks whether an idle session should start a turn, so that one message does not wake all of an agent's.
 type Wake struct {
 	Seqs []int64 `json:"seqs,omitempty" doc:"Up to 400 seqs of the words and steps that an inbox call gave."`
-	Pass bool    `json:"pass,omitempty" doc:"This hand's turn has ended: others may wake for what it did not deal with."`
+	Pass bool    `json:"pass,omitempty" doc:"This hand's turn has ended, so others may wake for what it left."`
 }
 
 // Woken answers a Wake. A seq that is in neither list needs no turn.
