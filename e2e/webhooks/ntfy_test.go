@@ -94,3 +94,28 @@ func TestARealNtfyServerShowsThePush(t *testing.T) {
 	})
 	equal(t, decode[push](t, pushes[1]).Title, name+" (webhook) in #deploys")
 }
+
+func TestARealNtfyServerWithdrawsThePushOfAClosedFlag(t *testing.T) {
+	b := start(t)
+	topic, token := ntfyServer(t)
+	h := subscribe(t, b.Owner, M{"url": topic, "format": "ntfy", "token": token}, "message.flagged")
+	question := M{"body": "May I?", "metadata": M{"blocked": true, "options": []string{"Allow", "Deny"}}}
+	seq := b.Agent("scout").Post("deploys", question).Message.Seq
+	h.await(seq, "delivered", 1)
+	b.Owner.Reply("deploys", seq, "@scout Allow")
+	h.awaitWithdrawal(seq, "delivered", 1)
+
+	var lines []string
+	boardtest.Eventually(t, "ntfy has both", func() bool {
+		lines = strings.Split(strings.TrimSpace(get(t, topic+"/json?poll=1", token)), "\n")
+		return len(lines) == 2
+	})
+	type event struct {
+		Event    string
+		Sequence string `json:"sequence_id"`
+		Actions  any
+	}
+	sequence := fmt.Sprintf("%s-%d", b.ID, seq)
+	equal(t, decode[event](t, lines[0]), event{Event: "message", Sequence: sequence})
+	equal(t, decode[event](t, lines[1]), event{Event: "message_delete", Sequence: sequence})
+}

@@ -65,7 +65,7 @@ func blocked(body string) M { return M{"body": body, "metadata": M{"blocked": tr
 // receivedRequest is a request as a receiver saw it.
 type receivedRequest struct {
 	http.Header
-	uri, body string
+	method, uri, body string
 }
 
 func (a receivedRequest) id() string { return a.Get("Webhook-Id") }
@@ -88,7 +88,7 @@ func listen(t *testing.T) *receiver {
 		r.mu.Lock()
 		handle := r.handle
 		r.mu.Unlock()
-		r.requests <- receivedRequest{request.Header, request.RequestURI, string(body)}
+		r.requests <- receivedRequest{request.Header, request.Method, request.RequestURI, string(body)}
 		handle(w, request)
 	}))
 	t.Cleanup(func() {

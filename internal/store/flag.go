@@ -63,6 +63,9 @@ func (tx *Tx) MarkFlagsWarned(flags []*Flag) {
 	tx.store.flags.drop(tx, "")
 }
 
+// EventFlagsClosed is the kind of the event that lists the messages whose flags have closed. No client is sent it.
+const EventFlagsClosed = "flags.closed"
+
 // CloseFlags closes the open flags that match, and reports whether there were any.
 func (tx *Tx) CloseFlags(match func(Flag) bool) bool {
 	seqs := FlagSeqs(tx.ListFlags(match))
@@ -71,5 +74,6 @@ func (tx *Tx) CloseFlags(match func(Flag) bool) bool {
 	}
 	tx.DB.Exec(`DELETE FROM flags WHERE board = $1 AND seq = ANY($2)`, tx.BoardID, seqs)
 	tx.store.flags.drop(tx, "")
+	tx.AddEvent(Event{Kind: EventFlagsClosed, Messages: seqs})
 	return true
 }

@@ -22,7 +22,7 @@ type Event struct {
 	Channel board.NamedChannel
 	// Message is set for message.created, message.deleted and task.updated.
 	Message *store.Message
-	// Internal is set if a feature gave it. It has only a Seq and a Kind, and is not sent to clients.
+	// Internal is set if it is only for features. It has only a Seq and a Kind, and is not sent to clients.
 	Internal bool
 
 	data       wire.EventData
@@ -64,6 +64,7 @@ func Load(tx *board.Tx, after int64, limit int) (all []*Event, upTo int64) {
 	shapes := tx.ShapeMessages(messages)
 	for _, stored := range events {
 		e := &Event{Seq: stored.Seq, Kind: stored.Kind, Message: stored.Message}
+		e.Internal = e.Kind == store.EventFlagsClosed
 		if stored.Channel != "" {
 			e.Channel = tx.Named(tx.Channel(stored.Channel))
 		}

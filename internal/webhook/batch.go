@@ -19,7 +19,7 @@ type batch struct {
 	deliveries []*Delivery
 
 	hook     *Hook
-	payloads map[string]*wire.WebhookPayload // by delivery; nil if its message has been deleted
+	payloads map[string]*wire.WebhookPayload // by delivery; nil if there is nothing left to send
 	seq      int64                           // the board's, when the payloads were last known to be current
 }
 
@@ -61,7 +61,7 @@ func mayHaveChanged(tx *board.Tx, after int64) bool {
 func loadEvents(tx *board.Tx, deliveries []*Delivery) map[int64]*stream.Event {
 	var seqs []int64
 	for _, d := range deliveries {
-		if d.Event != wire.EventWebhookTest {
+		if d.Event != wire.EventWebhookTest && d.Event != wire.EventPushWithdrawn {
 			seqs = append(seqs, d.Seq)
 		}
 	}
@@ -81,7 +81,7 @@ func loadEvents(tx *board.Tx, deliveries []*Delivery) map[int64]*stream.Event {
 	return events
 }
 
-// payloadOf returns what a delivery sends, or nil if its event is gone or hidden from the hook.
+// payloadOf returns what a delivery sends, or nil if its event is gone, hidden from the hook or too late.
 func payloadOf(tx *board.Tx, h *Hook, d *Delivery, e *stream.Event) *wire.WebhookPayload {
 	link := func(path string) string { return fmt.Sprintf("%s/%s?board=%s", tx.Core.URL, path, tx.BoardID) }
 	p := &wire.WebhookPayload{
@@ -91,7 +91,12 @@ func payloadOf(tx *board.Tx, h *Hook, d *Delivery, e *stream.Event) *wire.Webhoo
 	if d.Event == wire.EventWebhookTest {
 		return p
 	}
-	if e == nil || e.Channel.Channel != nil && !viewerOf(h).Sees(e.Channel.Channel) {
+	if d.Event == wire.EventPushWithdrawn {
+		p.Data.Message = &wire.Message{Seq: d.Seq}
+		return p
+	}
+	if e == nil || e.Channel.Channel != nil && !viewerOf(h).Sees(e.Channel.Channel) ||
+		h.tooLate(tx, d.Event, e.Message) {
 		return nil
 	}
 	p.Data.EventData = e.DataFor(viewerOf(h), "")

@@ -30,6 +30,9 @@ type Delivery struct {
 	TriedAt   int64
 	DueAt     int64
 	ExpiresAt int64 // a failure after this is final
+
+	// position is the seq of the event that makes a new delivery. It is not stored.
+	position int64
 }
 
 const deliveryColumns = `id, event, seq, addressee, thread, state, attempts, status, problem,

@@ -39,6 +39,12 @@ func newDeliveries(tx *board.Tx, h *Hook, after int64) (byEvent [][]*Delivery, u
 }
 
 func deliveriesOf(tx *board.Tx, h *Hook, e *store.Event, addressed []string) (all []*Delivery) {
+	if e.Kind == store.EventFlagsClosed {
+		return withdrawalsOf(tx, h, e)
+	}
+	if h.tooLate(tx, e.Kind, e.Message) {
+		return nil
+	}
 	thread := ""
 	if e.Channel != "" {
 		c := tx.Channel(e.Channel)
@@ -52,7 +58,9 @@ func deliveriesOf(tx *board.Tx, h *Hook, e *store.Event, addressed []string) (al
 	add := func(kind, to string) {
 		// A program gets every event. A person is told of a message once, in the most urgent way.
 		if h.wants(kind) && (len(all) == 0 || !h.forPeople()) {
-			all = append(all, &Delivery{Event: kind, Seq: e.Seq, Addressee: to, Thread: thread, CreatedAt: e.CreatedAt})
+			all = append(all, &Delivery{
+				Event: kind, Seq: e.Seq, Addressee: to, Thread: thread, CreatedAt: e.CreatedAt, position: e.Seq,
+			})
 		}
 	}
 	isNew := e.Kind == wire.EventMessageCreated

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"mime"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf16"
@@ -42,14 +43,21 @@ const (
 )
 
 func forNtfy(p *wire.WebhookPayload) ([]byte, http.Header) {
+	if p.Type == wire.EventPushWithdrawn {
+		return nil, http.Header{}
+	}
 	c := cardFor(p)
-	return []byte(truncate(markup.Preview(c.text, ntfyBytes), ntfyBytes, utf8.RuneLen)), http.Header{
+	header := http.Header{
 		"Content-Type": {"text/plain; charset=utf-8"},
 		"X-Title":      {mime.BEncoding.Encode("UTF-8", c.title)},
 		"X-Priority":   {c.priority},
 		"X-Tags":       {c.icon},
 		"X-Click":      {p.Data.URL},
 	}
+	if slices.Contains(newMessageEvents, p.Type) && p.Data.Message.Flagged {
+		header.Set("X-Sequence-ID", sequenceID(p))
+	}
+	return []byte(truncate(markup.Preview(c.text, ntfyBytes), ntfyBytes, utf8.RuneLen)), header
 }
 
 // Slack mentions need <…>, so escaping these three characters prevents them.

@@ -32,6 +32,7 @@ type outcome struct {
 
 	final      bool          // a retry would fail too
 	gone       bool          // every other delivery would fail too
+	harmless   bool          // the failure says nothing of how other deliveries fare
 	retryAfter time.Duration // how long the receiver asked us to wait
 }
 
@@ -69,6 +70,9 @@ func (h *Hook) recordAttempts(tx *db.Tx, made []attempt, now int64) {
 func (h *Hook) recordUndelivered(tx *db.Tx, d *Delivery, o outcome, now int64) {
 	if o.Cancelled {
 		d.State, d.Problem = wire.DeliveryCancelled, "The message was deleted."
+		if h.pushes() {
+			d.Problem = "The message was deleted, or its flag has closed."
+		}
 		h.saveDelivery(tx, d)
 		return
 	}
@@ -80,7 +84,9 @@ func (h *Hook) recordUndelivered(tx *db.Tx, d *Delivery, o outcome, now int64) {
 		d.State = wire.DeliveryFailed
 	}
 	h.saveDelivery(tx, d)
-	h.failed(tx, o, now)
+	if !o.harmless {
+		h.failed(tx, o, now)
+	}
 }
 
 func (h *Hook) succeeded(tx *db.Tx, now int64) {

@@ -66,7 +66,12 @@ func (s *sender) send(ctx context.Context, h *Hook, id string, p *wire.WebhookPa
 	}
 	defer answer.Body.Close()
 	body, _ := io.ReadAll(io.LimitReader(answer.Body, maxResponseBytes)) // The status decides the outcome.
-	return classifyResponse(h, answer, body, now)
+	o := classifyResponse(h, answer, body, now)
+	if p.Type == wire.EventPushWithdrawn && (o.final || o.Status == http.StatusNotImplemented) {
+		return outcome{Status: o.Status, final: true, harmless: true, Problem: fmt.Sprintf(
+			"The receiver answered %d, so the push stays. Withdrawing one needs ntfy 2.16 or later.", o.Status)}
+	}
+	return o
 }
 
 func (h *Hook) request(ctx context.Context, id string, p *wire.WebhookPayload, now time.Time) (*http.Request, error) {
@@ -74,6 +79,9 @@ func (h *Hook) request(ctx context.Context, id string, p *wire.WebhookPayload, n
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, h.URL, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
+	}
+	if p.Type == wire.EventPushWithdrawn {
+		request.Method, request.URL = http.MethodDelete, request.URL.JoinPath(sequenceID(p))
 	}
 	signer, err := standardwebhooks.NewWebhook(h.Secret)
 	if err != nil {

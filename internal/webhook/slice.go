@@ -22,7 +22,7 @@ type slice struct {
 func sliceUp(byEvent [][]*Delivery, upTo int64) []slice {
 	var all []slice
 	for _, deliveries := range byEvent {
-		seq, last := deliveries[0].Seq, len(all)-1
+		seq, last := deliveries[0].position, len(all)-1
 		if last >= 0 && !all[last].part && len(all[last].deliveries)+len(deliveries) <= sliceSize {
 			all[last].deliveries = append(all[last].deliveries, deliveries...)
 		} else {
@@ -43,7 +43,7 @@ func sliceUp(byEvent [][]*Delivery, upTo int64) []slice {
 func (s slice) enqueue(tx *board.Tx, h *Hook) {
 	if h.enabled() && (!s.part || !h.isQueued(tx.DB, s.deliveries[0])) {
 		for _, d := range s.deliveries {
-			if d.Seq > h.Seq {
+			if d.position > h.Seq {
 				h.enqueue(tx.DB, new(*d), tx.Now, tx.Now)
 			}
 		}

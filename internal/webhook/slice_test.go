@@ -20,8 +20,9 @@ func TestSlicesAreSmallAndQueueEachDeliveryOnceAcrossACrash(t *testing.T) {
 	var byEvent [][]*Delivery
 	for i, addressees := range []int{1, 60, 60, 250, 1} {
 		byEvent = append(byEvent, nil)
+		seq := int64(i + 1)
 		for to := range addressees {
-			byEvent[i] = append(byEvent[i], &Delivery{Seq: int64(i + 1), Addressee: fmt.Sprint(to)})
+			byEvent[i] = append(byEvent[i], &Delivery{Seq: seq, position: seq, Addressee: fmt.Sprint(to)})
 		}
 	}
 	const total, upTo = 372, 9

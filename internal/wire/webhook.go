@@ -8,6 +8,8 @@ const (
 	EventMessageAddressed = "message.addressed"
 	// EventWebhookTest is sent on request, whatever a webhook subscribes to.
 	EventWebhookTest = "webhook.test"
+	// EventPushWithdrawn names the delivery that takes a flag's push back from ntfy. Its seq is the flag's.
+	EventPushWithdrawn = "push.withdrawn"
 )
 
 // WebhookEvents lists what a webhook can subscribe to.
@@ -39,7 +41,7 @@ const (
 	DeliveryPending   = "pending"
 	DeliveryDelivered = "delivered"
 	DeliveryFailed    = "failed"
-	DeliveryCancelled = "cancelled" // its message was deleted first
+	DeliveryCancelled = "cancelled" // its message was deleted, or the flag of its push closed, first
 )
 
 // Codes of warnings about webhooks.
