@@ -9,7 +9,10 @@ import (
 )
 
 func linkCommand() *cobra.Command {
-	var config server.Config
+	var (
+		config server.Config
+		qr     bool
+	)
 	cmd := &cobra.Command{
 		Use:   "link",
 		Short: "Print a sign-in link",
@@ -22,12 +25,15 @@ signed up, with a board of its own. This opens the store, and works beside a run
 			if err != nil {
 				return err
 			}
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), link)
-			return err
+			if _, err := fmt.Fprintln(cmd.OutOrStdout(), link); err != nil || !qr {
+				return err
+			}
+			return printQR(cmd, link)
 		},
 	}
 	addStoreFlags(cmd, &config)
 	cmd.Flags().StringVar(&config.Email, "email", "", "the person's `address` (default: the owner)")
 	cmd.Flags().StringVar(&config.Handle, "handle", "", "the `handle` for an address that is new")
+	cmd.Flags().BoolVar(&qr, "qr", false, "also draw the link as a QR code, for a phone")
 	return cmd
 }

@@ -2,8 +2,6 @@ package webhook
 
 import (
 	"context"
-	"net/netip"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -11,6 +9,7 @@ import (
 	"aboard/internal/db"
 	"aboard/internal/fault"
 	"aboard/internal/input"
+	"aboard/internal/phone"
 	"aboard/internal/wire"
 )
 
@@ -31,11 +30,8 @@ func (s *Service) Add(ctx context.Context, c board.Caller, n wire.NewWebhook, ke
 			return err
 		}
 		attempt.Record(h.ID)
-		if h.forPeople() && isLocal(s.core.URL) {
-			op.Warn(wire.WarnLocalURL,
-				"Its links lead to %s, which opens on the server's own machine only. "+
-					"For a phone, start the server with a --url that the phone can reach.",
-				s.core.URL)
+		if problem := phone.OutOfReach(s.core.URL); h.forPeople() && problem != "" {
+			op.Warn(wire.WarnLocalURL, "%s", problem)
 		}
 		answer.Webhook, answer.Secret = shapeWebhook(op, h), h.Secret
 		return nil
@@ -81,15 +77,6 @@ func setFilters(op *board.Op, h *Hook, channelRef, actorRef string) error {
 		h.Actor = a.ID
 	}
 	return nil
-}
-
-func isLocal(address string) bool {
-	u, err := url.Parse(address)
-	if err != nil {
-		return false
-	}
-	addr, _ := netip.ParseAddr(u.Hostname()) // A name gives an address that is not loopback.
-	return addr.IsLoopback() || u.Hostname() == "localhost"
 }
 
 // List lists the board's webhooks, and how each is doing.

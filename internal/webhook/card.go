@@ -62,11 +62,12 @@ func messageCard(event string, m *wire.Message, to string) card {
 	if m.Body != nil {
 		c.text = *m.Body
 	}
-	if event == wire.EventMessageFlagged {
+	switch {
+	case event == wire.EventMessageFlagged:
 		c.title, c.priority, c.icon = who+" is blocked"+where, priorityHigh, "rotating_light"
-	} else if event == wire.EventTaskUpdated {
+	case event == wire.EventTaskUpdated:
 		c.title, c.icon = taskTitle(m)+where, "clipboard"
-	} else if to != "" {
+	case to != "":
 		c.title = who + " to @" + to + where
 	}
 	return c

@@ -20,7 +20,7 @@ var templateFiles embed.FS
 
 // policy lets a page use nothing but the server's own files, and nothing inline.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	"manifest-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 // pages lists every view. The admin tabs come in this order.
 func pages() []page {

@@ -10,6 +10,7 @@ import { startNotifications } from "./notifications.js";
 import { startOutbox } from "./outbox.js";
 import { Preferences } from "./preferences.js";
 import { startPresence } from "./presence.js";
+import { QRCode } from "./qr.js";
 import { Receipts, startReceipts } from "./receipts.js";
 import { startRedaction } from "./redact.js";
 import { startSwitcher } from "./switcher.js";
@@ -23,6 +24,7 @@ customElements.define("ab-composer", Composer);
 customElements.define("ab-transcript", Transcript);
 customElements.define("ab-receipts", Receipts);
 customElements.define("ab-preferences", Preferences);
+customElements.define("ab-qr", QRCode);
 
 startDialogs();
 startForms();

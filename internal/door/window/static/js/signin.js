@@ -5,18 +5,21 @@ import { call, toApiError } from "./api.js";
 import { all, must } from "./dom.js";
 
 const problem = must(document, ".problem", HTMLElement);
+const paste = must(document, "#paste", HTMLDetailsElement);
 let code = "";
 
 /** @param {"ask" | "sent" | "enter" | "confirm-address" | "confirmed"} step */
 function show(step) {
   for (const section of all(document, "main > section")) section.hidden = section.id !== step;
+  paste.hidden = step !== "ask" && step !== "sent";
   all(document, `#${step} :is(input, .button)`)[0]?.focus();
 }
 
-function readLink() {
-  code = new URLSearchParams(location.hash.slice(1)).get("code") ?? "";
+/** @param {{hash: string, search: string}} link */
+function readLink({ hash, search }) {
+  code = new URLSearchParams(hash.slice(1)).get("code") ?? "";
   problem.textContent = "";
-  show(!code ? "ask" : new URLSearchParams(location.search).has("address") ? "confirm-address" : "enter");
+  show(!code ? "ask" : new URLSearchParams(search).has("address") ? "confirm-address" : "enter");
 }
 
 /** Where the person was going when they were sent here, if that was just now and on this site. */
@@ -64,7 +67,18 @@ for (const step of ["enter", "confirm-address"]) {
   button.onclick = () => redeem(button);
 }
 
+// An app on an iPhone's home screen has its own cookies and no address bar, and links open in the browser.
+paste.open = matchMedia("(display-mode: standalone)").matches;
+must(paste, "form", HTMLFormElement).onsubmit = (event) => {
+  event.preventDefault();
+  const field = must(paste, "input", HTMLInputElement);
+  const [, search = "", hash = ""] = /(\?address)?(#code=\w+)/.exec(field.value) ?? [];
+  field.value = "";
+  if (hash) readLink({ hash, search });
+  else problem.textContent = "That is not a sign-in link. Copy the whole of it.";
+};
+
 const next = new URLSearchParams(location.search).get("next");
 if (next) localStorage.setItem("aboard:next", JSON.stringify({ next, at: Date.now() }));
-addEventListener("hashchange", readLink);
-readLink();
+addEventListener("hashchange", () => readLink(location));
+readLink(location);
