@@ -12,11 +12,14 @@ import (
 	"aboard/internal/server"
 )
 
+// serveOptions are the flags of `aboard serve`.
+type serveOptions struct {
+	config        server.Config
+	level, format string
+}
+
 func serveCommand() *cobra.Command {
-	var (
-		config        server.Config
-		level, format string
-	)
+	var serve serveOptions
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run a board",
@@ -25,19 +28,11 @@ func serveCommand() *cobra.Command {
 Every flag is also a variable: --rate-limit is ABOARD_RATE_LIMIT.`,
 		Args:    cobra.NoArgs,
 		PreRunE: flagsFromEnvironment,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			var minLevel slog.Level
-			if minLevel.UnmarshalText([]byte(level)) != nil {
-				return usageErrorf(cmd, "--log-level takes debug, info, warn or error")
-			}
-			options := &slog.HandlerOptions{Level: minLevel}
-			switch strings.ToLower(format) {
-			case "text":
-				config.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), options))
-			case "json":
-				config.Log = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), options))
-			default:
-				return usageErrorf(cmd, "--log-format takes text or json")
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			config := serve.config
+			config.Log, err = serve.logger(cmd)
+			if err != nil {
+				return err
 			}
 			config.Console = cmd.OutOrStdout()
 			config.Version = version()
@@ -48,7 +43,13 @@ Every flag is also a variable: --rate-limit is ABOARD_RATE_LIMIT.`,
 			return running.Wait(cmd.Context())
 		},
 	}
-	addStoreFlags(cmd, &config)
+	serve.addFlags(cmd)
+	return cmd
+}
+
+func (o *serveOptions) addFlags(cmd *cobra.Command) {
+	config := &o.config
+	addStoreFlags(cmd, config)
 	flags := cmd.Flags()
 	flags.StringVar(&config.Listen, "listen", server.DefaultListen, "`host:port` to listen on")
 	flags.StringVar(&config.URL, "url", "", "public `URL` of the board, for links (default: the listening address)")
@@ -69,9 +70,25 @@ Every flag is also a variable: --rate-limit is ABOARD_RATE_LIMIT.`,
 	flags.StringVar(&config.TLSCert, "tls-cert", "", "serve HTTPS with this PEM certificate `file`")
 	flags.StringVar(&config.TLSKey, "tls-key", "", "PEM key `file` of --tls-cert")
 	flags.StringVar(&config.MetricsListen, "metrics-listen", "", "`host:port` for Prometheus metrics (default: none)")
-	flags.StringVar(&level, "log-level", "info", "`level`: debug (every request), info, warn or error")
-	flags.StringVar(&format, "log-format", "text", "`format`: text or json")
-	return cmd
+	flags.BoolVar(&config.QuietStart, "quiet-start", false,
+		"print no boarding key or sign-in link at the first start, for output that is kept as a log")
+	flags.StringVar(&o.level, "log-level", "info", "`level`: debug (every request), info, warn or error")
+	flags.StringVar(&o.format, "log-format", "text", "`format`: text or json")
+}
+
+func (o *serveOptions) logger(cmd *cobra.Command) (*slog.Logger, error) {
+	var minLevel slog.Level
+	if minLevel.UnmarshalText([]byte(o.level)) != nil {
+		return nil, usageErrorf(cmd, "--log-level takes debug, info, warn or error")
+	}
+	options := &slog.HandlerOptions{Level: minLevel}
+	switch strings.ToLower(o.format) {
+	case "text":
+		return slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), options)), nil
+	case "json":
+		return slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), options)), nil
+	}
+	return nil, usageErrorf(cmd, "--log-format takes text or json")
 }
 
 // addStoreFlags adds the flags that say where a board is kept.
@@ -81,9 +98,17 @@ func addStoreFlags(cmd *cobra.Command, config *server.Config) {
 }
 
 // flagsFromEnvironment gives each flag that was not typed the value of its ABOARD_ variable.
-func flagsFromEnvironment(cmd *cobra.Command, _ []string) (err error) {
-	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-		name := "ABOARD_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+func flagsFromEnvironment(cmd *cobra.Command, _ []string) error {
+	return setFromEnvironment(cmd, cmd.Flags())
+}
+
+func variableOf(flag *pflag.Flag) string {
+	return "ABOARD_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+}
+
+func setFromEnvironment(cmd *cobra.Command, flags *pflag.FlagSet) (err error) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		name := variableOf(flag)
 		value := strings.TrimSpace(os.Getenv(name))
 		if flag.Changed || value == "" {
 			return

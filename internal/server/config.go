@@ -41,6 +41,8 @@ type Config struct {
 	AllowHosts, TrustedProxies []string
 	TLSCert, TLSKey            string
 	MetricsListen              string
+	// QuietStart keeps the boarding key and the first sign-in link off the console.
+	QuietStart bool
 
 	Version string
 	Now     func() time.Time

@@ -28,7 +28,7 @@ Connect an agent, from its repository:
 // printGreeting prints the start-up message in one write, so that a program that reads the console never sees half
 // of it.
 func (s *Server) printGreeting(firstBoard *account.FirstBoard) {
-	if firstBoard == nil {
+	if firstBoard == nil || s.QuietStart {
 		fmt.Fprintf(s.Console, "Your board is ready at %s (\"aboard admin link\" prints a sign-in link).\n", s.URL())
 		return
 	}
