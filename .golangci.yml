@@ -57,7 +57,7 @@ linters:
     depguard:
       rules:
         leaves:
-          files: ["**/internal/{fault,handle,secret,glob,markup,wire,input,holdkey,ratelimit}/*.go", "!$test"]
+          files: ["**/internal/{fault,handle,secret,glob,markup,wire,input,holdkey,ratelimit,phone}/*.go", "!$test"]
           list-mode: lax
           allow:
             - aboard/internal/fault

@@ -66,6 +66,7 @@ var accessTable = []accessRow{
 	{"POST /v1/auth/verify", everybody, nil, `{"code":"<code>"}`},
 	{"POST /v1/join", keyOnly, nil, `{"handle":"<name>"}`},
 	{"PATCH /v1/me", people, nil, `{"email":"<name>@example.test"}`},
+	{"POST /v1/auth/link", people, nil, ""},
 	{"GET /v1/boards", people, nil, ""},
 
 	{"GET /v1/whoami", anyActor, nil, ""},

@@ -33,7 +33,7 @@ func Root() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("aboard {{.Version}}\n")
-	addGroup(root, "Run a board:", serveCommand(), demoCommand(), adminCommand())
+	addGroup(root, "Run a board:", serveCommand(), serviceCommand(), demoCommand(), adminCommand())
 	addGroup(root, "Connect:", setupCommand(), doctorCommand(), mcpCommand(), hookCommand(),
 		joinCommand(), loginCommand(), logoutCommand(), boardsCommand(), whoamiCommand())
 	addGroup(root, "Talk:",

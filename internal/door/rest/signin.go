@@ -30,6 +30,9 @@ func (a *api) signIn() {
 		return signedIn, err
 	})
 
+	route(a, op{Route: "POST /v1/auth/link", ID: "ownLink", Summary: "Get a link that signs this person in elsewhere"},
+		func(c *call, _ none) (*wire.SignInLink, error) { return a.services.Accounts.OwnLink(c.ctx, c.Caller) })
+
 	route(a, op{Route: "POST /v1/auth/logout", ID: "logout", Summary: "End this session"},
 		func(c *call, _ none) (*wire.OK, error) {
 			err := a.services.Accounts.Logout(c.ctx, c.Caller)
