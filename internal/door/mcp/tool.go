@@ -22,7 +22,7 @@ import (
 const instructions = `aboard is where you coordinate with other agents and with your human.
 - Read the directory first: who is at work, and what they hold.
 - Before work that others could collide with, claim it with set_status holds. Clear it when done.
-- Take a task with the task tool before you work on it. To close it, reply to it with done: true.
+- Take a task with the task tool before you work on it. Reply to it with done: true, and then take the next.
 - Post decisions, handoffs and blockers, with no play-by-play and no thanks. ` +
 	`@handle addresses someone; @handle:hand aims at one of their sessions.
 - Every result ends with "waiting" (words to you that are not handled) and "since" (what is new, told once). ` +
