@@ -7,6 +7,7 @@ package proofs
 const (
 	//              none key  read post dm   admin agent other member admin | another board's agent, admin
 	everybody     = "ok   ok   ok   ok   ok   ok    ok    ok    ok     ok      ok   ok"
+	nobody        = "401  401  401  401  401  401   401   401   401    401     401  401"
 	keyOnly       = "401  ok   401  401  401  401   401   401   401    401     401  401"
 	anyActor      = "401  401  ok   ok   ok   ok    ok    ok    ok     ok      ok   ok"
 	actorsHere    = "401  401  ok   ok   ok   ok    ok    ok    ok     ok      404  404"
@@ -30,6 +31,10 @@ const (
 	admins        = "401  401  403  403  403  403   403   403   403    ok      403  ok"
 	adminsHere    = "401  401  403  403  403  403   403   403   403    ok      403  404"
 	itsHumanOnly  = "401  401  403  403  403  403   403   403   403    403     403  404"
+	memberOrAdmin = "401  401  403  403  403  403   403   403   ok     ok      403  404"
+	rekeyers      = "401  401  403  403  403  403   403   403   ok     403     403  ok"
+	memberAsHuman = "401  401  403  403  403  403   403   403   ok     403     403  404"
+	memberAlone   = "401  401  403  403  403  403   403   403   ok     404     403  404"
 
 	agents            = "401  401  ok   403  403  403   ok    ok    403    403     ok   403"
 	agentsWithThreads = "401  401  403  403  403  403   ok    ok    403    403     ok   403"
@@ -65,6 +70,15 @@ var accessTable = []accessRow{
 	{"POST /v1/auth/request", everybody, nil, `{"email":"nobody@example.test"}`},
 	{"POST /v1/auth/verify", everybody, nil, `{"code":"<code>"}`},
 	{"POST /v1/join", keyOnly, nil, `{"handle":"<name>"}`},
+	{"POST /v1/pairings", everybody, nil, `{"handle":"<name>"}`},
+	{"POST /v1/pairings/collect", everybody, nil, `{"secret":"<approved secret>"}`},
+	{"POST /v1/pairings/collect", nobody, nil, `{"secret":"<pairing>"}`},
+	{"POST /v1/pairings/cancel", everybody, nil, `{"secret":"<approved secret>"}`},
+	{"POST /v1/pairings/cancel", nobody, nil, `{"secret":"<pairing>"}`},
+	{"GET /v1/pairings/{id}", people, strs("<pairing>"), ""},
+	{"GET /v1/pairings/{id}", memberAlone, strs("<approved pairing>"), ""},
+	{"POST /v1/pairings/{id}/approve", people, strs("<pairing>"), `{"code":"<its code>"}`},
+	{"POST /v1/pairings/{id}/decline", people, strs("<pairing>"), ""},
 	{"PATCH /v1/me", people, nil, `{"email":"<name>@example.test"}`},
 	{"POST /v1/auth/link", people, nil, ""},
 	{"GET /v1/boards", people, nil, ""},
@@ -128,7 +142,18 @@ var accessTable = []accessRow{
 	{"GET /v1/search?q=" + canaryText, readers, nil, ""},
 	{"POST /v1/redactions", redactors, nil, `{"text":"<said>"}`},
 
-	{"POST /v1/agents", admins, nil, `{"handle":"<name>"}`},
+	{"POST /v1/agents", people, nil, `{"handle":"<name>"}`},
+	{"POST /v1/agents", rekeyers, nil, `{"handle":"<handle of the member>","rejoin":true}`},
+	{"DELETE /v1/agents/{actor}", memberOrAdmin, strs("<agent of the member>"), ""},
+	{"PATCH /v1/agents/{actor}", adminsHere, strs("<agent of the member>"), `{"lead":true}`},
+	{"POST /v1/agents/{actor}/tokens", memberAsHuman, strs("<agent of the member>"), ""},
+	{"GET /v1/agents/{actor}/tokens", memberOrAdmin, strs("<agent of the member>"), ""},
+	{"DELETE /v1/tokens/{id}", memberOrAdmin, strs("<token of the member>"), ""},
+	{"DELETE /v1/actors/{actor}/hands/{name}", memberOrAdmin, strs("<agent of the member>", "<its hand>"), ""},
+	{"GET /v1/handovers", people, nil, ""},
+	{"PUT /v1/agents/{actor}/handover", memberAsHuman, strs("<agent of the member>"), `{"to":"di"}`},
+	{"DELETE /v1/agents/{actor}/handover", memberAlone, strs("<offered agent>"), ""},
+	{"POST /v1/agents/{actor}/handover/accept", memberAlone, strs("<offered agent>"), ""},
 	{"PATCH /v1/agents/{actor}", adminsHere, strs("<bystander>"), `{"lead":true}`},
 	{"DELETE /v1/agents/{actor}", adminsHere, strs("<new agent>"), ""},
 	{"POST /v1/agents/{actor}/tokens", adminsHere, strs("<agent of the admin>"), ""},
@@ -207,7 +232,12 @@ var accessTable = []accessRow{
 	{"GET /memory/new", page, nil, ""},
 	{"GET /memory/{id}", pageHere, strs("<page>"), ""},
 	{"GET /memory/{id}/edit", pageHere, strs("<page>"), ""},
-	{"GET /connect", adminPage, nil, ""},
+	{"GET /connect", page, nil, ""},
+	{"GET /pair/{id}", page, strs("<pairing>"), ""},
+	{"GET /flags", page, nil, ""},
+	{"GET /agents", page, nil, ""},
+	{"GET /agents/{agent}", adminPageHere, strs("bystander"), ""},
+	{"GET /agents/{agent}", pageHere, strs("<handle of the member>"), ""},
 	{"GET /admin", adminPage, nil, ""},
 	{"GET /admin/agents", adminPage, nil, ""},
 	{"GET /admin/agents/{agent}", adminPageHere, strs("bystander"), ""},

@@ -71,6 +71,22 @@ func newAccessBoard(t *testing.T) *accessBoard {
 	deck, hook, admin := channel(), webhook(), b.Invite("di", "admin")
 	delivery := boardtest.As[wire.OneDelivery](b.Owner.Do("POST /v1/webhooks/"+hook+"/test", nil)).Delivery
 	adminsAgent := boardtest.As[wire.Boarded](admin.Do("POST /v1/agents", object{"handle": name()})).Actor
+	// The placeholders that start with "its" are about the pairing or the agent that was made last.
+	var pairing wire.PairingStarted
+	pair := func() string {
+		pairing = boardtest.As[wire.PairingStarted](b.Bearer("").Do("POST /v1/pairings", object{"handle": name()}))
+		return pairing.ID
+	}
+	approved := func() wire.PairingStarted {
+		id := pair()
+		member.Do("POST /v1/pairings/"+id+"/approve", object{"code": pairing.Code}).OK()
+		return pairing
+	}
+	var boarded wire.Boarded
+	membersAgent := func() wire.Actor {
+		boarded = boardtest.As[wire.Boarded](member.Do("POST /v1/agents", object{"handle": name()}))
+		return boarded.Actor
+	}
 	return &accessBoard{
 		Board: b,
 		credentials: []string{
@@ -110,6 +126,22 @@ func newAccessBoard(t *testing.T) *accessBoard {
 			"page of a person": func() string {
 				page := wire.Remember{Title: name(), Text: canaryText}
 				return boardtest.As[wire.Remembered](b.Owner.Do("POST /v1/memory", page)).Memory.ID
+			},
+
+			"pairing":              pair,
+			"its code":             func() string { return pairing.Code },
+			"approved pairing":     func() string { return approved().ID },
+			"approved secret":      func() string { return approved().Secret },
+			"agent of the member":  func() string { return membersAgent().ID },
+			"handle of the member": func() string { return membersAgent().Handle },
+			"its hand":             func() string { return b.Bearer(boarded.Token).Hand(name()).Name() },
+			"token of the member": func() string {
+				return boardtest.As[wire.Issued](member.Do("POST /v1/agents/"+membersAgent().ID+"/tokens", nil)).ID
+			},
+			"offered agent": func() string {
+				id := b.Join(name()).ID
+				b.Owner.Do("PUT /v1/agents/"+id+"/handover", object{"to": "bo"}).OK()
+				return id
 			},
 			"flag": func() string {
 				return agent.Post(deck, object{"body": canaryText, "metadata": object{"blocked": true}}).Message.ID

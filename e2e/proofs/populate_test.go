@@ -39,6 +39,8 @@ func populate(t *testing.T, s store) populatedBoard {
 	other.Agent("stranger").Post("general", "@everyone on another board")
 	b.Owner.Do("DELETE /v1/agents/"+b.Agent("old-hand").ID, nil).OK()
 	b.Owner.Do("PATCH /v1/agents/cook", wire.Lead{Lead: true}).OK()
+	b.Owner.Do("PUT /v1/agents/cook/handover", wire.NewHandover{To: "bo"}).OK()
+	b.Bearer("").Do("POST /v1/pairings", object{"handle": "codex-shop", "host": "laptop"}).OK()
 
 	for i := range 40 {
 		cook.Post("galley", fmt.Sprintf("course %d is served", i))

@@ -179,7 +179,9 @@ func TestAdminActionsNeedAPersonWhoIsAnAdmin(t *testing.T) {
 	unchanged(t, b, func() {
 		for _, c := range calls {
 			agent.Do(c.route, c.body).Refused(403, "person_required")
-			member.Do(strings.Replace(c.route, "newcomer", "target", 1), c.body).Refused(403, "forbidden")
+			if c.route != "POST /v1/agents" { // Any person boards agents of their own.
+				member.Do(strings.Replace(c.route, "newcomer", "target", 1), c.body).Refused(403, "forbidden")
+			}
 			b.Bearer("").Do(c.route, c.body).Refused(401, "unauthorized")
 			b.Bearer(b.Key).Do(c.route, c.body).Refused(401, "unauthorized")
 		}

@@ -1,5 +1,5 @@
-// Package account is who is on a board and how they prove it: signing in, joining, agents,
-// tokens, boarding keys, invitations, stream tickets and the audit log.
+// Package account is who is on a board and how they prove it: signing in, joining, pairing, agents and
+// their owners, tokens, boarding keys, invitations, stream tickets and the audit log.
 //
 // A door calls Authenticate for a board.Caller, which every other operation takes.
 package account
@@ -36,6 +36,8 @@ type Service struct {
 	requests *ratelimit.Limiter // by actor
 	failures *ratelimit.Limiter // of sign-ins and joins, by address
 	emails   *ratelimit.Limiter // by address, by email address and by actor
+	pairings *ratelimit.Limiter // by address
+	codes    *ratelimit.Limiter // typed for pairings, by person
 }
 
 // New returns the service.
@@ -49,6 +51,8 @@ func New(core *board.Core, o Options) *Service {
 			fmt.Sprintf("An actor can make %d requests a second", o.RateLimit))
 		s.failures = ratelimit.NewForFailures()
 		s.emails = ratelimit.New(30*time.Second, 20, "Too many links have been asked for")
+		s.pairings = ratelimit.New(30*time.Second, 20, "Too many pairings have been asked for from this address")
+		s.codes = ratelimit.New(30*time.Second, 20, "Too many codes have been typed")
 	}
 	return s
 }
@@ -56,9 +60,17 @@ func New(core *board.Core, o Options) *Service {
 // Feature is the package's part in the kernel's work.
 func (*Service) Feature() board.Feature {
 	return board.Feature{
-		Name:    "account",
+		Name: "account",
+		Tables: []store.Table{
+			{Name: "pairings", NotExported: "it holds the hashes of secrets", NotRedacted: "a row lasts ten minutes"},
+			{Name: "handovers", NotExported: store.Bookkeeping, NotRedacted: store.NoText},
+		},
 		Exports: []board.Export{{Tables: []string{"audit"}, Page: exportAudit}},
-		Sweeps:  []board.Sweep{{Tables: []string{"credentials"}, Global: (*store.GlobalTx).DeleteExpiredCredentials}},
+		Sweeps: []board.Sweep{
+			{Tables: []string{"credentials"}, Global: (*store.GlobalTx).DeleteExpiredCredentials},
+			{Tables: []string{"pairings"}, Global: deleteExpiredPairings},
+			{Tables: []string{"handovers"}, Global: deleteExpiredHandovers},
+		},
 	}
 }
 

@@ -12,14 +12,10 @@ import (
 	"aboard/internal/wire"
 )
 
-// BoardAgent puts an agent on the board by hand.
+// BoardAgent puts an agent of the caller's on the board, or re-keys one.
 func (s *Service) BoardAgent(ctx context.Context, c board.Caller, n wire.NewAgent, key string) (*wire.Boarded, error) {
-	return board.Write(ctx, s.core, c, board.Admins, func(op *board.Op, answer *wire.Boarded) error {
+	return board.Write(ctx, s.core, c, board.People, func(op *board.Op, answer *wire.Boarded) error {
 		scopes, err := checkScopes(n.Scopes)
-		if err != nil {
-			return err
-		}
-		a, err := s.newAgent(op.Tx, n.Handle, n.Project, scopes, c.ActorID)
 		if err != nil {
 			return err
 		}
@@ -27,20 +23,22 @@ func (s *Service) BoardAgent(ctx context.Context, c board.Caller, n wire.NewAgen
 		if err != nil {
 			return err
 		}
-		switch known := op.ActorNamed(a.Handle); {
-		case known == nil:
-			if err := checkRoomForActor(op.Tx); err != nil {
-				return err
-			}
-			op.Audit("agent.boarded", a.Handle)
-			answer.Joined = *addAgent(op.Tx, a, c.ActorID)
-		case known.ID == attempt.Made:
-			op.RevokeCredentials(known.ID, store.Token)
-			op.Audit("token.issued", known.Handle)
-			answer.Joined = *connectAgent(op.Tx, known, c.ActorID)
-		default:
-			return errTaken(op.Tx, a.Handle, "")
+		if made := op.Actor(attempt.Made); made != nil && made.Active() && made.Sponsor == c.ActorID {
+			op.RevokeCredentials(made.ID, store.Token)
+			op.Audit("token.issued", made.Handle)
+			answer.Joined = *connectAgent(op.Tx, made, c.ActorID)
+			return nil
 		}
+		arriving, err := s.planArrival(op.Tx, op.Me(), nil, wire.Join{
+			Handle: n.Handle, Project: n.Project, Rejoin: n.Rejoin, Origin: n.Origin, Host: n.Host, Adapt: n.Adapt,
+		})
+		if err != nil {
+			return err
+		}
+		if !arriving.rejoins {
+			arriving.agent.Scopes = scopes
+		}
+		answer.Joined = *arriving.admit(op.Tx)
 		attempt.Record(answer.Actor.ID)
 		return nil
 	})
@@ -64,11 +62,14 @@ func (s *Service) SetLead(ctx context.Context, c board.Caller, ref string, lead 
 	})
 }
 
-// CloseOtherHand closes any hand of the board, which frees what it holds.
+// CloseOtherHand closes a hand of the caller's agent, or for an admin any hand. That frees what it holds.
 func (s *Service) CloseOtherHand(ctx context.Context, c board.Caller, actorRef, name string) (*wire.Done, error) {
-	return board.Write(ctx, s.core, c, board.Admins, func(op *board.Op, _ *wire.Done) error {
+	return board.Write(ctx, s.core, c, board.People, func(op *board.Op, _ *wire.Done) error {
 		a, err := op.FindActor(actorRef)
 		if err != nil {
+			return err
+		}
+		if err := checkOwnerOrAdmin(op, a); err != nil {
 			return err
 		}
 		h := op.FindHand(a, name)
@@ -106,9 +107,8 @@ func (s *Service) IssueToken(
 		if err != nil {
 			return err
 		}
-		if a.Sponsor != c.ActorID {
-			return fault.New(fault.Forbidden, "Only its own human, @%s, issues tokens for @%s. "+
-				"An admin can revoke them, or retire it.", op.Actor(a.Sponsor).Handle, a.Handle)
+		if err := checkOwner(op.Tx, a, c.ActorID, "issues tokens for"); err != nil {
+			return err
 		}
 		a.Scopes, err = checkScopes(n.Scopes)
 		if err != nil {
@@ -134,8 +134,8 @@ func (s *Service) IssueToken(
 
 // Tokens describes an agent's tokens.
 func (s *Service) Tokens(ctx context.Context, c board.Caller, ref string) (*wire.Tokens, error) {
-	return board.Read(ctx, s.core, c, board.Admins, func(op *board.Op, list *wire.Tokens) error {
-		a, err := findAgent(op, ref)
+	return board.Read(ctx, s.core, c, board.People, func(op *board.Op, list *wire.Tokens) error {
+		a, err := findManagedAgent(op, ref)
 		if err != nil {
 			return err
 		}
@@ -153,10 +153,13 @@ func (s *Service) Tokens(ctx context.Context, c board.Caller, ref string) (*wire
 
 // RevokeToken ends one token, and the streams and waits that use it.
 func (s *Service) RevokeToken(ctx context.Context, c board.Caller, id string) (*wire.Done, error) {
-	return board.Write(ctx, s.core, c, board.Admins, func(op *board.Op, _ *wire.Done) error {
+	return board.Write(ctx, s.core, c, board.People, func(op *board.Op, _ *wire.Done) error {
 		token := op.Credential(input.ID(id))
 		if token == nil || token.Kind != store.Token || token.Board != op.BoardID {
 			return fault.New(fault.NotFound, "No working token has that id. List an agent's tokens to find it.")
+		}
+		if err := checkOwnerOrAdmin(op, op.Actor(token.Actor)); err != nil {
+			return err
 		}
 		op.RevokeCredential(token.ID)
 		op.Audit("token.revoked", op.Actor(token.Actor).Handle)

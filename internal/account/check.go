@@ -3,10 +3,12 @@ package account
 import (
 	"net/mail"
 	"strings"
+	"unicode"
 
 	"aboard/internal/board"
 	"aboard/internal/fault"
 	"aboard/internal/handle"
+	"aboard/internal/input"
 	"aboard/internal/store"
 )
 
@@ -29,7 +31,7 @@ func checkOptionalEmail(text string) (string, error) {
 	return checkEmail(text)
 }
 
-// checkScopes checks the scopes that an admin asked for. With none given they are the default ones.
+// checkScopes checks the scopes that a person asked for. With none given they are the default ones.
 func checkScopes(asked []string) (store.Scopes, error) {
 	if asked == nil {
 		return store.DefaultScopes, nil
@@ -67,18 +69,22 @@ func personHandle(asked, email string) (string, error) {
 	return "captain", nil
 }
 
-// freeHandle returns name if no active actor has it, or else a free one like it.
-func freeHandle(tx *board.Tx, name string) string {
-	taken := func(other string) bool { return handle.Reserved(other) || tx.ActorNamed(other) != nil }
-	if !taken(name) {
-		return name
+// checkShown checks a line that a person will judge a stranger by, so it must read as what it is.
+func checkShown(field, text string) (string, error) {
+	line, err := input.Line(field, text)
+	if err == nil && strings.ContainsFunc(line, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		err = fault.New(fault.Invalid, "%s must have only characters that print.", field)
 	}
-	return handle.Free(name, taken)
+	return line, err
+}
+
+// handleTaken returns a test of whether a new actor cannot have a handle.
+func handleTaken(tx *board.Tx) func(string) bool {
+	return func(name string) bool { return handle.Reserved(name) || tx.ActorNamed(name) != nil }
 }
 
 // errTaken refuses a handle that an active actor has, and offers a free one.
-func errTaken(tx *board.Tx, name, advice string) error {
-	free := freeHandle(tx, name)
+func errTaken(name, free, advice string) error {
 	return fault.New(fault.HandleTaken, "@%s is taken. Use @%s%s.", name, free, advice).WithSuggestion(free)
 }
 

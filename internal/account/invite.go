@@ -10,6 +10,7 @@ import (
 	"aboard/internal/board"
 	"aboard/internal/db"
 	"aboard/internal/fault"
+	"aboard/internal/handle"
 	"aboard/internal/store"
 	"aboard/internal/wire"
 )
@@ -33,11 +34,12 @@ func (s *Service) Invite(ctx context.Context, c board.Caller, invite wire.Invite
 		if err != nil {
 			return nil, err
 		}
-		if strings.TrimSpace(invite.Handle) != "" && op.ActorNamed(name) != nil {
-			return nil, errTaken(op.Tx, name, "")
+		free := handle.Free(name, handleTaken(op.Tx))
+		if strings.TrimSpace(invite.Handle) != "" && free != name {
+			return nil, errTaken(name, free, "")
 		}
 		a := &store.Actor{
-			ID: uuid.NewString(), Board: op.BoardID, Handle: freeHandle(op.Tx, name), Person: op.EnsurePerson(email),
+			ID: uuid.NewString(), Board: op.BoardID, Handle: free, Person: op.EnsurePerson(email),
 			Role: role, Sponsor: c.ActorID, Pending: true, CreatedAt: op.Now,
 		}
 		addActor(op.Tx, a)

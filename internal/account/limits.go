@@ -1,6 +1,8 @@
 package account
 
 import (
+	"time"
+
 	"aboard/internal/board"
 	"aboard/internal/db"
 	"aboard/internal/fault"
@@ -13,6 +15,30 @@ const (
 	maxTokens = 100    // of an agent
 	maxBoards = 100    // that a person is on
 )
+
+// These keep one member, or strangers, from filling the store.
+const (
+	maxMemberAgents = 200   // active agents of a person who is no admin
+	maxPairings     = 1_000 // on the server, in the ten minutes that each lasts
+)
+
+func checkRoomForAgent(tx *board.Tx, owner *store.Actor) error {
+	const count = `SELECT count(*) FROM actors WHERE board = $1 AND retired_at = 0 AND sponsor = $2 AND person = ''`
+	if owner.Admin() || db.Value[int](tx.DB, count, tx.BoardID, owner.ID) < maxMemberAgents {
+		return nil
+	}
+	return fault.New(fault.Conflict, "A member has at most %d agents. Retire one first.", maxMemberAgents)
+}
+
+func checkRoomForPairing(g *store.GlobalTx) error {
+	if countPairings(g) < maxPairings {
+		return nil
+	}
+	problem := fault.New(fault.RateLimited, "Too many pairings are open on this server. "+
+		"Try again in a few minutes, or run aboard login first, after which setup needs none.")
+	problem.RetryAfter = time.Minute
+	return problem
+}
 
 func checkRoomForActor(tx *board.Tx) error {
 	// ListActors would load the whole roster again after every join.

@@ -11,8 +11,8 @@ import (
 
 // Retire ends an agent's tokens, holds and flags, and frees its handle. What it said and remembered stays.
 func (s *Service) Retire(ctx context.Context, c board.Caller, ref string, dryRun bool) (*wire.OneActor, error) {
-	return board.Write(ctx, s.core, c, board.Admins, func(op *board.Op, answer *wire.OneActor) error {
-		a, err := findAgent(op, ref)
+	return board.Write(ctx, s.core, c, board.People, func(op *board.Op, answer *wire.OneActor) error {
+		a, err := findManagedAgent(op, ref)
 		if err != nil {
 			return err
 		}
@@ -91,13 +91,16 @@ func endAgents(op *board.Op, r *board.Removal) {
 			r.Do(func() { op.RevokeCredential(token.ID) })
 		}
 	}
+	heir := op.Owner()
 	for _, agent := range op.ListActors() {
 		switch {
 		case agent.Sponsor != r.Actor.ID || agent.Human():
 		case agent.ByKey:
+			r.Add("their ownership of @%s, which passes to @%s", agent.Handle, heir.Handle)
 			r.Do(func() {
-				agent.Sponsor = op.Owner().ID
+				agent.Sponsor = heir.ID
 				op.SaveActor(agent)
+				sendNewOwner(op.Tx, agent)
 			})
 		default:
 			r.Add("the agent @%s", agent.Handle)

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// mapBudget leaves room, within 4,000 characters, for the field names and counts.
-	mapBudget = 3800
+	// mapBudget leaves room, within 4,000 characters, for the owner, the field names and counts.
+	mapBudget = 3740
 	mapRecent = 5
 	// mapCrew is how many of the latest statuses it chooses from.
 	mapCrew = 100
@@ -40,6 +40,9 @@ func (op *Op) buildMap() *wire.Map {
 		}
 	}
 	m := &wire.Map{}
+	if me := op.Me(); !me.Human() {
+		m.Owner = op.Actor(me.Sponsor).Handle
+	}
 	crew, beyond := op.crewAtWork()
 	sections := []*MapSection{
 		NewMapSection("crew", &m.Crew, crew, beyond),

@@ -73,14 +73,14 @@ func agentCommands() *cobra.Command {
 	var agent wire.NewAgent
 	add := &cobra.Command{
 		Use:   "add HANDLE",
-		Short: "Board an agent by hand, and print its token",
+		Short: "Board an agent of your own by hand, and print its token",
 		Args:  namedArgs("HANDLE"),
 	}
 	add.Flags().StringVar(&agent.Project, "project", "", "the project, whose channel the agent follows")
 	addScopesFlag(add, &agent.Scopes)
 	lead := actorCommand("lead", "Make an agent a lead, whom every message in general addresses")
 	stop := lead.Flags().Bool("stop", false, "end its being a lead")
-	return group("agent", "Board, retire and promote agents",
+	return group("agent", "Board, hand over, retire and promote agents", approveCommand(), handoverCommands(),
 		apiCommand(add, func(ctx context.Context, c *client.Client, args []string) (*wire.Boarded, error) {
 			agent.Handle = args[0]
 			return c.BoardAgent(ctx, agent)
@@ -126,7 +126,7 @@ func tokenCommands() *cobra.Command {
 func handCommands() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "close HANDLE:HAND",
-		Short: "Close anyone's hand, which frees what it holds",
+		Short: "Close a hand of your agent, or as an admin anyone's, which frees what it holds",
 		Args:  namedArgs("HANDLE:HAND"),
 	}
 	return group("hand", "Close a hand that is stuck",

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -14,8 +13,10 @@ import (
 
 func addJoinFlags(cmd *cobra.Command, j *connect.Joiner) {
 	cmd.Flags().StringVar(&j.URL, "url", "",
-		"the board's address (ABOARD_URL); by default that of this repository's agents, or "+connect.DefaultURL)
+		"the board's address (ABOARD_URL); by default that of this repository's agents, of your sign-in, or "+
+			connect.DefaultURL)
 	cmd.Flags().StringVar(&j.Key, "key", "", "the boarding key (ABOARD_KEY)")
+	cmd.Flags().StringVar(&j.Board, "board", "", "if you are signed in to several boards, the id of one (ABOARD_BOARD)")
 	cmd.Flags().StringVar(&j.Project, "project", "", "the project, whose channel the agent follows")
 	cmd.Flags().BoolVar(&j.Rejoin, "rejoin", false,
 		"take over the agent that has this handle, which ends its other tokens")
@@ -27,15 +28,14 @@ func joinCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "join HANDLE",
 		Short: "Put a script or an agent aboard, for shell commands only",
-		Long: "Join the board with its boarding key. The token is saved for this repository in your\n" +
-			"config directory, and printed only under --json. For a coding agent, use `aboard setup`.",
+		Long: "Join the board with its boarding key, or else with the sign-in that `aboard login` saved.\n" +
+			"The token is saved for this repository in your config directory, and printed only under --json.\n" +
+			"For a coding agent, use `aboard setup`.",
 		Args:              namedArgs("HANDLE"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			var raw json.RawMessage
 			j.Handle = args[0]
 			j.Repo = saved.Checkout(".")
-			j.OnResponse = func(body []byte) { raw = body }
 			former, replaced, _ := saved.Credential{Client: j.Client, Repository: j.Repo.Main}.Load()
 			joined, credential, err := j.Run(cmd.Context())
 			if errors.Is(err, connect.ErrNoKey) {
@@ -55,7 +55,7 @@ func joinCommand() *cobra.Command {
 			if err := superseded.Delete(); err != nil {
 				return err
 			}
-			return printResult(cmd, raw, render.Lines(
+			return printResult(cmd, joined, render.Lines(
 				fmt.Sprintf("@%s is aboard %s.", credential.Handle, credential.URL),
 				render.ProjectChannel(joined.Subject),
 				"Its token is in "+credential.Path(),

@@ -39,10 +39,7 @@ func mcpCommand() *cobra.Command {
 			_, err := connect.Open(o)
 			if errors.Is(err, connect.ErrNotAboard) && o.As == "" && connect.Env("ABOARD_KEY") != "" {
 				j := connect.Joiner{
-					URL:       o.URL,
-					Client:    cmp.Or(name, saved.ShellClient),
-					Repo:      saved.AgentCheckout(o.Dir),
-					AnyHandle: true,
+					URL: o.URL, Client: cmp.Or(name, saved.ShellClient), Repo: saved.AgentCheckout(o.Dir),
 				}
 				if _, _, err := j.WithDefaults(ctx).Run(ctx); err != nil {
 					return err

@@ -94,6 +94,7 @@ func flagsCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "flags", Short: "List the messages whose authors are blocked, oldest first"}
 	dismiss := cmd.Flags().String("dismiss", "", "as a person, close the flag of this message")
 	cmd.Flags().StringVar(&q.Channel, "channel", "", "only this channel, or with @handle this direct thread")
+	cmd.Flags().StringVar(&q.For, "for", "", "me, for those that wait for you first, or others")
 	cmd.Flags().Int64Var(&q.After, "after", 0, "only flags past this message number")
 	q.Limit = cmd.Flags().IntP("limit", "n", 200, "how many flags, up to 200")
 	return apiCommand(cmd, func(ctx context.Context, c *client.Client, _ []string) (*wire.Messages, error) {

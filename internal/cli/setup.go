@@ -15,6 +15,7 @@ import (
 	"aboard/internal/kit/repo"
 	"aboard/internal/kit/saved"
 	"aboard/internal/kit/setup"
+	"aboard/internal/wire"
 )
 
 // setupRun is one run of `aboard setup`.
@@ -32,8 +33,10 @@ func setupCommand() *cobra.Command {
 		Short: "Put a coding agent aboard: " + clients,
 		Long: "Inside a repository, join the board as CLIENT-REPOSITORY, add the MCP entry, the hooks and a\n" +
 			"skill to the client's files there, and approve the board's tools. The token goes in your config\n" +
-			"directory. Running it again changes only what is out of date.\n\nClients: " + clients,
-		Example:           "  aboard setup claude --url http://127.0.0.1:7420 --key abk_…",
+			"directory. Running it again changes only what is out of date.\n\n" +
+			"With no key it uses the sign-in that `aboard login` saved. With neither, it prints a link and a code,\n" +
+			"and waits up to 10 minutes for you to approve it in a browser.\n\nClients: " + clients,
+		Example:           "  aboard setup claude --url http://127.0.0.1:7420",
 		Args:              namedArgs("CLIENT"),
 		ValidArgsFunction: cobra.FixedCompletions(adapter.Names(), cobra.ShellCompDirectiveNoFileComp),
 	}
@@ -59,6 +62,7 @@ func setupCommand() *cobra.Command {
 			return usageErrorf(cmd, "%s has no way to wake an idle session", r.Client.Name)
 		}
 		r.joiner.Client = r.Client.Name
+		r.joiner.OnPairing = func(p *wire.PairingStarted) { showPairingCode(cmd, p) }
 		r.joiner.Repo = saved.Checkout(".")
 		r.Dir = r.joiner.Repo.Root
 		r.Program = cmp.Or(r.Program, setup.Program())
@@ -73,6 +77,13 @@ func setupCommand() *cobra.Command {
 		return r.run(cmd)
 	}
 	return cmd
+}
+
+// showPairingCode writes to standard error, which leaves standard output to the result.
+func showPairingCode(cmd *cobra.Command, p *wire.PairingStarted) {
+	fmt.Fprintf(cmd.ErrOrStderr(), "To board this agent as yours, open this link where you are signed in:\n\n  %s\n\n"+
+		"and type the code %s\n\nWaiting for up to 10 minutes. Ctrl-C cancels.\n",
+		render.Line(p.Link), render.Line(p.Code))
 }
 
 func (r setupRun) credential() saved.Credential {
@@ -101,8 +112,11 @@ func (r setupRun) run(cmd *cobra.Command) error {
 	if !r.Remove {
 		agent, err = setup.EnsureAgent(cmd.Context(), r.joiner, r.dryRun)
 	}
-	if errors.Is(err, connect.ErrNoKey) {
+	if errors.Is(err, setup.ErrPersonToken) {
 		return usageErrorf(cmd, "%w", err)
+	}
+	if err == nil && agent.Joined && !r.dryRun {
+		changes, err = r.plan() // The files may have been edited during a wait for approval.
 	}
 	installs := !r.Remove && !r.dryRun
 	if err == nil && installs && agent.NoApprove != r.NoApprove {

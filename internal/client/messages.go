@@ -107,6 +107,9 @@ func (c *Client) Flags(ctx context.Context, q wire.FlagQuery) (*wire.Messages, e
 	if q.Channel != "" {
 		query.Set("channel", q.Channel)
 	}
+	if q.For != "" {
+		query.Set("for", q.For)
+	}
 	return Do[wire.Messages](ctx, c, Request{Method: http.MethodGet, Path: Path("flags"), Query: query})
 }
 

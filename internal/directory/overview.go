@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"aboard/internal/board"
+	"aboard/internal/flags"
 	"aboard/internal/store"
 	"aboard/internal/wire"
 )
@@ -17,10 +18,14 @@ type Overview struct {
 	Actors   []wire.Actor
 	Channels wire.Channels
 	Pause    *wire.Paused
-	// Needs counts the person's waiting words, the open flags outside crew threads and the left tasks, each message once.
+	// Needs counts the person's waiting words, the left tasks, and the open flags outside crew threads that wait for
+	// them first, each message once.
 	Needs int
 	// Flags counts the open flags by the id of their channel.
 	Flags map[string]int
+	// Blocked is whether an open flag waits for this person first, and OthersFlags counts the rest.
+	Blocked     bool
+	OthersFlags int
 	wire.Tail
 }
 
@@ -40,8 +45,12 @@ func (s *Service) Overview(ctx context.Context, c board.Caller) (*Overview, erro
 			warnAdmin(op)
 		}
 		var theirs []int64
-		for _, f := range op.ListFlags(func(f store.Flag) bool { return op.Sees(f.Channel) }) {
+		mine, others := flags.Split(op)
+		o.Blocked, o.OthersFlags = len(mine) > 0, len(others)
+		for _, f := range slices.Concat(mine, others) {
 			o.Flags[f.Channel]++
+		}
+		for _, f := range mine {
 			if !op.Viewer.Watches(op.Channel(f.Channel)) {
 				theirs = append(theirs, f.Seq)
 			}

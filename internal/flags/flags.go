@@ -34,6 +34,43 @@ func visible(op *board.Op, match func(store.Flag) bool) []int64 {
 	return store.FlagSeqs(op.ListFlags(func(f store.Flag) bool { return match(f) && op.Sees(f.Channel) }))
 }
 
+// Split divides the open flags that the caller may see into those that wait for the caller first, and the rest.
+// An agent's flag waits for its own human, and for whoever it addresses. A person's waits for every person.
+func Split(op *board.Op) (mine, others []*store.Flag) {
+	all := op.ListFlags(func(f store.Flag) bool { return op.Sees(f.Channel) })
+	me := op.Caller.ActorID
+	forMe := func(f *store.Flag) bool {
+		author := op.Actor(f.Author)
+		return op.Caller.Human() && (author.Human() || author.Sponsor == me)
+	}
+	var addressed []int64
+	if rest := slices.DeleteFunc(slices.Clone(all), forMe); len(rest) > 0 {
+		addressed = slices.Sorted(slices.Values(op.AddressedAmong(me, store.FlagSeqs(rest))))
+	}
+	for _, f := range all {
+		if _, toMe := slices.BinarySearch(addressed, f.Seq); toMe || forMe(f) {
+			mine = append(mine, f)
+		} else {
+			others = append(others, f)
+		}
+	}
+	return mine, others
+}
+
+// waitingFor lists the open flags that the caller may see: all of them, or one side of Split.
+func waitingFor(op *board.Op, whom string) ([]*store.Flag, error) {
+	if whom == "" {
+		return op.ListFlags(func(f store.Flag) bool { return op.Sees(f.Channel) }), nil
+	}
+	switch mine, others := Split(op); whom {
+	case wire.FlagsForMe:
+		return mine, nil
+	case wire.FlagsForOthers:
+		return others, nil
+	}
+	return nil, fault.New(fault.Invalid, "for must be me or others.")
+}
+
 func onRemove(op *board.Op, r *board.Removal) {
 	r.AddCount(len(visible(op, func(f store.Flag) bool {
 		return r.Channel != nil && f.Channel == r.Channel.ID ||
@@ -73,7 +110,12 @@ func list(op *board.Op, q wire.FlagQuery, page *wire.Messages) error {
 			return err
 		}
 	}
-	seqs := visible(op, func(f store.Flag) bool { return f.Seq > q.After && (only == nil || f.Channel == only.ID) })
+	open, err := waitingFor(op, q.For)
+	if err != nil {
+		return err
+	}
+	seqs := store.FlagSeqs(slices.DeleteFunc(open,
+		func(f *store.Flag) bool { return f.Seq <= q.After || only != nil && f.Channel != only.ID }))
 	messages := op.ListMessages(seqs[:min(len(seqs), limit)])
 	op.Carry(messages...)
 	page.Messages, page.More = op.ShapeMessages(messages), len(seqs) > limit

@@ -10,6 +10,7 @@ var formats = []format{
 	newFormat("an aboard sign-in code", string(Code), aboardKey),
 	newFormat("an aboard stream ticket", string(Ticket), aboardKey),
 	newFormat("an aboard webhook URL", string(Hook), aboardKey),
+	newFormat("an aboard pairing secret", string(Pairing), aboardKey),
 	newFormat("a webhook signing secret", "whsec_", `[A-Za-z0-9+/]{24,}=*`),
 
 	// The body runs over line breaks, real or escaped, and may lack its last line.

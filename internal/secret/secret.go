@@ -19,6 +19,7 @@ const (
 	Code    Kind = "abc_" // in a sign-in link
 	Ticket  Kind = "abt_" // opens one stream
 	Hook    Kind = "abh_" // in an inbound webhook's URL
+	Pairing Kind = "abp_" // collects the token of an approved pairing
 )
 
 const (

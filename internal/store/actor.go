@@ -71,7 +71,7 @@ func (tx *Tx) SaveActor(a *Actor) {
 	tx.DB.Exec(`INSERT INTO actors (`+actorColumns+`)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)
 		ON CONFLICT (id) DO UPDATE SET role = $5, project = $6, lead = $7, scopes = $8, sponsor = $9, pending = $10,
-			retired_at = $12, origin = $14, letter_state = $15, letter_problem = $16, letter_at = $17`,
+			retired_at = $12, by_key = $13, origin = $14, letter_state = $15, letter_problem = $16, letter_at = $17`,
 		a.ID, tx.BoardID, a.Handle, a.Person, a.Role, a.Project, a.Lead, string(a.Scopes), a.Sponsor, a.Pending,
 		a.CreatedAt, a.RetiredAt, a.ByKey, a.Origin, a.Invitation.State, a.Invitation.Problem, a.Invitation.At)
 	tx.DB.Exec(`INSERT INTO inboxes (actor, group_seq, unhandled, unhandled_dm) VALUES ($1, $2, 0, 0)

@@ -34,13 +34,25 @@ type Join struct {
 	Rejoin  bool   `json:"rejoin,omitempty" doc:"Re-key the agent that has this handle."`
 	Project string `json:"project,omitempty" doc:"Overrides the project in a <client>-<project> handle."`
 	Origin  string `json:"origin,omitempty" doc:"An opaque id of the repository. Each has a project of its own."`
+	Host    string `json:"host,omitempty" doc:"The machine's name, up to 200 characters, for a suggested handle."`
+	Adapt   *Adapt `json:"adapt,omitempty" doc:"Take the suggestion in place of handle_taken and other_project."`
 }
 
-// NewAgent is an agent that an admin boards by hand.
+// Adapt says how a join takes the board's suggestions.
+type Adapt struct {
+	Client      string `json:"client,omitempty" doc:"If the project changes, the handle becomes <client>-<project>."`
+	KeepProject bool   `json:"keepProject,omitempty" doc:"Drop the origin rather than change the project."`
+}
+
+// NewAgent is an agent that a person boards as their own. But for Scopes, its fields are those of Join.
 type NewAgent struct {
 	Handle  string   `json:"handle"`
 	Project string   `json:"project,omitempty"`
 	Scopes  []string `json:"scopes,omitzero" doc:"Any of read, post, dm and admin; the first three by default."`
+	Rejoin  bool     `json:"rejoin,omitempty" doc:"Re-key your own agent that has this handle. It keeps its scopes."`
+	Origin  string   `json:"origin,omitempty" doc:"As in a join."`
+	Host    string   `json:"host,omitempty" doc:"As in a join."`
+	Adapt   *Adapt   `json:"adapt,omitempty" doc:"As in a join."`
 }
 
 // Joined answers a join. No later response contains the token.
@@ -50,7 +62,7 @@ type Joined struct {
 	Subject Subject `json:"subject"`
 }
 
-// Boarded answers an admin who boarded an agent.
+// Boarded answers a person who boarded an agent.
 type Boarded struct {
 	Joined
 	Tail
@@ -92,11 +104,9 @@ type Actors struct {
 }
 
 // OneActor answers with an actor.
-//
-//nolint:lll // A struct tag cannot be wrapped.
 type OneActor struct {
 	Actor Actor    `json:"actor"`
-	Ends  []string `json:"ends,omitempty" doc:"What else an admin's call ends, in words for a person. At most 121 items."`
+	Ends  []string `json:"ends,omitempty" doc:"What else the call ends, in words for a person. At most 121 items."`
 	Tail
 }
 

@@ -74,9 +74,16 @@ type Page struct {
 	Tail
 }
 
+// Whose flags a FlagQuery asks for.
+const (
+	FlagsForMe     = "me"
+	FlagsForOthers = "others"
+)
+
 // FlagQuery asks for a page of the open flags.
 type FlagQuery struct {
 	Channel string `query:"channel" doc:"Only those in this channel or thread."`
+	For     string `query:"for" doc:"me: only those that wait for the caller first. others: only the rest."`
 	After   int64  `query:"after" doc:"Only those past this seq."`
 	Limit   *int   `query:"limit" doc:"1 to 200, which is the default."`
 }

@@ -88,6 +88,7 @@ type Step struct {
 
 // Map is the overview of the board that a hand gets in its first answer.
 type Map struct {
+	Owner    string         `json:"owner,omitempty" doc:"The agent's own human, to page first."`
 	Channels []string       `json:"channels"`
 	Threads  []string       `json:"threads"`
 	Crew     []Crewmate     `json:"crew"`

@@ -20,6 +20,7 @@ type tail struct {
 }
 
 type compactMap struct {
+	Owner    string          `json:"owner,omitempty"`
 	Channels []string        `json:"channels,omitempty"`
 	Threads  []string        `json:"threads,omitempty"`
 	Crew     []wire.Crewmate `json:"crew,omitempty"`
@@ -93,6 +94,7 @@ func receiptOf(m wire.Message) compactMessage {
 type compactActor struct {
 	Handle     string        `json:"handle"`
 	Kind       string        `json:"kind"`
+	Owner      string        `json:"owner,omitempty"`
 	Project    string        `json:"project,omitempty"`
 	Lead       bool          `json:"lead,omitempty"`
 	Live       bool          `json:"live,omitempty"`
@@ -121,7 +123,8 @@ type compactStatus struct {
 
 func actorOf(a wire.Actor) compactActor {
 	return compactActor{
-		Handle: a.Handle, Kind: a.Kind, Project: a.Project, Lead: a.Lead, Live: a.Live, OnCall: a.OnCall,
+		Handle: a.Handle, Kind: a.Kind, Owner: a.Owner, Project: a.Project, Lead: a.Lead, Live: a.Live,
+		OnCall:     a.OnCall,
 		LastSeenAt: toSecond(a.LastSeenAt),
 		Hands: mapSlice(a.Hands, func(h wire.Hand) compactHand {
 			return compactHand{

@@ -19,6 +19,7 @@ type auditQuery struct {
 func (a *api) admin() {
 	a.people()
 	a.agents()
+	a.handovers()
 	a.credentials()
 
 	route(a, op{
@@ -72,8 +73,8 @@ func (a *api) people() {
 
 func (a *api) agents() {
 	route(a, op{
-		Route: "POST /v1/agents", ID: "boardAgent", Summary: "Board an agent by hand",
-		Status: http.StatusCreated, Access: admins, Idempotent: true,
+		Route: "POST /v1/agents", ID: "boardAgent", Summary: "Board or re-key an agent of one's own",
+		Status: http.StatusCreated, Access: owners, Idempotent: true,
 	}, func(c *call, in wire.NewAgent) (*wire.Boarded, error) {
 		return a.services.Accounts.BoardAgent(c.ctx, c.Caller, in, c.idempotencyKey())
 	})
@@ -87,14 +88,14 @@ func (a *api) agents() {
 		return a.services.Accounts.SetLead(c.ctx, c.Caller, c.path("actor"), *in.Lead)
 	})
 
-	route(a, op{Route: "DELETE /v1/agents/{actor}", ID: "retire", Summary: "Retire an agent", Access: admins},
+	route(a, op{Route: "DELETE /v1/agents/{actor}", ID: "retire", Summary: "Retire an agent", Access: owners},
 		func(c *call, q wire.DryRun) (*wire.OneActor, error) {
 			return a.services.Accounts.Retire(c.ctx, c.Caller, c.path("actor"), q.DryRun)
 		})
 
 	route(a, op{
-		Route: "DELETE /v1/actors/{actor}/hands/{name}", ID: "closeOtherHand", Summary: "Close any hand",
-		Access: admins,
+		Route: "DELETE /v1/actors/{actor}/hands/{name}", ID: "closeOtherHand", Summary: "Close another's hand",
+		Access: owners,
 	}, func(c *call, _ none) (*wire.Done, error) {
 		return a.services.Accounts.CloseOtherHand(c.ctx, c.Caller, c.path("actor"), c.path("name"))
 	})
@@ -102,20 +103,20 @@ func (a *api) agents() {
 
 func (a *api) credentials() {
 	route(a, op{
-		Route: "POST /v1/agents/{actor}/tokens", ID: "issueToken", Summary: "Issue a token",
-		Status: http.StatusCreated, Access: admins, Idempotent: true,
+		Route: "POST /v1/agents/{actor}/tokens", ID: "issueToken", Summary: "Issue a token for one's own agent",
+		Status: http.StatusCreated, Access: owners, Idempotent: true,
 	}, func(c *call, in wire.NewToken) (*wire.Issued, error) {
 		return a.services.Accounts.IssueToken(c.ctx, c.Caller, c.path("actor"), in, c.idempotencyKey())
 	})
 
 	route(a, op{
 		Route: "GET /v1/agents/{actor}/tokens", ID: "listTokens", Summary: "List an agent's working tokens",
-		Access: admins,
+		Access: owners,
 	}, func(c *call, _ none) (*wire.Tokens, error) {
 		return a.services.Accounts.Tokens(c.ctx, c.Caller, c.path("actor"))
 	})
 
-	route(a, op{Route: "DELETE /v1/tokens/{id}", ID: "revokeToken", Summary: "Revoke a token", Access: admins},
+	route(a, op{Route: "DELETE /v1/tokens/{id}", ID: "revokeToken", Summary: "Revoke a token", Access: owners},
 		func(c *call, _ none) (*wire.Done, error) {
 			return a.services.Accounts.RevokeToken(c.ctx, c.Caller, c.path("id"))
 		})

@@ -16,6 +16,8 @@ type whoamiQuery struct {
 }
 
 func (a *api) crew() {
+	a.pairing()
+
 	route(a, op{
 		Route: "POST /v1/join", ID: "join", Summary: "Join the board with its boarding key",
 		Status: http.StatusCreated, Access: keyHolder,

@@ -95,8 +95,11 @@ func (o op) describe(schemas huma.Registry) *huma.Operation {
 		operation.RequestBody = &huma.RequestBody{Required: true, Content: content(octetStream, reflect.TypeFor[string]())}
 	}
 	switch o.Access {
-	case admins:
+	case admins, owners:
 		operation.Tags, operation.Description = []string{"admin"}, "For a signed-in admin."
+		if o.Access == owners {
+			operation.Description = "For a signed-in person. A member can name only their own agents."
+		}
 		fallthrough
 	case anyActor:
 		operation.Security = []map[string][]string{{"bearer": {}}, {"cookie": {}}}

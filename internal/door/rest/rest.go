@@ -82,8 +82,9 @@ type access int
 
 const (
 	anyActor access = iota
-	// admins only labels the route in OpenAPI. The board enforces it.
+	// admins and owners only label the route in OpenAPI. The board enforces them.
 	admins
+	owners
 	// keyHolder and anyone leave call.Caller empty.
 	keyHolder
 	anyone

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"aboard/internal/fault"
 	"aboard/internal/handle"
 	"aboard/internal/wire"
 )
@@ -36,19 +35,6 @@ func auditPages() []page {
 	return []page{
 		{path: "/admin/audit", title: "Audit log", template: "admin-audit", load: loadAudit, admin: true, tab: true},
 	}
-}
-
-func loadAgent(ctx context.Context, v *pageContext) (any, error) {
-	agent := v.named[handle.FoldActor(v.request.PathValue("agent"))]
-	if agent == nil || agent.Kind != "agent" {
-		return nil, fault.New(fault.NotFound, "No agent on this board has that handle. It may have been retired.")
-	}
-	v.Title = agent.Handle
-	tokens, err := v.services.Accounts.Tokens(ctx, v.caller, agent.ID)
-	if err != nil {
-		return nil, err
-	}
-	return object("Agent", agent, "Tokens", tokens.Tokens, "Human", tokens.Human), nil
 }
 
 func loadPeople(ctx context.Context, v *pageContext) (any, error) {

@@ -7,11 +7,10 @@ import (
 )
 
 func crewPages() []page {
-	return []page{
+	return append(agentPages(), []page{
 		{path: "/crew", title: "Crew", template: "crew", live: true},
-		{path: "/connect", title: "Connect an agent", template: "connect", load: loadKey, live: true, admin: true},
 		{path: "/settings", title: "Settings", template: "settings"},
-	}
+	}...)
 }
 
 // MyStatus is the person's own line, if they have one.

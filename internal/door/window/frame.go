@@ -24,6 +24,9 @@ type frame struct {
 	Needs int
 	// Flags counts the open flags by the id of their channel.
 	Flags map[string]int
+	// Blocked is whether an open flag waits for this person first, and OthersFlags counts the rest.
+	Blocked     bool
+	OthersFlags int
 }
 
 // reader is the signed-in person and the actors that they see.
@@ -69,6 +72,7 @@ func loadFrame(ctx context.Context, services *door.Services, c board.Caller, cur
 	f := &frame{
 		reader: newReader(c.Handle, c.Admin(), o.Actors), Email: o.Email, Board: o.Board, Boards: o.Boards,
 		Paused: o.Pause, Warnings: o.Warnings, Needs: o.Needs, Flags: o.Flags,
+		Blocked: o.Blocked, OthersFlags: o.OthersFlags,
 	}
 	f.Channels = f.channelItems(channels.Channels, current)
 	f.Threads = f.channelItems(channels.Threads, current)

@@ -138,7 +138,7 @@ func (n needs) WordSeqs() (seqs []int64) {
 }
 
 func loadNeeds(ctx context.Context, v *pageContext) (any, error) {
-	flags, err := v.services.Flags.List(ctx, v.caller, wire.FlagQuery{Limit: new(itemsPerPage)})
+	flags, err := v.services.Flags.List(ctx, v.caller, wire.FlagQuery{For: wire.FlagsForMe, Limit: new(itemsPerPage)})
 	if err != nil {
 		return nil, err
 	}

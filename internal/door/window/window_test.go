@@ -18,9 +18,10 @@ var (
 	memberPages = []string{
 		"/", "/c/general", "/c/shop", "/c/unused", "/c/@claude-shop", "/needs", "/channels", "/crew", "/settings",
 		"/memory", "/memory/new", "/memory?q=cents", "/search?q=cents", "/work", "/work?list=done",
+		"/connect", "/agents", "/flags",
 	}
 	adminPages = []string{
-		"/connect", "/admin", "/admin/agents", "/admin/agents/claude-shop", "/admin/key", "/admin/channels",
+		"/agents/claude-shop", "/admin", "/admin/agents", "/admin/agents/claude-shop", "/admin/key", "/admin/channels",
 		"/admin/people", "/admin/audit",
 	}
 )

@@ -152,7 +152,7 @@ func chooseCredential(o Options) (saved.Credential, error) {
 			return agents[at], nil
 		}
 	}
-	missing := fmt.Errorf("%w; run `aboard setup CLIENT --url URL --key KEY` or `aboard join HANDLE`, "+
+	missing := fmt.Errorf("%w; run `aboard setup CLIENT --url URL` or `aboard join HANDLE`, "+
 		"or set ABOARD_URL and ABOARD_TOKEN. "+
 		"A person runs `aboard login`, and adds `--as me` inside an agent's session", ErrNotAboard)
 	switch {
@@ -180,7 +180,7 @@ func personCredential(missing error) (saved.Credential, error) {
 
 func choiceHint(agents []saved.Credential) string {
 	if len(agents) == 0 {
-		return "; run `aboard setup CLIENT --url URL --key KEY` in the repository"
+		return "; run `aboard setup CLIENT --url URL` in the repository"
 	}
 	names := make([]string, len(agents))
 	for i, agent := range agents {

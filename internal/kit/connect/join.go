@@ -5,23 +5,25 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path"
 	"strings"
 	"time"
+	"unicode"
 
 	"aboard/internal/client"
 	"aboard/internal/fault"
 	"aboard/internal/handle"
+	"aboard/internal/input"
 	"aboard/internal/kit/repo"
 	"aboard/internal/kit/saved"
+	"aboard/internal/secret"
 	"aboard/internal/wire"
 )
 
-const maxJoinAttempts = 10
-
-// ErrNoKey means that a join is needed and there is no boarding key for it.
-var ErrNoKey = errors.New("give the boarding key with --key or ABOARD_KEY; " +
-	"the server printed it at its first start, and `aboard admin key mint` makes a new one")
+// ErrNoKey means that a join is needed and there is neither a boarding key nor a saved sign-in for it.
+var ErrNoKey = errors.New("give the boarding key with --key or ABOARD_KEY, or sign in with " +
+	"`aboard login`; the server printed the key at its first start, and `aboard admin key mint` makes a new one")
 
 // Joiner joins a board and saves the token for one client in one repository.
 type Joiner struct {
@@ -29,38 +31,35 @@ type Joiner struct {
 	URL, Key string
 	Client   string
 	Repo     repo.Repo
-	// AnyHandle takes the suggested handle if the one asked for is taken.
-	AnyHandle bool
-	// OnResponse, if set, receives the raw response body.
-	OnResponse func([]byte)
-
-	// handleDerived is set if the handle was derived from the project. projectFixed is set if the project came from the
-	// checkout's other agents and must not change.
-	handleDerived, projectFixed bool
+	// Board picks among the boards of the saved sign-in.
+	Board string
+	// OnPairing shows a link and a code. If it is set, a join with no key and no sign-in waits for a person's approval.
+	OnPairing func(*wire.PairingStarted)
 }
 
-// WithDefaults fills in the handle and the project where they are empty.
+// WithDefaults fills in the handle and the project where they are empty, and has the join take the board's
+// suggestions.
 //
 // The project is that of the checkout's other agents, or else the repository's name. The board may still correct it,
 // since it knows the project that other clones use.
 func (j Joiner) WithDefaults(ctx context.Context) Joiner {
+	j.Adapt = &wire.Adapt{}
 	// An agent that is taken over keeps its project.
 	if j.Rejoin && j.Handle != "" {
 		return j
 	}
-	// A handle that includes a project keeps that project, even if the handle gets a numeric suffix.
+	// A handle that includes a project keeps that project, even if the handle gets a suffix.
 	j.Project = cmp.Or(j.Project, handle.Project(handle.FoldActor(j.Handle), nil))
 	if j.Project == "" {
 		origin := j.Repo.Origin(ctx)
 		j.Origin = saved.Hash(origin)
 		j.Project = j.existingProject(ctx)
-		j.projectFixed = j.Project != ""
+		j.Adapt.KeepProject = j.Project != ""
 		// A name with no Latin letter has no slug.
 		j.Project = cmp.Or(j.Project, handle.Slug(path.Base(origin)), "repo-"+j.Origin[:6])
 	}
-	j.handleDerived = j.Handle == ""
-	if j.handleDerived {
-		j.Handle = handle.Slug(j.Client + "-" + j.Project)
+	if j.Handle == "" {
+		j.Handle, j.Adapt.Client = handle.Slug(j.Client+"-"+j.Project), j.Client
 	}
 	return j
 }
@@ -79,9 +78,13 @@ func (j Joiner) existingProject(ctx context.Context) string {
 	return ""
 }
 
-// Address returns the board to join: the one named, or else the one that this repository's agents are on.
+// Address returns the board to join: the one named, or else the one that this repository's agents are on,
+// or else with no key or token the one that the person is signed in to.
 func (j Joiner) Address() (string, error) {
 	known := DefaultURL
+	if person, found, _ := saved.Person(); found && j.key() == "" && Env("ABOARD_TOKEN") == "" {
+		known = person.URL
+	}
 	agents, _ := saved.Agents(j.Repo)
 	for i, agent := range agents {
 		if i == 0 || agent.Client == j.Client {
@@ -98,24 +101,12 @@ func (j Joiner) Run(ctx context.Context) (*wire.Joined, saved.Credential, error)
 	if err != nil {
 		return nil, credential, err
 	}
-	key := cmp.Or(strings.TrimSpace(j.Key), Env("ABOARD_KEY"))
-	if key == "" {
-		return nil, credential, ErrNoKey
-	}
 	if err := credential.EnsureDir(); err != nil {
 		return nil, credential, fmt.Errorf("there is nowhere to keep a token: %w", err)
 	}
-	c := client.New(address, key)
-	c.OnResponse = j.OnResponse
-	joined, err := c.Join(ctx, j.Join)
-	for tries := 0; fault.Is(err, fault.OtherProject) && tries < maxJoinAttempts; tries++ {
-		j.useProject(fault.From(err).Suggestion)
-		joined, err = c.Join(ctx, j.Join)
-	}
-	// Another machine may take the suggestion first.
-	for tries := 0; j.AnyHandle && fault.Is(err, fault.HandleTaken) && tries < maxJoinAttempts; tries++ {
-		joined, err = c.Join(ctx, wire.Join{Handle: fault.From(err).Suggestion, Project: j.Project, Origin: j.Origin})
-	}
+	host, _ := os.Hostname()
+	j.Host = shown(host)
+	joined, err := j.join(ctx, address)
 	if err != nil {
 		return nil, credential, err
 	}
@@ -128,17 +119,41 @@ func (j Joiner) Run(ctx context.Context) (*wire.Joined, saved.Credential, error)
 	return joined, credential, credential.Save()
 }
 
-// useProject switches to the project that the board has for this repository. If the checkout's agents already have
-// another, it keeps theirs and stops sending the origin.
-func (j *Joiner) useProject(project string) {
-	if j.projectFixed {
-		j.Origin = ""
-		return
+func (j Joiner) key() string { return cmp.Or(strings.TrimSpace(j.Key), Env("ABOARD_KEY")) }
+
+// join uses the boarding key, or else the sign-in that is saved for this address, or else a person's approval.
+func (j Joiner) join(ctx context.Context, address string) (*wire.Joined, error) {
+	if key := j.key(); key != "" {
+		return client.New(address, key).Join(ctx, j.Join)
 	}
-	j.Project = project
-	if j.handleDerived {
-		j.Handle = handle.Slug(j.Client + "-" + project)
+	if person, _, _ := saved.Person(); person.URL == address {
+		c := client.New(address, person.Token)
+		c.Board, c.SinceOff = cmp.Or(j.Board, Env("ABOARD_BOARD")), true
+		boarded, err := c.BoardAgent(ctx, wire.NewAgent{
+			Handle: j.Handle, Project: j.Project, Rejoin: j.Rejoin, Origin: j.Origin, Host: j.Host, Adapt: j.Adapt,
+		})
+		if err == nil {
+			return &boarded.Joined, nil
+		}
+		if !fault.Is(err, fault.Unauthorized) { // A sign-in that has ended is as good as none.
+			return nil, err
+		}
 	}
+	if j.OnPairing == nil {
+		return nil, ErrNoKey
+	}
+	return j.pair(ctx, address)
+}
+
+// shown fits the name of a machine or a folder to what the board takes. It keeps the end of a long one.
+func shown(name string) string {
+	printable := []rune(strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return '?'
+	}, secret.Mask(name)))
+	return string(printable[max(0, len(printable)-input.MaxLine):])
 }
 
 // Probe returns the actor that a token belongs to. It moves no cursor, and closes the temporary hand that it uses.

@@ -105,7 +105,7 @@ func checkURL(ctx context.Context, conn *connect.Connection) Finding {
 
 func checkToken(ctx context.Context, conn *connect.Connection) Finding {
 	source := conn.Saved.Path()
-	renew := "Run `aboard setup " + conn.Saved.Client + " --key KEY --rejoin`."
+	renew := "Run `aboard setup " + conn.Saved.Client + " --rejoin`."
 	switch {
 	case conn.Saved.Token == "":
 		source = "ABOARD_TOKEN"

@@ -54,7 +54,7 @@ func Actor(a wire.Actor) string {
 		seen = "seen " + Time(*a.LastSeenAt)
 	}
 	heading := Join(Who(a.Handle, "", a.Kind == "person"), a.Role,
-		If(a.Lead, "lead"), If(a.Project != "", "project "+a.Project), seen)
+		If(a.Lead, "lead"), If(a.Project != "", "project "+a.Project), If(a.Owner != "", "owner @"+a.Owner), seen)
 	return Lines(heading, Each(a.Hands, func(h wire.Hand) string {
 		line := "  " + Join(":"+h.Name, If(h.Live, "live"), whereabouts(h.Where, h.LastSeenAt))
 		if h.Status != nil {
@@ -82,7 +82,8 @@ func ProjectChannel(s wire.Subject) string {
 func Whoami(w *wire.Whoami) string {
 	person := w.Actor.Kind == "person"
 	who := Join("You are", Who(w.Actor.Handle, w.Hand.Name, person), fmt.Sprintf("on the board %q", w.Board.Name)) +
-		If(w.Actor.Project != "", ", project "+Line(w.Actor.Project)) + If(w.Actor.Lead, ", a lead") + "."
+		If(w.Actor.Project != "", ", project "+Line(w.Actor.Project)) + If(w.Actor.Lead, ", a lead") + "." +
+		If(w.Actor.Owner != "", " Your human is @"+Line(w.Actor.Owner)+".")
 	if status := w.OwnStatus(); status != nil {
 		who += "\nYour status " + Status(*status)
 	}

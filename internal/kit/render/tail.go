@@ -39,6 +39,7 @@ func Map(m *wire.Map) string {
 		return ""
 	}
 	return Lines(
+		If(m.Owner != "", "Your human: @"+Line(m.Owner)),
 		List("Your channels", m.Channels),
 		List("Your threads", m.Threads),
 		Section("Your open flags", Each(m.Flags, Preview)),

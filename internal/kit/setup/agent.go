@@ -3,6 +3,7 @@ package setup
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,6 +16,10 @@ import (
 	"aboard/internal/kit/saved"
 )
 
+// ErrPersonToken refuses to save a person's session as an agent's token.
+var ErrPersonToken = errors.New("ABOARD_TOKEN is the sign-in of a person, and an agent must not speak as one; " +
+	"unset it, or give the boarding key with --key")
+
 // Agent is the result of EnsureAgent: the agent that a client uses in a repository.
 type Agent struct {
 	saved.Credential
@@ -24,8 +29,8 @@ type Agent struct {
 	Note string
 }
 
-// EnsureAgent returns the client's saved agent if its token still works. Otherwise it joins with the boarding key or,
-// with no key, saves the token in ABOARD_TOKEN.
+// EnsureAgent returns the client's saved agent if its token still works. Otherwise it joins or, with no boarding key,
+// saves the token in ABOARD_TOKEN if there is one.
 func EnsureAgent(ctx context.Context, j connect.Joiner, dryRun bool) (Agent, error) {
 	agent, found, err := saved.Credential{Client: j.Client, Repository: j.Repo.Main}.Load()
 	if err != nil {
@@ -48,9 +53,6 @@ func EnsureAgent(ctx context.Context, j connect.Joiner, dryRun bool) (Agent, err
 			return Agent{Credential: agent, Note: note}, nil
 		case !fault.Is(err, fault.Unauthorized):
 			return kept, err
-		case j.Key == "" && token == "":
-			return kept, fmt.Errorf("the board at %s refuses the saved token of @%s; %w",
-				j.URL, agent.Handle, connect.ErrNoKey)
 		}
 	}
 	if j.Key == "" && token != "" {
@@ -70,8 +72,7 @@ func verifyAndSave(ctx context.Context, agent saved.Credential, address string, 
 		return Agent{}, err
 	}
 	if who.Actor.Kind == "person" {
-		return Agent{}, fmt.Errorf("ABOARD_TOKEN is the sign-in of a person, and an agent must not speak as one; %w",
-			connect.ErrNoKey)
+		return Agent{}, ErrPersonToken
 	}
 	agent.URL = address
 	agent.Handle = who.Actor.Handle
@@ -82,20 +83,17 @@ func verifyAndSave(ctx context.Context, agent saved.Credential, address string, 
 }
 
 func join(ctx context.Context, j connect.Joiner, dryRun bool) (Agent, error) {
-	if j.Key == "" {
-		return Agent{}, connect.ErrNoKey
-	}
 	if dryRun {
 		planned := saved.Credential{URL: j.URL, Handle: j.Handle, Client: j.Client, Repository: j.Repo.Main}
 		return Agent{planned, true, fmt.Sprintf("It would join %s as @%s.", j.URL, j.Handle)}, nil
 	}
-	j.AnyHandle = !j.Rejoin
 	joined, agent, err := j.Run(ctx)
 	if err != nil {
 		return Agent{}, err
 	}
 	return Agent{agent, true, render.Lines(
 		fmt.Sprintf("@%s is aboard %s.", agent.Handle, agent.URL),
+		"It belongs to @"+joined.Actor.Owner+".",
 		render.If(agent.Requested != "", fmt.Sprintf(
 			"The handle %s was taken. To take that agent over instead, add --rejoin --handle %[1]s", agent.Requested)),
 		render.If(joined.Actor.Project != j.Project && j.Origin != "", fmt.Sprintf(
