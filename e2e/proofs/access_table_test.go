@@ -44,6 +44,7 @@ const (
 	// The window takes a credential from its cookie, and sends all but people to sign in.
 	page          = "401  401  401  401  401  401   401   401   ok     ok      401  ok"
 	pageHere      = "401  401  401  401  401  401   401   401   ok     ok      401  404"
+	pageForMember = "401  401  401  401  401  401   401   401   ok     404     401  404"
 	adminPage     = "401  401  401  401  401  401   401   401   403    ok      401  ok"
 	adminPageHere = "401  401  401  401  401  401   401   401   403    ok      401  404"
 )
@@ -221,6 +222,8 @@ var accessTable = []accessRow{
 	{"GET /m/{message}", pageHere, strs("<message>"), ""},
 	{"GET /part/messages/{channel}", pageHere, strs("<channel>"), ""},
 	{"GET /part/quote/{message}", pageHere, strs("<message>"), ""},
+	{"GET /part/file/{id}", pageHere, strs("<file>"), ""},
+	{"GET /part/file/{id}", pageForMember, strs("<private file>"), ""},
 	{"POST /part/view", pageHere, nil, `{"tab":"one","channel":"<channel>"}`},
 	{"GET /needs", page, nil, ""},
 	{"GET /work?since=0", page, nil, ""},

@@ -39,7 +39,9 @@ type Service struct {
 func New(core *board.Core, files *file.Service) *Service { return &Service{core, files} }
 
 // Feature is the package's part in the kernel's work. List it after the flags.
-func (*Service) Feature() board.Feature { return board.Feature{Name: "approval", OnPost: onPost} }
+func (*Service) Feature() board.Feature {
+	return board.Feature{Name: "approval", OnPost: onPost, Describe: describe}
+}
 
 // metadata is a request's. store.Message.AsksApproval knows it by its first field.
 type metadata struct {
@@ -95,14 +97,14 @@ func onPost(op *board.Op, p *board.Post) {
 }
 
 // decide fills in a request's state, and returns the reply that decided it, or nil.
-func decide(op *board.Op, m *store.Message, state *wire.Approval) *store.Message {
+func decide(tx *board.Tx, m *store.Message, state *wire.Approval) *store.Message {
 	state.Seq, state.State, state.Text = m.Seq, wire.ApprovalClosed, ""
-	if op.FlagOpen(m) {
+	if tx.FlagOpen(m) {
 		state.State = wire.ApprovalPending
 	}
-	reply, asked := op.Message(m.Answer), metadataOf(m)
-	if reply == nil || reply.Answers != m.Seq || reply.Author != op.Me().Sponsor || reply.Via != "" || reply.Deleted() ||
-		asked.Approval.Sum != sum(m.Body) || !file.Unchanged(op.Tx, m) {
+	reply, asked := tx.Message(m.Answer), metadataOf(m)
+	if reply == nil || reply.Answers != m.Seq || reply.Author != tx.Actor(m.Author).Sponsor || reply.Via != "" ||
+		reply.Deleted() || asked.Approval.Sum != sum(m.Body) || !file.Unchanged(tx, m) {
 		return nil
 	}
 	var pressed struct{ Option int }
@@ -120,6 +122,17 @@ func decide(op *board.Op, m *store.Message, state *wire.Approval) *store.Message
 		state.State, state.Text = wire.ApprovalDenied, text
 	}
 	return reply
+}
+
+// describe gives each request its state, so that the window shows the decision that the client gets.
+func describe(tx *board.Tx, messages []*store.Message, details []board.Details) {
+	for i, m := range messages {
+		if m.AsksApproval() {
+			var state wire.Approval
+			decide(tx, m, &state)
+			details[i].Approval = state.State
+		}
+	}
 }
 
 var errPending = errors.New("the request is still pending")
@@ -140,7 +153,7 @@ func (s *Service) Await(ctx context.Context, c board.Caller, ref string, q wire.
 				return err
 			}
 			elsewhere = op.Online().OnOtherNodes(c.ActorID)
-			if reply := decide(op, m, state); reply != nil {
+			if reply := decide(op.Tx, m, state); reply != nil {
 				// The client gives its text to the model, so it is not a word that waits too.
 				op.Deliver(true, func(op *board.Op) error {
 					op.OpenInbox().Answer(op.Inbox().Among([]int64{reply.Seq}))
@@ -193,7 +206,7 @@ func (s *Service) Withdraw(ctx context.Context, c board.Caller, ref, reason stri
 			op.SetAnswer(m.Seq, note.Seq)
 			op.SuspendWords(m.Seq, m.Channel, true)
 		}
-		decide(op, op.Message(m.Seq), state)
+		decide(op.Tx, op.Message(m.Seq), state)
 		return nil
 	})
 }

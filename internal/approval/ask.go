@@ -57,7 +57,7 @@ func (s *Service) Ask(ctx context.Context, c board.Caller, asked wire.AskApprova
 		if err := op.Post(draft, &posted); err != nil {
 			return err
 		}
-		decide(op, op.Message(posted.Message.Seq), state)
+		decide(op.Tx, op.Message(posted.Message.Seq), state)
 		return nil
 	})
 }

@@ -58,6 +58,8 @@ type Feature struct {
 type Details struct {
 	Task  *wire.Task
 	Files []wire.File
+	// Approval is the state of a request for approval.
+	Approval string
 }
 
 // Export is a part of an admin's export.

@@ -19,8 +19,8 @@ import (
 // maxListedActors bounds each list in the answer to a post.
 const maxListedActors = 100
 
-// filesOnly is the body of a post that has files and no text.
-const filesOnly = "(attached)"
+// FilesOnly is the body of a post that has files and no text.
+const FilesOnly = "(attached)"
 
 // Draft is a post that has been checked and parsed, which is done before it enters the writer.
 type Draft struct {
@@ -40,7 +40,7 @@ func NewDraft(to string, p wire.Post, key string) (*Draft, error) {
 		return nil, err
 	}
 	if len(p.Files) > 0 && strings.TrimSpace(p.Body) == "" {
-		p.Body = filesOnly
+		p.Body = FilesOnly
 	}
 	m, err := input.CheckMessage(p.Body, p.Metadata, p.AllowSecret)
 	if err != nil {

@@ -111,7 +111,7 @@ func (tx *Tx) ShapeMessages(messages []*store.Message) []wire.Message {
 			Via: m.Via, Source: m.Source, Tags: m.Tags, Metadata: metadata(m),
 			ReplyTo: tx.citation(m, others[m.ReplyTo], previewLength), Answers: m.Answers,
 			Flagged: tx.FlagOpen(m), Answer: tx.citation(m, others[m.AnswerIfAsked()], answerLength),
-			Task: details[i].Task, Files: details[i].Files,
+			Task: details[i].Task, Files: details[i].Files, Approval: details[i].Approval,
 			CreatedAt: db.Time(m.CreatedAt), DeletedAt: db.TimeOrNil(m.DeletedAt),
 			Addressed: slices.Contains(addressed, m.Seq), Crew: c.Crew,
 		}

@@ -26,6 +26,8 @@ type Overview struct {
 	// Blocked is whether an open flag waits for this person first, and OthersFlags counts the rest.
 	Blocked     bool
 	OthersFlags int
+	// Prompts that are due count in Needs too.
+	Prompts Prompts
 	wire.Tail
 }
 
@@ -63,6 +65,7 @@ func (s *Service) Overview(ctx context.Context, c board.Caller) (*Overview, erro
 		theirs = slices.Compact(slices.Sorted(slices.Values(theirs)))
 		both := slices.DeleteFunc(op.Inbox().Among(theirs), func(w *store.Word) bool { return !w.Waits() })
 		o.Needs = op.Inbox().Waiting() + len(theirs) - len(both)
+		o.addPrompts(op)
 		return nil
 	})
 }

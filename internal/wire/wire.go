@@ -138,6 +138,8 @@ type Message struct {
 	Crew      bool `json:"-"` // it is in a thread between two agents
 	Raised    bool `json:"-"` // it raised a flag, which may have closed since
 	MayDelete bool `json:"-"`
+	// Approval is its state, if it is a request for approval.
+	Approval string `json:"-"`
 }
 
 // Citation names another message. It has no preview if that is deleted, or the reader may not see it.

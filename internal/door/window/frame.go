@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"aboard/internal/board"
+	"aboard/internal/directory"
 	"aboard/internal/door"
 	"aboard/internal/wire"
 )
@@ -27,6 +28,8 @@ type frame struct {
 	// Blocked is whether an open flag waits for this person first, and OthersFlags counts the rest.
 	Blocked     bool
 	OthersFlags int
+	// Prompts are the hands that wait for the person in a terminal.
+	Prompts directory.Prompts
 }
 
 // reader is the signed-in person and the actors that they see.
@@ -36,7 +39,8 @@ type reader struct {
 	// These are the active actors, by handle.
 	Actors, Agents, People []wire.Actor
 
-	named map[string]*wire.Actor
+	named   map[string]*wire.Actor
+	boardID string
 }
 
 func newReader(handle string, admin bool, actors []wire.Actor) *reader {
@@ -60,7 +64,9 @@ func loadReader(ctx context.Context, services *door.Services, c board.Caller) (*
 	if err != nil {
 		return nil, err
 	}
-	return newReader(c.Handle, c.Admin(), crew.Actors), nil
+	r := newReader(c.Handle, c.Admin(), crew.Actors)
+	r.boardID = c.BoardID
+	return r, nil
 }
 
 func loadFrame(ctx context.Context, services *door.Services, c board.Caller, current string) (*frame, error) {
@@ -74,6 +80,7 @@ func loadFrame(ctx context.Context, services *door.Services, c board.Caller, cur
 		Paused: o.Pause, Warnings: o.Warnings, Needs: o.Needs, Flags: o.Flags,
 		Blocked: o.Blocked, OthersFlags: o.OthersFlags,
 	}
+	f.boardID, f.Prompts = c.BoardID, o.Prompts
 	f.Channels = f.channelItems(channels.Channels, current)
 	f.Threads = f.channelItems(channels.Threads, current)
 	f.CrewThreads = f.channelItems(channels.CrewThreads, current)
@@ -84,13 +91,13 @@ func loadFrame(ctx context.Context, services *door.Services, c board.Caller, cur
 // PausedByAgent reports whether the board's pause is one that any agent can end.
 func (f *frame) PausedByAgent() bool { return f.Paused != nil && !f.Paused.ByPerson }
 
-// AtWork lists those who have a status line, and then the agents that are live without one.
+// AtWork lists those who have a status line, and then the agents without one that are live, active or on call.
 func (r *reader) AtWork() []wire.Actor {
 	var busy, listening []wire.Actor
 	for _, a := range slices.Concat(r.Agents, r.People) {
 		if slices.ContainsFunc(a.Hands, func(h wire.Hand) bool { return h.Status != nil }) {
 			busy = append(busy, a)
-		} else if a.Live && a.Kind == "agent" {
+		} else if a.Kind == "agent" && (a.Live || doing(a) != "") {
 			listening = append(listening, a)
 		}
 	}

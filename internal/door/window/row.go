@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"aboard/internal/board"
 	"aboard/internal/handle"
 	"aboard/internal/markup"
 	"aboard/internal/wire"
@@ -33,7 +34,11 @@ type row struct {
 	// Extra is its metadata, if that holds more than the row shows.
 	Extra string
 
+	Attachments []attachment
+
 	Options []option
+	// Permission is whether it is a request for approval that is allowed or denied, and not a question.
+	Permission bool
 	// Chosen is the option that its answer gave, or "".
 	Chosen string
 
@@ -69,6 +74,7 @@ func (r *reader) row(m wire.Message) row {
 	if m.Body == nil {
 		return row
 	}
+	row.Attachments = r.attachments(m.Files)
 	if row.Kind == "webhook" {
 		row.HTML = markup.Render(*m.Body, nil)
 		return row
@@ -76,6 +82,9 @@ func (r *reader) row(m wire.Message) row {
 	body := *m.Body
 	if pressed := row.readMetadata(); pressed {
 		body = escapeOption(body)
+	}
+	if len(m.Files) > 0 && body == board.FilesOnly {
+		body = ""
 	}
 	row.HTML = markup.Render(body, func(tag markup.Tag) bool {
 		if row.Crew {
@@ -99,6 +108,12 @@ func (r *row) readMetadata() (pressed bool) {
 	}
 	if r.Raised {
 		delete(fields, "blocked")
+	}
+	if r.Approval != "" {
+		var asked struct{ Question bool }
+		r.Permission = json.Unmarshal(fields["approval"], &asked) == nil && !asked.Question &&
+			string(fields["options"]) == `["Allow","Deny"]`
+		delete(fields, "approval")
 	}
 	pressed = r.Human && json.Unmarshal(fields["option"], new(int)) == nil
 	if pressed {
@@ -158,7 +173,9 @@ func (r *row) findChosen() {
 }
 
 // Settled reports whether a question takes no more answers from this reader.
-func (r row) Settled() bool { return r.Answer != nil || r.Aim == "" }
+func (r row) Settled() bool {
+	return r.Answer != nil || r.Aim == "" || r.Approval == wire.ApprovalClosed
+}
 
 // Said is the answer that a question got, without its tag, or "" if the reader cannot read it.
 func (r row) Said() string {
@@ -182,6 +199,7 @@ func (r row) Text() string {
 // Checksum is a checksum that changes when a deletion, a redaction, an answer or its task changes the row.
 func (r row) Checksum() uint32 {
 	left := r.Task != nil && r.Task.Left
-	parts, _ := json.Marshal([]any{r.ReplyTo, r.Answer, r.Task, left, r.Closing}) // Wire shapes always encode.
+	// Wire shapes always encode.
+	parts, _ := json.Marshal([]any{r.ReplyTo, r.Answer, r.Task, left, r.Closing, r.Files, r.Approval})
 	return crc32.ChecksumIEEE(fmt.Append(parts, r.Text(), string(r.Metadata), r.Source, r.Flagged, r.Aim, r.MayDelete))
 }

@@ -62,6 +62,7 @@ func New(services *door.Services, options Options) http.Handler {
 	mux.HandleFunc("GET /signin", win.signIn)
 	mux.HandleFunc("GET /part/messages/{channel}", win.messages)
 	mux.HandleFunc("GET /part/quote/{message}", win.quote)
+	mux.HandleFunc("GET /part/file/{id}", win.fileText)
 	mux.HandleFunc("POST /part/view", win.view)
 	mux.HandleFunc("/", win.unknown)
 

@@ -13,8 +13,8 @@
  * @property {number} [answers]
  * @property {{state: string, by?: string, hand?: string}} [task]
  *
- * @typedef {{name: string, live: boolean, status?: {text: string}}} Hand
- * @typedef {{handle: string, kind: string, live: boolean, lead?: boolean, hands: Hand[]}} Actor
+ * @typedef {{name: string, live: boolean, onCall?: boolean, activity?: string, status?: {text: string}}} Hand
+ * @typedef {{handle: string, kind: string, owner?: string, live: boolean, onCall?: boolean, lead?: boolean, hands: Hand[]}} Actor
  * @typedef {{name: string, topic?: string}} Channel
  * @typedef {{actors: Actor[], channels: Channel[]}} Directory
  * @typedef {{code: string, detail: string, field?: string, suggestion?: string, suggestions?: string[]}} Problem

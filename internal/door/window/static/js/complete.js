@@ -6,15 +6,27 @@ import { matching } from "./listbox.js";
 const partial = /(?<![\p{L}\p{N}@/\\_.#-])(?:#([a-z0-9-]*)|@([a-z0-9-]*)(?::([a-z0-9-]*))?)$/iu;
 
 /**
+ * An actor's hands, less the one that keeps it on call, which is no session.
+ * @param {import("./api.js").Actor} [actor]
+ */
+const sessions = (actor) => actor?.hands.filter((hand) => !hand.onCall) ?? [];
+
+/** @param {import("./api.js").Actor} actor */
+const willHear = ({ live, onCall }) => Number(live || Boolean(onCall));
+
+/**
  * @param {import("./api.js").Actor} actor
  * @returns {import("./listbox.js").Choice}
  */
-function crewmate({ handle, hands, live, kind }) {
+function crewmate(actor) {
+  const { handle, live, onCall, kind } = actor;
+  const hands = sessions(actor);
   const several = hands.length > 1;
   return {
     value: `@${handle} `,
     label: `@${handle}`,
     live,
+    onCall,
     count: several ? `${hands.length} hands` : "",
     note: several ? "type : to pick one" : (hands[0]?.status?.text ?? (kind === "person" ? "person" : "")),
   };
@@ -36,7 +48,7 @@ export function complete(before, directory) {
   }
   if (hand !== undefined) {
     const actor = actors.find((candidate) => candidate.handle === handle?.toLowerCase());
-    const choices = (actor?.hands ?? []).map(({ name, live, status }) => ({
+    const choices = sessions(actor).map(({ name, live, status }) => ({
       value: `@${actor?.handle}:${name} `,
       label: `:${name}`,
       note: status?.text,
@@ -46,7 +58,7 @@ export function complete(before, directory) {
   }
   const choices = actors
     .filter((actor) => actor.handle !== self.handle)
-    .sort((a, b) => Number(b.live) - Number(a.live))
+    .sort((a, b) => willHear(b) - willHear(a))
     .map(crewmate);
   if (actors.some((actor) => actor.lead)) choices.push({ value: "@lead ", label: "@lead", note: "the board's leads" });
   choices.push({ value: "@everyone ", label: "@everyone", note: "the whole channel" });

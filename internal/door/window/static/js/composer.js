@@ -1,4 +1,4 @@
-// The message composer. Its text is saved as a draft for each channel until it moves to the outbox.
+// The message composer. Its text and files are saved as a draft for each channel until they move to the outbox.
 // It posts to the channel named by the enclosing .room element.
 
 import { directory, toApiError } from "./api.js";
@@ -13,7 +13,9 @@ import { describeProblem } from "./problems.js";
 import { quoteOf } from "./quote.js";
 import { chipFor, tagFor, untagged } from "./reply.js";
 import { Transcript } from "./transcript.js";
+import { Tray } from "./tray.js";
 import { forComposer, listUnsent } from "./unsent.js";
+import { markRefused } from "./uploads.js";
 import { go } from "./view.js";
 
 /**
@@ -23,6 +25,7 @@ import { go } from "./view.js";
  * @property {boolean} [task]
  * @property {string} [needs]
  * @property {import("./quote.js").Quote} [quote]
+ * @property {import("./uploads.js").Attachment[]} [files]
  */
 
 const maxLength = 4000;
@@ -36,6 +39,7 @@ export class Composer extends HTMLElement {
   #choices = new Listbox(this.#field, must(this, "[role=listbox]", HTMLElement), (choice) =>
     this.#insert(choice.value),
   );
+  #tray = new Tray(this, (note) => this.#filesChanged(note));
   /** The key under which its draft is stored. */
   #draftKey = "";
   /** @type {import("./reply.js").Reply | undefined} */
@@ -73,6 +77,7 @@ export class Composer extends HTMLElement {
     document.addEventListener("outbox", () => this.#showOutbox(), { signal });
     document.addEventListener("click", (event) => this.#clicked(event), { signal });
     listen(({ name }) => ["redacted", "message.deleted", "resync"].includes(name) && this.#fetchChip(), signal);
+    this.#tray.listen(signal);
     this.#showOutbox();
   }
 
@@ -85,13 +90,14 @@ export class Composer extends HTMLElement {
   }
 
   #showDraft() {
-    const { body = "", reply, task = false, needs = "", quote } = draftOf(this.#draftKey)?.value ?? {};
+    const { body = "", reply, task = false, needs = "", quote, files = [] } = draftOf(this.#draftKey)?.value ?? {};
     const other = reply?.seq !== this.#reply?.seq;
     if (this.#field.value !== body) this.#field.value = body;
     if (this.#needs.value !== needs) this.#needs.value = needs;
     this.#reply = reply;
     this.#task = task;
     this.#quote = quote;
+    this.#tray.files = files;
     this.#draw();
     if (!other) return;
     this.#chip.textContent = "";
@@ -141,11 +147,23 @@ export class Composer extends HTMLElement {
     const body = this.#field.value;
     if (!body) this.#quote = undefined;
     const [reply, task, needs] = [this.#reply, this.#task || undefined, this.#needs.value || undefined];
+    const files = this.#files;
     writeDraft(
       this.#draftKey,
-      body || reply || task || needs ? { body, reply, task, needs, quote: this.#quote } : null,
+      body || reply || task || needs || files ? { body, reply, task, needs, quote: this.#quote, files } : null,
     );
     this.#draw();
+  }
+
+  get #files() {
+    return this.#tray.files.length ? this.#tray.files : undefined;
+  }
+
+  /** @param {string} note */
+  #filesChanged(note) {
+    this.#note.textContent = note;
+    this.#changed();
+    if (hasKeyboard()) this.#field.focus();
   }
 
   #draw() {
@@ -271,7 +289,9 @@ export class Composer extends HTMLElement {
    */
   #send(leave, instead) {
     const body = this.#field.value;
-    if (!body.trim()) return;
+    const files = this.#files;
+    if (!body.trim() && !files) return;
+    if (this.#tray.obstacle) return this.#note.replaceChildren(`Not sent: ${this.#tray.obstacle}`);
     if ([...body].length > maxLength) {
       return this.#note.replaceChildren("Not sent: it is too long. Split it, or save it as a page in Memory.");
     }
@@ -281,8 +301,12 @@ export class Composer extends HTMLElement {
     }
     const { to = "", label = "" } = this.#room;
     const where = instead ? { channel: instead, label: labelOf(instead) } : { channel: to, label };
-    this.#sent = send({ ...where, body, reply: this.#reply, ...task, leave });
-    endDraft(this.#draftKey, (origin) => body.includes(origin.body.trim()));
+    this.#sent = send({ ...where, body, files, reply: this.#reply, ...task, leave });
+    endDraft(this.#draftKey, (/** @type {Typed} */ origin) => {
+      const allFiles = (origin.files ?? []).every(({ key }) => files?.some((file) => file.key === key));
+      return allFiles && body.includes(origin.body.trim());
+    });
+    this.#tray.files = [];
     this.#task = false;
     this.#needs.value = "";
     this.#set("");
@@ -296,7 +320,7 @@ export class Composer extends HTMLElement {
     const waiting = entries().filter(forComposer);
     // A refused post returns to the composer for editing, but only in the tab that sent it and only if that is empty.
     const refused = waiting.find((entry) => entry.problem && entry.key === this.#sent);
-    if (refused && !this.#field.value && !this.#reply && !this.#task) return this.#restore(refused);
+    if (refused && !this.#field.value && !this.#reply && !this.#task && !this.#files) return this.#restore(refused);
     listUnsent(must(this, ".outbox", HTMLElement), waiting, (entry) => ({
       actions: entry.problem ? [button("Edit", () => this.#restore(entry))] : [],
     }));
@@ -304,7 +328,8 @@ export class Composer extends HTMLElement {
 
   /** @param {import("./outbox.js").Entry} entry */
   #restore(entry) {
-    const { body, reply, task = false, needs, problem, leave } = entry;
+    const { body, reply, task = false, needs, files = [], problem, leave } = entry;
+    this.#tray.files = [...markRefused(files, problem), ...this.#tray.files];
     this.#task ||= task;
     this.#needs.value = [needs, this.#needs.value].filter(Boolean).join(", ");
     this.#set([body, untagged(this.#field.value, this.#reply)].filter(Boolean).join("\n"), reply);

@@ -2,7 +2,7 @@
 
 import { closestTarget, make } from "./dom.js";
 
-/** @typedef {{value: string, label: string, note?: string, count?: string, live?: boolean}} Choice */
+/** @typedef {{value: string, label: string, note?: string, count?: string, live?: boolean, onCall?: boolean}} Choice */
 
 export class Listbox {
   /** @type {Choice[]} */
@@ -35,12 +35,13 @@ export class Listbox {
     this.#choices = choices;
     this.list.hidden = !choices.length;
     this.list.replaceChildren(
-      ...choices.map(({ label, note, count, live }, at) =>
+      ...choices.map(({ label, note, count, live, onCall }, at) =>
         make(
           "div",
           { role: "option", id: `${this.list.id}-${at}`, "data-at": String(at) },
-          live === undefined ? "" : make("span", { class: live ? "dot live" : "dot" }),
+          live === undefined ? "" : make("span", { class: live ? "dot live" : onCall ? "dot on-call" : "dot" }),
           make("b", {}, label),
+          onCall ? make("span", { class: "chip" }, "on call") : "",
           count ? make("span", { class: "chip" }, count) : "",
           make("span", { class: "note" }, note ?? ""),
         ),

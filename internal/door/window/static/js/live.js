@@ -11,7 +11,13 @@ import { sleep } from "./dom.js";
  * @typedef {object} StreamEvent
  * @property {string} name an event of the stream, or resync, offline, signed-out, beat or hello
  * @property {string} [id]
- * @property {{message?: import("./api.js").Message, addressed?: boolean, channel?: ChannelState}} [data]
+ * @property {EventData} [data]
+ *
+ * @typedef {object} EventData
+ * @property {import("./api.js").Message} [message]
+ * @property {boolean} [addressed]
+ * @property {ChannelState} [channel]
+ * @property {import("./api.js").Actor} [actor]
  */
 
 /** The server pings every 15 seconds; a stream silent for longer than this is dead. */

@@ -28,7 +28,12 @@ function masked(value, texts) {
 /** @param {string} text */
 function maskHere(text) {
   for (const key of draftKeys()) amendDrafts(key, (value) => masked(value, [text]));
-  for (const entry of entries()) if (entry.body.includes(text)) keep({ ...entry, body: masked(entry.body, [text]) });
+  for (const entry of entries()) {
+    const { body, files } = entry;
+    if (body.includes(text) || files?.some(({ name }) => name.includes(text))) {
+      keep({ ...entry, ...masked({ body, files }, [text]) });
+    }
+  }
 }
 
 /**

@@ -15,6 +15,7 @@ import { shared } from "./store.js";
  * @property {string} label the destination, as it is displayed
  * @property {string} body
  * @property {import("./reply.js").Reply} [reply]
+ * @property {import("./uploads.js").Attachment[]} [files]
  * @property {boolean} [task]
  * @property {string} [needs] the tasks that it needs, as they were typed
  * @property {{create?: boolean, allowSecret?: boolean}} [leave] the overrides that the person chose after a refusal
@@ -86,10 +87,11 @@ const saveProgress = ({ key }, progress) => load(key) && save(`fared:${key}`, pr
 /** @param {Entry} entry */
 async function deliver(entry) {
   const { channel, body, reply, task, needs, leave, key } = entry;
+  const files = entry.files?.map(({ id }) => id);
   /** @type {{warnings?: {code: string, detail: string}[]}} */
   const { warnings } = await call(
     `POST /v1/channels/${encodeURIComponent(channel)}/messages`,
-    { body, replyTo: reply?.seq, task, needs: needs ? parseNeeds(needs) : undefined, ...leave },
+    { body, files, replyTo: reply?.seq, task, needs: needs ? parseNeeds(needs) : undefined, ...leave },
     key,
   );
   discard(entry);

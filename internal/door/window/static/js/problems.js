@@ -8,7 +8,8 @@ const byCode = {
 };
 
 /** Sentences that tell a program which call to make or which field to set. */
-const advice = /\s+(?:The directory lists|List (?:the|its|an) |Name one by|Take that out, or say|GET \/v1)[^.]*\./g;
+const advice =
+  /\s+(?:The directory lists|List (?:the|its|an) |Name one by|Send its bytes|Take that out, or say|GET \/v1)[^.]*\./g;
 
 /**
  * The field of a form that a refusal is about. A detail that is about one begins with its name.
@@ -27,6 +28,7 @@ export function fieldAtFault({ field, detail }, form) {
 export function describeProblem(problem, form) {
   const unknownTask = /^needs has (\d+), which is not/.exec(problem.detail);
   if (unknownTask) return `There is no task ${unknownTask[1]}. Correct the tasks that it needs.`;
+  if (problem.field === "files") return "A file in it has been sent already, or was uploaded over a day ago.";
   const field = fieldAtFault(problem, form);
   const detail = field?.dataset.problem ?? byCode[problem.code] ?? problem.detail.replace(advice, "");
   const label = field?.closest("label")?.firstChild?.textContent?.replace(/\(optional\)|,.*/, "");

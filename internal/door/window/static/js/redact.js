@@ -13,6 +13,7 @@ import { sourceOf } from "./source.js";
  * @property {number} memories
  * @property {number} statuses
  * @property {number} topics
+ * @property {number} [files]
  * @property {number} remaining
  * @property {string} detail
  */
@@ -23,10 +24,11 @@ const list = new Intl.ListFormat("en");
  * @param {Counts} counts
  * @returns {string} as in "2 messages and 1 topic", or "" for none
  */
-function where({ messages, memories, statuses, topics }) {
+function where({ messages, memories, statuses, topics, files = 0 }) {
   /** @type {[number, string, string][]} */
   const kinds = [
     [messages, "message", "messages"],
+    [files, "file", "files"],
     [memories, "memory", "memories"],
     [statuses, "status", "statuses"],
     [topics, "topic", "topics"],

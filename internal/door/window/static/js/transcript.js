@@ -4,6 +4,7 @@
 import { parse, request } from "./api.js";
 import { copy } from "./dialogs.js";
 import { all, closestTarget, make, must, throttle } from "./dom.js";
+import { keepUnfolded } from "./filetext.js";
 import { justRetracted, listen } from "./live.js";
 import { group } from "./rows.js";
 import { ReadTracker, seq } from "./seen.js";
@@ -183,6 +184,7 @@ export class Transcript extends HTMLElement {
         const old = shown.get(seq(row));
         if (!old || old.dataset.print === row.dataset.print) continue;
         const focused = old.contains(document.activeElement);
+        keepUnfolded(old, row);
         old.replaceWith(row);
         if (focused) row.focus({ preventScroll: true });
       }
@@ -273,6 +275,8 @@ export class Transcript extends HTMLElement {
   /** @param {MouseEvent} event */
   #clicked(event) {
     if (closestTarget(event, "[data-newest]")) this.toNewest();
+    // A file that is unfolded grows downwards, and does not push its own start off the screen.
+    if (closestTarget(event, ".files details:not([open]) > summary")) this.#following = false;
     const link = closestTarget(event, "[data-permalink]");
     if (link) copy(new URL(link.dataset.permalink ?? "", location.href).href);
 

@@ -50,11 +50,13 @@ export function listUnsent(list, shown, extras) {
       const kind = entry.task
         ? [make("b", { class: "chip" }, entry.needs ? `task, needs ${entry.needs}` : "task")]
         : [];
-      if (!entry.problem && !delayed) return make("li", {}, ...kind, text, why);
+      const files = (entry.files ?? []).map(({ name }) => make("bdi", { class: "chip" }, name));
+      const what = [...kind, ...(entry.body.trim() ? [text] : []), ...files];
+      if (!entry.problem && !delayed) return make("li", {}, ...what, why);
       const { before = [], actions } = extras(entry, text);
       const retry = entry.problem ? [] : [button("Retry now", flush)];
       const drop = button("Discard", () => discard(entry));
-      return make("li", { class: "delayed" }, ...before, ...kind, text, why, ...retry, ...actions, drop);
+      return make("li", { class: "delayed" }, ...before, ...what, why, ...retry, ...actions, drop);
     }),
   );
 }
@@ -65,7 +67,7 @@ function rescueDraft() {
   if (!(room instanceof HTMLElement)) return;
   const { drafts = "", to: channel = "", label = "" } = room.dataset;
   const draft = openDraft(drafts);
-  if (draft?.value.body.trim()) {
+  if (draft && (draft.value.body.trim() || draft.value.files)) {
     const detail = label.startsWith("#") ? `${label} is archived.` : `${label} has left the board.`;
     const { quote: _, ...post } = draft.value;
     keep({ ...post, channel, label, key: draft.id, at: draft.at, problem: { code: "closed", detail } });
@@ -77,7 +79,7 @@ function showElsewhere() {
   const elsewhere = entries().filter((entry) => !forComposer(entry) && (entry.problem || delay()));
   listUnsent(must(document, "#unsent", HTMLElement), elsewhere, (entry, text) => ({
     before: [make("a", { href: `/c/${entry.channel}` }, `To ${entry.label ?? entry.channel}`)],
-    actions: [button("Copy", () => copy(entry.body, text))],
+    actions: entry.body.trim() ? [button("Copy", () => copy(entry.body, text))] : [],
   }));
 }
 

@@ -185,7 +185,8 @@ function invalidate(part) {
   if (due !== "live") due = "live" in main(document) ? "live" : part;
 }
 
-const catchUp = throttle(300, async () => {
+/** Brings the view up to date, and tries again if the board cannot be reached. */
+export const catchUp = throttle(300, async () => {
   if (navigating) return;
   if (!onScreen) return go(location.href, "replace");
   const part = due || "live";
@@ -263,7 +264,7 @@ export function startViews() {
     const idle =
       name === "status" ||
       name === "presence" ||
-      (name === "message.created" && !data?.addressed && !data?.message?.flagged);
+      (name === "message.created" && !data?.addressed && !data?.message?.flagged && !data?.message?.answers);
     if (!document.hidden || !idle) catchUp();
   });
 }
