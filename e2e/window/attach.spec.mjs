@@ -75,7 +75,7 @@ test("an upload stays with its own channel through navigation and a reload", asy
 });
 
 test.describe(() => {
-  test.use({ flags: [["--file-quota", "1"], { scope: "test" }] });
+  test.use({ flags: ["--file-quota", "1"] });
 
   test("a refused file says why, and one with a credential can go anyway", async ({ page, visit, provoke }) => {
     provoke(/status of 4\d\d/);

@@ -65,7 +65,7 @@ test("a hidden tab counts a hand at a prompt when its time comes, with no event"
   await board.start();
   await page.clock.fastForward("02:01");
   await expect(page).toHaveTitle(/^\(1\) Needs you/);
-  await expect(page.getByRole("article")).toContainText(/claude-shop:.*Waiting for you since/s);
+  await expect(page.getByRole("article")).toContainText(/claude-shop:.*Waiting since/s);
 });
 
 test.describe("on a phone", () => {

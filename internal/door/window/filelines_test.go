@@ -15,7 +15,8 @@ func TestTheLinesOfAFileAreMarkedByItsFormat(t *testing.T) {
 		{"out", "\x1b[36m@@ -1,2 +1 @@\x1b[m\r\n\x1b[31m-a\x1b[m\r\n", "hunk:@@ -1,2 +1 @@|removed:-a"},
 		{"a.diff", "@@ -1 +1 @@\n+a\rb \u202ec", `hunk:@@ -1 +1 @@|added:+a\rb \u202ec`},
 		{
-			"ci.log", "\x1b[1;31mFAIL\x1b(B\x1b[0m a\n\nTypeError: b\nnpm WARN c\n0 errors, 1 warning\nfailed=0\n- terror",
+			"ci.log",
+			"\x1b[1;31mFAIL\x1b(B\x1b[0m a\n\nTypeError: b\nnpm WARN c\n0 errors, 1 warning\nfailed=0\n- terror",
 			"error:FAIL a|:|error:TypeError: b|warning:npm WARN c|warning:0 errors, 1 warning|:failed=0|:- terror",
 		},
 		{"app.log.1", "1%\r\x1b[K2%\n\x1b]8;;http://a\aerror\x1b]8;;\x1b\\", ":1%|:2%|error:error"},

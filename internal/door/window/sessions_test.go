@@ -62,7 +62,7 @@ func TestARequestShowsTheDecisionThatItsClientGets(t *testing.T) {
 		{false, reply("allow!"), "<b>Allowed</b> by ada<"},
 		{false, reply("Deny"), "<b>Denied</b> by ada<"},
 		{false, reply("yes, go ahead"), "<b>Denied</b> by ada: <bdi>yes, go ahead<"},
-		{false, remove(agent, "DELETE /v1/approvals/%d?reason=timeout"), "asked.</b> <bdi>Nobody answered here in time"},
+		{false, remove(agent, "DELETE /v1/approvals/%d?reason=timeout"), "asked.</b> <bdi>Nobody answered here"},
 		{false, remove(b.Owner, "DELETE /v1/flags/%d"), "<b>No longer asked.</b><"},
 		{true, reply("Allow"), `chosen" disabled>Allow<`},
 		{true, remove(b.Owner, "DELETE /v1/flags/%d"), `<span class="chip">closed<`},

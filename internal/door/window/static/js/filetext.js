@@ -48,13 +48,16 @@ export class FileText extends HTMLElement {
   #sync = throttle(0, async () => {
     if (!this.isConnected || !this.parentElement?.hasAttribute("open")) {
       this.#wanted = 1;
+      this.#top = 0;
       return this.#lines.replaceChildren();
     }
     const shown = this.#stale ? [] : all(this.#lines, ".part");
     this.#stale = false;
-    if (!this.#lines.firstChild) this.#foot.replaceChildren("Loading…");
+    const opening = !this.#lines.firstChild;
+    if (opening) this.#foot.replaceChildren("Loading…");
     try {
       this.#show(await this.#extend(shown));
+      if (opening && this.parentElement?.matches(":focus-within")) this.scrollIntoView({ block: "nearest" });
     } catch (error) {
       this.#lines.replaceChildren(...shown);
       const why = describeProblem(toApiError(error).problem);
