@@ -14,7 +14,9 @@ function stateOf(file) {
   if (file.id) return "Ready";
   if (isUploading(file)) return "Uploading…";
   if (file.problem?.code === "gone") return file.problem.detail;
-  const why = file.problem ? describeProblem(file.problem) : "Its upload did not finish in this page.";
+  // A reload ends an upload just as a lost connection does.
+  const refusal = isHeld(file) || file.problem?.code !== "unreachable" ? file.problem : undefined;
+  const why = refusal ? describeProblem(refusal) : "Its upload did not finish in this page.";
   return `Not attached. ${why}${isHeld(file) || lasting.includes(file.problem?.code ?? "") ? "" : " Attach it again."}`;
 }
 
