@@ -54,6 +54,7 @@ func findTexts(op *board.Op, q store.TextQuery, mask func(string) string) (rows 
 		if text := f.text(op.Tx); mask(f.Name) != f.Name || mask(text) != text {
 			rows = append(rows, store.TextRow{
 				Table: texts, Seq: f.Seq, Writer: f.Author, Subject: f.ID, Place: f.place(), Bulk: int(f.Size),
+				Message: f.Message,
 			})
 		}
 	}

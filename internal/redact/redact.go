@@ -261,9 +261,15 @@ func (r *redaction) mask(op *board.Op, q store.TextQuery) {
 			t.Mask(op, rows[t], r.target.Mask)
 		}
 		if t.Table == store.MessageTexts {
-			event.Messages = store.TextSeqs(rows[t])
+			event.Messages = append(event.Messages, store.TextSeqs(rows[t])...)
+		}
+		for _, row := range rows[t] {
+			if row.Message != 0 {
+				event.Messages = append(event.Messages, row.Message)
+			}
 		}
 	}
+	event.Messages = slices.Compact(slices.Sorted(slices.Values(event.Messages)))
 	op.AddEvent(event)
 	op.DB.SchedulePurge(r.target.Traces())
 }

@@ -47,6 +47,7 @@ type TextRow struct {
 	Writer, Subject, Place string
 	Texts                  []string // its Plain columns, and then its JSON ones
 	Bulk                   int      // the size of any text that it has besides those
+	Message                int64    // the message that it is attached to, or 0
 }
 
 // TextSeqs lists the seqs of rows, in order.

@@ -55,3 +55,16 @@ func TestALongDiffComesInBoundedPartsThatAreAllHighlighted(t *testing.T) {
 	agent.Delete(posted.Message.Seq)
 	owner.Do("GET /part/file/"+id, nil).Is(http.StatusNotFound)
 }
+
+func TestARedactionOfAFileAloneIsAnnouncedForItsMessage(t *testing.T) {
+	t.Parallel()
+	b := boardtest.Start(t)
+	agent := b.Agent("claude-shop")
+	files := []string{upload(agent, "a.log", "hunter2hunter2"), upload(agent, "hunter2hunter2.log", "fine")}
+	seq := agent.Post("shop", boardtest.M{"files": files}).Message.Seq
+	stream := b.Owner.Stream("")
+	agent.Do("POST /v1/redactions", wire.Redaction{Text: "hunter2hunter2"}).OK()
+	if got := stream.Next(wire.EventRedacted).Messages; len(got) != 1 || got[0] != seq {
+		t.Errorf("the event lists %v, want only %d", got, seq)
+	}
+}
