@@ -21,8 +21,9 @@ import (
 // setupRun is one run of `aboard setup`.
 type setupRun struct {
 	setup.Setup
-	joiner connect.Joiner
-	dryRun bool
+	joiner    connect.Joiner
+	dryRun    bool
+	approvals bool
 }
 
 func setupCommand() *cobra.Command {
@@ -46,6 +47,7 @@ func setupCommand() *cobra.Command {
 		"how the client starts aboard; by default its name if that is on PATH, or else its path")
 	wake := cmd.Flags().Bool("wake", false, "wake an idle session for a word; on by default where the client allows it")
 	cmd.Flags().BoolVar(&r.NoApprove, "no-approve", false, "leave the client to ask before each call of the board")
+	cmd.Flags().BoolVar(&r.approvals, "approvals", false, "put the client's permission prompts to you on the board too")
 	cmd.Flags().BoolVar(&r.dryRun, "dry-run", false, "say what would change, and change nothing")
 	cmd.Flags().BoolVar(&r.Remove, "remove", false, "undo the setup")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -61,6 +63,9 @@ func setupCommand() *cobra.Command {
 		if *wake && r.Client.Waker == nil {
 			return usageErrorf(cmd, "%s has no way to wake an idle session", r.Client.Name)
 		}
+		if r.approvals && r.Client.Prompts.Reply == nil {
+			return usageErrorf(cmd, "%s takes no answer to its prompts from a hook", r.Client.Name)
+		}
 		r.joiner.Client = r.Client.Name
 		r.joiner.OnPairing = func(p *wire.PairingStarted) { showPairingCode(cmd, p) }
 		r.joiner.Repo = saved.Checkout(".")
@@ -70,9 +75,12 @@ func setupCommand() *cobra.Command {
 		if home, err := os.UserHomeDir(); err == nil && repo.RealPath(home) == r.Dir && !r.Remove {
 			return errors.New("this is your home directory; run setup inside the repository that the agent works in")
 		}
+		former, _, _ := r.credential().Load()
 		if !cmd.Flags().Changed("no-approve") {
-			former, _, _ := r.credential().Load()
 			r.NoApprove = former.NoApprove
+		}
+		if !cmd.Flags().Changed("approvals") {
+			r.approvals = former.Approvals
 		}
 		return r.run(cmd)
 	}
@@ -119,8 +127,8 @@ func (r setupRun) run(cmd *cobra.Command) error {
 		changes, err = r.plan() // The files may have been edited during a wait for approval.
 	}
 	installs := !r.Remove && !r.dryRun
-	if err == nil && installs && agent.NoApprove != r.NoApprove {
-		agent.NoApprove = r.NoApprove
+	if err == nil && installs && (agent.NoApprove != r.NoApprove || agent.Approvals != r.approvals) {
+		agent.NoApprove, agent.Approvals = r.NoApprove, r.approvals
 		err = agent.Save()
 	}
 	if err == nil && !r.dryRun {
@@ -135,7 +143,7 @@ func (r setupRun) run(cmd *cobra.Command) error {
 	approves := !r.Remove && !r.NoApprove && r.Client.ApprovedScope != ""
 	result := map[string]any{
 		"client": r.Client.Name, "url": agent.URL, "handle": agent.Handle, "joined": agent.Joined,
-		"dryRun": r.dryRun, "files": changes, "approved": approves,
+		"dryRun": r.dryRun, "files": changes, "approved": approves, "approvals": r.approvals && !r.Remove,
 	}
 	return printResult(cmd, result, render.Lines(
 		agent.Note,
@@ -144,6 +152,8 @@ func (r setupRun) run(cmd *cobra.Command) error {
 		}),
 		render.If(approves,
 			"These files approve "+r.Client.ApprovedScope+", and no shell command. --no-approve undoes that."),
+		render.If(r.approvals && !r.Remove,
+			"Its permission prompts also go to its owner on the board. --approvals=false undoes that."),
 		render.If(r.dryRun, "This was a dry run; nothing was changed."),
 		render.If(installs, r.nextSteps(cmd, agent))))
 }

@@ -53,7 +53,11 @@ type Adapter struct {
 	// ToolPrefixes are what the client puts before the name of an aboard tool in its hooks' input.
 	ToolPrefixes []string
 
+	// Activity reads whether the client shows itself as working, idle or waiting. It returns "" if it cannot tell.
+	Activity func(proc.Process) string
+
 	Sessions Sessions
+	Prompts  Prompts
 	Waker    *Waker
 }
 
@@ -128,7 +132,7 @@ type Waker struct {
 	Send func(ctx context.Context, to Target, text string) (int, error)
 }
 
-// Target is a session to wake, with the output of the hook that waits for it.
+// Target is a session to wake or to answer, with the output of the hook that waits for it.
 type Target struct {
 	Process        proc.Process
 	Chat, Dir      string

@@ -11,6 +11,7 @@ import (
 	"aboard/internal/kit/config"
 	"aboard/internal/kit/proc"
 	"aboard/internal/kit/repo"
+	"aboard/internal/wire"
 )
 
 var _ = register(&Adapter{
@@ -32,6 +33,12 @@ var _ = register(&Adapter{
 	DetectCaller:   claudeCaller,
 	MatchesMCPName: startsWith("claude-code"),
 	ToolPrefixes:   []string{"mcp__aboard__"},
+	Activity:       claudeActivity,
+	Prompts: Prompts{
+		// A subagent in the background gets its dialog only after the hook.
+		CanWait: func(in Input, headless bool) bool { return headless || in.Subagent == "" },
+		Reply:   defaultDecision,
+	},
 	Sessions: Sessions{
 		ChatEnvVars: []string{"CLAUDE_CODE_SESSION_ID"},
 		DirEnvVar:   "CLAUDE_PROJECT_DIR",
@@ -44,7 +51,7 @@ var _ = register(&Adapter{
 		Disabled: func(hooks string) bool {
 			return strings.Contains(hooks, " hook claude stop") && !strings.Contains(hooks, " hook claude wake")
 		},
-		Idle: claudeIdle,
+		Idle: func(_ context.Context, t Target) bool { return claudeActivity(t.Process) == wire.ActivityIdle },
 		// A background hook that exits with status 2 starts a turn, with its standard error as the prompt.
 		Send: func(_ context.Context, to Target, text string) (int, error) {
 			_, err := fmt.Fprintln(to.Stderr, text)
@@ -56,7 +63,8 @@ var _ = register(&Adapter{
 func claudeFiles(o Options) []File {
 	const settings = ".claude/settings.json"
 	hooks := append(defaultHooks(SessionStart, Prompt, AfterTool, Stop, SessionEnd),
-		hook{event: BeforeTool, matcher: "^(Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|mcp__aboard__.*)$"})
+		hook{event: BeforeTool, matcher: "^(Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|mcp__aboard__.*)$"},
+		hook{event: Permission, timeout: waiterTimeoutSeconds})
 	// No hook runs after an interrupt, so a waiter is started at the beginning of each turn too.
 	for _, event := range []Event{SessionStart, Prompt, Stop} {
 		if o.Wake {
@@ -91,12 +99,14 @@ func claudeCaller(in Input) string {
 	return ""
 }
 
-// claudeIdle reads the status that Claude Code keeps for each of its running sessions.
-func claudeIdle(_ context.Context, target Target) bool {
+// claudeActivity reads the status that Claude Code keeps for each of its running sessions.
+func claudeActivity(p proc.Process) string {
 	var session struct{ Status string }
-	name := strconv.Itoa(target.Process.PID) + ".json"
+	name := strconv.Itoa(p.PID) + ".json"
 	readSettings(filepath.Join(userDir("CLAUDE_CONFIG_DIR", ".claude"), "sessions", name), &session)
-	return session.Status == "idle"
+	return map[string]string{
+		"busy": wire.ActivityWorking, "idle": wire.ActivityIdle, "waiting": wire.ActivityWaiting,
+	}[session.Status]
 }
 
 func claudeTrust(_ context.Context, r repo.Repo) Trust {

@@ -24,6 +24,7 @@ var _ = register(&Adapter{
 	Reply:          defaultReply,
 	MatchesMCPName: startsWith("codex"),
 	ToolPrefixes:   []string{"mcp__aboard__"},
+	Prompts:        Prompts{CanWait: whenHeadless, Reply: defaultDecision, FindDialog: codexDialog},
 	Sessions: Sessions{
 		// The chat created by /clear does not say which chat it replaces, so it cannot inherit that hand.
 		PerChat:       always,
@@ -45,6 +46,7 @@ func codexFiles(o Options) []File {
 	const shortTimeout = 3
 	hooks := append(defaultHooks(SessionStart, Prompt, AfterTool, Compact),
 		hook{event: BeforeTool, matcher: "^(apply_patch|Edit|Write|Bash|mcp__aboard__.*)$"},
+		hook{event: Permission, timeout: waiterTimeoutSeconds},
 		hook{event: Stop, flag: o.wakeFlag()},
 		hook{event: Interrupt, clientEvent: "Interrupt", flag: o.wakeFlag(), timeout: shortTimeout},
 		hook{event: SessionEnd, timeout: shortTimeout})

@@ -50,9 +50,14 @@ func dialCodex(ctx context.Context) (*codexConn, error) {
 	return newCodexConn(conn, conn), nil
 }
 
-func (s *codexConn) call(method string, params object, result any) error {
+// send makes a request, and does not wait for its response.
+func (s *codexConn) send(method string, params object) error {
 	s.lastID++
-	if err := s.requests.Encode(object{"id": s.lastID, "method": method, "params": params}); err != nil {
+	return s.requests.Encode(object{"id": s.lastID, "method": method, "params": params})
+}
+
+func (s *codexConn) call(method string, params object, result any) error {
+	if err := s.send(method, params); err != nil {
 		return err
 	}
 	for {

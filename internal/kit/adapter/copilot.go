@@ -46,7 +46,9 @@ func copilotHooks(o Options, path string) File {
 	if o.Approve {
 		before.flag = "--approve"
 	}
-	hooks := append(defaultHooks(SessionStart, Prompt, AfterTool, Compact, Stop, SessionEnd), before)
+	hooks := append(defaultHooks(SessionStart, Prompt, AfterTool, Compact, Stop, SessionEnd), before,
+		// Its PermissionRequest comes before its own rules, and so also for calls that it will not ask about.
+		hook{event: Permission, clientEvent: "Notification", matcher: "permission_prompt|elicitation_dialog"})
 	return hookFile{path: path, flat: true, versioned: true, failsClosed: true, powerShell: true}.edit(o, hooks)
 }
 

@@ -9,6 +9,8 @@ const (
 	Prompt       Event = "prompt"
 	// BeforeTool comes before an edit, a shell command or a call of the board.
 	BeforeTool Event = "before-edit"
+	// Permission says that the session has stopped to ask its user for permission, or a question.
+	Permission Event = "permission"
 	AfterTool  Event = "after-tool"
 	// Compact is for clients that do not send SessionStart again after compaction.
 	Compact Event = "compact"
@@ -21,14 +23,16 @@ const (
 )
 
 // Events lists every event, in the order of a session.
-var Events = []Event{SessionStart, Prompt, BeforeTool, AfterTool, Compact, Stop, Interrupt, Wake, SessionEnd}
+var Events = []Event{
+	SessionStart, Prompt, BeforeTool, Permission, AfterTool, Compact, Stop, Interrupt, Wake, SessionEnd,
+}
 
 type object = map[string]any
 
 // defaultEventNames are Claude Code's names for the events, which most clients have adopted.
 var defaultEventNames = map[Event]string{
 	SessionStart: "SessionStart", Prompt: "UserPromptSubmit", BeforeTool: "PreToolUse", AfterTool: "PostToolUse",
-	Compact: "PreCompact", Stop: "Stop", SessionEnd: "SessionEnd",
+	Compact: "PreCompact", Stop: "Stop", SessionEnd: "SessionEnd", Permission: "PermissionRequest",
 }
 
 // defaultFields returns the fields of a reply, in Claude Code's terms.

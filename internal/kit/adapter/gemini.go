@@ -44,12 +44,12 @@ var _ = register(&Adapter{
 
 var geminiEventNames = map[Event]string{
 	SessionStart: "SessionStart", Prompt: "BeforeAgent", BeforeTool: "BeforeTool", AfterTool: "AfterTool",
-	Compact: "PreCompress", Stop: "AfterAgent", SessionEnd: "SessionEnd",
+	Compact: "PreCompress", Stop: "AfterAgent", SessionEnd: "SessionEnd", Permission: "Notification",
 }
 
 func geminiFiles(o Options) []File {
 	const settings = ".gemini/settings.json"
-	hooks := append(defaultHooks(SessionStart, Prompt, AfterTool, Compact, Stop, SessionEnd),
+	hooks := append(defaultHooks(SessionStart, Prompt, Permission, AfterTool, Compact, Stop, SessionEnd),
 		hook{event: BeforeTool, matcher: "^(write_file|replace|run_shell_command|invoke_agent|mcp_aboard_.*)$"})
 	return []File{
 		o.serverEntry(settings, "mcpServers", o.stdioFields()),

@@ -15,7 +15,7 @@ import (
 
 const (
 	hookTimeoutSeconds = 10
-	// A waiter exits with its client, so its timeout is set too long to matter.
+	// A hook that waits, for news or for an approval, exits with its client. So its timeout is too long to matter.
 	waiterTimeoutSeconds = 7 * 24 * 60 * 60
 	// failOpen keeps a missing aboard program from blocking a client that treats a failed hook as a denial.
 	failOpen = "; exit 0"

@@ -35,6 +35,7 @@ type Input struct {
 	Parent        string          `json:"parent_agent_id"`
 	ToolName      string          `json:"tool_name"`
 	ToolInput     json.RawMessage `json:"tool_input"`
+	ToolResponse  json.RawMessage `json:"tool_response,omitempty"`
 	CursorVersion string          `json:"cursor_version"`
 	Timestamp     json.RawMessage `json:"timestamp"`
 }
@@ -120,6 +121,13 @@ func (in Input) EditedFiles() []string {
 	var arguments any
 	_ = json.Unmarshal(in.ToolInput, &arguments)
 	return filesIn("input", arguments)
+}
+
+// ToolFailed reports whether a tool call's result is an error. Most clients run no hook after such a call.
+func (in Input) ToolFailed() bool {
+	var response struct{ Error any }
+	_ = json.Unmarshal(in.ToolResponse, &response)
+	return response.Error != nil && response.Error != ""
 }
 
 // patchedByShell reads a patch in a shell command, which may begin with `cd DIR &&`.

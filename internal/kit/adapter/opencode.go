@@ -31,6 +31,14 @@ var _ = register(&Adapter{
 	MatchesMCPName: startsWith("opencode"),
 	ToolPrefixes:   []string{"aboard_"},
 	Sessions:       Sessions{PerChat: always, Headless: func(p proc.Process) bool { return p.HasArgument("run") }},
+	Prompts: Prompts{
+		// `opencode run` refuses each prompt at once.
+		CanWait: func(_ Input, headless bool) bool { return !headless },
+		Reply: func(_ Input, d Decision) any {
+			return object{"allow": d.Allow, "text": d.Reason, "answers": d.Answers}
+		},
+		EndsHook: true,
+	},
 	Waker: &Waker{
 		Disabled: func(plugin string) bool { return strings.Contains(plugin, opencodeNoWake) },
 		Send: func(_ context.Context, to Target, text string) (int, error) {

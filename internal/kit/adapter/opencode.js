@@ -8,13 +8,27 @@ const program = "aboard";
 const wakes = true;
 
 /**
- * @typedef {{ sessionID: string, tool?: string }} Call
+ * @typedef {{ sessionID: string, callID: string, tool?: string }} Call
+ * @typedef {{ text?: string, allow?: boolean, answers?: string[] }} Reply
  * @typedef {{ agent?: string, model?: object }} Mode
- * @typedef {{ sessionID?: string, info?: { id: string, parentID?: string }, status?: { type: string } }} Properties
+ * @typedef {object} Properties
+ * @property {string} [sessionID]
+ * @property {string} [requestID]
+ * @property {{ id: string, parentID?: string }} [info]
+ * @property {{ type: string }} [status]
+ * @typedef {object} Asked A permission prompt, or some questions.
+ * @property {string} id
+ * @property {string} sessionID
+ * @property {string} [permission]
+ * @property {string[]} [patterns]
+ * @property {object} [metadata]
+ * @property {{ callID: string }} [tool]
+ * @property {object[]} [questions]
  * @typedef {{ mode: Mode, busy: boolean, cutShort: boolean }} Chat
  * @typedef {object} Client
  * @property {{ create(call: object): Promise<{ data: { id: string } }>, promptAsync(call: object): unknown }} session
  * @property {{ publish(call: object): unknown }} tui
+ * @property {{ post(call: object): unknown }} _client
  * @param {{ directory: string, client: Client }} opencode
  */
 export const Aboard = async ({ directory, client }) => {
@@ -28,24 +42,73 @@ export const Aboard = async ({ directory, client }) => {
   let shown = "";
   /** Stops the waiter of the chat on screen. */
   let leaving = new AbortController();
+  /** @type {Map<string, { sessionID: string, tool?: string, args: object }>} The tool calls that are under way. */
+  const calls = new Map();
+  /** @type {Map<string, { sessionID: string, hook: AbortController }>} The prompts that are open. */
+  const prompts = new Map();
 
   /**
-   * Runs a hook, and gives what it has to tell the model. A hook that fails says nothing.
+   * Runs a hook, and gives its reply. A hook that fails says nothing.
    * @param {string} event
    * @param {string} session
    * @param {object} [more]
    * @param {AbortSignal} [signal]
-   * @returns {Promise<string>}
+   * @returns {Promise<Reply>}
    */
-  const hook = (event, session, more, signal) =>
+  const run = (event, session, more, signal) =>
     new Promise((resolve) => {
       const child = execFile(program, ["hook", "opencode", event], { cwd: directory, signal }, (error, stdout) => {
-        resolve(error || !stdout ? "" : JSON.parse(stdout).text);
+        resolve(error || !stdout ? {} : JSON.parse(stdout));
       });
       const owner = owners.get(session);
       const input = { session_id: owner ?? session, agent_id: owner && session, cwd: directory, ...more };
-      child.stdin?.on("error", () => resolve("")).end(JSON.stringify(input));
+      child.stdin?.on("error", () => resolve({})).end(JSON.stringify(input));
     });
+
+  /**
+   * Runs a hook, and gives what it has to tell the model.
+   * @param {Parameters<typeof run>} args
+   */
+  const hook = async (...args) => (await run(...args)).text ?? "";
+
+  /**
+   * The tool call that a prompt is about.
+   * @param {Asked} asked
+   */
+  const subject = ({ permission, patterns, metadata, tool, questions }) => {
+    if (questions) return { tool_name: "question", tool_input: { questions } };
+    const call = calls.get(tool?.callID ?? "");
+    if (call && (permission === call.tool || permission === "edit")) {
+      return { tool_name: call.tool, tool_input: call.args };
+    }
+    return { tool_name: permission, tool_input: { patterns, ...metadata, tool: call?.tool, input: call?.args } };
+  };
+
+  /**
+   * Runs a hook for as long as a prompt is open, and passes on an answer from the board.
+   * @param {Asked} asked
+   */
+  const relay = async (asked) => {
+    const { id, sessionID } = asked;
+    const waiting = new AbortController();
+    prompts.set(id, { sessionID, hook: waiting });
+    const { allow, text, answers } = await run("permission", sessionID, subject(asked), waiting.signal);
+    prompts.delete(id);
+    if (allow === undefined) return;
+    const permission = allow ? { reply: "once" } : { reply: "reject", message: text };
+    // The client that plugins are given has no call for a question, nor for a refusal with a reason.
+    await client._client.post({
+      url: `/${asked.questions ? "question" : "permission"}/${id}/reply`,
+      headers: { "Content-Type": "application/json" },
+      body: asked.questions ? { answers: answers?.map((answer) => [answer]) } : permission,
+    });
+  };
+
+  /** @param {string} id A session whose turn has ended, and with it its calls and its prompts. */
+  const forgetTurn = (id) => {
+    for (const [key, call] of calls) if (call.sessionID === id) calls.delete(key);
+    for (const open of prompts.values()) if (open.sessionID === id) open.hook.abort();
+  };
 
   /** @param {string} id */
   const isStart = (id) => id.startsWith("start-");
@@ -105,9 +168,12 @@ export const Aboard = async ({ directory, client }) => {
   screen.unref();
 
   return {
-    /** @param {{ event: { type: string, properties: Properties } }} input */
+    /** @param {{ event: { type: string, properties: Properties & Asked } }} input */
     event: async ({ event: { type, properties } }) => {
-      const { sessionID = "", info, status } = properties;
+      const { sessionID = "", requestID = "", info, status } = properties;
+      if (/^(permission|question)\.asked$/.test(type)) relay(properties).catch(() => undefined);
+      if (/^(permission|question)\.(replied|rejected)$/.test(type)) prompts.get(requestID)?.hook.abort();
+      if (type === "session.idle") forgetTurn(sessionID);
       if (type === "session.created" && info?.parentID) owners.set(info.id, owners.get(info.parentID) ?? info.parentID);
       if (type === "session.compacted" && !owners.has(sessionID)) await hook("compact", sessionID);
       const chat = chats.get(sessionID);
@@ -141,7 +207,8 @@ export const Aboard = async ({ directory, client }) => {
      * @param {Call} input
      * @param {{ args: object }} output
      */
-    "tool.execute.before": async ({ sessionID, tool }, { args }) => {
+    "tool.execute.before": async ({ sessionID, callID, tool }, { args }) => {
+      calls.set(callID, { sessionID, tool, args });
       const text = await hook("before-edit", sessionID, { tool_name: tool, tool_input: args });
       if (text) throw new Error(text);
     },
@@ -150,10 +217,12 @@ export const Aboard = async ({ directory, client }) => {
      * @param {Call} input
      * @param {{ output?: string }} result
      */
-    "tool.execute.after": async ({ sessionID, tool }, result) => {
+    "tool.execute.after": async ({ sessionID, callID, tool }, result) => {
+      const args = calls.get(callID)?.args;
+      calls.delete(callID);
       // The result of an MCP tool has another shape, and a nudge put there would be lost.
       if (typeof result?.output !== "string") return;
-      const text = await hook("after-tool", sessionID, { tool_name: tool });
+      const text = await hook("after-tool", sessionID, { tool_name: tool, tool_input: args });
       if (text) result.output += `\n\n${text}`;
     },
   };

@@ -46,6 +46,7 @@ func qwenFiles(o Options) []File {
 	hooks := append(defaultHooks(Prompt, AfterTool, SessionEnd),
 		hook{event: SessionStart, flag: o.wakeFlag()},
 		hook{event: BeforeTool, matcher: "^(edit|write_file|notebook_edit|run_shell_command|mcp__aboard__.*)$"},
+		hook{event: Permission, clientEvent: "Notification", matcher: "permission_prompt"},
 		hook{event: Stop, flag: o.wakeFlag()},
 		hook{event: Interrupt, clientEvent: "Notification", matcher: "idle_prompt", flag: o.wakeFlag()})
 	return []File{

@@ -3,10 +3,11 @@
 // Fill in a [Call] and call Run. Depending on the event, a hook adds the map to the model's context, adds a notice that
 // words are waiting, blocks an edit of a held file once, blocks a stop to give the model another turn, or closes the
 // hand. It may also spawn a background process: a waiter, which long-polls the inbox and wakes the idle session, or a
-// closer, which closes the hand when the session ends.
+// closer, which closes the hand when the session ends. Hooks also tell the board what the session is doing and which
+// files it edits, and can put its permission prompts to the agent's owner.
 //
-// Hooks fail open: on any error they print no reply and the session continues. They never move the
-// hand's cursor or acknowledge a word.
+// Hooks fail open: on any error they print no reply and the session continues. Only the owner's answer allows a
+// tool call. They never move the hand's cursor or acknowledge a word.
 package hook
 
 import (
@@ -42,8 +43,7 @@ type Call struct {
 	SpawnWaiter bool
 	// Approve lets the board's tools through with no prompt.
 	Approve bool
-	// Detached is set in a process started by Spawn. Its standard input is a
-	// session.Session, not a client's hook input.
+	// Detached is set in a process started by Spawn. Its standard input is a handover, not a client's hook input.
 	Detached bool
 	Stdin    io.Reader
 	Stdout   io.Writer
@@ -67,6 +67,8 @@ func (c Call) Run(ctx context.Context) int {
 	case r == nil:
 	case c.Event == adapter.Wake:
 		status, err = r.wake(ctx)
+	case c.Event == adapter.Permission:
+		err = r.permission(ctx)
 	case c.Detached:
 		err = r.awaitEnd(ctx)
 	default:
@@ -82,11 +84,12 @@ func (c Call) Run(ctx context.Context) int {
 // begin parses the input and resolves the session. It returns nil if the hook has nothing to do.
 func (c Call) begin(ctx context.Context) (*invocation, error) {
 	if c.Detached {
-		var detached session.Session
-		if err := json.NewDecoder(c.Stdin).Decode(&detached); err != nil {
+		var given handover
+		if err := json.NewDecoder(c.Stdin).Decode(&given); err != nil {
 			return nil, err
 		}
-		return c.open(adapter.Input{Cwd: detached.Dir}, detached)
+		given.Input.Cwd = given.Dir
+		return c.open(given.Input, given.Session)
 	}
 	in, err := adapter.ReadInput(c.Stdin)
 	if err != nil || c.fromOtherClient(in) {
@@ -156,17 +159,29 @@ func (r *invocation) respond(ctx context.Context) error {
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = errors.Join(err, r.updateState(func(st *handState) { st.TimedOutAt = time.Now() }))
 	}
+	if r.Event != adapter.SessionEnd && r.Event != adapter.BeforeTool && !r.coolingDown() {
+		r.report(ctx)
+	}
 	if err != nil || text == "" {
 		return err
 	}
 	return json.NewEncoder(r.Stdout).Encode(r.Client.Reply(r.Event, text))
 }
 
+// coolingDown reports whether this is a hook in the middle of a turn, soon after a request timed out.
+func (r *invocation) coolingDown() bool {
+	return r.Event == adapter.AfterTool && time.Since(r.loadState().TimedOutAt) < timeoutCooldown
+}
+
 func (r *invocation) dispatch(ctx context.Context) (string, error) {
+	if err := r.closeAnswered(); err != nil {
+		return "", err
+	}
 	switch {
 	case r.Event == adapter.BeforeTool:
 		return r.beforeEdit(ctx)
 	case r.session.Subagent && r.Event == adapter.AfterTool:
+		defer r.reportEdits(ctx)
 		return "", r.renewTasks(ctx)
 	case r.session.Subagent:
 		// Text sent to a subagent never reaches its parent session, and a subagent's stop or end is not the parent's.
@@ -189,5 +204,10 @@ func (r *invocation) dispatch(ctx context.Context) (string, error) {
 	case r.Event == adapter.SessionEnd:
 		return "", r.end(ctx)
 	}
-	return r.notify(ctx)
+	text, err := r.notify(ctx)
+	if err != nil || r.ignored() {
+		return "", err
+	}
+	r.reportEdits(ctx)
+	return render.Lines(text, r.takeOverlaps()), nil
 }

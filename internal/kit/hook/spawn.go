@@ -15,8 +15,16 @@ import (
 	"aboard/internal/kit/session"
 )
 
+// handover is the standard input of a detached process.
+type handover struct {
+	session.Session
+	Input adapter.Input
+}
+
 // Spawn starts a detached `aboard hook` process for a session: a waiter for Wake, or a closer for SessionEnd.
-func Spawn(s session.Session, event adapter.Event) error {
+func Spawn(s session.Session, event adapter.Event) error { return spawn(s, event, adapter.Input{}) }
+
+func spawn(s session.Session, event adapter.Event, in adapter.Input) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -25,15 +33,15 @@ func Spawn(s session.Session, event adapter.Event) error {
 	if err != nil {
 		return err
 	}
-	defer stdin.Close()
+	defer input.Close()
 	cmd := exec.Command(self, "hook", s.Client, string(event), "--detached") //nolint:noctx // It outlives this process.
 	cmd.Stdin = stdin
 	proc.Detach(cmd)
-	if err := errors.Join(json.NewEncoder(input).Encode(s), input.Close(), cmd.Start()); err != nil {
+	if err := errors.Join(cmd.Start(), stdin.Close()); err != nil {
 		return err
 	}
 	go func() { _ = cmd.Wait() }()
-	return nil
+	return json.NewEncoder(input).Encode(handover{s, in})
 }
 
 func (r *invocation) spawnWaiter() {
@@ -65,8 +73,12 @@ func (r *invocation) end(ctx context.Context) error {
 	err := r.updateState(func(st *handState) {
 		st.WaiterID = ""
 		st.CloserPID = 0
-		st.InTurn = false
+		st.InTurn, st.Reported = false, ""
+		st.closePrompts(sessionEnded, func(prompt) bool { return true })
 	})
+	limited, cancel := context.WithTimeout(context.WithoutCancel(ctx), Timeout(defaultTimeout))
+	defer cancel()
+	r.withdraw(limited)
 	return errors.Join(err, r.conn.ReleaseHand(ctx))
 }
 

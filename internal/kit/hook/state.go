@@ -50,6 +50,18 @@ type handState struct {
 	EditWarnings map[string]time.Time `json:"warned"`
 	// TimedOutAt is when a request to the board last timed out.
 	TimedOutAt time.Time `json:"stalled"`
+	// Interrupted is set if the client has ended the turn and run no hook for that.
+	Interrupted bool `json:"interrupted,omitempty"`
+	// Prompts are those that are open, and Withdrawals the requests of those that no longer are.
+	Prompts     []prompt     `json:"prompts,omitempty"`
+	Withdrawals []withdrawal `json:"withdrawals,omitempty"`
+	// Reported is the activity that the board has, or "" if that is not known.
+	Reported string `json:"reported,omitempty"`
+	// EditedAt is when the hand last edited a file, and OverlapsAt when it last asked for overlaps.
+	EditedAt   time.Time `json:"editedAt,omitzero"`
+	OverlapsAt time.Time `json:"overlapsAt,omitzero"`
+	// Overlaps are those that the model has yet to be told of. The board gives each once, perhaps to a subagent's hook.
+	Overlaps []wire.Overlap `json:"overlaps,omitempty"`
 }
 
 // takeNotice returns the news to report to a working session now, and records it as reported.
@@ -105,7 +117,7 @@ func (st *handState) startTurn(granted news, now time.Time) news {
 	}
 	st.Known = append(st.Known, n.seqs()...)
 	st.NoticeSeq = max(st.NoticeSeq, n.newest())
-	st.InTurn, st.Granted = true, true
+	st.InTurn, st.Interrupted, st.Granted = true, false, true
 	return n
 }
 

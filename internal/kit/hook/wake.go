@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"aboard/internal/client"
-	"aboard/internal/kit/adapter"
 	"aboard/internal/wire"
 )
 
@@ -27,8 +26,7 @@ var errSessionOver = errors.New("the session is over")
 // end without running a hook that would start a new waiter.
 type waiter struct {
 	*invocation
-	id     string
-	target adapter.Target
+	id string
 	// seenSeq is the newest seq that it has seen. Only a later one ends a poll.
 	seenSeq int64
 	// midTurn has the seqs that arrived during the current turn. That turn's own hooks report them.
@@ -44,7 +42,6 @@ func (r *invocation) wake(ctx context.Context) (int, error) {
 		return 0, nil
 	}
 	w := &waiter{invocation: r, id: rand.Text()}
-	w.target = adapter.Target{Process: s.Process, Chat: s.Chat, Dir: s.Dir, Stdout: r.Stdout, Stderr: r.Stderr}
 	if err := r.updateState(func(st *handState) { st.WaiterID = w.id }); err != nil {
 		return 0, err
 	}
@@ -52,8 +49,11 @@ func (r *invocation) wake(ctx context.Context) (int, error) {
 	defer cancel()
 	go func() {
 		defer cancel()
-		for r.loadState().WaiterID == w.id && client.Sleep(waiting, checkInterval) {
-			continue
+		screen := follower{invocation: r}
+		for screen.look(); r.loadState().WaiterID == w.id && client.Sleep(waiting, checkInterval); {
+			if screen.look() {
+				r.reportBriefly(waiting)
+			}
 		}
 	}()
 	for {
@@ -64,9 +64,12 @@ func (r *invocation) wake(ctx context.Context) (int, error) {
 		if len(turn.news) == 0 {
 			return 0, err
 		}
-		status, err := r.Client.Waker.Send(ctx, w.target, turn.text)
+		r.reportBriefly(ctx)
+		status, err := r.Client.Waker.Send(ctx, w.target(), turn.text)
 		if err != nil {
-			return 0, errors.Join(err, r.endTurn(ctx, turn.undo))
+			err = errors.Join(err, r.endTurn(ctx, turn.undo))
+			r.reportBriefly(ctx)
+			return 0, err
 		}
 		// A waiter that the client started wakes the client by exiting. A detached one keeps waiting.
 		if !r.Detached {
@@ -109,7 +112,7 @@ func (w *waiter) await(ctx context.Context) (turn, error) {
 func (w *waiter) round(ctx context.Context) (turn, error) {
 	limited, cancel := context.WithTimeout(ctx, longPoll)
 	defer cancel()
-	inbox, err := w.pending(limited, w.working(ctx))
+	inbox, err := w.pending(limited, len(w.loadState().Prompts) == 0 && w.working(ctx))
 	if err != nil {
 		return turn{}, err
 	}
@@ -176,7 +179,7 @@ func (w *waiter) poll(ctx context.Context, wait time.Duration) error {
 }
 
 func (w *waiter) checkInUse(ctx context.Context) error {
-	if !w.Client.Waker.InUse(ctx, w.target) && ctx.Err() == nil {
+	if !w.Client.Waker.InUse(ctx, w.target()) && ctx.Err() == nil {
 		return errSessionOver
 	}
 	w.inUseAt = time.Now()
@@ -186,7 +189,7 @@ func (w *waiter) checkInUse(ctx context.Context) error {
 // working reports whether the session is in a turn. Its hooks may not have seen that turn end.
 func (w *waiter) working(ctx context.Context) bool {
 	idle := w.Client.Waker.Idle
-	return w.loadState().InTurn && (idle == nil || !idle(ctx, w.target))
+	return w.loadState().InTurn && (idle == nil || !idle(ctx, w.target()))
 }
 
 // busy is working, checked again after a second in case the turn is just ending.

@@ -45,6 +45,17 @@ func crewmate(c wire.Crewmate) string {
 		If(c.Text != "", "| "+c.Text))
 }
 
+// Overlap says who else has edited a file, and where.
+func Overlap(o wire.Overlap) string {
+	return Join(Who(o.By, o.Hand, false), quoted("edited", o.Path), whereabouts(o.Where, time.Time{}))
+}
+
+// doing says what a hand's session is doing, and since when.
+func doing(h wire.Hand) string {
+	return If(h.Activity != "",
+		Join(h.Activity, If(h.Activity == wire.ActivityWaiting, "at a prompt"), "since", Time(h.ActivitySince)))
+}
+
 // Actor formats an actor, with a line under it for each hand that is at work or live.
 func Actor(a wire.Actor) string {
 	seen := ""
@@ -54,9 +65,11 @@ func Actor(a wire.Actor) string {
 		seen = "seen " + Time(*a.LastSeenAt)
 	}
 	heading := Join(Who(a.Handle, "", a.Kind == "person"), a.Role,
-		If(a.Lead, "lead"), If(a.Project != "", "project "+a.Project), If(a.Owner != "", "owner @"+a.Owner), seen)
+		If(a.Lead, "lead"), If(a.Project != "", "project "+a.Project), If(a.Owner != "", "owner @"+a.Owner), seen,
+		If(a.OnCall, "on call"))
 	return Lines(heading, Each(a.Hands, func(h wire.Hand) string {
-		line := "  " + Join(":"+h.Name, If(h.Live, "live"), whereabouts(h.Where, h.LastSeenAt))
+		line := "  " + Join(":"+h.Name, If(h.Live, "live"), If(h.OnCall, "on call"), doing(h),
+			whereabouts(h.Where, h.LastSeenAt))
 		if h.Status != nil {
 			return line + " " + Status(*h.Status)
 		}

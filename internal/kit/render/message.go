@@ -91,7 +91,8 @@ func Preview(p wire.Preview) string {
 func Posted(p *wire.Posted) string {
 	addressed := make([]string, len(p.Addressed))
 	for i, to := range p.Addressed {
-		addressed[i] = Join("@"+to.Handle, If(to.Live, "(live)"), If(!to.Live, "(not live)"))
+		addressed[i] = Join("@"+to.Handle,
+			aside(If(to.Live, "live"), If(to.OnCall, "on call"), If(!to.Live && !to.OnCall, "not live")))
 	}
 	watching := slices.Clip(p.Watching)
 	if p.More != nil && p.More.Addressed > 0 {

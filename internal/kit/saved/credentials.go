@@ -27,6 +27,8 @@ type Credential struct {
 	Repository string `json:"repository,omitempty"`
 	// NoApprove keeps the choice of `setup --no-approve` for later runs.
 	NoApprove bool `json:"noApprove,omitempty"`
+	// Approvals is set by `setup --approvals`. It is not in the repository's files, which teammates share.
+	Approvals bool `json:"approvals,omitempty"`
 }
 
 func configDir() string { return filepath.Join(xdg.ConfigHome, "aboard") }
