@@ -36,6 +36,9 @@ type board struct {
 	dropResponses atomic.Int32
 	hang          atomic.Bool
 	polls         polls
+	requests      requestLog
+	// lastAsked is the seq of the latest request for approval that `asked` has given.
+	lastAsked int64
 }
 
 // bootstrap starts the board for the first time, and sets $URL, $KEY, $DATA and the owner's $TOKEN_ada.
@@ -82,6 +85,7 @@ func (b *board) stop() {
 }
 
 func (b *board) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	b.requests.add(r)
 	target := b.target.Load()
 	switch {
 	case b.hang.Load():

@@ -54,7 +54,7 @@ func inCwdWithTimestamp(dir string, input object) {
 
 var usualEvents = map[string]string{
 	"start": "SessionStart", "prompt": "UserPromptSubmit", "edit": "PreToolUse",
-	"after-tool": "PostToolUse", "compact": "PreCompact", "stop": "Stop",
+	"after-tool": "PostToolUse", "compact": "PreCompact", "stop": "Stop", "permission": "PermissionRequest",
 }
 
 const denial = `,"permissionDecision":"deny","permissionDecisionReason":TEXT`

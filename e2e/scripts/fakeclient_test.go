@@ -34,6 +34,8 @@ type fakeClient struct {
 	waiters         sync.WaitGroup
 	// woken has the text of each background hook that wakes it.
 	woken chan string
+	// prompts has the result of each permission hook that `decision` has not given yet.
+	prompts []chan commandResult
 }
 
 func fakeClientMain() {
@@ -91,6 +93,19 @@ func (c *fakeClient) execute(command string, args []string, got *commandResult) 
 		return c.runHooks(command, object{"tool_name": "ls", "tool_input": object{}}, got)
 	case "edit":
 		return c.runHooks(command, c.edit(c.dir, args[0]), got)
+	case "ran":
+		return c.runHooks("after-tool", toolCall(args), got)
+	case "failed":
+		in := toolCall(args)
+		in["tool_response"] = object{"error": object{"message": "It failed"}}
+		return c.runHooks("after-tool", in, got)
+	case "ask":
+		return c.ask(toolCall(args))
+	case "decision":
+		*got = c.decision()
+		return nil
+	case "show":
+		return show(args[0])
 	case "until":
 		for {
 			if err := c.execute(args[1], args[2:], got); err != nil || strings.Contains(got.Stdout, args[0]) {

@@ -39,7 +39,7 @@ func sessionCommand(ts *testscript.TestScript, neg bool, args []string) {
 	}
 	s := sessions[name]
 	got := s.send(ts, command...)
-	s.ended = command[0] == "quit"
+	s.ended = s.ended || command[0] == "quit"
 	fmt.Fprint(ts.Stdout(), got.Stdout)
 	fmt.Fprint(ts.Stderr(), got.Stderr)
 	if (got.Failure != "") != neg {
@@ -51,7 +51,7 @@ func startSession(ts *testscript.TestScript, client string) *session {
 	s := &session{cmd: exec.Command("stand-in", client)}
 	s.cmd.Dir = ts.MkAbs(".")
 	const inherited = "HOME XDG_CONFIG_HOME PATH WORK ABOARD_HOOK_TIMEOUT GIT_CONFIG_NOSYSTEM CLAUDE_CODE_ENTRYPOINT " +
-		"ABOARD_TOKEN ABOARD_HAND"
+		"ABOARD_TOKEN ABOARD_HAND ABOARD_APPROVALS ABOARD_APPROVAL_TIMEOUT"
 	for name := range strings.FieldsSeq(inherited) {
 		s.cmd.Env = append(s.cmd.Env, name+"="+ts.Getenv(name))
 	}

@@ -69,6 +69,12 @@ type follower struct {
 	lookedAt time.Time
 }
 
+func (r *invocation) follow() *follower {
+	f := &follower{invocation: r}
+	f.look()
+	return f
+}
+
 // look records what has changed since the last look, and reports whether anything has.
 func (f *follower) look() bool {
 	if f.Client.Activity == nil {
@@ -83,10 +89,11 @@ func (f *follower) look() bool {
 	if before == "" || f.shown == before {
 		return false
 	}
-	return nil == f.updateState(func(st *handState) {
+	err := f.updateState(func(st *handState) {
 		st.Interrupted = f.shown == wire.ActivityIdle
 		st.closePrompts(atTerminal, func(p prompt) bool { return before == wire.ActivityWaiting && p.At.Before(beforeAt) })
 	})
+	return err == nil
 }
 
 func (r *invocation) target() adapter.Target {

@@ -66,9 +66,10 @@ func (r *invocation) relay(ctx context.Context, wait func(*relay, context.Contex
 	l := &relay{r, p.ID}
 	open, cancel := r.session.Process.WhileAlive(ctx)
 	defer cancel()
+	screen := r.follow()
 	go func() {
 		defer cancel()
-		l.awaitClose(open)
+		l.awaitClose(open, screen)
 	}()
 	leftOpen, err := wait(l, open)
 	over := r.session.Ended() || r.session.Process.PID != 0 && !r.session.Process.Alive()
@@ -92,8 +93,7 @@ func (r *invocation) relay(ctx context.Context, wait func(*relay, context.Contex
 }
 
 // awaitClose returns when the client or another hook shows that the prompt is over.
-func (l *relay) awaitClose(ctx context.Context) {
-	screen := follower{invocation: l.invocation}
+func (l *relay) awaitClose(ctx context.Context, screen *follower) {
 	for client.Sleep(ctx, followInterval) {
 		screen.look()
 		if st := l.loadState(); st.prompt(l.id) == nil {

@@ -47,10 +47,10 @@ func (r *invocation) wake(ctx context.Context) (int, error) {
 	}
 	waiting, cancel := s.Process.WhileAlive(ctx)
 	defer cancel()
+	screen := r.follow()
 	go func() {
 		defer cancel()
-		screen := follower{invocation: r}
-		for screen.look(); r.loadState().WaiterID == w.id && client.Sleep(waiting, checkInterval); {
+		for r.loadState().WaiterID == w.id && client.Sleep(waiting, checkInterval) {
 			if screen.look() {
 				r.reportBriefly(waiting)
 			}
