@@ -30,7 +30,7 @@ test("claude runs the command that its owner allows from a phone, and not the on
   /** Has the model call for a command, presses a button under it, and gives what the model is told. */
   const press = async (name, command, file) => {
     const result = chat.shell(command);
-    const request = phone.locator("li, article").filter({ has: phone.locator("pre", { hasText: command }) });
+    const request = phone.locator("article").filter({ has: phone.locator("pre", { hasText: command }) });
     const button = request.getByRole("button", { name, exact: true });
     await button.waitFor();
     assert.ok(!existsSync(machine.path(file)), "it ran before the answer");

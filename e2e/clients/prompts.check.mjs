@@ -129,6 +129,30 @@ describe("at a prompt", { concurrency: 2 }, () => {
     });
   }
 
+  test("claude leaves plan mode when its owner allows the plan", async (t) => {
+    const { chat, request, answer } = await open(t, claude, ["--approvals"]);
+    await chat.use({ name: "EnterPlanMode", input: {} });
+    const file_path = chat.request.all.match(/\/\S+\/plans\/[\w-]+\.md/)[0];
+    await chat.use({ name: "Write", input: { file_path, content: "# Plan\nAdd the orders table." } });
+    chat.request.answer({ name: "ExitPlanMode", input: {} });
+    await answer(await request("# Plan\nAdd the orders table."), "Allow");
+    assert.match(await chat.next(), /approved your plan/);
+  });
+
+  test("claude shows a background subagent's dialog at once", async (t) => {
+    const { machine, terminal, chat, dialog, is, press } = await open(t, claude, ["--approvals"]);
+    const subagent = machine.model.chat(claude);
+    const { name, input } = claude.subagent(subagent.prompt);
+    await chat.use({ name, input: { ...input, run_in_background: true } });
+    await subagent.next();
+    subagent.request.answer(claude.shell("touch first"));
+    await terminal.shows(dialog);
+    await is("waiting");
+    await press("Enter");
+    await subagent.next();
+    await is("working");
+  });
+
   for (const client of [gemini, qwen, copilot]) {
     test(`${client.name} shows as waiting until its user answers`, async (t) => {
       const { terminal, chat, shell, dialog, is, press } = await open(t, client);

@@ -27,8 +27,8 @@ type codexItem struct {
 	}
 }
 
-// codexMessage is a response, a notification or a request from the daemon.
-type codexMessage struct {
+// codexEvent is a response, a notification or a request from the daemon.
+type codexEvent struct {
 	ID     json.RawMessage
 	Method string
 	Error  *struct{ Message string }
@@ -44,7 +44,7 @@ type codexMessage struct {
 }
 
 // next reads a message. It tolerates a field of an unexpected type, since the daemon sends many kinds.
-func (s *codexConn) next() (m codexMessage, err error) {
+func (s *codexConn) next() (m codexEvent, err error) {
 	var raw json.RawMessage
 	err = s.responses.Decode(&raw)
 	_ = json.Unmarshal(raw, &m)
@@ -92,7 +92,7 @@ func codexDialog(ctx context.Context, to Target, in Input) (*Dialog, error) {
 }
 
 // describe puts a message into words if it is the prompt for a hook's call, and otherwise returns "".
-func (m codexMessage) describe(in Input, item codexItem) string {
+func (m codexEvent) describe(in Input, item codexItem) string {
 	var lines []string
 	add := func(label, value string) {
 		if value != "" && value != "null" {
@@ -118,7 +118,7 @@ func (m codexMessage) describe(in Input, item codexItem) string {
 }
 
 // answer answers a prompt. A refusal has no field for its reason, so that is added to the turn first.
-func (s *codexConn) answer(prompt codexMessage, d Decision) error {
+func (s *codexConn) answer(prompt codexEvent, d Decision) error {
 	if d.Allow {
 		return s.requests.Encode(object{"id": prompt.ID, "result": object{"decision": "accept"}})
 	}
@@ -130,7 +130,7 @@ func (s *codexConn) answer(prompt codexMessage, d Decision) error {
 		s.requests.Encode(object{"id": prompt.ID, "result": object{"decision": "decline"}}))
 }
 
-func (s *codexConn) awaitResolved(prompt codexMessage) {
+func (s *codexConn) awaitResolved(prompt codexEvent) {
 	for {
 		m, err := s.next()
 		if err != nil || m.Method == "serverRequest/resolved" && slices.Equal(m.Params.RequestID, prompt.ID) {

@@ -40,6 +40,9 @@ func defaultDecision(in Input, d Decision) any {
 	switch {
 	case !d.Allow:
 		decision = object{"behavior": "deny", "message": d.Reason}
+	case in.ToolName == "ExitPlanMode":
+		// A tool that is itself a dialog is allowed only with its input.
+		decision["updatedInput"] = in.ToolInput
 	case d.Answers != nil:
 		answers := object{}
 		for i, q := range in.questions() {

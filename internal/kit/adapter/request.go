@@ -70,7 +70,7 @@ func (args arguments) take(names ...string) string {
 	return ""
 }
 
-// describe gives a command, a patch or an edit with the call's other arguments under it, or else the whole input.
+// describe gives a command, a patch, a plan or an edit, with the other arguments under it, or else the whole input.
 func (in Input) describe() string {
 	args := in.arguments()
 	var text string
@@ -79,6 +79,8 @@ func (in Input) describe() string {
 		text = args.take("command", "patchText")
 		// This is the model's own account of the command, which need not be true.
 		delete(args, "description")
+	case "exitplanmode":
+		text = args.take("plan")
 	case "edit", "write", "write_file":
 		text = args.take("file_path", "filePath") + marked("-", args.take("old_string", "oldString")) +
 			marked("+", args.take("new_string", "newString", "content"))

@@ -15,8 +15,12 @@ import (
 	"aboard/internal/kit/saved"
 )
 
-// followInterval is how often a relay looks for an answer at the terminal. A person takes longer to give one.
-const followInterval = 200 * time.Millisecond
+const (
+	// followInterval is how often a relay looks for an answer at the terminal. A person takes longer to give one.
+	followInterval = 200 * time.Millisecond
+	// dialogSearch is how long a relay looks for its dialog. A daemon may settle a prompt without showing one.
+	dialogSearch = time.Minute
+)
 
 // permission handles a prompt. It notes that the session waits and, if approvals are on, asks the agent's owner.
 func (r *invocation) permission(ctx context.Context) error {
@@ -130,11 +134,13 @@ func (l *relay) inHook(ctx context.Context) (bool, error) {
 // besideDialog gives the decision to the daemon that shows the dialog.
 func (l *relay) besideDialog(ctx context.Context) (bool, error) {
 	l.reportBriefly(ctx)
-	dialog, err := l.Client.Prompts.FindDialog(ctx, l.target(), l.in)
-	if err != nil {
+	shown, cancel := context.WithCancel(ctx)
+	defer cancel()
+	search := time.AfterFunc(dialogSearch, cancel)
+	dialog, err := l.Client.Prompts.FindDialog(shown, l.target(), l.in)
+	if search.Stop(); err != nil {
 		return ctx.Err() == nil, err
 	}
-	shown, cancel := context.WithCancel(ctx)
 	go func() {
 		defer cancel()
 		dialog.AwaitClose()
@@ -143,7 +149,10 @@ func (l *relay) besideDialog(ctx context.Context) (bool, error) {
 	if err == nil {
 		err = dialog.Answer(decision)
 	}
-	l.reportBriefly(ctx)
+	if err != nil {
+		return shown.Err() == nil, err
+	}
+	// The daemon may drop an answer whose connection closes first.
 	<-shown.Done()
-	return false, err
+	return false, nil
 }

@@ -26,6 +26,7 @@ func TestOthersTextCannotSteerTheTerminalOrPassForAHeading(t *testing.T) {
 		}),
 		Channel(wire.Channel{Name: "general", Topic: hostile}),
 		Hold(wire.Hold{Key: hostile, Where: where}),
+		Overlap(wire.Overlap{Path: hostile, Where: where}),
 		Actor(wire.Actor{Hands: []wire.Hand{{Where: where, Status: &wire.Status{Text: hostile, Holds: keys}}}}),
 		Tail(&wire.Tail{
 			Warnings: []wire.Warning{{Detail: hostile}},
