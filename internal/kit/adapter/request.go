@@ -90,14 +90,14 @@ func (in Input) describe() string {
 		_ = json.Indent(&whole, in.ToolInput, "", "  ")
 		return whole.String()
 	}
-	var others string
+	var others []string
 	for _, name := range slices.Sorted(maps.Keys(args)) {
 		if value := string(args[name]); value != "false" && value != "null" {
-			others += "\n" + name + ": " + value
+			others = append(others, name+": "+value)
 		}
 	}
-	if others != "" {
-		text += "\n" + others
+	if len(others) > 0 {
+		text += "\n\n" + strings.Join(others, "\n")
 	}
 	return text
 }

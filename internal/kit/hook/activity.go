@@ -91,7 +91,10 @@ func (f *follower) look() bool {
 	}
 	err := f.updateState(func(st *handState) {
 		st.Interrupted = f.shown == wire.ActivityIdle
-		st.closePrompts(atTerminal, func(p prompt) bool { return before == wire.ActivityWaiting && p.At.Before(beforeAt) })
+		if before == wire.ActivityWaiting {
+			// A newer prompt may have yet to show its dialog.
+			st.closePrompts(atTerminal, func(p prompt) bool { return p.At.Before(beforeAt) })
+		}
 	})
 	return err == nil
 }
