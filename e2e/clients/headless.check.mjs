@@ -19,7 +19,7 @@ async function lastPost(machine) {
 
 /** One job that uses every part of what setup wrote. */
 async function works(machine, client, agent = client) {
-  await machine.rivalHolds("path:db/");
+  const rival = await machine.rivalHolds("path:db/");
   const chat = await machine.job(client);
   const { hand } = chat;
   assert.equal(count(chat.request.all, `You are @${agent.name}-shop:`), 1);
@@ -43,6 +43,10 @@ async function works(machine, client, agent = client) {
   assert.equal(machine.read(schema), "old\n");
   await chat.edit(machine.path(schema));
   assert.equal(machine.read(schema), "new\n");
+
+  machine.write("notes.txt", "old\n");
+  await rival.call("POST", "/v1/edits", { paths: ["notes.txt"] });
+  assert.match(await chat.edit(machine.path("notes.txt")), /@aider-shop:\S+ edited \S*notes\.txt/);
 
   await machine.dm(agent, "One more thing");
   assert.equal(await chat.finish("THE ANSWER"), "THE ANSWER");

@@ -86,7 +86,7 @@ class Machine {
 
   /** Another agent of the project takes a key. */
   async rivalHolds(key) {
-    const rival = (await this.board.join("aider-shop")).hand("rival");
+    const rival = (await this.board.join("aider-shop", { project: "shop" })).hand("rival");
     await rival.call("PUT", "/v1/status", { text: "Reworking", holds: [key] });
     return rival;
   }
