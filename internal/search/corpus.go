@@ -1,8 +1,6 @@
 package search
 
 import (
-	"hash/fnv"
-
 	"aboard/internal/db"
 	"aboard/internal/store"
 )
@@ -38,30 +36,36 @@ func (d *document) Fields() []any {
 
 func (c Corpus) key() int64 { return hash(c.Board + " " + c.Name) }
 
-func (c Corpus) load(tx *db.Tx, seqs []int64) []*document {
-	if len(seqs) == 0 {
-		return nil
+// each reads texts one at a time. fn must not keep the document or use tx.
+func (c Corpus) each(tx *db.Tx, fn func(*document), condition string, args ...any) {
+	var doc document
+	tx.Each(doc.Fields(), func() { fn(&doc) }, c.Select+` AND `+condition, append([]any{c.Board}, args...)...)
+}
+
+// eachOf reads the texts at these seqs, in no order.
+func (c Corpus) eachOf(tx *db.Tx, seqs []int64, fn func(*document)) {
+	if len(seqs) > 0 {
+		c.each(tx, fn, `seq = ANY($2)`, seqs)
 	}
-	return db.All[document](tx, c.Select+` AND seq = ANY($2)`, c.Board, seqs)
 }
 
-func (c Corpus) after(tx *db.Tx, seq int64, limit int) []*document {
-	return db.All[document](tx, c.Select+` AND seq > $2 ORDER BY seq LIMIT $3`, c.Board, seq, limit)
+// eachCiting reads the texts that cite those at these seqs, in no order.
+func (c Corpus) eachCiting(tx *db.Tx, seqs []int64, fn func(*document)) {
+	if len(seqs) > 0 {
+		c.each(tx, fn, `reply_to = ANY($2) AND reply_to > 0`, seqs)
+	}
 }
 
-func (c Corpus) newest(tx *db.Tx, limit int) []*document {
-	return db.All[document](tx, c.Select+` ORDER BY seq DESC LIMIT $2`, c.Board, limit)
+func (c Corpus) eachAfter(tx *db.Tx, seq int64, limit int, fn func(*document)) {
+	c.each(tx, fn, `seq > $2 ORDER BY seq LIMIT $3`, seq, limit)
 }
 
-// hash is part of the stored index, and must not change.
-func hash(s string) int64 {
-	h := fnv.New64a()
-	_, _ = h.Write([]byte(s))
-	return int64(h.Sum64())
+func (c Corpus) eachBefore(tx *db.Tx, seq int64, limit int, fn func(*document)) {
+	c.each(tx, fn, `seq < $2 ORDER BY seq DESC LIMIT $3`, seq, limit)
 }
 
-func shortHash(s string) uint32 {
-	h := fnv.New32a()
-	_, _ = h.Write([]byte(s))
-	return h.Sum32()
-}
+// A search loads as many texts as it needs, and then twice as many each time that those were not enough.
+const maxLoad = 1024
+
+func firstLoad(count int) int { return min(count, maxLoad) }
+func nextLoad(size int) int   { return min(2*size, maxLoad) }

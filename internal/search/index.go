@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -9,8 +10,8 @@ import (
 
 const (
 	// batchSize is the most texts that one transaction indexes, which bounds how long posts wait for it.
-	batchSize  = 1024
-	batchBytes = 1 << 20
+	batchSize  = 768
+	batchBytes = 640 << 10
 	// indexSlack is how many texts may stay unindexed: reading them at each search is cheaper than indexing them.
 	indexSlack = 32
 )
@@ -38,35 +39,27 @@ func (c Corpus) Behind(tx *db.Tx, texts int) bool {
 // Advance indexes a batch of the texts past the checkpoint. It needs the board's lock.
 func (c Corpus) Advance(tx *db.Tx) {
 	m := c.checkpoint(tx)
-	docs := c.after(tx, m.seq, batchSize)
-	if len(docs) == 0 {
-		return
-	}
-	era, size := docs[0].Seq/eraSize, 0
-	rows, counts := map[int64][]byte{}, map[int64]uint8{}
-	for _, doc := range docs {
-		if doc.Seq/eraSize != era || size > batchBytes {
-			break
+	batch, first, size := newAnalyzer(), int64(0), 0
+	c.eachAfter(tx, m.seq, batchSize, func(doc *document) {
+		first = cmp.Or(first, doc.Seq)
+		if doc.Seq/eraSize == first/eraSize && size <= batchBytes {
+			batch.add(doc)
+			m.seq, size = doc.Seq, size+len(doc.Text)
 		}
-		p := doc.analyze(counts)
-		for term, count := range counts {
-			p.count = count
-			rows[term] = p.appendTo(rows[term])
-		}
-		size += len(doc.Text)
-		m = checkpoint{doc.Seq, m.docs + 1, m.length + int64(p.length)}
+	})
+	for era, added := range batch.eras {
+		c.extend(tx, era, added)
+		c.setCheckpoint(tx, checkpoint{m.seq, m.docs + batch.docs, m.length + batch.length})
 	}
-	c.extend(tx, era, rows)
-	c.setCheckpoint(tx, m)
 }
 
-// extend appends postings to the rows of an era.
-func (c Corpus) extend(tx *db.Tx, era int64, rows map[int64][]byte) {
-	key, terms := c.key(), slices.Sorted(maps.Keys(rows))
+// extend appends to the rows of an era.
+func (c Corpus) extend(tx *db.Tx, era int64, added rows) {
+	key, terms := c.key(), slices.Sorted(maps.Keys(added))
 	if tx.Shared() {
 		postings := make([][]byte, len(terms))
 		for i, term := range terms {
-			postings[i] = rows[term]
+			postings[i] = added[term]
 		}
 		tx.Exec(`INSERT INTO search_terms (corpus, era, term, postings)
 			SELECT $1, $2, * FROM unnest($3::bigint[], $4::bytea[])
@@ -77,91 +70,25 @@ func (c Corpus) extend(tx *db.Tx, era int64, rows map[int64][]byte) {
 	for _, term := range terms {
 		tx.Exec(`INSERT INTO search_terms (corpus, era, term, postings) VALUES ($1, $2, $3, $4)
 			ON CONFLICT (corpus, era, term) DO UPDATE SET postings = CAST(postings || excluded.postings AS BLOB)`,
-			key, era, term, rows[term])
+			key, era, term, added[term])
 	}
 }
 
-// Remove takes a text out of the index. It must still be there to be read.
-func (c Corpus) Remove(tx *db.Tx, seq int64) {
-	if m := c.checkpoint(tx); seq <= m.seq {
-		c.replace(tx, m, c.load(tx, []int64{seq}), nil)
+// readRows gives the stored rows with these keys, by era.
+func (c Corpus) readRows(tx *db.Tx, keys []int64, oldest, newest int64) map[int64]rows {
+	var wanted []int64
+	for era := oldest; era <= newest; era++ {
+		wanted = append(wanted, era)
 	}
-}
-
-// Rewrite runs change, which alters the texts at these seqs, and keeps the index true to them.
-func (c Corpus) Rewrite(tx *db.Tx, seqs []int64, change func()) {
-	m := c.checkpoint(tx)
-	indexed := slices.DeleteFunc(slices.Clone(seqs), func(seq int64) bool { return seq > m.seq })
-	before := c.load(tx, indexed)
-	change()
-	c.replace(tx, m, before, c.load(tx, indexed))
-}
-
-// edits has the new postings of an era by term and seq. A nil posting is removed.
-type edits map[int64]map[int64][]byte
-
-func (c Corpus) replace(tx *db.Tx, m checkpoint, before, after []*document) {
-	if len(before) == 0 {
-		return
-	}
-	// Every row that either wording touches is written once, however many of the texts it lists.
-	eras := map[int64]edits{}
-	edit := func(doc *document, sign int64) {
-		era, counts := doc.Seq/eraSize, map[int64]uint8{}
-		if eras[era] == nil {
-			eras[era] = edits{}
-		}
-		p := doc.analyze(counts)
-		for term, count := range counts {
-			if eras[era][term] == nil {
-				eras[era][term] = map[int64][]byte{}
-			}
-			var encoded []byte
-			if p.count = count; sign > 0 {
-				encoded = p.appendTo(nil)
-			}
-			eras[era][term][doc.Seq] = encoded
-		}
-		m.docs += sign
-		m.length += sign * int64(p.length)
-	}
-	for _, doc := range before {
-		edit(doc, -1)
-	}
-	for _, doc := range after {
-		edit(doc, +1)
-	}
-	for era, changes := range eras {
-		c.splice(tx, era, changes)
-	}
-	c.setCheckpoint(tx, m)
-}
-
-// splice applies edits to an era's rows. A row is updated in place, so that SQLite writes only the pages that differ.
-func (c Corpus) splice(tx *db.Tx, era int64, changes edits) {
-	key, terms := c.key(), slices.Sorted(maps.Keys(changes))
-	if len(terms) == 0 {
-		return
-	}
-	rows, fresh := map[int64][]byte{}, map[int64][]byte{}
-	var term int64
+	eras := map[int64]rows{}
+	var era, key int64
 	var row []byte
-	tx.Each([]any{&term, &row}, func() { rows[term] = slices.Clone(row) },
-		`SELECT term, postings FROM search_terms WHERE corpus = $1 AND era = $2 AND term = ANY($3)`, key, era, terms)
-	for _, term := range terms {
-		row, stored := rows[term]
-		for seq, encoded := range changes[term] {
-			row = replacePosting(row, era, seq, encoded)
+	tx.Each([]any{&era, &key, &row}, func() {
+		if eras[era] == nil {
+			eras[era] = rows{}
 		}
-		switch {
-		case len(row) == 0:
-			tx.Exec(`DELETE FROM search_terms WHERE corpus = $1 AND era = $2 AND term = $3`, key, era, term)
-		case stored:
-			tx.Exec(`UPDATE search_terms SET postings = $4 WHERE corpus = $1 AND era = $2 AND term = $3`,
-				key, era, term, row)
-		default:
-			fresh[term] = row
-		}
-	}
-	c.extend(tx, era, fresh)
+		eras[era][key] = row
+	}, `SELECT era, term, postings FROM search_terms WHERE corpus = $1 AND era = ANY($2) AND term = ANY($3)`,
+		c.key(), wanted, keys)
+	return eras
 }

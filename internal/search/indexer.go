@@ -15,7 +15,7 @@ const (
 	// A corpus that gains more than burst texts in one round is left alone, so that
 	// indexing does not compete with the writers, until maxBacklog have piled up.
 	burst      = 200
-	maxBacklog = 16 * batchSize
+	maxBacklog = 16 << 10
 	// searchSlack is the most unindexed texts that a search reads, rather than indexing them first.
 	searchSlack = 256
 )
@@ -71,7 +71,11 @@ func (s *Service) indexDue(ctx context.Context) (err error) {
 
 // Refresh indexes a long backlog before a search. If it cannot, the search reads that instead.
 func (s *Service) Refresh(ctx context.Context, corpus Corpus) {
-	s.core.Report(ctx, "index for search", s.CatchUp(ctx, corpus, searchSlack))
+	err := s.CatchUp(ctx, corpus, searchSlack)
+	if err != nil {
+		s.backlog.add(corpus) // A rebuild goes on after its caller has given up.
+	}
+	s.core.Report(ctx, "index for search", err)
 }
 
 // CatchUp indexes batch after batch, with other writes in between, until at most slack texts are left.

@@ -10,8 +10,11 @@ import (
 )
 
 const (
-	// maxTerms bounds the work that a pasted paragraph can cause.
+	// maxTerms bounds the work that a pasted paragraph can cause. Each has a bit in a uint64.
 	maxTerms = 48
+	// sentenceWords is how many words make a question so long that the messages which hold it are copies of one
+	// another. None of those is a better match, so they go by age.
+	sentenceWords = 6
 	// nameWeight is the weight of an actor's handle as a term. A query about what ada said should find her messages
 	// rather than those that greet her.
 	nameWeight = 0.02
@@ -26,14 +29,14 @@ var quoted = regexp.MustCompile("\"([^\"]+)\"|“([^”]+)”|`([^`]+)`")
 // question is what a caller typed. Nothing in it is syntax but quotation marks.
 type question struct {
 	terms []term
-	// whole is all of it, folded.
-	whole string
-	// phrases put the texts that hold them as typed before all others.
-	phrases []string
-	// identifiers lift the texts that hold them as typed.
-	identifiers []string
-	// named holds the authors that it names, and what that multiplies their scores by.
-	named map[uint32]float64
+	// whole is all of it, if the texts that hold that come first and in order of age.
+	whole *phrase
+	// phrases put the texts that hold them before all others.
+	phrases []phrase
+	// identifiers lift the texts that hold them.
+	identifiers []phrase
+	// named holds the ids of the authors that it names, and what that multiplies their scores by.
+	named map[string]float64
 	// lookup marks one word or identifier, which every result must hold.
 	lookup bool
 	// when marks a question about a time.
@@ -41,25 +44,26 @@ type question struct {
 }
 
 type term struct {
-	hash   int64
+	// spelling is the word as the question has it.
+	spelling
 	kind   words.Kind
 	weight float64
-	// typed is the word as the question has it, folded.
-	typed string
 	// paired marks a glyph that the question has only inside a longer run.
 	paired bool
+	// telling marks a term that says what the question is about, and so can make a text relevant.
+	telling bool
 }
 
 // Author is someone whom a question may name.
 type Author struct{ ID, Handle string }
 
 func parse(text string, authors []Author, talk bool) *question {
-	q := &question{whole: trimPunctuation(text), named: map[uint32]float64{}}
-	q.when = words.AsksWhen(q.whole)
+	text = strings.ToValidUTF8(text, " ")
+	whole := newPhrase(text, trimPunctuation(text))
+	q := &question{named: map[string]float64{}, when: words.AsksWhen(whole.flat)}
 	for _, match := range quoted.FindAllStringSubmatch(text, maxTerms) {
-		if phrase := flatten(match[1] + match[2] + match[3]); phrase != "" {
-			q.phrases = append(q.phrases, phrase)
-		}
+		typed := match[1] + match[2] + match[3]
+		q.phrases = addPhrase(q.phrases, newPhrase(typed, flatten(typed)))
 	}
 	chunks := strings.Fields(text)
 	for _, chunk := range chunks {
@@ -69,11 +73,41 @@ func parse(text string, authors []Author, talk bool) *question {
 		}
 		q.add(chunk, weight)
 	}
-	if len(chunks) == 1 {
-		q.phrases = append(q.phrases, q.whole)
-		q.lookup = !slices.ContainsFunc(q.terms, func(t term) bool { return t.kind == words.Pair })
+	anyFull := slices.ContainsFunc(q.terms, func(t term) bool { return t.weight == 1 })
+	for i, t := range q.terms {
+		q.terms[i].telling = t.weight == 1 || !anyFull
+	}
+	q.lookup = len(chunks) == 1 && !slices.ContainsFunc(q.terms, func(t term) bool { return t.kind == words.Pair })
+	if len(q.terms) == 0 || talk && len(chunks) >= sentenceWords {
+		q.whole = &whole
+	} else {
+		q.phrases = addPhrase(q.phrases, whole)
 	}
 	return q
+}
+
+func addPhrase(list []phrase, p phrase) []phrase {
+	if p.flat == "" || slices.ContainsFunc(list, func(other phrase) bool { return other.flat == p.flat }) {
+		return list
+	}
+	return append(list, p)
+}
+
+// termKeys lists the rows of the index that have the question's terms.
+func (q *question) termKeys() (keys []int64) {
+	for _, t := range q.terms {
+		keys = append(keys, t.term)
+	}
+	return keys
+}
+
+// keys lists the rows of the index that ranking reads.
+func (q *question) keys() []int64 {
+	keys := q.termKeys()
+	for _, p := range slices.Concat(q.phrases, q.identifiers) {
+		keys = append(keys, p.keys()...)
+	}
+	return keys
 }
 
 // name notes the authors that a chunk names, and reports whether it is a whole handle.
@@ -84,11 +118,10 @@ func (q *question) name(chunk string, authors []Author) (whole bool) {
 		return false
 	}
 	for _, author := range authors {
-		id := shortHash(author.ID)
 		if first, _, _ := strings.Cut(author.Handle, "-"); author.Handle == name {
-			q.named[id], whole = namedBoost, true
+			q.named[author.ID], whole = namedBoost, true
 		} else if first == name {
-			q.named[id] = max(q.named[id], halfNamedBoost)
+			q.named[author.ID] = max(q.named[author.ID], halfNamedBoost)
 		}
 	}
 	return whole
@@ -99,14 +132,13 @@ func (q *question) add(chunk string, weight float64) {
 	has := func(kind words.Kind) bool {
 		return slices.ContainsFunc(tokens, func(w words.Word) bool { return w.Kind == kind })
 	}
-	if has(words.Joint) && weight == 1 {
-		q.identifiers = append(q.identifiers, trimPunctuation(chunk))
+	if has(words.Joint) && weight == 1 && len(q.terms) < maxTerms {
+		q.identifiers = addPhrase(q.identifiers, newPhrase(chunk, trimPunctuation(chunk)))
 	}
 	paired := has(words.Pair)
 	for _, word := range tokens {
 		t := term{
-			hash: hash(word.Term), kind: word.Kind, weight: weight,
-			typed: words.Fold(chunk[word.Start:word.End]), paired: word.Kind == words.Glyph && paired,
+			spelling: spell(word, chunk), kind: word.Kind, weight: weight, paired: word.Kind == words.Glyph && paired,
 		}
 		if t.paired {
 			t.weight *= glyphWeight
@@ -114,14 +146,14 @@ func (q *question) add(chunk string, weight float64) {
 		if words.Frames(word.Term) {
 			t.weight *= framingWeight
 		}
-		if word.Kind != words.Filler && len(q.terms) < maxTerms && !q.has(t.hash) {
+		if word.Kind != words.Filler && len(q.terms) < maxTerms && !q.has(t.term) {
 			q.terms = append(q.terms, t)
 		}
 	}
 }
 
 func (q *question) has(hash int64) bool {
-	return slices.ContainsFunc(q.terms, func(t term) bool { return t.hash == hash })
+	return slices.ContainsFunc(q.terms, func(t term) bool { return t.term == hash })
 }
 
 // flatten folds a text and makes each run of white space one space.
@@ -140,29 +172,13 @@ func trimPunctuation(text string) string {
 	return trimmed
 }
 
-// containsPhrase reports whether a flattened text contains the phrase, and not as part of a longer word.
-func containsPhrase(text, phrase string) bool {
-	for from := 0; phrase != ""; {
-		at := strings.Index(text[from:], phrase)
-		if at < 0 {
-			break
-		}
-		at += from
-		if words.Edge(text, at) && words.Edge(text, at+len(phrase)) {
-			return true
-		}
-		from = at + 1
-	}
-	return false
-}
-
 // Matches gives the byte ranges of text that a question's words match, in order and apart.
 func Matches(query, text string) [][2]int {
 	q := parse(query, nil, false)
 	var spans [][2]int
 	for word := range words.In(text) {
 		if word.Kind == words.Filler ||
-			!slices.ContainsFunc(q.terms, func(t term) bool { return t.hash == hash(word.Term) && !t.paired }) {
+			!slices.ContainsFunc(q.terms, func(t term) bool { return t.term == hash(word.Term) && !t.paired }) {
 			continue
 		}
 		start := word.Start

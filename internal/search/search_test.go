@@ -1,6 +1,8 @@
 package search_test
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
@@ -69,6 +71,15 @@ func (k *talk) say(channel, author, body string) int64 {
 
 func (k *talk) fill(count int, channel, body string) {
 	k.add(slices.Repeat([]store.Message{{Channel: channel, Author: "bob", Body: body}}, count)...)
+}
+
+// skipTo leaves a gap in the seqs, as events do.
+func (k *talk) skipTo(seq int64) {
+	k.write(func(tx *store.Tx) {
+		for tx.Seq() < seq {
+			tx.NextSeq()
+		}
+	})
 }
 
 func (k *talk) index() {
@@ -190,34 +201,110 @@ func TestUnreadableTextsDoNotChangeTheOrder(t *testing.T) {
 	k.wantOnly("banana apple", newer, older)
 }
 
-func TestACommonWordIsBoundedAndAnOldRareOneIsNot(t *testing.T) {
+func TestAnOldTextIsFoundAcrossEmptyEras(t *testing.T) {
 	k := newTalk(t)
 	old := k.say("side", "ada", "deploy zebra")
 	k.fill(2100, "main", "deploy")
-	// Seqs have gaps, and these cross many eras.
-	k.write(func(tx *store.Tx) {
-		for tx.Seq() < 400_000 {
-			tx.NextSeq()
-		}
-	})
+	k.skipTo(1_200_000)
 	newest := k.say("main", "bob", "deploy")
 	k.index()
 	k.wantFirst("deploy zebra", old)
 	k.wantFirst("deploy", newest)
 
-	// With this many terms, each reads its newest 512.
 	long := []string{"deploy"}
 	for i := range 47 {
 		long = append(long, fmt.Sprint("x", i))
 	}
-	if got := k.find(strings.Join(long, " "), scope(), 5000); len(got) > 600 || slices.Contains(got, old) {
-		t.Errorf("%d messages were ranked", len(got))
+	if got := k.find(strings.Join(long, " "), scope(), 5000); len(got) != 2102 {
+		t.Errorf("%d of 2102 messages were ranked", len(got))
 	}
 	byAda, inSide := scope(), scope()
 	byAda.Author, inSide.Places["main"] = "ada", false
 	for _, narrowed := range []search.Scope{byAda, inSide} {
 		if got := k.find(strings.Join(long, " "), narrowed, 10); !slices.Equal(got, []int64{old}) {
-			t.Errorf("a filter should reach past the bound, but finds %v", got)
+			t.Errorf("a filter finds %v", got)
+		}
+	}
+}
+
+func TestNoNumberOfNewerTextsHidesTheBest(t *testing.T) {
+	const own = "the nightly export job fails whenever replica lag exceeds thirty seconds because our cursor " +
+		"expires before batch seven"
+	for name, c := range map[string]struct {
+		best, newer string
+		count       int
+		queries     []string
+	}{
+		"a phrase": {
+			"after a long look at all the graphs we blame the connection pool for last night's outage",
+			"pool connection", 3000, []string{`"connection pool"`, `graphs "connection pool"`, "connection pool"},
+		},
+		"a form": {
+			"we are deploying the new build to every region once the tests have passed",
+			"deployed deployed", 3000, []string{"deploying", `about "deploying"`},
+		},
+		"its own text": {
+			own, "nightly export job fails", 8000, []string{own, strings.Replace(own, "seven", "nine", 1)},
+		},
+		"common words": {"To be or not => to be", "be to, not or", 2100, []string{"to be or not", "=>"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			k := newTalk(t)
+			best := k.say("main", "ada", c.best)
+			k.fill(c.count, "main", c.newer)
+			k.index()
+			for _, query := range c.queries {
+				k.wantFirst(query, best)
+			}
+		})
+	}
+}
+
+func TestALoneWordHasAllItsResults(t *testing.T) {
+	k := newTalk(t)
+	k.fill(1500, "main", "the walnut")
+	k.index()
+	k.fill(700, "side", "the walnut")
+	for _, query := range []string{"walnut", "the"} {
+		got := k.find(query, scope(), 3000)
+		slices.Reverse(got)
+		if len(slices.Compact(got)) != 2200 || !slices.IsSorted(got) {
+			t.Errorf("%q finds %d of 2200, or not the newest first", query, len(got))
+		}
+	}
+}
+
+func TestTextsWithNothingToDoWithTheQuestionAreLeftOut(t *testing.T) {
+	k := newTalk(t)
+	k.fill(30, "side", "the build is green")
+	k.say("main", "bob", "did anyone mention lunch?")
+	k.say("main", "codex", "ada is away")
+	about := k.say("main", "bob", "redis evicts the cache at each build")
+	k.say("main", "ada", "good morning")
+	k.wantOnly("did anyone mention redis?", about)
+	k.wantOnly("what did ada say about redis", about)
+	k.wantOnly("why does redis evict at each build", about)
+	k.wantOnly("did anyone mention kafka")
+
+	asked := k.say("main", "bob", "who has the cache?")
+	k.say("main", "codex", "back in five")
+	k.wantOnly("redis cache eviction", about, asked)
+}
+
+func TestASearchStopsWhenItsCallerGoes(t *testing.T) {
+	k := newTalk(t)
+	k.say("main", "ada", "the walnut cake")
+	k.index()
+	for _, query := range []string{"walnut", "walnut cake", "the"} {
+		ctx, cancel := context.WithCancel(t.Context())
+		err := k.store.DB.Read(ctx, func(tx *db.Tx) error {
+			cancel()
+			t.Errorf("%q went on, and found %v", query, k.Find(tx, query, scope(), 10))
+			return nil
+		})
+		cancel()
+		if !errors.Is(err, context.Canceled) {
+			t.Errorf("%q: %v", query, err)
 		}
 	}
 }

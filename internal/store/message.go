@@ -209,19 +209,9 @@ const (
 	MessageTextsSQL = `SELECT seq, n, channel, author, reply_to, body FROM messages WHERE board = $1 AND deleted_at = 0`
 )
 
-// NeighbourSeqs finds the messages that may answer the given ones: the next two,
-// the one before, and the first that cites each. Where there is none it gives 0.
-func NeighbourSeqs(tx *db.Tx, board string, seqs []int64) []int64 {
-	var found []int64
-	var near [4]int64
-	tx.Each([]any{&near[0], &near[1], &near[2], &near[3]}, func() { found = append(found, near[:]...) }, `
-		SELECT
-			coalesce((SELECT seq FROM messages WHERE channel = m.channel AND seq > m.seq ORDER BY seq LIMIT 1), 0),
-			coalesce((SELECT seq FROM messages WHERE channel = m.channel AND seq > m.seq
-				ORDER BY seq LIMIT 1 OFFSET 1), 0),
-			coalesce((SELECT seq FROM messages WHERE channel = m.channel AND seq < m.seq ORDER BY seq DESC LIMIT 1), 0),
-			coalesce((SELECT seq FROM messages WHERE board = m.board AND reply_to = m.seq AND reply_to > 0
-				ORDER BY reply_to, seq LIMIT 1), 0)
+// NextSeqs finds the message that comes after each of these in its channel. Where there is none it gives 0.
+func NextSeqs(tx *db.Tx, board string, seqs []int64) []int64 {
+	return db.Values[int64](tx, `
+		SELECT coalesce((SELECT seq FROM messages WHERE channel = m.channel AND seq > m.seq ORDER BY seq LIMIT 1), 0)
 		FROM messages m WHERE m.board = $1 AND m.seq = ANY($2)`, board, seqs)
-	return found
 }

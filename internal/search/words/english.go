@@ -61,13 +61,18 @@ func AsksWhen(question string) bool {
 // TellsWhen reports whether a text names a day, a year, a time or a span of it.
 func TellsWhen(text string) bool {
 	for word := range In(text) {
-		if times[word.Term] ||
-			word.Kind == Joint && strings.Contains(text[word.Start:word.End], ":") && isDigit(word.Term[0]) ||
-			len(word.Term) == 4 && word.Term >= "1970" && word.Term < "2100" {
+		if word.TellsWhen(text) {
 			return true
 		}
 	}
 	return false
+}
+
+// TellsWhen reports whether this word of a text does so.
+func (w Word) TellsWhen(text string) bool {
+	return times[w.Term] ||
+		w.Kind == Joint && isDigit(w.Term[0]) && strings.Contains(text[w.Start:w.End], ":") ||
+		len(w.Term) == 4 && w.Term >= "1970" && w.Term < "2100"
 }
 
 func stemmed(bases map[string]string) map[string]string {

@@ -33,6 +33,9 @@ type Word struct {
 	Start, End int
 }
 
+// Spelling gives a word of this text as it is written there, folded.
+func (w Word) Spelling(text string) string { return Fold(text[w.Start:w.End]) }
+
 // joiners hold the parts of a path, a version, an address or a name in code together.
 const joiners = "-_./\\:@#"
 
@@ -172,6 +175,29 @@ func Edge(text string, at int) bool {
 	before, _ := utf8.DecodeLastRuneInString(text[:at])
 	after, _ := utf8.DecodeRuneInString(text[at:])
 	return !inWord(before) || !inWord(after) || unspaced(before) || unspaced(after)
+}
+
+// Runs yields the letters and digits between one Edge and the next. So a text that has a phrase between two edges has
+// the phrase's runs in a row.
+func Runs(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		start, open, alone := 0, false, false
+		for at, r := range text {
+			inside, single := inWord(r), unspaced(r)
+			if open && (!inside || single || alone) {
+				if !yield(text[start:at]) {
+					return
+				}
+				open = false
+			}
+			if inside && !open {
+				start, open, alone = at, true, single
+			}
+		}
+		if open {
+			yield(text[start:])
+		}
+	}
 }
 
 func inWord(r rune) bool {
