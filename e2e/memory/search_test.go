@@ -124,3 +124,30 @@ func TestSearchHandlesNoWordAndWritesNothing(t *testing.T) {
 		t.Errorf("%d commits", after-before)
 	}
 }
+
+func TestNewerTextsHideNeitherAPhraseNorASpelling(t *testing.T) {
+	t.Parallel()
+	scout := boardtest.Start(t).Agent("scout")
+	const best = "after a long look at the graphs we are deploying a larger connection pool to every region"
+	save := func(text string) {
+		scout.Quiet().Post("general", text)
+		remember(scout, M{"text": text})
+	}
+	save(best)
+	for i := range 80 {
+		save(fmt.Sprint("deployed pool ", i, ", connection deployed"))
+	}
+	for _, question := range []string{`"connection pool"`, "deploying"} {
+		for _, got := range [][]string{search(scout, q(question)), recall(scout, q(question))} {
+			if len(got) != 10 || got[0] != best {
+				t.Errorf("%s finds %q", question, got)
+			}
+		}
+		for offset, more := range map[int]bool{70: true, 71: false} {
+			page := boardtest.As[wire.Found](scout.Get("/v1/search?%s&offset=%d", q(question), offset))
+			if len(page.Messages) != 10 || page.More != more {
+				t.Errorf("%s from %d has %d results, and more is %v", question, offset, len(page.Messages), page.More)
+			}
+		}
+	}
+}

@@ -241,10 +241,10 @@ func (p *plainRanking) byItself(t *text) (h plainHit, ok bool) {
 	if p.lone() {
 		return h, p.complete(t)
 	}
-	if p.talk && t.dated && !strings.HasPrefix(p.whole(), "when ") {
+	if p.talk && p.names("ada") && t.dated && !strings.HasPrefix(p.whole(), "when ") {
 		h.score *= 1.25
 	}
-	if p.talk && t.asks() {
+	if p.talk && p.names("ada") && t.asks() {
 		h.score *= 0.85
 	}
 	relevant, _ := p.coverage(t)

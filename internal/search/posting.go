@@ -63,12 +63,14 @@ func (p *profile) read(era int64, row []byte) {
 	p.n = binary.LittleEndian.Uint16(row[2:])
 	p.place = readPlace(row)
 	p.author = binary.LittleEndian.Uint16(row[8:])
-	p.length = row[10]
+	p.length = readLength(row)
 }
 
 // readOffset reads a seq's offset in its era, with which both a posting and a pair's entry begin.
 func readOffset(row []byte) int { return int(binary.LittleEndian.Uint16(row) % eraSize) }
 
 func readPlace(row []byte) uint32 { return binary.LittleEndian.Uint32(row[4:]) }
+
+func readLength(row []byte) uint8 { return row[10] }
 
 func readUsage(row []byte) usage { return usage{count: row[11], form: row[12]} }

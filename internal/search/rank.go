@@ -47,6 +47,9 @@ func (k *ranking) rankAlone() {
 	for era, rows := range k.eras(k.q.keys()) {
 		var list []candidate
 		hints := newHints(k.q, rows)
+		if len(k.terms) == 1 {
+			rows[k.terms[0].term] = k.skim(rows[k.terms[0].term], hints)
+		}
 		for m := range matchesIn(era, rows, k.terms) {
 			if offered := k.offer(list, m, hints); len(offered) > len(list) && k.places[m.place] {
 				kept := m.clone()
@@ -151,13 +154,13 @@ func (k *ranking) hit(m *match, e evidence) hit {
 	for range e.identifiers {
 		score *= identifierBoost
 	}
-	talking := k.Talk && !k.q.lookup
+	aboutActor := k.Talk && len(k.q.named) > 0
 	if m.dated && k.q.when {
 		score *= timeBoost
-	} else if m.dated && talking {
+	} else if m.dated && aboutActor {
 		score *= reportBoost
 	}
-	if m.asks && talking {
+	if m.asks && aboutActor {
 		score *= askingShare
 	}
 	return hit{seq: m.seq, phrases: e.phrases, score: score}

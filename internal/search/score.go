@@ -29,7 +29,7 @@ const (
 	halfNamedBoost  = 1.5 // "codex" for codex-api
 	identifierBoost = 1.6
 	timeBoost       = 1.6 // for a text that names a time, when the question asks for one
-	// A message that reports what happened when is likelier to answer a question than one that asks its own.
+	// A question about an actor is likelier answered by a message that says what happened when than by one that asks.
 	reportBoost = 1.25
 	askingShare = 0.85
 )
@@ -42,10 +42,10 @@ type scorer struct {
 	near []float64
 }
 
-func (s *scorer) bm25(m *match, t heldTerm) float64 {
+func (s *scorer) bm25(length uint8, t heldTerm) float64 {
 	count := float64(t.count)
 	return s.worth[t.index] * count * (saturation + 1) /
-		(count + saturation*(1-lengthEffect+lengthEffect*float64(m.length)/s.meanLength))
+		(count + saturation*(1-lengthEffect+lengthEffect*float64(length)/s.meanLength))
 }
 
 // lookAround fills s.near.
@@ -72,7 +72,7 @@ func shareAt(apart uint16) float64 { return neighbourShare - neighbourDecay*floa
 
 func (s *scorer) borrow(other *match, share float64) {
 	for _, t := range other.terms {
-		s.near[t.index] = max(s.near[t.index], share*s.bm25(other, t))
+		s.near[t.index] = max(s.near[t.index], share*s.bm25(other.length, t))
 	}
 }
 
@@ -83,7 +83,7 @@ func (s *scorer) score(m *match, otherForms uint64) (score float64) {
 	for i, near := range s.near {
 		var own float64
 		if len(held) > 0 && int(held[0].index) == i {
-			own, held = s.bm25(m, held[0]), held[1:]
+			own, held = s.bm25(m.length, held[0]), held[1:]
 		}
 		if otherForms&(1<<i) != 0 {
 			own *= otherFormShare
