@@ -1,8 +1,6 @@
 package search
 
 import (
-	"slices"
-
 	"aboard/internal/db"
 )
 
@@ -41,17 +39,32 @@ func (c Corpus) Find(tx *db.Tx, query string, scope Scope, count int) (found []i
 		keys = append(keys, q.whole.keys()...)
 	}
 	r := c.newReader(tx, keys)
-	if q.whole != nil {
-		found = r.copies(q.whole, scope, count)
-	}
-	if len(found) == count || len(q.terms) == 0 {
-		return found
-	}
-	copies := slices.Sorted(slices.Values(found))
-	for _, h := range rank(r, q, scope, count) {
-		if _, listed := slices.BinarySearch(copies, h.seq); !listed && len(found) < count {
-			found = append(found, h.seq)
+	listed := map[int64]bool{}
+	add := func(seqs ...int64) {
+		for _, seq := range seqs {
+			if !listed[seq] && len(found) < count {
+				found, listed[seq] = append(found, seq), true
+			}
 		}
+	}
+	if q.whole != nil {
+		add(r.copies(q.whole, scope, count)...)
+	}
+	var hits []hit
+	if len(found) < count && len(q.terms) > 0 {
+		hits = rank(r, q, scope, count)
+	}
+	for ; len(hits) > 0 && hits[0].phrases > 0; hits = hits[1:] {
+		add(hits[0].seq)
+	}
+	// A text may hold a phrase such as "to be or not" and have no term to be ranked by.
+	for _, p := range q.phrases {
+		if !p.hasTerm && len(found) < count {
+			add(r.copies(&p, scope, count)...)
+		}
+	}
+	for _, h := range hits {
+		add(h.seq)
 	}
 	return found
 }

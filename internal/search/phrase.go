@@ -17,6 +17,7 @@ type phrase struct {
 	pairs []pair
 	// A phrase of one word has no pair. A text that holds it has these spellings instead.
 	spellings []spelling
+	hasTerm   bool
 }
 
 // spelling is a term as it is written, folded.
@@ -43,6 +44,7 @@ func newPhrase(typed, flat string) phrase {
 	slices.SortStableFunc(p.pairs, func(a, b pair) int { return sizes[b] - sizes[a] })
 	p.pairs = p.pairs[:min(len(p.pairs), maxPairs)]
 	for word := range words.In(typed) {
+		p.hasTerm = p.hasTerm || word.Kind != words.Filler
 		if len(p.pairs) == 0 && word.Kind != words.Filler {
 			p.spellings = append(p.spellings, spell(word, typed))
 		}

@@ -87,6 +87,7 @@ func rankPlainly(texts []*text, q query, in search.Scope, talk bool) (hits []pla
 	p := plainRanking{query: q, texts: texts, talk: talk}
 	p.findTerms()
 	p.weigh(in)
+	onlyFillers := !slices.ContainsFunc(strings.Fields(p.phrase()), func(w string) bool { return !words.IsFiller(w) })
 	for _, t := range texts {
 		if !in.Places[t.place] || in.Author != "" && in.Author != t.author {
 			continue
@@ -96,7 +97,10 @@ func rankPlainly(texts []*text, q query, in search.Scope, talk bool) (hits []pla
 			ways = append(ways, own)
 		}
 		if p.byAge() && t.holds(p.whole()) {
-			ways = append(ways, plainHit{t.seq, 100, float64(t.seq)})
+			ways = append(ways, plainHit{t.seq, 3, float64(t.seq)})
+		}
+		if p.quoted > 0 && onlyFillers && t.holds(p.phrase()) {
+			ways = append(ways, plainHit{t.seq, 1, float64(t.seq)})
 		}
 		if len(ways) > 0 {
 			hits = append(hits, slices.MinFunc(ways, plainHit.compare))
@@ -138,6 +142,7 @@ func (p *plainRanking) weigh(in search.Scope) {
 		p.meanLength += t.length / all
 	}
 	p.meanLength = max(1, p.meanLength)
+	anyFull := slices.ContainsFunc(p.terms, func(t plainTerm) bool { return t.weight == 1 })
 	for i := range p.terms {
 		term := &p.terms[i]
 		for _, t := range p.texts {
@@ -146,7 +151,7 @@ func (p *plainRanking) weigh(in search.Scope) {
 			}
 		}
 		term.worth = term.weight * math.Pow(math.Log(1+(all-term.texts+0.5)/(term.texts+0.5)), 1.3)
-		term.telling = term.weight == 1 || !slices.ContainsFunc(p.terms, func(t plainTerm) bool { return t.weight == 1 })
+		term.telling = term.weight == 1 || !anyFull
 	}
 }
 
@@ -231,7 +236,7 @@ func (p *plainRanking) byItself(t *text) (h plainHit, ok bool) {
 	}
 	h = plainHit{seq: t.seq, score: p.score(t, 0.85) * p.boost(t)}
 	if p.quoted > 0 && t.holds(p.phrase()) || p.quoted == 0 && !p.byAge() && t.holds(p.whole()) {
-		h.tier = 1
+		h.tier = 2
 	}
 	for _, word := range slices.Compact(slices.Sorted(slices.Values(p.words))) {
 		if strings.ContainsAny(word, "-/") && t.holds(word) {
@@ -256,7 +261,8 @@ func (p *plainRanking) asAnswer(t *text, in search.Scope) (hits []plainHit) {
 		return nil
 	}
 	for _, asked := range p.texts {
-		follows := t.replyTo == 0 && asked.n == t.n-1 && asked.place == t.place && asked.author != t.author && asked.asks()
+		next := asked.place == t.place && asked.n == t.n-1
+		follows := next && t.replyTo == 0 && asked.author != t.author && asked.asks()
 		if !follows && t.replyTo != asked.seq || !in.Places[asked.place] {
 			continue
 		}

@@ -246,7 +246,9 @@ func TestNoNumberOfNewerTextsHidesTheBest(t *testing.T) {
 		"its own text": {
 			own, "nightly export job fails", 8000, []string{own, strings.Replace(own, "seven", "nine", 1)},
 		},
-		"common words": {"To be or not => to be", "be to, not or", 2100, []string{"to be or not", "=>"}},
+		"common words": {
+			"To be or not => to be", "be to, not or", 2100, []string{"to be or not", "=>", `who said "to be or not"`},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			k := newTalk(t)
