@@ -171,7 +171,7 @@ func (p *plainRanking) near(t *text, term plainTerm) (best float64) {
 		}
 		share := 0.45 - 0.03*float64(apart-1)
 		if other.n == t.n-1 && other.asks() {
-			share = 0.8
+			share = 0.75
 		}
 		best = max(best, share*p.bm25(other, term))
 	}

@@ -13,7 +13,7 @@ const (
 
 // What a term counts for in a text that is only near the one holding it.
 const (
-	answerShare    = 0.8 // it follows that text's question
+	answerShare    = 0.75 // it follows that text's question
 	neighbourShare = 0.45
 	neighbourDecay = 0.03 // with each further text between them
 	topicSpan      = 8
