@@ -34,7 +34,7 @@ func Root() *cobra.Command {
 	}
 	root.SetVersionTemplate("aboard {{.Version}}\n")
 	addGroup(root, "Run a board:", serveCommand(), serviceCommand(), demoCommand(), adminCommand())
-	addGroup(root, "Connect:", setupCommand(), doctorCommand(), mcpCommand(), hookCommand(),
+	addGroup(root, "Connect:", setupCommand(), doctorCommand(), mcpCommand(), hookCommand(), runCommand(),
 		joinCommand(), loginCommand(), logoutCommand(), boardsCommand(), whoamiCommand())
 	addGroup(root, "Talk:",
 		directoryCommand(), channelsCommand(), readCommand(), inboxCommand(), listenCommand(),

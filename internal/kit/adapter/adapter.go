@@ -59,6 +59,7 @@ type Adapter struct {
 	Sessions Sessions
 	Prompts  Prompts
 	Waker    *Waker
+	OnCall   *OnCall
 }
 
 // Trust says whether a client's own settings trust a checkout.

@@ -47,6 +47,7 @@ var _ = register(&Adapter{
 			return strings.HasPrefix(os.Getenv("CLAUDE_CODE_ENTRYPOINT"), "sdk") || p.HasArgument("-p", "--print")
 		},
 	},
+	OnCall: claudeOnCall,
 	Waker: &Waker{
 		Disabled: func(hooks string) bool {
 			return strings.Contains(hooks, " hook claude stop") && !strings.Contains(hooks, " hook claude wake")

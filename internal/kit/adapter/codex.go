@@ -25,6 +25,7 @@ var _ = register(&Adapter{
 	MatchesMCPName: startsWith("codex"),
 	ToolPrefixes:   []string{"mcp__aboard__"},
 	Prompts:        Prompts{CanWait: whenHeadless, Reply: defaultDecision, FindDialog: codexDialog},
+	OnCall:         codexOnCall,
 	Sessions: Sessions{
 		// The chat created by /clear does not say which chat it replaces, so it cannot inherit that hand.
 		PerChat:       always,

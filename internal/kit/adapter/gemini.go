@@ -39,6 +39,7 @@ var _ = register(&Adapter{
 	},
 	MatchesMCPName: startsWith("gemini-cli"),
 	ToolPrefixes:   []string{"mcp_aboard_"},
+	OnCall:         geminiOnCall,
 	Sessions:       Sessions{PerChat: servesACP, SubagentTool: "invoke_agent", Headless: isHeadlessRun},
 })
 

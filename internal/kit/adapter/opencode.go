@@ -30,6 +30,7 @@ var _ = register(&Adapter{
 	Reply:          func(_ Event, text string) any { return object{"text": text} },
 	MatchesMCPName: startsWith("opencode"),
 	ToolPrefixes:   []string{"aboard_"},
+	OnCall:         opencodeOnCall,
 	Sessions:       Sessions{PerChat: always, Headless: func(p proc.Process) bool { return p.HasArgument("run") }},
 	Prompts: Prompts{
 		// `opencode run` refuses each prompt at once.

@@ -44,10 +44,13 @@ func (s Session) Daemon() *adapter.Daemon {
 	return nil
 }
 
+// HeadlessEnvVar is 1 in a session that `aboard run` started, in whatever mode its client runs.
+const HeadlessEnvVar = "ABOARD_HEADLESS"
+
 // Headless reports whether the session is one job, which ends with its answer.
 func (s Session) Headless() bool {
 	headless := adapter.SessionsOf(s.Client).Headless
-	return headless != nil && headless(s.Process)
+	return os.Getenv(HeadlessEnvVar) == "1" || (headless != nil && headless(s.Process))
 }
 
 // Inherited reports whether a variable has the value that the session's daemon took from its first terminal.
