@@ -25,6 +25,16 @@ async function trustCodexHooks(machine) {
   }
 }
 
+/** For the clients whose prompts the runner relays itself: the settings that make each ask before a command. */
+const askFirst = {
+  gemini: ["~/.gemini/settings.json", { tools: { shell: { enableInteractiveShell: false } } }],
+  opencode: ["~/.config/opencode/opencode.json", { permission: { bash: "ask" } }],
+};
+
+function configure(machine, file, settings) {
+  machine.write(file, { ...JSON.parse(machine.read(file)), ...settings });
+}
+
 /** Starts `aboard run`, and waits until the board shows the agent as on call. */
 async function run(machine, handle, ...args) {
   const runner = machine.spawn({ name: "sh" }, ["-c", 'exec aboard run "$@" >&2', "sh", ...args]);
@@ -41,7 +51,6 @@ async function onCall(machine, client, ...flags) {
   machine.run("git", "add", "db");
   machine.run("git", "commit", "--quiet", "--allow-empty", "--message", "Begin");
   machine.setup(client);
-  machine.aboard(["inbox", "--ack", "--as", client.name]);
   if (client === codex) await trustCodexHooks(machine);
   return run(machine, `${client.name}-shop`, client.name, ...flags);
 }
@@ -80,6 +89,8 @@ describe("on call", { concurrency: 2 }, () => {
   for (const client of [opencode, gemini, claude, codex]) {
     test(`${client.name}: a person's word starts it in a worktree, and a follow-up resumes it`, async (t) => {
       const machine = await startMachine(t, client);
+      const asks = askFirst[client.name];
+      if (asks) configure(machine, ...asks);
       const runner = await onCall(machine, client, "--sessions", "2");
       const word = await machine.dm(client, "WHAT-IS-THE-TIME");
       const chat = await started(machine, client);
@@ -91,6 +102,10 @@ describe("on call", { concurrency: 2 }, () => {
       assert.deepEqual(others, []);
       assert.equal(chat.hand, hand.name, "its hooks speak as the same hand");
       assert.match(hand.where.branch, /^aboard\//);
+      if (asks) {
+        const told = await decide(machine, client, chat, "aboard whoami --peek", "Allow");
+        assert.match(told, RegExp(`You are @${client.name}-shop:${hand.name} `));
+      }
       chat.say("IT-IS-NOON");
       assert.partialDeepStrictEqual(await replyTo(machine, word), { body: "IT-IS-NOON", hand: hand.name });
 
@@ -145,10 +160,8 @@ describe("on call", { concurrency: 2 }, () => {
 
   test("an agent that was never set up works through ACP, and its human allows one command and denies one", async (t) => {
     const machine = await startMachine(t, qwen);
-    const settings = JSON.parse(machine.read("~/.qwen/settings.json"));
-    machine.write("~/.qwen/settings.json", { ...settings, permissions: { allow: ["mcp__aboard"] } });
+    configure(machine, "~/.qwen/settings.json", { permissions: { allow: ["mcp__aboard"] } });
     machine.aboard(["join", "qwen-shop", "--url", machine.board.url, "--key", machine.board.key]);
-    machine.aboard(["inbox", "--ack"]);
     await run(machine, "qwen-shop", "--acp", "qwen --acp");
     const word = await machine.dm(qwen, "MAKE-TWO-FILES");
     const chat = await started(machine, qwen);

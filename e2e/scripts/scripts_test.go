@@ -19,7 +19,7 @@ import (
 const timeout = time.Minute
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"stand-in": fakeClientMain})
+	testscript.Main(m, map[string]func(){"stand-in": fakeClientMain, "stand-in-acp": fakeAgentMain})
 }
 
 func TestScripts(t *testing.T) {
@@ -45,6 +45,7 @@ func TestScripts(t *testing.T) {
 			"http":     httpCommand,
 			"requests": requestsCommand,
 			"exits":    exitsCommand,
+			"headless": headlessCommand,
 		},
 	})
 }

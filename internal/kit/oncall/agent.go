@@ -114,14 +114,12 @@ func (a *Agent) identity(hand string) []string {
 
 // environment returns a session's: the runner's own, less whatever would let it speak as somebody else.
 func (a *Agent) environment(hand string) []string {
-	withheld := []string{"ABOARD_URL", "ABOARD_TOKEN", "ABOARD_AS", "ABOARD_KEY", "ABOARD_SINCE", "ABOARD_APPROVALS"}
+	withheld := []string{"ABOARD_URL", "ABOARD_TOKEN", "ABOARD_AS", "ABOARD_KEY", "ABOARD_SINCE"}
 	env := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains(withheld, name)
 	})
 	// Under ACP the runner relays the prompts, and a hook would ask a second time.
-	if !a.speaksACP() {
-		env = append(env, "ABOARD_APPROVALS=1")
-	}
-	return slices.Concat(env, a.identity(hand), []string{session.HeadlessEnvVar + "=1"})
+	approvals := "ABOARD_APPROVALS=" + choose(a.speaksACP(), "0", "1")
+	return slices.Concat(env, a.identity(hand), []string{approvals, session.HeadlessEnvVar + "=1"})
 }
