@@ -98,7 +98,7 @@ func (r *Runner) serve(ctx context.Context) error {
 	hints := make(chan struct{}, 1)
 	work.Go(func() { stop(r.watch(ctx, hints)) })
 
-	running := map[int64]string{} // The key of each run's hand.
+	running := map[int64]*onCallSession{}
 	ended := make(chan int64, r.Sessions)
 	for wait := askAnyway; ; {
 		select {
@@ -124,7 +124,7 @@ func (r *Runner) serve(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		running[run.Seq] = s.Hand
+		running[run.Seq] = s
 		work.Go(func() {
 			s.run(ctx)
 			ended <- run.Seq

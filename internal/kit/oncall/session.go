@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"aboard/internal/client"
@@ -46,12 +47,26 @@ type onCallSession struct {
 	runner *Runner
 	// board speaks as the session's hand.
 	board *client.Client
+	// closing is set once its client has ended, and done is closed once the run has.
+	closing atomic.Bool
+	done    chan struct{}
 }
 
 // newSession goes on with the session that a run follows, if that is known here and its hand is not busy.
-func (r *Runner) newSession(run wire.Run, busy []string) (*onCallSession, error) {
+func (r *Runner) newSession(run wire.Run, others []*onCallSession) (*onCallSession, error) {
 	rec := r.ledger.named(run.Follows)
-	if rec.Hand == "" || slices.Contains(busy, rec.Hand) {
+	busy := false
+	for _, other := range others {
+		switch {
+		case other.Hand != rec.Hand:
+		case other.closing.Load():
+			// A quick follow-up is due before the run that it follows has been cleared away.
+			<-other.done
+		default:
+			busy = true
+		}
+	}
+	if rec.Hand == "" || busy {
 		rec = record{Hand: "run-" + rand.Text()}
 	}
 	rec.StartedAt = time.Now()
@@ -60,7 +75,7 @@ func (r *Runner) newSession(run wire.Run, busy []string) (*onCallSession, error)
 }
 
 func (r *Runner) sessionOf(rec record) *onCallSession {
-	return &onCallSession{record: rec, runner: r, board: r.Agent.hand(rec.Hand)}
+	return &onCallSession{record: rec, runner: r, board: r.Agent.hand(rec.Hand), done: make(chan struct{})}
 }
 
 func (s *onCallSession) logf(format string, args ...any) {
@@ -71,10 +86,12 @@ func (s *onCallSession) save() { s.runner.report(s.runner.ledger.save(s.record))
 
 // run does the work, and then ends the run, even if ctx has ended.
 func (s *onCallSession) run(ctx context.Context) {
+	defer close(s.done)
 	limit := s.runner.MaxTime
 	working, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	text, err := s.work(working)
+	s.closing.Store(true)
 	switch e := s.Ending; {
 	case err == nil:
 		e.Outcome, e.Text = finished, secret.Mask(text)
