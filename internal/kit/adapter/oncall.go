@@ -21,6 +21,8 @@ type OnCall struct {
 	LocalFiles []string
 	// Generated are the files and folders that the client makes in a checkout as it starts, and has git ignore.
 	Generated []string
+	// Inserted is text that the client adds to its own settings as it starts.
+	Inserted string
 }
 
 // Job is one prompt for one chat.
@@ -38,10 +40,14 @@ var ErrCutShort = errors.New("the client ended before it had finished")
 // `gemini -p` leaves out every tool that would ask, and `opencode run` refuses each request.
 var (
 	geminiOnCall   = &OnCall{Args: fixedArgs("--acp"), LocalFiles: []string{".gemini/.env"}}
-	opencodeOnCall = &OnCall{Args: fixedArgs("acp"), Generated: []string{
-		".opencode/.gitignore", ".opencode/node_modules", ".opencode/package.json", ".opencode/package-lock.json",
-		".opencode/bun.lock",
-	}}
+	opencodeOnCall = &OnCall{
+		Args: fixedArgs("acp"),
+		Generated: []string{
+			".opencode/.gitignore", ".opencode/node_modules", ".opencode/package.json", ".opencode/package-lock.json",
+			".opencode/bun.lock",
+		},
+		Inserted: "\n" + `  "$schema": "https://opencode.ai/config.json",`,
+	}
 )
 
 func fixedArgs(args ...string) func(Job) []string { return func(Job) []string { return args } }

@@ -1,7 +1,6 @@
 package oncall
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"os"
@@ -94,7 +93,8 @@ func (a *Agent) configFiles() (files []string) {
 func (a *Agent) compare(worktree, file string) (content []byte, same bool) {
 	content, _ = os.ReadFile(filepath.Join(a.checkout.Root, file))
 	other, err := os.ReadFile(filepath.Join(worktree, file))
-	return content, content != nil && err == nil && bytes.Equal(content, other)
+	bare := func(text []byte) string { return strings.Replace(string(text), a.mode.Inserted, "", 1) }
+	return content, content != nil && err == nil && bare(content) == bare(other)
 }
 
 // removeIfUnused removes a worktree that has nothing which the checkout lacks, and reports whether it is gone.
