@@ -58,7 +58,8 @@ func runCommand() *cobra.Command {
 		}
 		r.MaxTime, r.Log = time.Duration(maxTime), cmd.OutOrStdout()
 		if r.Sessions < 1 || r.Sessions > maxSessions || r.MaxStarts < 1 || r.MaxTime == 0 {
-			return usageErrorf(cmd, "--sessions is from 1 to %d, and --max-starts and --max-time are above 0", maxSessions)
+			return usageErrorf(cmd,
+				"--sessions is from 1 to %d, and --max-starts and --max-time are above 0", maxSessions)
 		}
 		if r.Agent, err = agentOnCall(cmd, args); err != nil {
 			return err

@@ -157,7 +157,8 @@ func (c *acpClient) SessionUpdate(_ context.Context, n acp.SessionNotification) 
 		c.calls[call.ToolCallId] = c.calls[call.ToolCallId].with(acp.ToolCallUpdate{
 			Kind: call.Kind, Title: call.Title, RawInput: call.RawInput, Content: call.Content,
 		})
-		if status, _ := call.Status.Value(); status == acp.ToolCallStatusCompleted || status == acp.ToolCallStatusFailed {
+		status, _ := call.Status.Value()
+		if status == acp.ToolCallStatusCompleted || status == acp.ToolCallStatusFailed {
 			delete(c.calls, call.ToolCallId)
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -48,7 +50,7 @@ func startChild(ctx context.Context, args []string, dir string, env []string) (*
 	defer output.Close()
 	c := &child{stdout: stdout, cmd: cmd, exited: make(chan struct{})}
 	// Some clients believe PWD before their real working directory.
-	cmd.Dir, cmd.Env = dir, append(env, "PWD="+dir)
+	cmd.Dir, cmd.Env = dir, slices.Concat(env, []string{"PWD=" + dir})
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = output, &c.stderr, exitGrace
 	var stop func()
 	if c.stdin, err = cmd.StdinPipe(); err == nil {
@@ -81,7 +83,8 @@ func (c *child) finish() string {
 		c.stop()
 		<-c.exited
 	}
-	return render.Lines(status, strings.TrimSpace(string(c.stderr)))
+	colours := regexp.MustCompile("\x1b\\[[0-9;]*m")
+	return render.Lines(status, strings.TrimSpace(colours.ReplaceAllString(string(c.stderr), "")))
 }
 
 // tail keeps the last lines that are written to it. It drops whole lines, since half a credential would not be masked.
