@@ -144,7 +144,8 @@ describe("on call", { concurrency: 2 }, () => {
       chat.request.answer(client.mcp("post", { channel: "shop", body: "Done.", replyTo: seq, done: true }));
       // The next task is ready at once, so the next request may be another session's.
       const { unanswered } = machine.model;
-      const last = await until("its last request", () => unanswered.find(({ all }) => all.includes(`:${chat.hand} `)));
+      const own = `You are @${client.name}-shop:${chat.hand} `;
+      const last = await until("its last request", () => unanswered.find(({ all }) => all.includes(own)));
       unanswered.splice(unanswered.indexOf(last), 1);
       last.answer({ text: "That is all." });
     }
@@ -158,7 +159,7 @@ describe("on call", { concurrency: 2 }, () => {
     assert.doesNotMatch(JSON.stringify(await messages(machine, "shop")), /That is all/);
   });
 
-  test("an agent that was never set up works through ACP, and its human allows one command and denies one", async (t) => {
+  test("an agent with no setup works through ACP, and its human allows one command and denies one", async (t) => {
     const machine = await startMachine(t, qwen);
     configure(machine, "~/.qwen/settings.json", { permissions: { allow: ["mcp__aboard"] } });
     machine.aboard(["join", "qwen-shop", "--url", machine.board.url, "--key", machine.board.key]);
