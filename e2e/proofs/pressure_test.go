@@ -160,7 +160,8 @@ func TestClientsThatDoNotReadTheLargestPagesCostBoundedMemory(t *testing.T) {
 }
 
 func largestFile() *io.SectionReader {
-	return io.NewSectionReader(strings.NewReader(strings.Repeat("a line.\n", wire.MaxFileBytes/8)), 0, wire.MaxFileBytes)
+	text := strings.NewReader(strings.Repeat("a line.\n", wire.MaxFileBytes/8))
+	return io.NewSectionReader(text, 0, text.Size())
 }
 
 func TestUploadsCostLessMemoryThanTheirSize(t *testing.T) {

@@ -37,6 +37,17 @@ func TestARequestIsDecidedByItsOwnersReply(t *testing.T) {
 	}
 }
 
+func TestARequestAnswersNoWord(t *testing.T) {
+	b := start(t)
+	scout := hand(b.Agent("scout"), "one")
+	word := say(b.Owner, "@scout", "please deploy")
+	scout.Since()
+	seq := askApproval(scout, "make deploy")
+	b.Owner.Reply("@scout", seq, "Allow")
+	equal(t, "the decision", decision(scout, seq), "allowed")
+	equal(t, "the word's receipt", b.Owner.Message(word).Receipts[0].State, "shown")
+}
+
 func TestNothingElseAllowsARequest(t *testing.T) {
 	b := start(t)
 	scout, pilot, bo := hand(b.Agent("scout"), "one"), b.Agent("pilot"), b.Invite("bo", "admin")
@@ -84,7 +95,8 @@ func TestARequestShowsItsExactTextAsCodeWithNoCredential(t *testing.T) {
 	shown := func(command string) wire.Message { return b.Owner.Message(askApproval(scout, command)).Message }
 
 	m := shown("curl -u " + token + "\n```\n@everyone \u202e\x1b[2K\rls")
-	equal(t, "the body", *m.Body, "May I use `Bash`?\n\n````\ncurl -u [redacted]\n```\n@everyone \\u202e\\x1b[2K\\rls\n````")
+	equal(t, "the body", *m.Body,
+		"May I use `Bash`?\n\n````\ncurl -u [redacted]\n```\n@everyone \\u202e\\x1b[2K\\rls\n````")
 	contains(t, "the metadata", string(m.Metadata), `"options":["Allow","Deny"]`)
 
 	key := "echo -----BEGIN PRIVATE KEY-----\n" + strings.Repeat("Ab1", 20) + "\nrm -rf /home"

@@ -59,7 +59,8 @@ func TestTasksAgreeWithTheModel(t *testing.T) {
 		s := &taskSimulation{t: t, r: r, b: b}
 		for _, handle := range []string{"claude-shop", "codex-shop"} {
 			one, two := twoHands(b, handle)
-			s.workers = append(s.workers, &worker{Caller: one, name: one.Name()}, &worker{Caller: two, name: two.Name()})
+			s.workers = append(s.workers,
+				&worker{Caller: one, name: one.Name()}, &worker{Caller: two, name: two.Name()})
 		}
 		s.post(s.workers[0])
 		for step := range 200 {

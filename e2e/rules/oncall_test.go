@@ -151,7 +151,8 @@ func TestActivityIsShownAndIsNoStep(t *testing.T) {
 
 func TestTwoHandsThatEditAFileWithNoHoldAreEachToldOnce(t *testing.T) {
 	b := start(t)
-	one, two, outsider := hand(b.Agent("claude-shop"), "one"), hand(b.Agent("codex-shop"), "one"), b.Agent("claude-blog")
+	one, two := hand(b.Agent("claude-shop"), "one"), hand(b.Agent("codex-shop"), "one")
+	outsider := b.Agent("claude-blog")
 	edit := func(c *Caller, paths ...string) []string {
 		return collect(as[wire.Overlaps](c.Do("POST /v1/edits", wire.Edits{Paths: paths})).Overlaps,
 			func(o wire.Overlap) string { return o.By + " " + o.Path })

@@ -25,7 +25,9 @@ func TestAHandShowsWhereItIsAndWhenItLastCalled(t *testing.T) {
 		called, called, called)
 	contains(t, "the refusal", refusal.Detail, "laptop:~/shop & co on feature/naïve", "10m")
 
-	odd := wire.Where{Host: "a\nb\x00\xff", Branch: "ghp_" + strings.Repeat("a1B2", 9), Worktree: strings.Repeat("é", 999)}
+	odd := wire.Where{
+		Host: "a\nb\x00\xff", Branch: "ghp_" + strings.Repeat("a1B2", 9), Worktree: strings.Repeat("é", 999),
+	}
 	one.With(wire.HeaderWhere, odd.Header()).Whoami()
 	equal(t, "what is kept of odd parts", as[wire.Holds](two.Get("/v1/holds")).Holds[0].Where,
 		wire.Where{Host: "a b ?", Branch: "[redacted]", Worktree: strings.Repeat("é", 119) + "…"})

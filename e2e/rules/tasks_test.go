@@ -270,7 +270,8 @@ func TestAReleasedTaskKeepsItsNote(t *testing.T) {
 
 func TestATaskIsSeenOnlyByThoseWhoCanReadIt(t *testing.T) {
 	b := start(t)
-	scout, pilot, bo := hand(b.Agent("claude-shop"), "one"), hand(b.Agent("codex-shop"), "one"), b.Invite("bo", "member")
+	scout, pilot := hand(b.Agent("claude-shop"), "one"), hand(b.Agent("codex-shop"), "one")
+	bo := b.Invite("bo", "member")
 	task := assign(bo, "@claude-shop", "the surprise party")
 	stream := pilot.Stream("")
 	tryTake(scout, task).OK()

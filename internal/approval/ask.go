@@ -38,7 +38,8 @@ func (s *Service) Ask(ctx context.Context, c board.Caller, asked wire.AskApprova
 	text := reveal(secret.Mask(asked.Text))
 	post := wire.Post{Body: body(asked, text), AllowSecret: true} // It is masked, but may be cut in an odd place.
 	if !fits(text) {
-		whole, err := s.files.Upload(ctx, c, wire.NewFile{Name: "request.txt", AllowSecret: true}, strings.NewReader(text))
+		whole, err := s.files.Upload(ctx, c,
+			wire.NewFile{Name: "request.txt", AllowSecret: true}, strings.NewReader(text))
 		if err != nil {
 			return nil, err
 		}
@@ -94,7 +95,8 @@ func body(asked wire.AskApproval, text string) string {
 		lines[0] = "My session asks:"
 	}
 	if hidden := strings.Count(asked.Text, "\n") - strings.Count(text, "\n"); hidden > 0 {
-		lines = append(lines, fmt.Sprintf("**%d lines look like a private key and are masked, whatever they are.**", hidden+1))
+		lines = append(lines,
+			fmt.Sprintf("**%d lines look like a private key and are masked, whatever they are.**", hidden+1))
 	}
 	if !fits(text) {
 		text = string([]rune(text)[:min(utf8.RuneCountInString(text), maxShown/3)])

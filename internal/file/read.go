@@ -53,9 +53,11 @@ func (s *Service) Text(ctx context.Context, c board.Caller, id string, offset in
 		case err != nil:
 			return err
 		case !f.IsText():
-			return fault.New(fault.Invalid, "That file is %s, and not text. Save it with `aboard file %s`.", f.Type, f.ID)
+			return fault.New(fault.Invalid,
+				"That file is %s, and not text. Save it with `aboard file %s`.", f.Type, f.ID)
 		case offset < 0 || offset >= f.Size:
-			return fault.New(fault.Invalid, "offset must be from 0 to %d, since the file has %d bytes.", f.Size-1, f.Size)
+			return fault.New(fault.Invalid,
+				"offset must be from 0 to %d, since the file has %d bytes.", f.Size-1, f.Size)
 		}
 		data := f.read(op.Tx, offset, textPart)
 		if offset+int64(len(data)) < f.Size {

@@ -43,7 +43,9 @@ type upload struct {
 
 // Upload stores a file, which a post of the caller's can then list. If it fails, nothing of the file stays.
 // The body must fail with a *fault.Problem, since any other error counts as its end.
-func (s *Service) Upload(ctx context.Context, c board.Caller, asked wire.NewFile, body io.Reader) (*wire.OneFile, error) {
+func (s *Service) Upload(
+	ctx context.Context, c board.Caller, asked wire.NewFile, body io.Reader,
+) (*wire.OneFile, error) {
 	if err := senders(c); err != nil {
 		return nil, err
 	}
@@ -51,7 +53,9 @@ func (s *Service) Upload(ctx context.Context, c board.Caller, asked wire.NewFile
 	if err != nil {
 		return nil, err
 	}
-	u := &upload{Service: s, caller: c, allowSecret: asked.AllowSecret, file: wire.File{ID: uuid.NewString(), Name: name}}
+	u := &upload{
+		Service: s, caller: c, allowSecret: asked.AllowSecret, file: wire.File{ID: uuid.NewString(), Name: name},
+	}
 	answer, err := u.run(ctx, body)
 	if err != nil && u.file.Size > 0 {
 		// If this fails too, the sweep takes what is left.
@@ -92,7 +96,8 @@ func (u *upload) run(ctx context.Context, body io.Reader) (*wire.OneFile, error)
 		if err := u.check(part); err != nil {
 			return nil, err
 		}
-		if err := u.core.Update(ctx, u.caller, senders, func(op *board.Op) error { return u.save(op, n, part) }); err != nil {
+		err = u.core.Update(ctx, u.caller, senders, func(op *board.Op) error { return u.save(op, n, part) })
+		if err != nil {
 			return nil, err
 		}
 		u.file.Size += int64(size)
@@ -152,7 +157,8 @@ func typeOf(start []byte) string {
 
 func (u *upload) save(op *board.Op, n int64, part []byte) error {
 	if n == 0 {
-		waiting := db.Value[int](op.DB, `SELECT count(*) FROM files `+whereUnposted+`AND author = $2 AND created_at > $3`,
+		waiting := db.Value[int](op.DB,
+			`SELECT count(*) FROM files `+whereUnposted+`AND author = $2 AND created_at > $3`,
 			op.BoardID, u.caller.ActorID, op.Now-keepUnposted.Microseconds())
 		if waiting >= maxUnposted {
 			return fault.New(fault.Conflict,

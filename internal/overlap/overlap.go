@@ -68,7 +68,8 @@ func (s *Service) Report(ctx context.Context, c board.Caller, edits wire.Edits) 
 		op.Deliver(len(paths) > 0 || len(untold(op)) > 0, func(op *board.Op) error {
 			for _, path := range paths {
 				op.DB.Exec(`INSERT INTO edits (hand, path, board, project, at, told) VALUES ($1, $2, $3, $4, $5, '')
-					ON CONFLICT (hand, path) DO UPDATE SET at = $5, told = CASE WHEN edits.at < $6 THEN '' ELSE edits.told END`,
+					ON CONFLICT (hand, path) DO UPDATE
+					SET at = $5, told = CASE WHEN edits.at < $6 THEN '' ELSE edits.told END`,
 					c.HandID, path, op.BoardID, op.Me().Project, op.Now, op.Now-keepFor.Microseconds())
 			}
 			answer.Overlaps = tell(op)
@@ -115,7 +116,8 @@ func tell(op *board.Op) []wire.Overlap {
 	overlaps, told, pairs := []wire.Overlap{}, map[string]db.List[string]{}, untold(op)
 	for _, p := range pairs[:min(len(pairs), maxTold)] {
 		h := op.Hand(p.Other)
-		overlaps = append(overlaps, wire.Overlap{Path: p.Path, By: op.Actor(h.Actor).Handle, Hand: h.Name, Where: h.Where})
+		overlaps = append(overlaps,
+			wire.Overlap{Path: p.Path, By: op.Actor(h.Actor).Handle, Hand: h.Name, Where: h.Where})
 		if told[p.Path] == nil {
 			told[p.Path] = p.Told
 		}

@@ -140,7 +140,8 @@ func (tx *Tx) ListUnhandled(actor string, authors []string, after int64, limit i
 	return db.All[Word](tx.DB, `SELECT `+wordColumns+`, 0 FROM words w /* via words_unhandled */ CROSS JOIN messages m
 		WHERE w.actor = $1 AND NOT handled AND w.seq > $2 AND NOT w.aim_only AND w.void = 0
 			AND m.board = $3 AND m.seq = w.seq AND NOT m.task AND m.via <> $4 AND ($5 OR m.author = ANY($6))
-		ORDER BY w.seq LIMIT $7`, actor, after, tx.BoardID, ViaSystem, authors == nil, append([]string{""}, authors...), limit)
+		ORDER BY w.seq LIMIT $7`,
+		actor, after, tx.BoardID, ViaSystem, authors == nil, append([]string{""}, authors...), limit)
 }
 
 // AddressedAmong returns those of these messages that addressed an actor.

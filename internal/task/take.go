@@ -192,7 +192,8 @@ func (s *Service) Release(
 		case t.Hand != c.HandID && !c.Human():
 			return nil, t.errHeld(op, "Only that hand, or a person, can release it.")
 		case t.Hand != c.HandID && note != "":
-			return nil, fault.New(fault.Invalid, "A note is the taker's own words. Leave it out, and reply to the task.")
+			return nil, fault.New(fault.Invalid,
+				"A note is the taker's own words. Leave it out, and reply to the task.")
 		}
 		t.release(op, note)
 		return t, nil

@@ -189,7 +189,8 @@ func (ch *chooser) nextWord() *store.Message {
 // isDue reports whether a message should start a session now, for its news at a seq and a time.
 func (ch *chooser) isDue(m *store.Message, seq, at int64) bool {
 	r := getRun(ch.Op, m.Seq)
-	if r != nil && (r.underWay(ch.Op) || r.State == failed || r.Starts >= maxStarts || r.State == ended && seq <= r.Seq) {
+	if r != nil && (r.underWay(ch.Op) || r.State == failed || r.Starts >= maxStarts ||
+		r.State == ended && seq <= r.Seq) {
 		return false
 	}
 	if ch.grace > 0 && ch.Now-at < ch.grace.Microseconds() || isAnothers(ch.Op, reason{seq: seq, message: m.Seq}) ||

@@ -60,8 +60,6 @@ const (
 )
 
 // AskApproval puts a client's permission prompt, or its question, to the agent's owner.
-//
-//nolint:lll // A struct tag cannot be wrapped.
 type AskApproval struct {
 	Tool     string   `json:"tool,omitempty" doc:"The client's name for what it wants to use."`
 	Text     string   `json:"text" doc:"The exact command, edit or question. Credentials in it are masked."`
@@ -76,7 +74,7 @@ type AwaitApproval struct {
 
 // WithdrawApproval closes a request that is no longer asked.
 type WithdrawApproval struct {
-	Reason string `query:"reason" doc:"terminal, if it was answered there, or timeout. By default the session has ended."`
+	Reason string `query:"reason" doc:"terminal, if answered there, or timeout. By default the session has ended."`
 }
 
 // Approval is the state of a request.

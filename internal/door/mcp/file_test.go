@@ -55,11 +55,11 @@ func TestReadGivesWhatFollowsOrSurroundsAMessage(t *testing.T) {
 		seqs = append(seqs, b.Owner.Post("shop", fmt.Sprint(i)).Message.Seq)
 	}
 	for position, want := range map[string]string{"before": "123", "around": "345", "after": "567"} {
-		got := ""
+		var got []string
 		for _, m := range use[wire.Page](s, "read", M{"channel": "shop", position: seqs[4], "limit": 3}).Messages {
-			got += *m.Body
+			got = append(got, *m.Body)
 		}
-		if got != want {
+		if strings.Join(got, "") != want {
 			t.Errorf("%s gives %s, want %s", position, got, want)
 		}
 	}

@@ -92,7 +92,9 @@ func (o op) describe(schemas huma.Registry) *huma.Operation {
 		operation.RequestBody = &huma.RequestBody{Required: required, Content: content("application/json", o.in)}
 	}
 	if o.RawBody {
-		operation.RequestBody = &huma.RequestBody{Required: true, Content: content(octetStream, reflect.TypeFor[string]())}
+		operation.RequestBody = &huma.RequestBody{
+			Required: true, Content: content(octetStream, reflect.TypeFor[string]()),
+		}
 	}
 	switch o.Access {
 	case admins, owners:

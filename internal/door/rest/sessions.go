@@ -14,7 +14,7 @@ func (a *api) sessions() {
 			return a.services.Core.SetActivity(c.ctx, c.Caller, in)
 		})
 
-	route(a, op{Route: "POST /v1/edits", ID: "reportEdits", Summary: "Report edits, and learn who else edits those files"},
+	route(a, op{Route: "POST /v1/edits", ID: "reportEdits", Summary: "Report edits, and learn of overlaps"},
 		func(c *call, in wire.Edits) (*wire.Overlaps, error) {
 			return a.services.Overlaps.Report(c.ctx, c.Caller, in)
 		})
@@ -22,7 +22,7 @@ func (a *api) sessions() {
 	route(a, op{Route: "POST /v1/wake", ID: "wake", Summary: "Ask whether this idle session should start a turn"},
 		func(c *call, in wire.Wake) (*wire.Woken, error) { return a.services.Wakes.Ask(c.ctx, c.Caller, in) })
 
-	route(a, op{Route: "POST /v1/runs", ID: "nextRun", Summary: "Ask what this agent on call should start a session for"},
+	route(a, op{Route: "POST /v1/runs", ID: "nextRun", Summary: "Ask what to start a session for"},
 		func(c *call, in wire.NextRun) (*wire.NextRunAnswer, error) {
 			return a.services.Wakes.NextRun(c.ctx, c.Caller, in)
 		})
@@ -41,7 +41,7 @@ func (a *api) approvals() {
 		return a.services.Approvals.Ask(c.ctx, c.Caller, in, c.idempotencyKey())
 	})
 
-	route(a, op{Route: "POST /v1/approvals/{message}/wait", ID: "awaitApproval", Summary: "Give, or wait for, a decision"},
+	route(a, op{Route: "POST /v1/approvals/{message}/wait", ID: "awaitApproval", Summary: "Wait for a decision"},
 		func(c *call, in wire.AwaitApproval) (*wire.Approval, error) {
 			if in.Wait > 0 {
 				if err := door.KeepOpen(c.ctx); err != nil {
