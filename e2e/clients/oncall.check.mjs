@@ -86,7 +86,8 @@ async function decide(machine, client, chat, command, body) {
 }
 
 describe("on call", { concurrency: 2 }, () => {
-  for (const client of [opencode, gemini, claude, codex]) {
+  // Gemini is first, since its follow-up has to wait for the next minute.
+  for (const client of [gemini, opencode, claude, codex]) {
     test(`${client.name}: a person's word starts it in a worktree, and a follow-up resumes it`, async (t) => {
       const machine = await startMachine(t, client);
       const asks = askFirst[client.name];

@@ -8,6 +8,7 @@ import (
 	"io"
 	"iter"
 	"strings"
+	"time"
 )
 
 // OnCall says how `aboard run` has a client do one job with no terminal, in a mode that can still ask for permission.
@@ -17,6 +18,8 @@ type OnCall struct {
 	// Drive sees a job through, over the client's standard input and output, and returns the model's last text.
 	// It is nil if the client speaks the Agent Client Protocol.
 	Drive func(job Job, stdin io.WriteCloser, stdout io.Reader) (string, error)
+	// ResumableAt returns the earliest time at which a chat can be resumed, if that is not at once.
+	ResumableAt func(began time.Time) time.Time
 	// LocalFiles are the user's own settings in a checkout, which git does not bring to a new worktree.
 	LocalFiles []string
 	// Generated are the files and folders that the client makes in a checkout as it starts, and has git ignore.
@@ -39,7 +42,12 @@ var ErrCutShort = errors.New("the client ended before it had finished")
 
 // `gemini -p` leaves out every tool that would ask, and `opencode run` refuses each request.
 var (
-	geminiOnCall   = &OnCall{Args: fixedArgs("--acp"), LocalFiles: []string{".gemini/.env"}}
+	geminiOnCall = &OnCall{
+		Args: fixedArgs("--acp"),
+		// It names a chat's file by the minute, and empties that file if it loads the chat within the same minute.
+		ResumableAt: func(began time.Time) time.Time { return began.Truncate(time.Minute).Add(time.Minute) },
+		LocalFiles:  []string{".gemini/.env"},
+	}
 	opencodeOnCall = &OnCall{
 		Args: fixedArgs("acp"),
 		Generated: []string{

@@ -40,6 +40,7 @@ type record struct {
 	Name string `json:"name"`
 	// Chat is the client's id for it.
 	Chat      string    `json:"chat,omitempty"`
+	ChatBegan time.Time `json:"chatBegan,omitzero"`
 	Worktree  string    `json:"worktree,omitempty"`
 	StartedAt time.Time `json:"startedAt"`
 	// Ending is set from the start of a run until the board has heard how it ended.

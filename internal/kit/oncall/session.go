@@ -130,7 +130,9 @@ func (s *onCallSession) work(ctx context.Context) (string, error) {
 			s.Name, s.Ending.subject(), s.Ending.Run.From, s.Ending.Run.Channel)
 		opened := false
 		text, err := s.runClient(ctx, adapter.Job{Prompt: prompt, Dir: dir, Resume: s.Chat, Opened: func(chat string) {
-			opened, s.Chat = true, chat
+			if opened = true; chat != s.Chat {
+				s.Chat, s.ChatBegan = chat, time.Now()
+			}
 			s.save()
 		}})
 		if err == nil || opened || s.Chat == "" || ctx.Err() != nil {
@@ -201,6 +203,9 @@ func (s *onCallSession) prepareHand(ctx context.Context) error {
 // runClient sees one job through. Every process that it started has ended when it returns.
 func (s *onCallSession) runClient(ctx context.Context, job adapter.Job) (text string, err error) {
 	agent := s.runner.Agent
+	if at := agent.mode.ResumableAt; at != nil && job.Resume != "" && !client.Sleep(ctx, time.Until(at(s.ChatBegan))) {
+		return "", ctx.Err()
+	}
 	args := slices.Concat([]string{agent.program}, agent.mode.Args(job), agent.extra)
 	c, err := startChild(ctx, args, job.Dir, agent.environment(s.Hand))
 	if err != nil {
