@@ -149,11 +149,12 @@ func (s *onCallSession) receiptIs(asked *wire.Receipts, states ...string) bool {
 	})
 }
 
-// answered reports whether the agent has replied since the run began. A word's receipt alone does not show that,
-// since a request for approval in the same thread counts as an answer too.
+// answered reports whether the agent has answered the word, or replied to the task, since the run began.
 func (s *onCallSession) answered(ctx context.Context, asked *wire.Receipts) (bool, error) {
 	run := s.Ending.Run
-	anyPostCounts := !run.Task && s.receiptIs(asked, "answered")
+	if !run.Task && s.receiptIs(asked, "answered") {
+		return true, nil
+	}
 	for after := s.Ending.After; ; {
 		page, err := s.board.Read(ctx, run.Channel, client.Position{After: &after, Limit: 200})
 		if err != nil {
@@ -162,7 +163,7 @@ func (s *onCallSession) answered(ctx context.Context, asked *wire.Receipts) (boo
 		for _, m := range page.Messages {
 			after = m.Seq
 			cites := m.Answers == run.Seq || (m.ReplyTo != nil && m.ReplyTo.Seq == run.Seq)
-			if s.isOwnAnswer(m) && (cites || anyPostCounts) {
+			if cites && m.FromID == s.runner.me.ID && m.Via == "" {
 				return true, nil
 			}
 		}
@@ -170,13 +171,6 @@ func (s *onCallSession) answered(ctx context.Context, asked *wire.Receipts) (boo
 			return false, nil
 		}
 	}
-}
-
-// isOwnAnswer reports whether one of the agent's sessions wrote a message in its own words.
-func (s *onCallSession) isOwnAnswer(m wire.Message) bool {
-	var metadata struct{ Approval json.RawMessage }
-	_ = json.Unmarshal(m.Metadata, &metadata) // Most messages have none.
-	return m.FromID == s.runner.me.ID && m.Via == "" && metadata.Approval == nil && m.Hand != s.runner.name
 }
 
 // release gives back a task that the session still has.
