@@ -12,7 +12,7 @@ import (
 func TestAnUpgradeGivesEachMemoryItsAuthorsProject(t *testing.T) {
 	t.Parallel()
 	s := newStore(t)
-	check(t, s.importFile(t, unzip(t, "testdata/schema-7/export.jsonl.gz")))
+	check(t, s.importFile(t, unzip(t, "testdata/schema-4/export.jsonl.gz")))
 	cl := startCluster(t, s, 1)
 	_, code, _ := strings.Cut(strings.TrimSpace(s.mustAdmin(t, "link")), "#code=")
 	ada := cl.client(must(cl.client("").Verify(t.Context(), code))(t).Session)

@@ -306,7 +306,8 @@ func TestADownloadHasAllThatTheAdminMayReadAndNoMore(t *testing.T) {
 			messages = append(messages, line.Message.Seq)
 		}
 	}
-	if order := strings.Join(slices.Compact(types), " "); order != "board actor channel message memory audit end" {
+	order := strings.Join(slices.Compact(types), " ")
+	if order != "board actor channel message file memory audit end" {
 		t.Errorf("the lines come as: %s", order)
 	}
 	var want []int64

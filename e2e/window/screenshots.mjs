@@ -1,7 +1,6 @@
 // Takes screenshots of a busy board: node window/screenshots.mjs DIR [PATH…]
 // FLAGS=10 raises that many flags in all.
 // NIGHT=1 adds a night of 20 tasks.
-// docs/window.png is desktop-light-c-shop.png.
 import { join } from "node:path";
 import { chromium } from "@playwright/test";
 import { startBoard } from "../support/server.mjs";
