@@ -167,3 +167,21 @@ func TestTwoHandsThatEditAFileWithNoHoldAreEachToldOnce(t *testing.T) {
 	equalList(t, "again, and one from long ago", append(edit(one, "cart.go"), edit(two, "cart.go", "old.go")...))
 	two.Do("POST /v1/edits", wire.Edits{Paths: make([]string, 51)}).Refused(422, "invalid")
 }
+
+func TestAStrangerCannotStartAnAgentOnCallByReopeningItsOwnersTask(t *testing.T) {
+	b := start(t)
+	runner, bo := putOnCall(b.Agent("scout"), "runner"), b.Invite("bo", "member")
+	first := assign(b.Owner, "shop", "@ada approve the release")
+	task := assign(b.Owner, "shop", "@scout deploy", first)
+	tryDone(b.Owner, "shop", first, true).OK()
+	tryDone(b.Owner, "shop", task, true).OK()
+	tryDone(bo, "shop", task, false).OK()
+	equal(t, "after a stranger reopens it", nextRun(runner), 0)
+	tryDone(bo, "shop", first, false).OK()
+	tryDone(bo, "shop", first, true).OK()
+	equal(t, "after it is ready once more", nextRun(runner), 0)
+
+	tryDone(b.Owner, "shop", task, true).OK()
+	tryDone(b.Owner, "shop", task, false).OK()
+	equal(t, "after its owner reopens it", nextRun(runner), task)
+}

@@ -70,7 +70,15 @@ func changedBy(op *board.Op, p *board.Post) *task {
 func (t *task) mayClose(op *board.Op) bool {
 	me := op.Caller.ActorID
 	return op.Caller.Human() || t.isFor(me) || len(t.For) == 0 && t.State == wire.TaskOpen ||
-		slices.Contains([]string{t.Author, t.Taker, t.Last.Actor, t.DoneBy}, me)
+		slices.Contains([]string{t.Author, t.Taker, t.Last.Actor, t.closer()}, me)
+}
+
+// closer returns who closed the task, or "" if it is not done.
+func (t *task) closer() string {
+	if t.State != wire.TaskDone {
+		return ""
+	}
+	return t.DoneBy
 }
 
 func onPost(op *board.Op, p *board.Post) {
@@ -78,7 +86,8 @@ func onPost(op *board.Op, p *board.Post) {
 	case t == nil:
 		warnOfStrayDone(op, p)
 	case t.State == wire.TaskDone:
-		t.State, t.DoneBy, t.DoneIn, t.DoneSeq, t.Last, t.LostBy = t.untaken(op.Tx), "", 0, 0, last{}, ""
+		t.State, t.DoneIn, t.DoneSeq, t.Last, t.LostBy = t.untaken(op.Tx), 0, 0, last{}, ""
+		t.DoneBy = op.Caller.ActorID
 		t.update(op.Tx, op.Caller.HandID, nil)
 		updateDependents(op.Tx, t.Seq)
 	default:

@@ -20,17 +20,19 @@ type entry struct {
 	Hand    string
 	Last    last // In an entry alone, only its At is set.
 	DoneSeq int64
+	DoneBy  string // who closed it or, while it is unfinished, who reopened it
 	// When it last became open, if that was news.
 	ReadySeq, ReadyAt int64
 }
 
-const entryColumns = `seq, channel, author, assignees, state, taker, hand, last_at, done_seq, ready_seq, ready_at`
+const entryColumns = `seq, channel, author, assignees, state, taker, hand, last_at, done_seq, ready_seq, ready_at,
+	done_by`
 
 // Fields lists the columns' destinations.
 func (e *entry) Fields() []any {
 	return []any{
 		&e.Seq, &e.Channel, &e.Author, &e.For, &e.State, &e.Taker, &e.Hand, &e.Last.At, &e.DoneSeq,
-		&e.ReadySeq, &e.ReadyAt,
+		&e.ReadySeq, &e.ReadyAt, &e.DoneBy,
 	}
 }
 
@@ -47,7 +49,6 @@ type task struct {
 	entry
 	Needs    db.List[int64]
 	HandName string
-	DoneBy   string
 	DoneIn   int64
 
 	LeftSeq, LostSeq, StepSeq int64
@@ -56,7 +57,7 @@ type task struct {
 
 const (
 	taskColumns = entryColumns + `, needs, hand_name, last_actor, last_hand, last_host, last_branch, last_worktree,
-		last_status, last_note, done_by, done_in, left_seq, lost_seq, step_seq, lost_by, changed_by`
+		last_status, last_note, done_in, left_seq, lost_seq, step_seq, lost_by, changed_by`
 	selectTasks = `SELECT ` + taskColumns + ` FROM tasks WHERE board = $1 AND `
 	// fromUnfinished has the board's unfinished tasks past the seq $2.
 	fromUnfinished = ` FROM tasks /* via tasks_unfinished */ WHERE board = $1 AND done_seq = 0 AND seq > $2 `
@@ -66,7 +67,7 @@ const (
 func (t *task) Fields() []any {
 	l := &t.Last
 	return append(t.entry.Fields(), &t.Needs, &t.HandName, &l.Actor, &l.Hand, &l.Where.Host, &l.Where.Branch,
-		&l.Where.Worktree, &l.Status, &l.Note, &t.DoneBy, &t.DoneIn, &t.LeftSeq, &t.LostSeq, &t.StepSeq,
+		&l.Where.Worktree, &l.Status, &l.Note, &t.DoneIn, &t.LeftSeq, &t.LostSeq, &t.StepSeq,
 		&t.LostBy, &t.ChangedBy)
 }
 
@@ -75,12 +76,12 @@ func (t *task) save(tx *board.Tx) {
 	tx.DB.Exec(`INSERT INTO tasks (board, `+taskColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12,
 			$13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28)
 		ON CONFLICT (board, seq) DO UPDATE SET state = $6, taker = $7, hand = $8, last_at = $9, done_seq = $10,
-			ready_seq = $11, ready_at = $12, hand_name = $14, last_actor = $15, last_hand = $16, last_host = $17,
-			last_branch = $18, last_worktree = $19, last_status = $20, last_note = $21, done_by = $22, done_in = $23,
+			ready_seq = $11, ready_at = $12, done_by = $13, hand_name = $15, last_actor = $16, last_hand = $17,
+			last_host = $18, last_branch = $19, last_worktree = $20, last_status = $21, last_note = $22, done_in = $23,
 			left_seq = $24, lost_seq = $25, step_seq = $26, lost_by = $27, changed_by = $28`,
 		tx.BoardID, t.Seq, t.Channel, t.Author, t.For.String(), t.State, t.Taker, t.Hand, l.At, t.DoneSeq,
-		t.ReadySeq, t.ReadyAt, t.Needs.String(), t.HandName, l.Actor, l.Hand, l.Where.Host, l.Where.Branch,
-		l.Where.Worktree, l.Status, l.Note, t.DoneBy, t.DoneIn, t.LeftSeq, t.LostSeq, t.StepSeq, t.LostBy, t.ChangedBy)
+		t.ReadySeq, t.ReadyAt, t.DoneBy, t.Needs.String(), t.HandName, l.Actor, l.Hand, l.Where.Host, l.Where.Branch,
+		l.Where.Worktree, l.Status, l.Note, t.DoneIn, t.LeftSeq, t.LostSeq, t.StepSeq, t.LostBy, t.ChangedBy)
 }
 
 func get(tx *board.Tx, seq int64) *task {

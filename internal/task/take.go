@@ -116,12 +116,13 @@ type Offer struct {
 	ReadySeq, ReadyAt int64
 }
 
-// Offers lists the tasks by some authors that Take chooses from, in its order.
-func Offers(op *board.Op, byAuthor func(id string) bool) []Offer {
+// Offers lists the tasks that Take chooses from, in its order, if trusted actors posted them and last reopened them.
+func Offers(op *board.Op, trusts func(id string) bool) []Offer {
 	var own, forAnyone []Offer
 	isOffered := offered(op)
 	for _, e := range listUnfinished(op.Tx, func(e *entry) bool {
-		return e.State == wire.TaskOpen && byAuthor(e.Author) && e.isListed(op) && isOffered(e)
+		return e.State == wire.TaskOpen && trusts(e.Author) && (e.DoneBy == "" || trusts(e.DoneBy)) &&
+			e.isListed(op) && isOffered(e)
 	}) {
 		if offer := (Offer{e.Seq, e.Channel, e.ReadySeq, e.ReadyAt}); len(e.For) > 0 {
 			own = append(own, offer)

@@ -216,7 +216,7 @@ func (t *task) shape(tx *board.Tx) *wire.Task {
 	}
 	shape := &wire.Task{
 		State: t.State, Needs: t.Needs, By: handle(t.Taker), Hand: t.HandName,
-		DoneBy: handle(t.DoneBy), DoneIn: t.DoneIn, Left: t.isLeft(tx),
+		DoneBy: handle(t.closer()), DoneIn: t.DoneIn, Left: t.isLeft(tx),
 	}
 	for _, id := range t.For {
 		shape.For = append(shape.For, handle(id))
