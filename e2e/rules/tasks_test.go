@@ -412,3 +412,15 @@ func TestAFreshAgentLearnsANightOfWorkFromItsMap(t *testing.T) {
 	t.Logf("the answer has %d bytes", len(answer.Body))
 	assert(t, len(answer.Body) < 4000, "the answer has %d bytes: %s", len(answer.Body), answer.Body)
 }
+
+func TestATaskThatOneHandAimsAtAnotherIsLeftToThatHand(t *testing.T) {
+	b := start(t)
+	one, two := twoHands(b, "scout")
+	three, runner := hand(one, "three"), putOnCall(one, "runner")
+	task := assign(one, "shop", handTag(two)+" migrate")
+	equalList(t, "who wakes", []bool{wakes(three), wakes(two)}, false, true)
+	b.Advance(3 * time.Minute)
+	equalList(t, "what the others get", []int64{takeNext(one), takeNext(three), nextRun(runner)}, 0, 0, 0)
+	b.Advance(2 * time.Minute)
+	equal(t, "after five minutes", takeNext(three), task)
+}

@@ -149,6 +149,12 @@ func (op *Op) LeftToSibling(w *store.Word) bool {
 	return op.forSibling(w) && op.isReserved(op.Message(w.Seq))
 }
 
+// MessageLeftToSibling is LeftToSibling for a message, also one that a hand of the caller aimed at another.
+func (op *Op) MessageLeftToSibling(seq int64) bool {
+	w := op.Inbox().ActorsWord(seq)
+	return w != nil && op.LeftToSibling(w)
+}
+
 // forSibling reports whether a word is aimed at another hand that is current, and not at this one.
 func (op *Op) forSibling(w *store.Word) bool {
 	current := func(name string) bool { return op.isCurrent(op.HandNamed(op.Caller.ActorID, name)) }

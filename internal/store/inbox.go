@@ -269,6 +269,11 @@ func (in *Inbox) Among(seqs []int64) []*Word {
 	return in.markUncollected(slices.DeleteFunc(words, func(w *Word) bool { return !w.Addresses(in.name) }))
 }
 
+// ActorsWord returns a message's word to the hand's actor, although it may be only for other hands, or nil.
+func (in *Inbox) ActorsWord(seq int64) *Word {
+	return db.One[Word](in.tx.DB, selectWords+`WHERE w.actor = $2 AND w.seq = $3`, in.hand, in.actor, seq)
+}
+
 func (in *Inbox) markUncollected(words []*Word) []*Word {
 	if len(words) > 0 && in.hasUncollected() {
 		for _, w := range words {

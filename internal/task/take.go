@@ -97,7 +97,7 @@ func next(op *board.Op) *task {
 			forAnyone = e
 			return false
 		}
-		return !slices.ContainsFunc(op.Inbox().Among([]int64{e.Seq}), op.LeftToSibling)
+		return !op.MessageLeftToSibling(e.Seq)
 	})
 	switch {
 	case own != nil:

@@ -194,7 +194,7 @@ func (ch *chooser) isDue(m *store.Message, seq, at int64) bool {
 		return false
 	}
 	if ch.grace > 0 && ch.Now-at < ch.grace.Microseconds() || isAnothers(ch.Op, reason{seq: seq, message: m.Seq}) ||
-		slices.ContainsFunc(ch.Inbox().Among([]int64{m.Seq}), ch.LeftToSibling) {
+		ch.MessageLeftToSibling(m.Seq) {
 		ch.later = true
 		return false
 	}

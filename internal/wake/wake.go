@@ -171,7 +171,7 @@ func ofWord(op *board.Op, w *store.Word, m *store.Message) verdict {
 func ofStep(op *board.Op, step wire.Step, r reason) verdict {
 	switch step.Kind {
 	case wire.StepReady:
-		if slices.ContainsFunc(op.Inbox().Among([]int64{step.Task}), op.LeftToSibling) {
+		if op.MessageLeftToSibling(step.Task) {
 			return later
 		}
 		return first
