@@ -166,3 +166,20 @@ func TestANumberIsNeverGivenTwice(t *testing.T) {
 	equalList(t, "a repeat of that call", take(retried, "migration-001+"), "migration-001")
 	tryHold(one, "migration-"+strings.Repeat("9", 19)+"+").Refused(422, "invalid")
 }
+
+func TestAWordComesBackFromDeepInABacklog(t *testing.T) {
+	b := start(t)
+	scout := b.Agent("scout")
+	sayMany(b.Owner, "shop", "@scout chore %d", 270)
+	last := say(b.Owner, "attic", "@scout urgent")
+	first, sibling := hand(scout, "first"), hand(scout, "sibling")
+	ackLast := func(c *Caller) []int64 { return words(inbox(c, M{"ack": true, "after": last - 1}).Items) }
+	equalList(t, "what the first acks", ackLast(first), last)
+	sibling.Read("attic")
+	first.Status("at work", "db")
+	first.Do("DELETE /v1/hand", nil).OK()
+
+	before := sibling.Waiting()
+	equalList(t, "what its sibling acks", ackLast(sibling), last)
+	equal(t, "waiting", sibling.Waiting(), before-1)
+}

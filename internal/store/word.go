@@ -198,7 +198,10 @@ func (tx *Tx) ReviveWords(h *Hand) {
 	tx.DB.Exec(`UPDATE words SET handled = FALSE, revived = TRUE, aim_state = CASE aim_state WHEN 0 THEN 0 ELSE 1 END
 		WHERE `+where, h.Actor, seqs)
 	tx.countWordsWhere(1, where, h.Actor, seqs)
-	tx.recountWhere(", untold = TRUE", `actor = $1 AND id <> $2`, h.Actor, h.ID)
+	tx.recountWhere(", untold = TRUE", `actor = $1`, h.Actor)
+	// A hand in a backlog can have read ahead. It collects these anew, and a word that is uncollected has no row.
+	tx.DB.Exec(`DELETE FROM hand_words WHERE (hand, seq) IN (SELECT h.id, w.seq FROM hands h CROSS JOIN words w
+		WHERE h.actor = $1 AND w.actor = $1 AND w.seq = ANY($2) AND w.seq > h.word_seq)`, h.Actor, seqs)
 	// A hand that began meanwhile has already collected past them.
 	tx.DB.Exec(`INSERT INTO hand_words (hand, seq, channel, state)
 		SELECT h.id, w.seq, w.channel, 0 FROM hands h CROSS JOIN words w
