@@ -136,3 +136,15 @@ func TestAQuestionGetsTheOptionThatWasPressedOrWhatWasTyped(t *testing.T) {
 		equal(t, "the answer", decision(scout, seq), want)
 	}
 }
+
+func TestARepeatedRequestIsThatVeryTextAndLeavesNoFileBehind(t *testing.T) {
+	b := start(t)
+	scout := hand(b.Agent("scout"), "one")
+	retrying, long := scout.With("Idempotency-Key", "k"), strings.Repeat("echo hello\n", 400)
+	seq := askApproval(retrying, long+"ls")
+	b.Owner.Reply("@scout", seq, "Allow")
+	retrying.Do("POST /v1/approvals", M{"tool": "Bash", "text": long + "reboot"}).Refused(409, "conflict")
+	for range 101 { // An actor can have 100 files that no post lists.
+		equal(t, "a repeat", askApproval(retrying, long+"ls"), seq)
+	}
+}

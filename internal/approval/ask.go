@@ -37,7 +37,20 @@ func (s *Service) Ask(ctx context.Context, c board.Caller, asked wire.AskApprova
 	c = c.Quiet()
 	text := reveal(secret.Mask(asked.Text))
 	post := wire.Post{Body: body(asked, text), AllowSecret: true} // It is masked, but may be cut in an odd place.
-	if !fits(text) {
+	// The post's own digest would not do: it leaves out what is masked, and what is only in the file.
+	attempt := func(op *board.Op) (*board.Attempt, error) { return op.Attempt(key, []any{"approval", asked}) }
+	needsFile := !fits(text)
+	if needsFile {
+		err := s.core.View(ctx, c, board.Agents, func(op *board.Op) error {
+			earlier, err := attempt(op)
+			needsFile = err == nil && earlier.Made == ""
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	if needsFile {
 		whole, err := s.files.Upload(ctx, c,
 			wire.NewFile{Name: "request.txt", AllowSecret: true}, strings.NewReader(text))
 		if err != nil {
@@ -50,7 +63,20 @@ func (s *Service) Ask(ctx context.Context, c board.Caller, asked wire.AskApprova
 	post.Metadata, _ = json.Marshal(data) // It has only plain values.
 
 	return board.Write(ctx, s.core, c, board.Agents, func(op *board.Op, state *wire.Approval) error {
-		draft, err := board.NewDraft("@"+op.Actor(op.Me().Sponsor).Handle, post, key)
+		try, err := attempt(op)
+		switch {
+		case err != nil:
+			return err
+		case try.Made != "":
+			m, err := find(op, try.Made)
+			if err == nil {
+				decide(op.Tx, m, state)
+			}
+			return err
+		case !fits(text) && !needsFile:
+			return fault.New(fault.Conflict, "That Idempotency-Key has just expired. Use a new key.")
+		}
+		draft, err := board.NewDraft("@"+op.Actor(op.Me().Sponsor).Handle, post, "")
 		if err != nil {
 			return err
 		}
@@ -58,6 +84,7 @@ func (s *Service) Ask(ctx context.Context, c board.Caller, asked wire.AskApprova
 		if err := op.Post(draft, &posted); err != nil {
 			return err
 		}
+		try.Record(strconv.FormatInt(posted.Message.Seq, 10))
 		decide(op.Tx, op.Message(posted.Message.Seq), state)
 		return nil
 	})
