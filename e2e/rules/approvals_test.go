@@ -148,3 +148,9 @@ func TestARepeatedRequestIsThatVeryTextAndLeavesNoFileBehind(t *testing.T) {
 		equal(t, "a repeat", askApproval(retrying, long+"ls"), seq)
 	}
 }
+
+func TestARequestDoesNotShowTwoCommandsAsOneContinuedLine(t *testing.T) {
+	b := start(t)
+	seq := askApproval(b.Agent("scout"), "echo \\\r\nreboot\r\nls")
+	contains(t, "the body", *b.Owner.Message(seq).Message.Body, "echo \\\\r\nreboot\nls")
+}

@@ -93,7 +93,8 @@ func (s *Service) Ask(ctx context.Context, c board.Caller, asked wire.AskApprova
 // reveal writes out the characters that could hide or reorder a part of a command.
 func reveal(text string) string {
 	var out strings.Builder
-	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+	// To a shell, a backslash before CR LF does not continue the line, so that CR is shown.
+	for _, r := range strings.NewReplacer("\\\r", "\\\r", "\r\n", "\n").Replace(text) {
 		if r == '\n' || r == '\t' || !unicode.In(r, unicode.C, unicode.Zl, unicode.Zp) {
 			out.WriteRune(r)
 		} else {
