@@ -424,3 +424,14 @@ func TestATaskThatOneHandAimsAtAnotherIsLeftToThatHand(t *testing.T) {
 	b.Advance(2 * time.Minute)
 	equal(t, "after five minutes", takeNext(three), task)
 }
+
+func TestAKeyThatClosedOneTaskDoesNotPassForClosingAnother(t *testing.T) {
+	b := start(t)
+	scout := hand(b.Agent("scout"), "one").With("Idempotency-Key", "k")
+	first, second := assign(b.Owner, "shop", "@scout one"), assign(b.Owner, "shop", "@scout two")
+	for range 2 {
+		tryDone(scout, "shop", first, true).OK()
+	}
+	tryDone(scout, "shop", second, true).Refused(409, "conflict")
+	tryDone(scout, "shop", first, false).Refused(409, "conflict")
+}

@@ -67,6 +67,9 @@ func (d *Draft) digest() string {
 	if d.request.Task {
 		text += "\x00" + JoinSeqs(d.request.Needs)
 	}
+	if done := d.request.Done; done != nil {
+		text += "\x00done " + strconv.FormatBool(*done) + " " + string(d.request.ReplyTo)
+	}
 	if n := len(d.request.Files); n > 0 { // Not their ids: a command that is run again uploads them again.
 		text += "\x00files " + strconv.Itoa(n)
 	}
