@@ -203,17 +203,22 @@ func TestReleasedMigrationsAreNeverEdited(t *testing.T) {
 	}
 }
 
+// serveExport imports an old export into a new store, serves that, and signs its owner in.
+func serveExport(t *testing.T, file string) (cl *cluster, owner *client.Client) {
+	s := newStore(t)
+	check(t, s.importFile(t, unzip(t, file)))
+	cl = startCluster(t, s, 1)
+	_, code, _ := strings.Cut(strings.TrimSpace(s.mustAdmin(t, "link")), "#code=")
+	return cl, cl.client(must(cl.client("").Verify(t.Context(), code))(t).Session)
+}
+
 // The export is from the last release with schema 4, whose rules let it reach this state. Its owner is ada.
 // The admin grace boarded by-grace and minted the key that keyed joined with. She issued a token for
 // joined, which had joined with ada's key, and was removed. Then ada issued a token for by-grace,
 // and boarded by-ada. Flags are open in general, in an archived channel, and from a retired agent.
 func TestAnUpgradeAppliesTheRulesOfTokensAndFlagsToOldData(t *testing.T) {
 	t.Parallel()
-	s := newStore(t)
-	check(t, s.importFile(t, unzip(t, "testdata/before-issuers.jsonl.gz")))
-	cl := startCluster(t, s, 1)
-	_, code, _ := strings.Cut(strings.TrimSpace(s.mustAdmin(t, "link")), "#code=")
-	ada := cl.client(must(cl.client("").Verify(t.Context(), code))(t).Session)
+	cl, ada := serveExport(t, "testdata/before-issuers.jsonl.gz")
 	for agent, want := range map[string][]string{
 		"joined": {""}, "keyed": {""}, "by-grace": {"ada"}, "by-ada": {"ada"},
 	} {

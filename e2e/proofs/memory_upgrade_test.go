@@ -3,7 +3,6 @@
 package proofs
 
 import (
-	"strings"
 	"testing"
 
 	"aboard/internal/wire"
@@ -11,11 +10,7 @@ import (
 
 func TestAnUpgradeGivesEachMemoryItsAuthorsProject(t *testing.T) {
 	t.Parallel()
-	s := newStore(t)
-	check(t, s.importFile(t, unzip(t, "testdata/schema-4/export.jsonl.gz")))
-	cl := startCluster(t, s, 1)
-	_, code, _ := strings.Cut(strings.TrimSpace(s.mustAdmin(t, "link")), "#code=")
-	ada := cl.client(must(cl.client("").Verify(t.Context(), code))(t).Session)
+	_, ada := serveExport(t, "testdata/schema-4/export.jsonl.gz")
 	projects := map[string]string{}
 	for _, m := range must(ada.Recall(t.Context(), wire.RecallQuery{}))(t).Memories {
 		projects[m.By] = m.Project
