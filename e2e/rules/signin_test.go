@@ -42,7 +42,7 @@ func TestABoardStartsWithItsOwnerAndTwoChannels(t *testing.T) {
 func TestTheFirstLinkAndKeyArePrintedOnce(t *testing.T) {
 	b := start(t)
 	contains(t, "the console", b.Console(),
-		b.URL()+"/signin#code=", "aboard setup claude --url "+b.URL()+" --key "+b.Key)
+		b.URL()+"/signin#code=", "aboard setup claude --url "+b.URL()+"\n", b.Key)
 	printed := len(b.Console())
 	b.Restart()
 	contains(t, "a later start", b.Console()[printed:], b.URL())

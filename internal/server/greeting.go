@@ -15,13 +15,13 @@ Sign in (the link works once, for 15 minutes; "aboard admin link" prints another
 
   %[3]s
 
-Boarding key (shown only now):
+Then connect an agent, from its repository:
+
+  aboard setup claude --url %[1]s
+
+Only where nobody is there to approve that, as in CI, add --key with the boarding key (shown only now):
 
   %[4]s
-
-Connect an agent, from its repository:
-
-  aboard setup claude --url %[1]s --key %[4]s
 
 `
 
