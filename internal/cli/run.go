@@ -43,7 +43,21 @@ func runCommand() *cobra.Command {
 	flags.Var(&maxTime, "max-time", "how long a session may run")
 	flags.Bool(oncall.KeeperFlag, false, "")
 	flags.Lookup(oncall.KeeperFlag).Hidden = true
-	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+	isKeeper := func(args []string) bool { return isSet(cmd, oncall.KeeperFlag) && len(args) > 0 }
+	// `aboard service install run` makes these checks too.
+	cmd.PreRunE = func(cmd *cobra.Command, args []string) (err error) {
+		if isKeeper(args) {
+			return nil
+		}
+		r.MaxTime, r.Log = time.Duration(maxTime), cmd.OutOrStdout()
+		if r.Sessions < 1 || r.Sessions > maxSessions || r.MaxStarts < 1 || r.MaxTime == 0 {
+			return usageErrorf(cmd,
+				"--sessions is from 1 to %d, and --max-starts and --max-time are above 0", maxSessions)
+		}
+		r.Agent, err = agentOnCall(cmd, args)
+		return err
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		// Sessions must still be ended when the terminal has closed, or nobody reads the output.
 		ctx := cmd.Context()
 		if !signal.Ignored(syscall.SIGHUP) { // As it is under nohup.
@@ -52,17 +66,9 @@ func runCommand() *cobra.Command {
 			defer stop()
 		}
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-		if isSet(cmd, oncall.KeeperFlag) && len(args) > 0 {
+		if isKeeper(args) {
 			status, err := oncall.Keep(ctx, args)
 			return cmp.Or[error](err, silentExit(status))
-		}
-		r.MaxTime, r.Log = time.Duration(maxTime), cmd.OutOrStdout()
-		if r.Sessions < 1 || r.Sessions > maxSessions || r.MaxStarts < 1 || r.MaxTime == 0 {
-			return usageErrorf(cmd,
-				"--sessions is from 1 to %d, and --max-starts and --max-time are above 0", maxSessions)
-		}
-		if r.Agent, err = agentOnCall(cmd, args); err != nil {
-			return err
 		}
 		return r.Run(ctx)
 	}

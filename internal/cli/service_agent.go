@@ -3,8 +3,8 @@ package cli
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +20,9 @@ var settingsVariables = []string{
 	"XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "LANG",
 	"CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "COPILOT_HOME", "QWEN_HOME",
 }
+
+// modelVariable matches the variables with which a client finds its model, or signs in to it.
+var modelVariable = regexp.MustCompile(`_API_KEY$|^(ANTHROPIC|CLAUDE_CODE|OPENAI)_(O?AUTH_TOKEN|BASE_URL)$`)
 
 func installAgentCommand(install *installOptions) *cobra.Command {
 	return &cobra.Command{
@@ -82,22 +85,11 @@ func agentService(cmd *cobra.Command, install *installOptions, args []string) (s
 	if err != nil {
 		return service.Service{}, err
 	}
-	client, acp, err := parseRun(cmd, args)
+	client, err := checkRun(cmd, args)
 	if err != nil {
-		return service.Service{}, usageErrorf(cmd, "%w", err)
+		return service.Service{}, err
 	}
 	checkout := saved.AgentCheckout(dir)
-	if known := adapter.Find(client); known != nil && !acp {
-		client = known.Name
-		if _, err := exec.LookPath(client); err != nil {
-			return service.Service{}, fmt.Errorf("%s is not on this shell's PATH", client)
-		}
-		if _, found, _ := (saved.Credential{Client: client, Repository: checkout.Main}).Load(); !found {
-			return service.Service{}, fmt.Errorf("%s is not set up here; run `aboard setup %[1]s` first", client)
-		}
-	} else if !acp {
-		return service.Service{}, usageErrorf(cmd, "name a client, such as claude, or give --acp")
-	}
 	s, err := install.newService(cmd, service.AgentName(client, checkout.Root), dir, append([]string{"run"}, args...))
 	for _, name := range settingsVariables {
 		if value := os.Getenv(name); value != "" {
@@ -113,28 +105,31 @@ func agentService(cmd *cobra.Command, install *installOptions, args []string) (s
 	return s, err
 }
 
-// parseRun has `aboard run` check its arguments, and returns the client that they name and whether it speaks ACP.
-func parseRun(cmd *cobra.Command, args []string) (client string, acp bool, err error) {
+// checkRun has `aboard run` make the checks of its start, and returns the name of the client that it would start.
+func checkRun(cmd *cobra.Command, args []string) (string, error) {
 	run, _, err := cmd.Root().Find([]string{"run"})
 	if err != nil {
-		return "", false, err
+		return "", err
 	}
+	run.SetContext(cmd.Context())
 	if err := run.ParseFlags(args); err != nil {
-		return "", false, err
+		return "", run.FlagErrorFunc()(run, err)
 	}
 	words := run.Flags().Args()
-	client = "agent"
-	if len(words) > 0 && run.ArgsLenAtDash() != 0 {
-		client = words[0]
+	if err := run.PreRunE(run, words); err != nil {
+		return "", err
 	}
-	return client, run.Flags().Changed("acp"), run.ValidateArgs(words)
+	if len(words) == 0 || run.ArgsLenAtDash() == 0 {
+		return "agent", nil
+	}
+	return adapter.Find(words[0]).Name, nil
 }
 
-// warnOfKeysLeftBehind names the API keys that a client would have in this shell, and lacks in the service.
+// warnOfKeysLeftBehind names the keys and model addresses that a client would have in this shell, and lacks in the service.
 func warnOfKeysLeftBehind(cmd *cobra.Command, s service.Service) {
 	for _, variable := range os.Environ() {
 		name, _, _ := strings.Cut(variable, "=")
-		if _, given := s.Secrets[name]; !given && strings.HasSuffix(name, "_API_KEY") {
+		if _, given := s.Secrets[name]; !given && modelVariable.MatchString(name) {
 			fmt.Fprintf(cmd.ErrOrStderr(),
 				"The service does not get %s. If its client needs that, add --env %[1]s.\n", name)
 		}

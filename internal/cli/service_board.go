@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"aboard/internal/kit/adapter"
 	"aboard/internal/kit/service"
 	"aboard/internal/server"
 )
@@ -42,7 +43,12 @@ func installBoardCommand() *cobra.Command {
 		Example: `  aboard service install
   aboard service install --listen :7420 --url http://192.168.1.20:7420
   aboard service install run claude`,
-		Args: cobra.NoArgs,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 && adapter.Find(args[0]) != nil {
+				return fmt.Errorf("to keep an agent on call, use `aboard service install run %s`", args[0])
+			}
+			return cobra.NoArgs(cmd, args)
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error { return installBoard(cmd, &install, &serve) },
 	}
 	serve.addFlags(cmd)

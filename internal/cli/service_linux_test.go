@@ -7,19 +7,16 @@ import (
 	"testing"
 
 	"github.com/adrg/xdg"
-	"github.com/spf13/cobra"
 
+	"aboard/internal/kit/adapter"
 	"aboard/internal/kit/repo"
 	"aboard/internal/kit/saved"
+	"aboard/internal/kit/setup"
 )
 
-// runService runs `aboard service` beside a `run` that only declares its arguments, and returns what it printed.
+// runService runs `aboard service`, and returns what it printed.
 func runService(args ...string) (string, error) {
-	run := &cobra.Command{Use: "run"}
-	run.Flags().Int("sessions", 1, "")
-	run.Flags().String("acp", "", "")
-	root := &cobra.Command{Use: "aboard", SilenceErrors: true, SilenceUsage: true}
-	root.AddCommand(serviceCommand(), run)
+	root := Root()
 	var out strings.Builder
 	root.SetOut(&out)
 	root.SetErr(&out)
@@ -36,6 +33,8 @@ func TestAgentsOnCallAreInstalledSideBySideWithWhatTheirClientsNeed(t *testing.T
 	t.Setenv("PATH", bin+":node_modules/.bin")
 	t.Setenv("GIVEN_API_KEY", "made-up-key")
 	t.Setenv("OTHER_API_KEY", "another-key")
+	t.Setenv("CLAUDE_CODE_OAUTH_TOKEN", "made-up-key")
+	t.Setenv("CLAUDE_CONFIG_DIR", "")
 	xdg.Reload()
 	must := func(err error) {
 		t.Helper()
@@ -43,7 +42,7 @@ func TestAgentsOnCallAreInstalledSideBySideWithWhatTheirClientsNeed(t *testing.T
 			t.Fatal(err)
 		}
 	}
-	for _, name := range []string{"systemctl", "loginctl", "claude", "codex"} {
+	for _, name := range []string{"systemctl", "loginctl", "claude", "codex", "my-agent"} {
 		must(os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/sh\necho active\n"), 0o700))
 	}
 	program, err := os.Executable()
@@ -66,18 +65,29 @@ func TestAgentsOnCallAreInstalledSideBySideWithWhatTheirClientsNeed(t *testing.T
 		must(os.MkdirAll(shop+"/.git", 0o700))
 		t.Chdir(shop)
 		must(saved.Credential{Client: "claude", Repository: shop, Token: "made-up"}.Save())
+		changes, err := setup.Setup{Client: adapter.Find("claude"), Dir: shop, Program: program}.Plan()
+		must(err)
+		must(setup.Apply(changes))
+		expect("install run claude", "does not trust this folder")
+		trust := `{"projects": {"` + shop + `": {"hasTrustDialogAccepted": true}}}`
+		must(os.WriteFile(filepath.Join(home, ".claude.json"), []byte(trust), 0o600))
 		expect("install run --sessions 2 claude --dry-run --env GIVEN_API_KEY -- --dry-run --env x",
 			`ExecStart="`+program+`" "run" "--sessions" "2" "claude" "--" "--dry-run" "--env" "x"`+"\n",
 			"WorkingDirectory="+shop+"/\n", `PATH="`+bin+":"+filepath.Dir(program)+`"`,
-			`XDG_CONFIG_HOME="`+home+`/settings"`, `GIVEN_API_KEY="(hidden)"`, "add --env OTHER_API_KEY")
+			`XDG_CONFIG_HOME="`+home+`/settings"`, `GIVEN_API_KEY="(hidden)"`, "add --env OTHER_API_KEY",
+			"add --env CLAUDE_CODE_OAUTH_TOKEN")
 		expect("install --env GIVEN_API_KEY run claude", "Installed the service aboard-run-claude-shop-")
 	}
 	expect("install run claude", "Replaced")
 	expect("install run --acp my-agent", "Installed the service aboard-run-agent-shop-")
 	expect("install run codex", "aboard setup codex")
-	expect("install run gemini", "not on this shell's PATH")
-	expect("install run clod", "name a client")
+	expect("install run clod", "CLIENT is one of")
+	expect("install run cursor", "CLIENT is one of")
+	expect("install run claude --sessions 0", "--sessions is from 1")
+	expect("install claude", "`aboard service install run claude`")
 	expect("install run claude --sesions 2", "unknown flag")
+	must(os.Remove(filepath.Join(bin, "claude")))
+	expect("install run claude", "claude is not on PATH")
 
 	out, err := runService("status")
 	must(err)
