@@ -198,8 +198,8 @@ func (s *onCallSession) flag(ctx context.Context) error {
 		return nil
 	}
 	reason := strings.ReplaceAll(shorten(e.Text, maxReason), "```", "'''")
-	body := fmt.Sprintf("My session for %s %d, from %s, failed. I will not start another for it.\n\n```\n%s\n```",
-		e.subject(), e.Run.Seq, e.Run.From, reason)
+	body := fmt.Sprintf("My session for %s %d, from %s, failed. I will not start another for it unless you reply."+
+		"\n\n```\n%s\n```", e.subject(), e.Run.Seq, e.Run.From, reason)
 	post := wire.Post{Body: body, Metadata: json.RawMessage(`{"blocked":true}`), AllowSecret: true}
 	_, err := s.board.DMOnce(ctx, wire.DM{To: s.runner.me.Owner, Post: post}, e.ID+"-flag")
 	return err
