@@ -92,6 +92,8 @@ trust_level = "trusted"
   },
   mcp: (name, input) => code(`mcp__aboard__${name}`, input),
   shell: (cmd) => code("exec_command", { cmd }),
+  escalatedShell: (cmd) =>
+    code("exec_command", { cmd, sandbox_permissions: "require_escalated", justification: "May I?" }),
   edit: (path) => code("apply_patch", patch(path)),
   subagent: (message) => ({
     ...call("spawn_agent", { task_name: "help", message, fork_turns: "none" }),

@@ -126,6 +126,20 @@ describe("on call", { concurrency: 2 }, () => {
     });
   }
 
+  test("codex: its human is asked once for each command, and allows one and denies one", async (t) => {
+    const machine = await startMachine(t, codex);
+    machine.write("~/.codex/config.toml", `approval_policy = "on-request"\n${machine.read("~/.codex/config.toml")}`);
+    await onCall(machine, codex);
+    const word = await machine.dm(codex, "Make two files.");
+    const chat = await started(machine, codex);
+    const outsideSandbox = { shell: (command) => chat.use(codex.escalatedShell(command)) };
+    await decide(machine, codex, outsideSandbox, "touch allowed", "Allow");
+    assert.match(await decide(machine, codex, outsideSandbox, "touch denied", "ONE-IS-ENOUGH"), /ONE-IS-ENOUGH/);
+    assert.match(machine.run("ls"), /^allowed\ndb\n$/);
+    const requests = (await messages(machine, word.message.channelId)).filter(({ metadata }) => metadata?.approval);
+    assert.equal(requests.length, 2);
+  });
+
   test("two agents on call finish a lead's three dependent tasks", async (t) => {
     const machine = await startMachine(t, claude, codex);
     await onCall(machine, claude);

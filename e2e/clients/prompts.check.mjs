@@ -26,10 +26,7 @@ const asking = {
       const settings = machine.read("~/.codex/config.toml").replace("workspace-write", "read-only");
       machine.write("~/.codex/config.toml", `approval_policy = "on-request"\n${settings}`);
     },
-    shell(cmd) {
-      const input = JSON.stringify({ cmd, sandbox_permissions: "require_escalated", justification: "May I?" });
-      return { ...codex.shell(cmd), input: `text(await tools.exec_command(${input}))` };
-    },
+    shell: codex.escalatedShell,
     dialog: /Would you like to/,
   },
   opencode: {
