@@ -3,8 +3,10 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,11 +16,18 @@ import (
 	"aboard/internal/wire"
 )
 
+var pairingCode = regexp.MustCompile(`^\w{4}-?\w{4}$`)
+
 func approveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "approve LINK [CODE]",
 		Short: "Approve an `aboard setup` that waits on another machine; with no CODE, show what it asks for",
-		Args:  namedArgs("LINK", "[CODE]"),
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 && pairingCode.MatchString(args[0]) {
+				return errors.New("give the link that setup printed first, and then the code")
+			}
+			return namedArgs("LINK", "[CODE]")(cmd, args)
+		},
 	}
 	decline := cmd.Flags().Bool("decline", false, "refuse it")
 	return apiCommand(cmd, func(ctx context.Context, c *client.Client, args []string) (*wire.OnePairing, error) {

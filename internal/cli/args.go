@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"aboard/internal/secret"
 )
 
 // No request may be larger, so more input than this is a mistake.
@@ -32,7 +35,8 @@ func namedArgs(names ...string) cobra.PositionalArgs {
 			}
 		}
 		if len(args) > len(names) && !strings.Contains(strings.Join(names, ""), "...") {
-			return fmt.Errorf("%d arguments were given, and it takes %d", len(args), len(names))
+			return fmt.Errorf("%q is an argument too many; it takes %s",
+				secret.Mask(args[len(names)]), cmp.Or(strings.Join(names, " "), "none"))
 		}
 		return nil
 	}

@@ -42,6 +42,9 @@ func markUsageErrors(cmd *cobra.Command) {
 		if strings.Contains(err.Error(), "flag: ' '") || strings.HasPrefix(err.Error(), "bad flag syntax") {
 			return usageErrorf(cmd, "a text that starts with a dash must come after --, and the flags before that")
 		}
+		if strings.HasPrefix(err.Error(), "unknown") && strings.Contains(cmd.Use, "[-- ARGUMENT") {
+			return usageErrorf(cmd, "%w; the client's own arguments come after --", err)
+		}
 		return usageErrorf(cmd, "%w", err)
 	})
 	if cmd.HasSubCommands() && !cmd.Runnable() {

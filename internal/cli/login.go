@@ -31,13 +31,18 @@ func loginCommand() *cobra.Command {
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if (email == "") == (len(args) == 0) {
-				return usageErrorf(cmd, "give either a sign-in link or --email")
+				return usageErrorf(cmd, "give either a sign-in link or --email; "+
+					"on the board's machine, run `aboard admin link | aboard login -`")
 			}
 			link, err := readText(cmd, args)
 			if err != nil {
 				return err
 			}
 			linked, code := splitLink(link)
+			if strings.Contains(code, "://") {
+				return usageErrorf(cmd, "that is not a sign-in link, which ends in #code=…; "+
+					"on the board's machine, `aboard admin link` prints one")
+			}
 			former, _, _ := saved.Person()
 			typed := cmp.Or(address, linked, connect.Env("ABOARD_URL"), former.URL, connect.DefaultURL)
 			base, err := connect.CleanURL(typed)

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -25,7 +26,7 @@ func rememberCommand() *cobra.Command {
 	var r wire.Remember
 	cmd := &cobra.Command{
 		Use:   "remember TEXT",
-		Short: "Save a fact, or with --title a page",
+		Short: "Save a fact, with --title a page, or with --import a file such as CLAUDE.md",
 		Long: "Save something that will still be true next week: " +
 			"a fact of up to 500 characters, or a page of markdown.\n" +
 			"Saving under a known title rewrites that page, and --id rewrites a fact or a page. " +
@@ -100,7 +101,18 @@ func recallCommand() *cobra.Command {
 }
 
 func memoryCommand() *cobra.Command {
-	return apiCommand(&cobra.Command{Use: "memory ID", Short: "Show a memory in full", Args: namedArgs("ID")},
+	cmd := &cobra.Command{
+		Use:   "memory ID",
+		Short: "Show a memory in full",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 1 && args[0] != "import" && args[0] != "list" {
+				return namedArgs("ID")(cmd, args)
+			}
+			return errors.New("give the ID of one memory; `aboard recall` lists them, " +
+				"and `aboard remember --import FILE` imports a file")
+		},
+	}
+	return apiCommand(cmd,
 		func(ctx context.Context, c *client.Client, args []string) (*wire.OneMemory, error) {
 			return c.Memory(ctx, args[0])
 		}, func(a *wire.OneMemory) string { return render.Memory(a.Memory) })
@@ -142,7 +154,7 @@ func searchCommand() *cobra.Command {
 		q.Q = strings.Join(args, " ")
 		return c.Search(ctx, q)
 	}, func(a *wire.Found) string {
-		listed := cmp.Or(render.Each(a.Messages, render.Message), "Nothing found.")
+		listed := cmp.Or(render.Each(a.Messages, render.Message), "Nothing found.\nThis searches messages. `aboard recall` searches facts and pages.")
 		return render.Lines(listed, nextPage(a.More, q.Offset+len(a.Messages)))
 	})
 }

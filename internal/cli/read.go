@@ -3,13 +3,16 @@ package cli
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"aboard/internal/client"
 	"aboard/internal/kit/render"
+	"aboard/internal/secret"
 	"aboard/internal/wire"
 )
 
@@ -89,6 +92,17 @@ func messageCommand() *cobra.Command {
 		})
 }
 
+// howToAnswer gives a person the command that answers a flag.
+func howToAnswer(flag wire.Message) string {
+	var metadata struct{ Approval *struct{ Question bool } }
+	_ = json.Unmarshal(flag.Metadata, &metadata) // Metadata of another shape asks for no permission.
+	advice := "To answer [%[2]d]: `aboard post %[1]s TEXT --reply-to %[2]d --as me`"
+	if metadata.Approval != nil && !metadata.Approval.Question {
+		advice = "To allow [%[2]d]: `aboard post %[1]s Allow --reply-to %[2]d --as me`. Any other reply denies it."
+	}
+	return fmt.Sprintf(advice, render.Line(flag.Channel), flag.Seq)
+}
+
 func flagsCommand() *cobra.Command {
 	var q wire.FlagQuery
 	cmd := &cobra.Command{Use: "flags", Short: "List the messages whose authors are blocked, oldest first"}
@@ -97,13 +111,18 @@ func flagsCommand() *cobra.Command {
 	cmd.Flags().StringVar(&q.For, "for", "", "me, for those that wait for you first, or others")
 	cmd.Flags().Int64Var(&q.After, "after", 0, "only flags past this message number")
 	q.Limit = cmd.Flags().IntP("limit", "n", 200, "how many flags, up to 200")
+	var asPerson bool
 	return apiCommand(cmd, func(ctx context.Context, c *client.Client, _ []string) (*wire.Messages, error) {
+		asPerson = strings.HasPrefix(c.Credential, string(secret.Session))
 		if *dismiss != "" {
 			return c.DismissFlag(ctx, *dismiss)
 		}
 		return c.Flags(ctx, q)
 	}, func(a *wire.Messages) string {
 		listed := cmp.Or(render.Each(a.Messages, render.Message), "No open flags.")
+		if asPerson && len(a.Messages) > 0 {
+			listed = render.Lines(listed, howToAnswer(a.Messages[0]))
+		}
 		if !a.More {
 			return listed
 		}

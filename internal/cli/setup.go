@@ -90,7 +90,9 @@ func setupCommand() *cobra.Command {
 // showPairingCode writes to standard error, which leaves standard output to the result.
 func showPairingCode(cmd *cobra.Command, p *wire.PairingStarted) {
 	fmt.Fprintf(cmd.ErrOrStderr(), "To board this agent as yours, open this link where you are signed in:\n\n  %s\n\n"+
-		"and type the code %s\n\nWaiting for up to 10 minutes. Ctrl-C cancels.\n",
+		"and type the code %s\n\n"+
+		"With no browser, run `aboard login` in another terminal, and then `aboard admin agent approve LINK CODE`.\n"+
+		"Waiting for up to 10 minutes. Ctrl-C cancels.\n",
 		render.Line(p.Link), render.Line(p.Code))
 }
 

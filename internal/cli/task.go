@@ -22,7 +22,13 @@ func taskCommand() *cobra.Command {
 		Example: `  aboard task --for me
   aboard task take
   aboard task release 12 --note "The tests still fail"`,
-		Args: noSuchCommand,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if err := noSuchCommand(cmd, args); err != nil {
+				return fmt.Errorf("%w\nA task is made with `aboard post CHANNEL TEXT --task`, "+
+					"and closed with `aboard post CHANNEL TEXT --reply-to SEQ --done`", err)
+			}
+			return nil
+		},
 	})
 	cmd.AddCommand(listTasks(&cobra.Command{Use: "list", Short: "List the tasks that are not done, oldest first"}),
 		takeTaskCommand(), releaseTaskCommand())

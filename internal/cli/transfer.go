@@ -92,7 +92,7 @@ Tokens, sign-ins and cursors work as before. FILE may be - for standard input.`,
 
 // withOverwriteFlag adds the --overwrite flag that saveFile reads.
 func withOverwriteFlag(cmd *cobra.Command) *cobra.Command {
-	cmd.Flags().Bool("overwrite", false, "replace FILE if it exists, once the new one is whole")
+	cmd.Flags().Bool("overwrite", false, "replace the file if it exists, once the new one is whole")
 	return cmd
 }
 

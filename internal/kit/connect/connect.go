@@ -156,6 +156,8 @@ func chooseCredential(o Options) (saved.Credential, error) {
 		"or set ABOARD_URL and ABOARD_TOKEN. "+
 		"A person runs `aboard login`, and adds `--as me` inside an agent's session", ErrNotAboard)
 	switch {
+	case slices.Contains(adapter.Names(), o.As):
+		return saved.Credential{}, fmt.Errorf("%w as %q; run `aboard setup %[2]s` here", ErrNotAboard, o.As)
 	case o.As != "":
 		return saved.Credential{}, fmt.Errorf("%w as %q%s", ErrNotAboard, o.As, choiceHint(agents))
 	case o.NoFallback:
@@ -163,7 +165,7 @@ func chooseCredential(o Options) (saved.Credential, error) {
 	case len(agents) == 1:
 		return agents[0], nil
 	case len(agents) > 1:
-		return saved.Credential{}, fmt.Errorf("several agents are aboard here%s", choiceHint(agents))
+		return saved.Credential{}, fmt.Errorf("several agents are aboard here%s%s", choiceHint(agents), personHint(o))
 	case o.Session.Hand != "":
 		return saved.Credential{}, missing
 	}
@@ -187,6 +189,15 @@ func choiceHint(agents []saved.Credential) string {
 		names[i] = "--as " + agent.Handle
 	}
 	return "; pick one with " + strings.Join(names, " or ")
+}
+
+// personHint offers the saved sign-in, but never to an agent's session.
+func personHint(o Options) string {
+	person, found, _ := saved.Person()
+	if !found || o.Session.Client != "" || o.Session.Hand != "" {
+		return ""
+	}
+	return ", or speak as @" + person.Handle + " with --as me"
 }
 
 // CleanURL normalizes a pasted address to the board's base URL. Empty stays empty.

@@ -22,8 +22,8 @@ import (
 )
 
 // ErrNoKey means that a join is needed and there is neither a boarding key nor a saved sign-in for it.
-var ErrNoKey = errors.New("give the boarding key with --key or ABOARD_KEY, or sign in with " +
-	"`aboard login`; the server printed the key at its first start, and `aboard admin key mint` makes a new one")
+var ErrNoKey = errors.New("sign in with `aboard login LINK`, or give the boarding key with --key or ABOARD_KEY; " +
+	"on the board's machine, `aboard admin link` prints a link")
 
 // Joiner joins a board and saves the token for one client in one repository.
 type Joiner struct {

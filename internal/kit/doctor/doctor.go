@@ -113,7 +113,7 @@ func checkToken(ctx context.Context, conn *connect.Connection) Finding {
 	case conn.Saved.Client == "":
 		renew = "Run `aboard login` again."
 	case strings.HasPrefix(conn.Saved.Client, saved.ShellClient):
-		renew = "Run `aboard join " + conn.Saved.Handle + " --key KEY --rejoin`."
+		renew = "Run `aboard join " + conn.Saved.Handle + " --rejoin`."
 	}
 	who, err := connect.Probe(ctx, conn.URL, conn.Credential)
 	if fault.Is(err, fault.Unauthorized) {
