@@ -80,7 +80,8 @@ func agentCommands() *cobra.Command {
 	addScopesFlag(add, &agent.Scopes)
 	lead := actorCommand("lead", "Make an agent a lead, whom every message in general addresses")
 	stop := lead.Flags().Bool("stop", false, "end its being a lead")
-	return group("agent", "Board, hand over, retire and promote agents", approveCommand(), handoverCommands(),
+	return group("agent", "Board, hand over, retire and promote agents; `aboard directory` lists them",
+		approveCommand(), handoverCommands(),
 		apiCommand(add, func(ctx context.Context, c *client.Client, args []string) (*wire.Boarded, error) {
 			agent.Handle = args[0]
 			return c.BoardAgent(ctx, agent)

@@ -21,7 +21,7 @@ var pairingCode = regexp.MustCompile(`^\w{4}-?\w{4}$`)
 func approveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "approve LINK [CODE]",
-		Short: "Approve an `aboard setup` that waits on another machine; with no CODE, show what it asks for",
+		Short: "Approve an `aboard setup` that is waiting; with no CODE, show what it asks for",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 && pairingCode.MatchString(args[0]) {
 				return errors.New("give the link that setup printed first, and then the code")

@@ -17,6 +17,10 @@ var flagHints = map[string]struct{ field, flag string }{
 	wire.WarnTaskOpen:             {"reply to it with done: true", "post with --reply-to and --done"},
 	string(fault.Conflict):        {"done: false", "--done=false"},
 	wire.WarnSharedHand:           {"Send " + wire.HeaderHand, "Add --hand NAME"},
+	string(fault.Unauthorized): {
+		"Send Authorization: Bearer with an agent's token, or sign in again",
+		"For an agent, `aboard doctor` says how to mend that. A person runs `aboard login` again",
+	},
 }
 
 // Problem formats an error or a warning with its code, and replaces advice about API
