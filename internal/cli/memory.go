@@ -154,7 +154,8 @@ func searchCommand() *cobra.Command {
 		q.Q = strings.Join(args, " ")
 		return c.Search(ctx, q)
 	}, func(a *wire.Found) string {
-		listed := cmp.Or(render.Each(a.Messages, render.Message), "Nothing found.\nThis searches messages. `aboard recall` searches facts and pages.")
+		listed := cmp.Or(render.Each(a.Messages, render.Message),
+			"Nothing found.\nThis searches messages. `aboard recall` searches facts and pages.")
 		return render.Lines(listed, nextPage(a.More, q.Offset+len(a.Messages)))
 	})
 }

@@ -125,7 +125,7 @@ func checkRun(cmd *cobra.Command, args []string) (string, error) {
 	return adapter.Find(words[0]).Name, nil
 }
 
-// warnOfKeysLeftBehind names the keys and model addresses that a client would have in this shell, and lacks in the service.
+// warnOfKeysLeftBehind names the model variables that a client would have in this shell, and lacks in the service.
 func warnOfKeysLeftBehind(cmd *cobra.Command, s service.Service) {
 	for _, variable := range os.Environ() {
 		name, _, _ := strings.Cut(variable, "=")
