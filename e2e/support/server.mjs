@@ -68,6 +68,10 @@ class Board {
       });
     }
     this.url ||= new URL(await this.printed(/http\S+#code=/)).origin;
+    if (this.#flags.includes("--url")) {
+      // The link then names the public address, which leads nowhere in a test.
+      this.url = `http://${await this.#until("listening", () => this.stderr.match(/listen=(\S+)/)?.[1])}`;
+    }
     await this.#until("readiness", async () => (await fetch(`${this.url}/readyz`).catch(() => null))?.ok);
   }
 
