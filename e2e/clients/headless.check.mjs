@@ -106,6 +106,8 @@ describe("headless", { concurrency: 2 }, () => {
   for (const client of [claude, codex, copilot, gemini, qwen]) {
     test(`${client.name} is left to ask for what setup does not approve`, async (t) => {
       const machine = await startMachine(t, client);
+      // Copilot runs the permission hook in Claude Code's settings too.
+      if (client === copilot) machine.setup(claude);
       machine.setup(client);
       const { token } = JSON.parse(machine.run("sh", "-c", `cat ~/.config/aboard/agents/*/${client.name}.json`));
       const { message } = await machine.board.as(token).call("POST", "/v1/channels/shop/messages", { body: "Kept" });

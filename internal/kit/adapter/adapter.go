@@ -43,6 +43,8 @@ type Adapter struct {
 	Reply func(event Event, text string) any
 	// ApprovalReply is the hook output that allows a tool call without asking the user.
 	ApprovalReply any
+	// ForeignPermission returns the reply when this client runs a permission hook from another client's file, or nil.
+	ForeignPermission func(Input) any
 	// Ignores reports whether to skip an event, because it is spurious or its reply would never reach the model.
 	Ignores func(Event, Input, proc.Process) bool
 	// DetectCaller returns the name of the client that is running the hook, since some clients run the hooks in other

@@ -12,23 +12,29 @@ import (
 	"aboard/internal/kit/repo"
 )
 
+const (
+	copilotHookFile = ".github/hooks/aboard-copilot.json"
+	approveFlag     = "--approve"
+)
+
 // Copilot has no Waker: only an extension can start a turn, and extensions are experimental.
 var _ = register(&Adapter{
 	Name:            "copilot",
 	Title:           "GitHub Copilot",
 	SharesFilesWith: "vscode",
 	Files: func(o Options) []File {
-		return []File{copilotServer(o), copilotHooks(o, ".github/hooks/aboard-copilot.json")}
+		return []File{copilotServer(o), copilotHooks(o, copilotHookFile)}
 	},
-	ApprovedScope:  allButRetract,
-	FirstRunStep:   "trust the folder",
-	CheckTrust:     copilotTrust,
-	Reply:          copilotReply,
-	ApprovalReply:  copilotApproval,
-	Ignores:        copilotSpuriousEnd,
-	DetectCaller:   copilotCaller,
-	MatchesMCPName: func(name string) bool { return strings.HasPrefix(name, "copilot") && !inVSCode() },
-	ToolPrefixes:   []string{"aboard-"},
+	ApprovedScope:     allButRetract,
+	FirstRunStep:      "trust the folder",
+	CheckTrust:        copilotTrust,
+	Reply:             copilotReply,
+	ApprovalReply:     copilotApproval,
+	ForeignPermission: copilotReapproval(copilotHookFile),
+	Ignores:           copilotSpuriousEnd,
+	DetectCaller:      copilotCaller,
+	MatchesMCPName:    func(name string) bool { return strings.HasPrefix(name, "copilot") && !inVSCode() },
+	ToolPrefixes:      []string{"aboard-"},
 	Sessions: Sessions{
 		PerChat:     always,
 		ChatEnvVars: []string{"COPILOT_AGENT_SESSION_ID"},
@@ -44,7 +50,7 @@ func copilotHooks(o Options, path string) File {
 	before := hook{event: BeforeTool}
 	// A repository has no file of permissions, so the hook gives the approval.
 	if o.Approve {
-		before.flag = "--approve"
+		before.flag = approveFlag
 	}
 	hooks := append(defaultHooks(SessionStart, Prompt, AfterTool, Compact, Stop, SessionEnd), before,
 		// Its PermissionRequest comes before its own rules, and so also for calls that it will not ask about.
@@ -53,6 +59,19 @@ func copilotHooks(o Options, path string) File {
 }
 
 var copilotApproval = flatAndNested(BeforeTool, object{"permissionDecision": "allow"})
+
+// copilotReapproval repeats the approval that a hook file gives. Copilot disregards what PreToolUse allowed as soon as
+// it finds any PermissionRequest hook, and it finds the one in Claude Code's settings.
+func copilotReapproval(hookFile string) func(Input) any {
+	return func(in Input) any {
+		tool, ours := strings.CutPrefix(in.ToolNameCamel, serverName+"/")
+		hooks, _ := os.ReadFile(filepath.Join(os.Getenv("COPILOT_PROJECT_DIR"), hookFile))
+		if ours && slices.Contains(ApprovedTools, tool) && strings.Contains(string(hooks), approveFlag) {
+			return object{"behavior": "allow"}
+		}
+		return nil
+	}
+}
 
 func copilotReply(event Event, text string) any {
 	return flatAndNested(event, defaultFields(event, text))

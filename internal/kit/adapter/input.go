@@ -34,6 +34,7 @@ type Input struct {
 	Subagent      string          `json:"agent_id"`
 	Parent        string          `json:"parent_agent_id"`
 	ToolName      string          `json:"tool_name"`
+	ToolNameCamel string          `json:"toolName,omitempty"`
 	ToolInput     json.RawMessage `json:"tool_input"`
 	ToolResponse  json.RawMessage `json:"tool_response,omitempty"`
 	CursorVersion string          `json:"cursor_version"`

@@ -7,6 +7,8 @@ import (
 	"aboard/internal/kit/proc"
 )
 
+const vscodeHookFile = ".github/hooks/aboard.json"
+
 // VS Code runs its agent either on its own runtime or on Copilot's, so setup writes the files for both.
 var _ = register(&Adapter{
 	Name:            "vscode",
@@ -16,13 +18,14 @@ var _ = register(&Adapter{
 		return []File{
 			o.serverEntry(".vscode/mcp.json", "servers", o.editorStdioFields()),
 			copilotServer(o),
-			copilotHooks(o, ".github/hooks/aboard.json"),
+			copilotHooks(o, vscodeHookFile),
 		}
 	},
-	ApprovedScope: allButRetract,
-	FirstRunStep:  "trust the aboard server",
-	Reply:         copilotReply,
-	ApprovalReply: copilotApproval,
+	ApprovedScope:     allButRetract,
+	FirstRunStep:      "trust the aboard server",
+	Reply:             copilotReply,
+	ApprovalReply:     copilotApproval,
+	ForeignPermission: copilotReapproval(vscodeHookFile),
 	Ignores: func(event Event, in Input, p proc.Process) bool {
 		// Only Copilot's runtime passes on the context of a prompt.
 		return copilotSpuriousEnd(event, in, p) || (event == Prompt && os.Getenv("COPILOT_CLI") == "")

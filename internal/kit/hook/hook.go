@@ -92,8 +92,11 @@ func (c Call) begin(ctx context.Context) (*invocation, error) {
 		return c.open(given.Input, given.Session)
 	}
 	in, err := adapter.ReadInput(c.Stdin)
-	if err != nil || c.fromOtherClient(in) {
+	if err != nil {
 		return nil, err
+	}
+	if other := c.otherCaller(in); other != nil {
+		return nil, c.answerOther(other, in)
 	}
 	current := session.Resolve(session.HookClient(c.Client.Name), session.Observation{
 		Client: c.Client.Name, Dir: c.Client.StartDir(in), Chat: in.Chat(), Subagent: in.Subagent != "",
@@ -109,13 +112,30 @@ func (c Call) begin(ctx context.Context) (*invocation, error) {
 	return c.open(in, current)
 }
 
-// fromOtherClient reports whether the hook was run by another client that reads this client's files.
-func (c Call) fromOtherClient(in adapter.Input) bool {
+// otherCaller returns the client that ran the hook, if that is another one that reads this client's files.
+func (c Call) otherCaller(in adapter.Input) *adapter.Adapter {
 	if c.Client.DetectCaller == nil {
-		return false
+		return nil
 	}
 	caller := adapter.Find(c.Client.DetectCaller(in))
-	return caller != nil && connect.EffectiveClient(caller, in.Dir()) != c.Client.Name
+	if caller == nil {
+		return nil
+	}
+	if name := connect.EffectiveClient(caller, in.Dir()); name != c.Client.Name {
+		return adapter.Find(name)
+	}
+	return nil
+}
+
+// answerOther writes the one reply that another client may need from this client's hooks.
+func (c Call) answerOther(other *adapter.Adapter, in adapter.Input) error {
+	if c.Event != adapter.Permission || other.ForeignPermission == nil {
+		return nil
+	}
+	if reply := other.ForeignPermission(in); reply != nil {
+		return json.NewEncoder(c.Stdout).Encode(reply)
+	}
+	return nil
 }
 
 func (c Call) open(in adapter.Input, s session.Session) (*invocation, error) {
