@@ -91,8 +91,8 @@ linters:
           deny: [{ pkg: aboard/, desc: the kernel reaches a feature only through board.Feature }]
         features:
           files:
-            - "**/internal/{account,approval,directory,export,file,flags,loop,mail,memory,number,overlap}/**"
-            - "**/internal/{redact,search,stream,task,wake,webhook}/**"
+            - "**/internal/{account,approval,directory,export,file,flags,inbox,loop,mail,memory,number,overlap}/**"
+            - "**/internal/{redact,retry,search,stream,task,wake,webhook}/**"
             - "!$test"
           deny:
             - { pkg: aboard/internal/door, desc: imports point down }

@@ -161,7 +161,7 @@ func (f *filler) index() error {
 
 func (f *filler) ackAll(c board.Caller) error {
 	for {
-		inbox, err := f.services.Core.Inbox(f.ctx, c, wire.InboxQuery{Ack: true, Limit: new(200)})
+		inbox, err := f.services.Inbox.List(f.ctx, c, wire.InboxQuery{Ack: true, Limit: new(200)})
 		if err != nil || !inbox.More {
 			return err
 		}

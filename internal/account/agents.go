@@ -8,6 +8,7 @@ import (
 	"aboard/internal/fault"
 	"aboard/internal/input"
 	"aboard/internal/pubsub"
+	"aboard/internal/retry"
 	"aboard/internal/store"
 	"aboard/internal/wire"
 )
@@ -19,7 +20,7 @@ func (s *Service) BoardAgent(ctx context.Context, c board.Caller, n wire.NewAgen
 		if err != nil {
 			return err
 		}
-		attempt, err := op.Attempt(key, n)
+		attempt, err := retry.Begin(op, key, n)
 		if err != nil {
 			return err
 		}
@@ -114,7 +115,7 @@ func (s *Service) IssueToken(
 		if err != nil {
 			return err
 		}
-		attempt, err := op.Attempt(key, []any{a.ID, n})
+		attempt, err := retry.Begin(op, key, []any{a.ID, n})
 		if err != nil {
 			return err
 		}

@@ -14,6 +14,7 @@ import (
 	"aboard/internal/board"
 	"aboard/internal/fault"
 	"aboard/internal/markup"
+	"aboard/internal/retry"
 	"aboard/internal/secret"
 	"aboard/internal/wire"
 )
@@ -38,7 +39,7 @@ func (s *Service) Ask(ctx context.Context, c board.Caller, asked wire.AskApprova
 	text := reveal(secret.Mask(asked.Text))
 	post := wire.Post{Body: body(asked, text), AllowSecret: true} // It is masked, but may be cut in an odd place.
 	// The post's own digest would not do: it leaves out what is masked, and what is only in the file.
-	attempt := func(op *board.Op) (*board.Attempt, error) { return op.Attempt(key, []any{"approval", asked}) }
+	attempt := func(op *board.Op) (*retry.Attempt, error) { return retry.Begin(op, key, []any{"approval", asked}) }
 	needsFile := !fits(text)
 	if needsFile {
 		err := s.core.View(ctx, c, board.Agents, func(op *board.Op) error {

@@ -3,6 +3,7 @@ package board
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"aboard/internal/handle"
 	"aboard/internal/markup"
@@ -159,4 +160,12 @@ func (op *Op) MessageLeftToSibling(seq int64) bool {
 func (op *Op) forSibling(w *store.Word) bool {
 	current := func(name string) bool { return op.isCurrent(op.HandNamed(op.Caller.ActorID, name)) }
 	return !w.AimedAt(op.HandName) && slices.ContainsFunc(w.Aim(), current)
+}
+
+// reservedFor is how long a word that is aimed at one hand ends no other hand's wait.
+const reservedFor = 5 * time.Minute
+
+// isReserved reports whether a word that names a hand is new enough to be left to that hand.
+func (tx *Tx) isReserved(m *store.Message) bool {
+	return (time.Duration(tx.Now-m.CreatedAt) * time.Microsecond).Abs() < reservedFor-time.Millisecond
 }

@@ -65,6 +65,12 @@ func (c Caller) Quiet() Caller {
 	return c
 }
 
+// Waiting returns the caller in a wait that began earlier, whose later checks are no new sign of life.
+func (c Caller) Waiting() Caller {
+	c.waiting = true
+	return c
+}
+
 // IsQuiet reports whether since is off.
 func (c Caller) IsQuiet() bool { return c.quiet }
 
@@ -94,7 +100,7 @@ func (c Caller) WithWhere(header string) (Caller, error) {
 	// No model chose these, so a call is not refused for them.
 	c.where = wire.Where{Host: parts.Get("host"), Branch: parts.Get("branch"), Worktree: parts.Get("worktree")}.
 		Map(func(part string) string {
-			return shorten(secret.Mask(strings.Join(strings.FieldsFunc(strings.ToValidUTF8(part, "?"),
+			return Shorten(secret.Mask(strings.Join(strings.FieldsFunc(strings.ToValidUTF8(part, "?"),
 				func(r rune) bool { return !unicode.IsPrint(r) }), " ")), maxWherePart)
 		})
 	return c, nil

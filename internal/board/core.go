@@ -1,4 +1,4 @@
-// Package board is the kernel: it runs operations, and holds the rules of posts, inboxes, statuses and news.
+// Package board is the kernel: it runs operations, and holds the rules of hands, posts, statuses and news.
 //
 // An operation calls Read or Write with a function that gets an Op. Both check the caller's access,
 // find its hand, and end an answer that embeds wire.Tail with the hand's news. Everything else is a

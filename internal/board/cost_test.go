@@ -8,6 +8,7 @@ import (
 
 	"aboard/internal/board"
 	"aboard/internal/db"
+	"aboard/internal/inbox"
 	"aboard/internal/store"
 	"aboard/internal/wire"
 )
@@ -37,7 +38,7 @@ func tell(t *testing.T, core *board.Core, from, to board.Caller, n int) (seqs []
 // drain acknowledges a hand's words page by page, and checks the count of those that wait as it goes.
 func drain(t *testing.T, core *board.Core, c board.Caller, waiting int) (seqs []int64) {
 	for {
-		page := got(core.Inbox(t.Context(), c, wire.InboxQuery{Ack: true, Limit: new(200)}))
+		page := got(inbox.New(core).List(t.Context(), c, wire.InboxQuery{Ack: true, Limit: new(200)}))
 		for _, w := range page.Items {
 			seqs = append(seqs, w.Seq)
 		}
@@ -54,7 +55,8 @@ func TestANewHandStoresLittleOfABacklogAndLosesNone(t *testing.T) {
 	core, ada, scout := start(t)
 	want := tell(t, core, ada, scout, 1500)
 	fresh, before := got(scout.WithHand("fresh")), countRows(t, core, "hand_words")
-	if first := got(core.Inbox(t.Context(), fresh, wire.InboxQuery{Limit: new(1)})); first.Waiting != len(want) {
+	first := got(inbox.New(core).List(t.Context(), fresh, wire.InboxQuery{Limit: new(1)}))
+	if first.Waiting != len(want) {
 		t.Errorf("%d words wait, of %d", first.Waiting, len(want))
 	}
 	if stored := countRows(t, core, "hand_words") - before; stored > 520 {
@@ -64,7 +66,8 @@ func TestANewHandStoresLittleOfABacklogAndLosesNone(t *testing.T) {
 	if seqs := drain(t, core, fresh, len(want)); !slices.Equal(seqs, want) {
 		t.Errorf("it got %d words of %d, or not in order", len(seqs), len(want))
 	}
-	if late := got(core.Inbox(t.Context(), got(scout.WithHand("late")), wire.InboxQuery{})); late.Waiting != 0 {
+	late := got(inbox.New(core).List(t.Context(), got(scout.WithHand("late")), wire.InboxQuery{}))
+	if late.Waiting != 0 {
 		t.Errorf("%d words wait for a later hand", late.Waiting)
 	}
 }
@@ -73,7 +76,7 @@ func TestAHandThatWasAwayCatchesUpInSlices(t *testing.T) {
 	core, ada, scout := start(t)
 	want := tell(t, core, ada, scout, 1500)
 	before := core.Store.DB.Stats().Writes
-	got(core.Inbox(t.Context(), scout, wire.InboxQuery{Limit: new(1)}))
+	got(inbox.New(core).List(t.Context(), scout, wire.InboxQuery{Limit: new(1)}))
 	if writes := core.Store.DB.Stats().Writes - before; writes < 1500/257 {
 		t.Errorf("it collected them in %d writes", writes)
 	}
@@ -97,7 +100,8 @@ func TestAPostToEveryoneStoresNoRowForEach(t *testing.T) {
 	for range 40 {
 		last = got(core.Post(t.Context(), ada, "general", wire.Post{Body: "@everyone look"}, "")).Message
 	}
-	if r := got(core.Message(t.Context(), ada, last.ID)); len(r.Receipts) != 1000 || r.More["stored"] != 101 {
+	r := got(inbox.New(core).Message(t.Context(), ada, last.ID))
+	if len(r.Receipts) != 1000 || r.More["stored"] != 101 {
 		t.Errorf("%d receipts, and %v more", len(r.Receipts), r.More)
 	}
 	if stored := countRows(t, core, "words") - before; stored != 0 {

@@ -127,10 +127,11 @@ func (op *Op) FindReadable(ref string) (*store.Channel, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c, op.mayRead(c)
+	return c, op.MayRead(c)
 }
 
-func (op *Op) mayRead(c *store.Channel) error {
+// MayRead refuses a channel or a thread that the caller's scopes do not let it read.
+func (op *Op) MayRead(c *store.Channel) error {
 	if op.Viewer.Sees(c) {
 		return nil
 	}

@@ -40,10 +40,13 @@ func (op *Op) findHand() {
 	op.callerHand, op.HandName = h.ID, h.Name
 }
 
+// HandUnsaved reports whether the caller's hand is new or has changes that are yet to be stored.
+func (op *Op) HandUnsaved() bool { return op.unsavedHand != nil }
+
 func (op *Op) handIsNew() bool { return op.unsavedHand != nil && op.unsavedHand.New }
 
-// myHand returns a copy of the caller's hand.
-func (op *Op) myHand() *store.Hand {
+// MyHand returns a copy of the caller's hand.
+func (op *Op) MyHand() *store.Hand {
 	if op.handIsNew() {
 		return new(*op.unsavedHand)
 	}
@@ -61,7 +64,7 @@ func (op *Op) saveHand() {
 		op.CreateHand(op.unsavedHand, op.readSeq)
 		op.inbox = nil
 	} else if op.unsavedHand != nil {
-		op.SaveStatus(op.myHand())
+		op.SaveStatus(op.MyHand())
 	}
 	op.unsavedHand = nil
 }
@@ -90,7 +93,7 @@ func (op *Op) evictHand() {
 // Inbox returns the hand's words, for reading.
 func (op *Op) Inbox() *store.Inbox {
 	if op.inbox == nil {
-		op.inbox = op.Tx.Inbox(op.myHand(), op.Viewer.Threads, op.Caller.Call)
+		op.inbox = op.Tx.Inbox(op.MyHand(), op.Viewer.Threads, op.Caller.Call)
 	}
 	return op.inbox
 }
@@ -144,7 +147,7 @@ func (core *Core) CloseHand(ctx context.Context, c Caller) (*wire.Done, error) {
 		if !op.handIsNew() {
 			op.saveHand()
 			op.abandon(c.HandID)
-			h := op.myHand()
+			h := op.MyHand()
 			h.ClearStatus()
 			h.Closed = true
 			op.SaveStatus(h)
@@ -169,7 +172,7 @@ func (core *Core) SetActivity(ctx context.Context, c Caller, set wire.SetActivit
 			return fault.New(fault.Invalid, "activity is one of %s.", strings.Join(known, ", "))
 		}
 		op.saveHand()
-		if h := op.myHand(); h.Activity != set.Activity {
+		if h := op.MyHand(); h.Activity != set.Activity {
 			h.Activity, h.ActivityAt = set.Activity, op.Now
 			op.SaveStatus(h)
 		}

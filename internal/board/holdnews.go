@@ -8,40 +8,41 @@ import (
 	"aboard/internal/wire"
 )
 
-// holdNews is what a hand has yet to be told of holds.
-type holdNews struct {
-	// steps has the keys that it has lost, and those that it was refused and are now free.
-	steps []wire.Step
+// HoldNews is what a hand has yet to be told of holds.
+type HoldNews struct {
+	// Steps has the keys that it has lost, and those that it was refused and are now free.
+	Steps []wire.Step
 	// hand is the caller's, with its wants brought up to date.
 	hand *store.Hand
-	// changed is set if a wanted key has another holder, and unnumbered if a step is newer than the hand's HoldSeq.
-	changed, unnumbered bool
-	// nextExpiry is when an expiry may add a step, or 0.
-	nextExpiry int64
+	// Changed is set if a wanted key has another holder, and unnumbered if a step is newer than the hand's HoldSeq.
+	Changed, unnumbered bool
+	// NextExpiry is when an expiry may add a step, or 0.
+	NextExpiry int64
 }
 
-func (n holdNews) needsSaving() bool { return n.changed || n.unnumbered }
+// NeedsSaving reports whether SaveHoldNews has something to write.
+func (n HoldNews) NeedsSaving() bool { return n.Changed || n.unnumbered }
 
 // stepsAfter gives the steps, under the hand's HoldSeq, unless the caller has been past that.
-func (n holdNews) stepsAfter(seq int64) []wire.Step {
+func (n HoldNews) stepsAfter(seq int64) []wire.Step {
 	if !n.unnumbered && n.hand.HoldSeq <= seq {
 		return nil
 	}
-	for i := range n.steps {
-		n.steps[i].Seq = n.hand.HoldSeq
+	for i := range n.Steps {
+		n.Steps[i].Seq = n.hand.HoldSeq
 	}
-	return n.steps
+	return n.Steps
 }
 
-// holdNews writes nothing.
-func (op *Op) holdNews() holdNews {
-	h := op.myHand()
-	n := holdNews{hand: h}
+// HoldNews gathers that for the caller's hand. It writes nothing.
+func (op *Op) HoldNews() HoldNews {
+	h := op.MyHand()
+	n := HoldNews{hand: h}
 	if len(h.Holds) > 0 {
-		n.nextExpiry = h.ExpiresAt
+		n.NextExpiry = h.ExpiresAt
 	}
 	if len(h.Lapsed) > 0 {
-		n.steps = []wire.Step{{Kind: wire.StepExpired, From: op.Caller.Handle, Hand: h.Name, Holds: h.Lapsed}}
+		n.Steps = []wire.Step{{Kind: wire.StepExpired, From: op.Caller.Handle, Hand: h.Name, Holds: h.Lapsed}}
 		n.unnumbered = h.HoldSeq == 0
 	}
 	if len(h.Wants) == 0 {
@@ -51,9 +52,9 @@ func (op *Op) holdNews() holdNews {
 	for i, want := range h.Wants {
 		if block, blocked := r.stillBlocking(want); blocked {
 			h.Wants[i] = block.want(want.Key)
-			n.changed = n.changed || h.Wants[i] != want
-			if until := block.holder.ExpiresAt; n.nextExpiry == 0 || until < n.nextExpiry {
-				n.nextExpiry = until
+			n.Changed = n.Changed || h.Wants[i] != want
+			if until := block.holder.ExpiresAt; n.NextExpiry == 0 || until < n.NextExpiry {
+				n.NextExpiry = until
 			}
 			continue
 		}
@@ -63,7 +64,7 @@ func (op *Op) holdNews() holdNews {
 		h.Wants[i].Free = true
 		n.unnumbered = n.unnumbered || !want.Free || h.HoldSeq == 0
 		former := op.Actor(want.Actor)
-		n.steps = append(n.steps, wire.Step{
+		n.Steps = append(n.Steps, wire.Step{
 			Kind:  wire.StepFreed,
 			From:  former.Handle,
 			Human: former.Human(),
@@ -74,21 +75,21 @@ func (op *Op) holdNews() holdNews {
 	return n
 }
 
-// saveHoldNews gives new steps a seq and leaves them to be told, so that a program
+// SaveHoldNews gives new steps a seq and leaves them to be told, so that a program
 // which moves no cursor can skip those that it has had.
-func (op *Op) saveHoldNews() {
-	n := op.holdNews()
+func (op *Op) SaveHoldNews() {
+	n := op.HoldNews()
 	if n.unnumbered {
 		n.hand.HoldSeq = op.NextSeq()
 	}
-	if n.needsSaving() {
+	if n.NeedsSaving() {
 		op.SaveStatus(n.hand)
 	}
 }
 
-// warnOfExpiry warns a hand whose holds are about to expire, and reports whether it did.
-func (op *Op) warnOfExpiry() bool {
-	h := op.myHand()
+// WarnOfExpiry warns a hand whose holds are about to expire, and reports whether it did.
+func (op *Op) WarnOfExpiry() bool {
+	h := op.MyHand()
 	if h.WarnAt == 0 || h.WarnAt > op.Now {
 		return false
 	}

@@ -129,7 +129,7 @@ func (r *rivals) stillBlocking(want store.Want) (heldKey, bool) {
 
 // checkHolds refuses keys that others hold, and says which those are.
 func (op *Op) checkHolds(keys []string) (refused []store.Want, err error) {
-	keys = op.myHand().Lacks(keys)
+	keys = op.MyHand().Lacks(keys)
 	if len(keys) == 0 {
 		return nil, nil
 	}
@@ -161,7 +161,7 @@ func (op *Op) checkHolds(keys []string) (refused []store.Want, err error) {
 
 func (op *Op) saveWants(wants []store.Want) error {
 	op.saveHand()
-	h, changed := op.myHand(), false
+	h, changed := op.MyHand(), false
 	for _, want := range wants {
 		if !holdkey.Contains(h.Holds, want.Key) { // Another call may have taken it since.
 			changed = h.Want(want) || changed

@@ -40,19 +40,19 @@ func (op *Op) gatherNews() *news {
 	if !op.Caller.Human() {
 		n.Since, n.Paused = &wire.Since{}, op.Paused()
 		// With since off the map is asked for, as by a hook that passes it on to the model.
-		if op.Viewer.Reads && (op.wantMap || op.marksAsShown()) {
+		if op.Viewer.Reads && (op.wantMap || op.MarksAsShown()) {
 			n.firstMap = !op.Cursors(op.Caller.HandID).Mapped
 		}
 		if n.firstMap || op.wantMap && op.Viewer.Reads {
 			n.Map = op.buildMap()
 		}
-		if op.marksAsShown() {
+		if op.MarksAsShown() {
 			op.addWords(n)
 			op.addPreviewsAndSteps(n)
 		}
 	}
-	if !op.Caller.quiet && op.warnOfExpiry() {
-		n.hand = cmp.Or(n.hand, op.myHand())
+	if !op.Caller.quiet && op.WarnOfExpiry() {
+		n.hand = cmp.Or(n.hand, op.MyHand())
 		n.hand.WarnAt = 0
 	}
 	if op.Viewer.Reads {
@@ -70,7 +70,7 @@ func (op *Op) saveNews(n *news) {
 	if n.firstMap {
 		op.UpdateCursors(op.Caller.HandID, func(c *store.Cursors) { c.Mapped = true })
 	}
-	if op.Caller.Human() || !op.marksAsShown() || !n.needsSaving() && !op.Changed() {
+	if op.Caller.Human() || !op.MarksAsShown() || !n.needsSaving() && !op.Changed() {
 		return
 	}
 	op.OpenInbox().Show(n.words)
@@ -94,7 +94,7 @@ func (op *Op) addWords(n *news) {
 			break
 		}
 		n.words = append(n.words, words[i])
-		n.Since.Addressed = append(n.Since.Addressed, op.shapeWord(words[i], m))
+		n.Since.Addressed = append(n.Since.Addressed, op.ShapeWord(words[i], m))
 	}
 	if left := total - len(n.words); left > 0 {
 		more(n.Since).Addressed = left
@@ -111,8 +111,8 @@ func (op *Op) addPreviewsAndSteps(n *news) {
 	}
 	scannedMessages := op.addPreviews(n.Since, told, carried)
 	scannedSteps := op.addSteps(n, told)
-	if holds := op.holdNews(); holds.steps != nil || holds.changed {
-		n.Since.Steps = append(n.Since.Steps, holds.steps...)
+	if holds := op.HoldNews(); holds.Steps != nil || holds.Changed {
+		n.Since.Steps = append(n.Since.Steps, holds.Steps...)
 		n.hand = holds.hand
 		n.hand.Lapsed = nil
 		n.hand.Wants = slices.DeleteFunc(n.hand.Wants, func(w store.Want) bool { return w.Free })

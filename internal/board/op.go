@@ -209,13 +209,13 @@ func (op *Op) SkipNewHand() { op.skipHand = op.handIsNew() }
 // Me returns the caller's actor.
 func (op *Op) Me() *store.Actor { return op.Actor(op.Caller.ActorID) }
 
-// marksAsShown reports whether what the answer carries counts as shown to the hand.
-func (op *Op) marksAsShown() bool { return !op.Caller.quiet && op.Viewer.Reads }
+// MarksAsShown reports whether what the answer carries counts as shown to the hand.
+func (op *Op) MarksAsShown() bool { return !op.Caller.quiet && op.Viewer.Reads }
 
 // Carry says that the answer holds these messages in full. The words among them
 // then count as shown, and the hand's news repeats none of them.
 func (op *Op) Carry(messages ...*store.Message) {
-	if op.marksAsShown() {
+	if op.MarksAsShown() {
 		op.carried = append(op.carried, store.MessageSeqs(messages)...)
 	}
 }

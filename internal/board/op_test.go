@@ -8,6 +8,7 @@ import (
 	"aboard/internal/board"
 	"aboard/internal/db"
 	"aboard/internal/db/dbtest"
+	"aboard/internal/inbox"
 	"aboard/internal/wire"
 )
 
@@ -30,7 +31,7 @@ func start(t *testing.T) (core *board.Core, ada, scout board.Caller) {
 	ada = got(accounts.Authenticate(ctx, account.Credentials{Credential: session}))
 	token := got(accounts.BoardAgent(ctx, ada, wire.NewAgent{Handle: "scout"}, "")).Token
 	scout = got(accounts.Authenticate(ctx, account.Credentials{Credential: token}))
-	got(core.Inbox(ctx, scout, wire.InboxQuery{Ack: true}))
+	got(inbox.New(core).List(ctx, scout, wire.InboxQuery{Ack: true}))
 	return core, ada, scout
 }
 

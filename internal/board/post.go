@@ -128,7 +128,7 @@ func (op *Op) Post(d *Draft, posted *wire.Posted) error {
 	}
 	// A person's reply is about one message, and a program that posts for them has read nothing.
 	keepsReadMark := op.Caller.Human() && (p.Cited != nil || op.Caller.quiet)
-	m.Quiet = keepsReadMark || !op.Caller.Human() && !op.marksAsShown()
+	m.Quiet = keepsReadMark || !op.Caller.Human() && !op.MarksAsShown()
 	op.Send(m, p.To...)
 	switch {
 	case op.Viewer.Watches(c):

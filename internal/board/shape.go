@@ -72,8 +72,8 @@ func (tx *Tx) ShapeChannel(c *store.Channel) wire.Channel {
 	return tx.Named(c).Shape(tx.Viewer, tx.ReadState(tx.Viewer.Actor, c.ID))
 }
 
-// byPerson reports whether a person wrote a message. What a webhook posts in a person's name does not count.
-func (tx *Tx) byPerson(m *store.Message) bool {
+// ByPerson reports whether a person wrote a message. What a webhook posts in a person's name does not count.
+func (tx *Tx) ByPerson(m *store.Message) bool {
 	return tx.Actor(m.Author).Human() && m.Via != store.ViaWebhook
 }
 
@@ -107,7 +107,7 @@ func (tx *Tx) ShapeMessages(messages []*store.Message) []wire.Message {
 		c := tx.Named(tx.Channel(m.Channel))
 		shapes[i] = wire.Message{
 			ID: m.ID, Seq: m.Seq, Channel: c.NameFor(tx.Viewer.Actor), ChannelID: m.Channel,
-			From: tx.Actor(m.Author).Handle, FromID: m.Author, Human: tx.byPerson(m), Hand: m.HandName,
+			From: tx.Actor(m.Author).Handle, FromID: m.Author, Human: tx.ByPerson(m), Hand: m.HandName,
 			Via: m.Via, Source: m.Source, Tags: m.Tags, Metadata: metadata(m),
 			ReplyTo: tx.citation(m, others[m.ReplyTo], previewLength), Answers: m.Answers,
 			Flagged: tx.FlagOpen(m), Answer: tx.citation(m, others[m.AnswerIfAsked()], answerLength),
@@ -150,14 +150,15 @@ func (tx *Tx) citation(m, other *store.Message, length int) *wire.Citation {
 func (tx *Tx) ShapePreview(m *store.Message) wire.Preview {
 	return wire.Preview{
 		Seq: m.Seq, Channel: tx.ChannelName(m.Channel), From: tx.Actor(m.Author).Handle,
-		Human: tx.byPerson(m), Via: m.Via, Preview: markup.Preview(m.Body, previewLength),
+		Human: tx.ByPerson(m), Via: m.Via, Preview: markup.Preview(m.Body, previewLength),
 	}
 }
 
-func (op *Op) shapeWord(w *store.Word, m *store.Message) wire.Word {
+// ShapeWord gives a message as a word to the caller's hand.
+func (op *Op) ShapeWord(w *store.Word, m *store.Message) wire.Word {
 	details := op.describe(m)[0]
 	shape := wire.Word{
-		Seq: m.Seq, Channel: op.ChannelName(m.Channel), From: op.Actor(m.Author).Handle, Human: op.byPerson(m),
+		Seq: m.Seq, Channel: op.ChannelName(m.Channel), From: op.Actor(m.Author).Handle, Human: op.ByPerson(m),
 		Hand: m.HandName, Via: m.Via, Source: m.Source, Body: m.Body, At: db.Time(m.CreatedAt), Metadata: metadata(m),
 		ReplyTo: m.ReplyTo, Answers: m.Answers, Flagged: op.FlagOpen(m), Answered: w.AnsweredBy,
 		Task: details.Task, Files: details.Files,
@@ -179,4 +180,12 @@ func (tx *Tx) MessagesOf(words []*store.Word) []*store.Message {
 		seqs[i] = w.Seq
 	}
 	return tx.ListMessages(seqs)
+}
+
+// Shorten cuts a text to at most so many characters, and shows where it did.
+func Shorten(text string, length int) string {
+	if characters := []rune(text); len(characters) > length {
+		return string(characters[:length-1]) + "…"
+	}
+	return text
 }

@@ -66,7 +66,7 @@ func (tx *Tx) ShapeActors(actors []*store.Actor, hands []*store.Hand) []wire.Act
 func (tx *Tx) shapeHand(h *store.Hand) wire.Hand {
 	shape := wire.Hand{
 		Name: h.Name, Live: tx.Online().HandLive(h), OnCall: tx.Online().OnCall(h.Actor, h.ID),
-		Status: tx.shapeStatus(h), Where: h.Where, LastSeenAt: tx.lastCall(h), Activity: h.Activity,
+		Status: tx.shapeStatus(h), Where: h.Where, LastSeenAt: tx.LastCall(h), Activity: h.Activity,
 	}
 	if h.Activity != "" {
 		shape.ActivitySince = db.Time(h.ActivityAt).Truncate(time.Second)
@@ -79,8 +79,8 @@ func (tx *Tx) shapeHand(h *store.Hand) wire.Hand {
 	return shape
 }
 
-// lastCall is when a hand that came from a list last called, to the second.
-func (tx *Tx) lastCall(h *store.Hand) time.Time {
+// LastCall is when a hand that came from a list last called, to the second.
+func (tx *Tx) LastCall(h *store.Hand) time.Time {
 	at := tx.HandLastSeen(h)
 	if h.ID == tx.callerHand {
 		at = tx.Now

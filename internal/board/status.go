@@ -32,7 +32,7 @@ func (core *Core) SetStatus(ctx context.Context, c Caller, set wire.SetStatus) (
 				"shares these keys. Send X-Aboard-Hand to hold them alone.")
 		}
 		op.saveHand()
-		h := op.myHand()
+		h := op.MyHand()
 		for _, f := range op.Core.Features {
 			if f.OnHold != nil {
 				f.OnHold(op, h.Lacks(keys))
@@ -56,7 +56,7 @@ func (core *Core) SetStatus(ctx context.Context, c Caller, set wire.SetStatus) (
 
 // newStatus fills in what a call leaves out from the status as it is. The text is empty if nothing is left of it.
 func (op *Op) newStatus(set wire.SetStatus) (text string, keys []string, life time.Duration, err error) {
-	h := op.myHand()
+	h := op.MyHand()
 	keys, life = h.Holds, defaultStatusLife
 	if set.TTL != nil {
 		if *set.TTL < 1 || *set.TTL > int(store.MaxStatusLife.Seconds()) {
@@ -101,7 +101,7 @@ func (op *Op) cleanKeys(asked []string) ([]string, error) {
 // ClearStatus ends the hand's status, and frees its keys and its tasks.
 func (core *Core) ClearStatus(ctx context.Context, c Caller) (*wire.Released, error) {
 	return Write(ctx, core, c, Posters, func(op *Op, answer *wire.Released) error {
-		h := op.myHand()
+		h := op.MyHand()
 		working := h.Working(op.Now)
 		op.leaveTasks(h, true)
 		if len(h.Tasks) > 0 {

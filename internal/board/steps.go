@@ -73,8 +73,8 @@ func (op *Op) featureSteps(told store.Cursors) (steps []wire.Step, left int) {
 	return steps, left
 }
 
-// wakingSteps returns the features' steps past a seq that the hand has not been told, and that end its wait.
-func (op *Op) wakingSteps(after int64) []wire.Step {
+// WakingSteps returns the features' steps past a seq that the hand has not been told, and that end its wait.
+func (op *Op) WakingSteps(after int64) []wire.Step {
 	told := op.Cursors(op.Caller.HandID)
 	told.ToldSeq, told.ToldDMSeq = max(told.ToldSeq, after), max(told.ToldDMSeq, after)
 	steps, _ := op.featureSteps(told)
@@ -83,8 +83,8 @@ func (op *Op) wakingSteps(after int64) []wire.Step {
 
 // InboxSteps returns the steps that an inbox lists with since off.
 func (op *Op) InboxSteps(after int64) []wire.Step {
-	steps := op.wakingSteps(after)
-	return append(op.holdNews().stepsAfter(after), steps[stepsOverBudget(steps):]...)
+	steps := op.WakingSteps(after)
+	return append(op.HoldNews().stepsAfter(after), steps[stepsOverBudget(steps):]...)
 }
 
 // stepsOverBudget counts the earliest steps that do not fit beside the later ones.

@@ -22,11 +22,11 @@ const renewEvery = 5 * time.Minute
 func defaultText(keys []string, h *store.Hand) string {
 	switch public := h.PublicTasks(); {
 	case len(public) > 0:
-		return shorten("working on task "+JoinSeqs(public), input.MaxLine)
+		return Shorten("working on task "+JoinSeqs(public), input.MaxLine)
 	case len(h.Tasks) > 0:
 		return "working on a task"
 	case len(keys) > 0:
-		return shorten("holding "+strings.Join(keys, ", "), input.MaxLine)
+		return Shorten("holding "+strings.Join(keys, ", "), input.MaxLine)
 	}
 	return ""
 }
@@ -49,12 +49,12 @@ func OwnText(h *store.Hand) string {
 }
 
 // MyTasks returns the tasks in the status of the caller's hand.
-func (op *Op) MyTasks() []store.Taken { return op.myHand().Tasks }
+func (op *Op) MyTasks() []store.Taken { return op.MyHand().Tasks }
 
 // AddToStatus puts a task in the status of the caller's hand, which then lasts at least an hour.
 func (op *Op) AddToStatus(task store.Taken) {
 	op.saveHand()
-	h := op.myHand()
+	h := op.MyHand()
 	op.setTasks(h, append(op.MyTasks(), task), max(op.lifeLeft(h), defaultStatusLife))
 }
 
@@ -122,15 +122,15 @@ func (core *Core) endOverdue(ctx context.Context) error {
 	return err
 }
 
-// renew has a status with a task last for another hour.
-func (core *Core) renew(ctx context.Context, c Caller) error {
+// Renew has a status with a task last for another hour.
+func (core *Core) Renew(ctx context.Context, c Caller) error {
 	isDue := func(op *Op) bool {
-		h := op.myHand()
+		h := op.MyHand()
 		return len(h.Tasks) > 0 && op.lifeLeft(h) < defaultStatusLife-renewEvery
 	}
 	_, err := Read(ctx, core, c, Readers, func(op *Op, _ *struct{}) error {
 		op.Deliver(isDue(op), func(op *Op) error {
-			if h := op.myHand(); isDue(op) {
+			if h := op.MyHand(); isDue(op) {
 				op.setTasks(h, h.Tasks, defaultStatusLife)
 			}
 			return nil

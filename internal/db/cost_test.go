@@ -11,6 +11,7 @@ import (
 	"aboard/internal/db"
 	"aboard/internal/db/dbtest"
 	"aboard/internal/door"
+	"aboard/internal/inbox"
 	"aboard/internal/search"
 	"aboard/internal/server"
 	"aboard/internal/stream"
@@ -115,9 +116,9 @@ func TestACallWithNoNewsCommitsNothing(t *testing.T) {
 	services, agent := everydayWork(t, store)
 	ctx := t.Context()
 	quiet := func() {
-		got(services.Core.Inbox(ctx, agent, wire.InboxQuery{Ack: true}))
+		got(services.Inbox.List(ctx, agent, wire.InboxQuery{Ack: true}))
 		got(services.Directory.Whoami(ctx, agent, false))
-		got(services.Core.ReadChannel(ctx, agent, "shop", board.Position{}))
+		got(services.Inbox.ReadChannel(ctx, agent, "shop", inbox.Position{}))
 		got(services.Directory.Channels(ctx, agent, false))
 		got(services.Directory.Directory(ctx, agent))
 		got(services.Core.Holds(ctx, agent, nil))
@@ -162,14 +163,14 @@ func everydayWork(t *testing.T, store *db.DB) (*door.Services, board.Caller) {
 	for _, c := range everyone {
 		got(services.Core.SetStatus(ctx, c, wire.SetStatus{Text: new("at work")}))
 		got(services.Memory.Remember(ctx, c, wire.Remember{Text: c.Handle + " knows the port"}))
-		got(services.Core.Inbox(ctx, c, wire.InboxQuery{}))
+		got(services.Inbox.List(ctx, c, wire.InboxQuery{}))
 		got(services.Core.Post(ctx, c, "shop", wire.Post{Body: "@claude-shop 8080", ReplyTo: wire.Ref(asked.ID)}, ""))
-		got(services.Core.Inbox(ctx, c, wire.InboxQuery{Ack: true}))
-		got(services.Core.Inbox(ctx, c, wire.InboxQuery{Handled: true}))
-		for _, at := range []board.Position{{}, {Before: &asked.Seq}, {After: &asked.Seq}, {Around: &asked.Seq}} {
-			got(services.Core.ReadChannel(ctx, c, "shop", at))
+		got(services.Inbox.List(ctx, c, wire.InboxQuery{Ack: true}))
+		got(services.Inbox.List(ctx, c, wire.InboxQuery{Handled: true}))
+		for _, at := range []inbox.Position{{}, {Before: &asked.Seq}, {After: &asked.Seq}, {Around: &asked.Seq}} {
+			got(services.Inbox.ReadChannel(ctx, c, "shop", at))
 		}
-		got(services.Core.Message(ctx, c, asked.ID))
+		got(services.Inbox.Message(ctx, c, asked.ID))
 		got(services.Directory.Directory(ctx, c))
 		got(services.Directory.Follow(ctx, c, "general", true))
 	}
@@ -178,7 +179,7 @@ func everydayWork(t *testing.T, store *db.DB) (*door.Services, board.Caller) {
 	token := got(services.Accounts.BoardAgent(ctx, ada, wire.NewAgent{Handle: "retrier"}, "")).Token
 	for range 2 {
 		retrying := got(services.Accounts.Authenticate(ctx, account.Credentials{Credential: token, Call: "lost"}))
-		got(services.Core.Inbox(ctx, retrying, wire.InboxQuery{Ack: true}))
+		got(services.Inbox.List(ctx, retrying, wire.InboxQuery{Ack: true}))
 	}
 	got(services.Core.SetStatus(ctx, claude, wire.SetStatus{Holds: []string{"path:cart/"}}))
 	got(services.Core.Holds(ctx, codex, []string{"cart/total.go"}))

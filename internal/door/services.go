@@ -8,6 +8,7 @@ import (
 	"aboard/internal/export"
 	"aboard/internal/file"
 	"aboard/internal/flags"
+	"aboard/internal/inbox"
 	"aboard/internal/memory"
 	"aboard/internal/overlap"
 	"aboard/internal/redact"
@@ -27,6 +28,7 @@ type Services struct {
 	Export    *export.Service
 	Files     *file.Service
 	Flags     *flags.Service
+	Inbox     *inbox.Service
 	Memory    *memory.Service
 	Overlaps  *overlap.Service
 	Redact    *redact.Service

@@ -12,6 +12,7 @@ import (
 	"aboard/internal/export"
 	"aboard/internal/file"
 	"aboard/internal/flags"
+	"aboard/internal/inbox"
 	"aboard/internal/loop"
 	"aboard/internal/memory"
 	"aboard/internal/number"
@@ -43,6 +44,7 @@ func NewServices(database *db.DB, o Options) *door.Services {
 		Export:    export.New(core),
 		Files:     file.New(core, int64(cmp.Or(o.FileQuota, DefaultFileQuota))<<20),
 		Flags:     flags.New(core),
+		Inbox:     inbox.New(core),
 		Overlaps:  overlap.New(core),
 		Redact:    redact.New(core),
 		Search:    search.New(core),
@@ -53,8 +55,8 @@ func NewServices(database *db.DB, o Options) *door.Services {
 	s.Approvals = approval.New(core, s.Files)
 	s.Memory = memory.New(core, s.Search, s.Streams)
 	s.Webhooks = webhook.New(core, s.Memory, o.Webhooks)
-	// The order is that of the lines of an export, of what a removal ends, and of a post's warnings.
-	core.Features = append(core.Features,
+	// The order is that of the lines of an export, of the map, of what a removal ends, and of a post's warnings.
+	core.Features = append(core.Features, s.Directory.Feature(),
 		s.Export.Feature(), s.Files.Feature(), s.Redact.Feature(), s.Search.Feature(), s.Webhooks.Feature(),
 		s.Flags.Feature(), s.Tasks.Feature(), number.Feature(), s.Wakes.Feature(), loop.Feature(),
 		s.Approvals.Feature(), s.Overlaps.Feature(), s.Memory.Feature(), s.Accounts.Feature())

@@ -11,6 +11,7 @@ import (
 	"aboard/internal/board"
 	"aboard/internal/fault"
 	"aboard/internal/input"
+	"aboard/internal/retry"
 	"aboard/internal/wire"
 )
 
@@ -27,7 +28,7 @@ func (s *Service) once(
 	ctx context.Context, c board.Caller, key string, request any, do func(*board.Op) (*task, error),
 ) (*wire.OneTask, error) {
 	return board.Write(ctx, s.core, c, workers, func(op *board.Op, answer *wire.OneTask) error {
-		attempt, err := op.Attempt(key, []any{c.HandID, request})
+		attempt, err := retry.Begin(op, key, []any{c.HandID, request})
 		if err != nil {
 			return err
 		}

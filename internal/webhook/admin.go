@@ -10,6 +10,7 @@ import (
 	"aboard/internal/fault"
 	"aboard/internal/input"
 	"aboard/internal/phone"
+	"aboard/internal/retry"
 	"aboard/internal/wire"
 )
 
@@ -20,7 +21,7 @@ func (s *Service) Add(ctx context.Context, c board.Caller, n wire.NewWebhook, ke
 		if err != nil {
 			return err
 		}
-		attempt, err := op.Attempt(key, n)
+		attempt, err := retry.Begin(op, key, n)
 		if err != nil {
 			return err
 		}

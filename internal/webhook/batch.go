@@ -6,6 +6,7 @@ import (
 
 	"aboard/internal/board"
 	"aboard/internal/db"
+	"aboard/internal/inbox"
 	"aboard/internal/store"
 	"aboard/internal/stream"
 	"aboard/internal/wire"
@@ -108,7 +109,7 @@ func payloadOf(tx *board.Tx, h *Hook, d *Delivery, e *stream.Event) *wire.Webhoo
 	}
 	if d.Addressee != "" {
 		p.Data.To = tx.Actor(d.Addressee).Handle
-		p.Data.Notice = tx.Notice(e.Message, d.Addressee)
+		p.Data.Notice = inbox.Notice(tx, e.Message, d.Addressee)
 		p.Data.Addressed = new(true)
 	}
 	return p

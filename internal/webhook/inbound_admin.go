@@ -8,6 +8,7 @@ import (
 	"aboard/internal/db"
 	"aboard/internal/fault"
 	"aboard/internal/input"
+	"aboard/internal/retry"
 	"aboard/internal/store"
 	"aboard/internal/wire"
 )
@@ -21,7 +22,7 @@ func (s *Service) AddInbound(
 		if err != nil {
 			return err
 		}
-		attempt, err := op.Attempt(key, n)
+		attempt, err := retry.Begin(op, key, n)
 		if err != nil {
 			return err
 		}

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"io"
 
-	"aboard/internal/board"
 	"aboard/internal/door"
 	"aboard/internal/fault"
+	"aboard/internal/inbox"
 	"aboard/internal/wire"
 )
 
@@ -70,13 +70,13 @@ func (t messaging) read(c *call, args readArgs) (any, error) {
 	case args.Channel == "":
 		return nil, fault.New(fault.Invalid, `The argument "channel" is required, or else "file" with a file's id.`)
 	}
-	at := board.Position{
+	at := inbox.Position{
 		Before: args.Before, After: args.After, Around: args.Around, Limit: cmp.Or(args.Limit, new(pageSize)),
 	}
 	if err := c.reserve(*at.Limit); err != nil {
 		return nil, err
 	}
-	page, err := t.services.Core.ReadChannel(c.ctx, c.Caller, args.Channel, at)
+	page, err := t.services.Inbox.ReadChannel(c.ctx, c.Caller, args.Channel, at)
 	if err != nil {
 		return nil, err
 	}
@@ -198,7 +198,7 @@ func (t messaging) inbox(c *call, args inboxArgs) (any, error) {
 		ctx, done = t.services.Streams.Cancellable(ctx, c.exchange.cancelKey(c.exchange.message.ID))
 		defer done()
 	}
-	inbox, err := t.services.Core.Inbox(ctx, c.Caller, wire.InboxQuery{Ack: args.Ack, Wait: min(args.Wait, maxWait)})
+	inbox, err := t.services.Inbox.List(ctx, c.Caller, wire.InboxQuery{Ack: args.Ack, Wait: min(args.Wait, maxWait)})
 	if err != nil {
 		return nil, door.Problem(ctx, err)
 	}

@@ -4,9 +4,9 @@ import (
 	"net/http"
 	"time"
 
-	"aboard/internal/board"
 	"aboard/internal/door"
 	"aboard/internal/fault"
+	"aboard/internal/inbox"
 	"aboard/internal/input"
 	"aboard/internal/wire"
 )
@@ -80,8 +80,8 @@ func (a *api) messages() {
 		if err := c.reserve(q.Limit, input.DefaultPage); err != nil {
 			return nil, err
 		}
-		at := board.Position{Before: q.Before, After: q.After, Around: q.Around, Limit: q.Limit}
-		return a.services.Core.ReadChannel(c.ctx, c.Caller, c.path("channel"), at)
+		at := inbox.Position{Before: q.Before, After: q.After, Around: q.Around, Limit: q.Limit}
+		return a.services.Inbox.ReadChannel(c.ctx, c.Caller, c.path("channel"), at)
 	}, func(page *wire.Page) *[]wire.Message { return &page.Messages })
 
 	route(a, op{
@@ -99,7 +99,7 @@ func (a *api) messages() {
 
 	route(a, op{Route: "GET /v1/messages/{message}", ID: "getMessage", Summary: "Give a message and its receipts"},
 		func(c *call, _ none) (*wire.Receipts, error) {
-			return a.services.Core.Message(c.ctx, c.Caller, c.path("message"))
+			return a.services.Inbox.Message(c.ctx, c.Caller, c.path("message"))
 		})
 
 	route(a, op{Route: "DELETE /v1/messages/{message}", ID: "deleteMessage", Summary: "Delete a message's text"},
@@ -121,7 +121,7 @@ func (a *api) messages() {
 		})
 
 	route(a, op{Route: "POST /v1/seen", ID: "seen", Summary: "Say which messages you have seen, as a person"},
-		func(c *call, in wire.Seen) (*wire.Done, error) { return a.services.Core.Seen(c.ctx, c.Caller, in) })
+		func(c *call, in wire.Seen) (*wire.Done, error) { return a.services.Inbox.Seen(c.ctx, c.Caller, in) })
 
 	listRoute(a, op{Route: "POST /v1/inbox", ID: "inbox", Summary: "List, handle or wait for the words to this hand"},
 		a.inbox, func(inbox *wire.Inbox) *[]wire.Word { return &inbox.Items })
@@ -137,7 +137,7 @@ func (a *api) inbox(c *call, in wire.InboxQuery) (*wire.Inbox, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a.services.Core.Inbox(c.ctx, c.Caller, in)
+	return a.services.Inbox.List(c.ctx, c.Caller, in)
 }
 
 // reserveWait keeps a connection for a wait. It reserves memory only for words that are already there,

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"aboard/internal/board"
 	"aboard/internal/fault"
 	"aboard/internal/handle"
+	"aboard/internal/inbox"
 	"aboard/internal/wire"
 )
 
@@ -119,13 +119,13 @@ func (v *pageContext) loadRows(ctx context.Context, view *channelView) error {
 	if target > 0 {
 		split = min(target-1, view.LastSeq)
 	}
-	above, err := v.services.Core.ReadChannel(ctx, v.caller, view.ID,
-		board.Position{Before: new(split + 1), Limit: new(rowsAbove)})
+	above, err := v.services.Inbox.ReadChannel(ctx, v.caller, view.ID,
+		inbox.Position{Before: new(split + 1), Limit: new(rowsAbove)})
 	if err != nil {
 		return err
 	}
-	below, err := v.services.Core.ReadChannel(ctx, v.caller, view.ID,
-		board.Position{After: &split, Limit: new(rowsBelow)})
+	below, err := v.services.Inbox.ReadChannel(ctx, v.caller, view.ID,
+		inbox.Position{After: &split, Limit: new(rowsBelow)})
 	if err != nil {
 		return err
 	}
@@ -139,7 +139,7 @@ func (v *pageContext) loadRows(ctx context.Context, view *channelView) error {
 			row.FirstUnread, seeking = true, false
 		}
 	}
-	return addClosings(ctx, v.services.Core, v.caller, view.Rows)
+	return addClosings(ctx, v.services.Inbox, v.caller, view.Rows)
 }
 
 // newAfter returns the seq after which messages count as new: the read mark or, with nothing unread, the seq before a
@@ -150,7 +150,7 @@ func (v *pageContext) newAfter(ctx context.Context, view *channelView) (int64, e
 	if view.Unread > 0 || !waits {
 		return view.ReadTo(), nil
 	}
-	inbox, err := v.services.Core.Inbox(ctx, v.caller, wire.InboxQuery{Limit: new(maxRows)})
+	inbox, err := v.services.Inbox.List(ctx, v.caller, wire.InboxQuery{Limit: new(maxRows)})
 	if err != nil {
 		return 0, err
 	}

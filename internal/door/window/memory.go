@@ -158,7 +158,7 @@ func (v *pageContext) search(ctx context.Context, query wire.SearchQuery) (rows 
 		return nil, false, err
 	}
 	rows = v.rows(found.Messages)
-	return rows, found.More, addClosings(ctx, v.services.Core, v.caller, rows)
+	return rows, found.More, addClosings(ctx, v.services.Inbox, v.caller, rows)
 }
 
 func loadMemoryPage(ctx context.Context, v *pageContext) (any, error) {

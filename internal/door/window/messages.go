@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strconv"
 
-	"aboard/internal/board"
 	"aboard/internal/door"
 	"aboard/internal/handle"
+	"aboard/internal/inbox"
 	"aboard/internal/input"
 	"aboard/internal/wire"
 )
@@ -46,7 +46,7 @@ func home(_ context.Context, v *pageContext) (any, error) {
 }
 
 func findMessage(ctx context.Context, v *pageContext) (any, error) {
-	found, err := v.services.Core.Message(ctx, v.caller, v.request.PathValue("message"))
+	found, err := v.services.Inbox.Message(ctx, v.caller, v.request.PathValue("message"))
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func (win *window) rows(r *http.Request) (rows []row, more bool, err error) {
 	if err != nil {
 		return nil, false, err
 	}
-	var position board.Position
+	var position inbox.Position
 	if seq, err := strconv.ParseInt(query.Get("before"), 10, 64); err == nil {
 		position.Before = &seq
 	}
@@ -91,7 +91,7 @@ func (win *window) rows(r *http.Request) (rows []row, more bool, err error) {
 	if err := door.Reserve(r, caller.ActorID, size*rowItems); err != nil {
 		return nil, false, err
 	}
-	page, err := win.services.Core.ReadChannel(ctx, caller, r.PathValue("channel"), position)
+	page, err := win.services.Inbox.ReadChannel(ctx, caller, r.PathValue("channel"), position)
 	if err != nil || len(page.Messages) == 0 {
 		return nil, false, err
 	}
@@ -100,7 +100,7 @@ func (win *window) rows(r *http.Request) (rows []row, more bool, err error) {
 		return nil, false, err
 	}
 	rows = reader.rows(page.Messages)
-	return rows, page.More, addClosings(ctx, win.services.Core, caller, rows)
+	return rows, page.More, addClosings(ctx, win.services.Inbox, caller, rows)
 }
 
 // view records which channel a tab is showing.

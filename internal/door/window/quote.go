@@ -17,7 +17,7 @@ func (win *window) quote(w http.ResponseWriter, r *http.Request) {
 	var found *wire.Receipts
 	caller, err := win.authenticate(r)
 	if err == nil {
-		found, err = win.services.Core.Message(r.Context(), caller, r.PathValue("message"))
+		found, err = win.services.Inbox.Message(r.Context(), caller, r.PathValue("message"))
 	}
 	if err != nil {
 		door.WriteProblem(w, r, err)

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"aboard/internal/board"
+	"aboard/internal/inbox"
 	"aboard/internal/wire"
 )
 
@@ -18,12 +19,12 @@ type taskDetails struct {
 }
 
 // addClosings gives each done task among the rows its closing reply.
-func addClosings(ctx context.Context, core *board.Core, c board.Caller, rows []row) error {
+func addClosings(ctx context.Context, messages *inbox.Service, c board.Caller, rows []row) error {
 	for i, r := range rows {
 		if r.Task == nil || r.Task.DoneIn == 0 {
 			continue
 		}
-		found, err := core.Message(ctx, c, strconv.FormatInt(r.Task.DoneIn, 10))
+		found, err := messages.Message(ctx, c, strconv.FormatInt(r.Task.DoneIn, 10))
 		if err != nil {
 			return err
 		}

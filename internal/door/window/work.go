@@ -80,7 +80,7 @@ func loadWork(ctx context.Context, v *pageContext) (any, error) {
 	if err := v.addNeededStates(ctx, w.Lists); err != nil {
 		return nil, err
 	}
-	return w, addClosings(ctx, v.services.Core, v.caller, w.Lists[0].Rows)
+	return w, addClosings(ctx, v.services.Inbox, v.caller, w.Lists[0].Rows)
 }
 
 func (v *pageContext) taskLists(found *task.Work, only string, from int) (lists []taskList) {
@@ -129,7 +129,7 @@ func (v *pageContext) addNeededStates(ctx context.Context, lists []taskList) err
 		if _, known := states[seq]; known || len(states) == limit {
 			continue
 		}
-		found, err := v.services.Core.Message(ctx, v.caller, strconv.FormatInt(seq, 10))
+		found, err := v.services.Inbox.Message(ctx, v.caller, strconv.FormatInt(seq, 10))
 		switch {
 		case fault.Is(err, fault.NotFound):
 			states[seq] = "private"

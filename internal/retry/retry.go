@@ -1,9 +1,11 @@
-package board
+// Package retry makes a call that creates something safe to repeat under its Idempotency-Key.
+package retry
 
 import (
 	"encoding/json"
 	"strings"
 
+	"aboard/internal/board"
 	"aboard/internal/fault"
 	"aboard/internal/input"
 	"aboard/internal/secret"
@@ -16,12 +18,12 @@ type Attempt struct {
 	// Made is the id of what an earlier try created, or "".
 	Made string
 
-	op          *Op
+	op          *board.Op
 	key, digest string
 }
 
-// Attempt looks up the earlier try of a request that has this Idempotency-Key, which may be "".
-func (op *Op) Attempt(key string, request any) (*Attempt, error) {
+// Begin looks up the earlier try of a request that has this Idempotency-Key, which may be "".
+func Begin(op *board.Op, key string, request any) (*Attempt, error) {
 	if err := input.IdempotencyKey(key); err != nil || key == "" {
 		return &Attempt{}, err
 	}

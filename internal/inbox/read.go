@@ -1,4 +1,4 @@
-package board
+package inbox
 
 import (
 	"context"
@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"aboard/internal/board"
 	"aboard/internal/fault"
 	"aboard/internal/input"
-	"aboard/internal/pubsub"
 	"aboard/internal/store"
 	"aboard/internal/wire"
 )
@@ -33,8 +33,8 @@ func (p Position) check() (limit int, newest bool, err error) {
 
 // ReadChannel gives a page of a channel. Reading the newest page handles the words
 // on it and those shown before, and moves the actor's read mark.
-func (core *Core) ReadChannel(ctx context.Context, c Caller, ref string, at Position) (*wire.Page, error) {
-	return Read(ctx, core, c, Readers, func(op *Op, page *wire.Page) error {
+func (s *Service) ReadChannel(ctx context.Context, c board.Caller, ref string, at Position) (*wire.Page, error) {
+	return board.Read(ctx, s.core, c, board.Readers, func(op *board.Op, page *wire.Page) error {
 		limit, newest, err := at.check()
 		if err != nil {
 			return err
@@ -44,26 +44,26 @@ func (core *Core) ReadChannel(ctx context.Context, c Caller, ref string, at Posi
 			return err
 		}
 		if at.After != nil {
-			op.warnIfPastEnd(*at.After)
+			warnIfPastEnd(op, *at.After)
 		}
-		messages, more := op.page(channel.ID, at, limit)
+		messages, more := listPage(op.Tx, channel.ID, at, limit)
 		page.Messages, page.More = op.ShapeMessages(messages), more
 		op.Carry(messages...)
-		if !newest || !op.marksAsShown() || len(messages) == 0 || op.Viewer.Watches(channel) {
+		if !newest || !op.MarksAsShown() || len(messages) == 0 || op.Viewer.Watches(channel) {
 			return nil
 		}
 		last := messages[len(messages)-1]
 		pending := !op.HasRead(c.ActorID, last) || op.Inbox().ListShown(channel.ID, last.Seq) != nil
-		op.Deliver(pending, func(op *Op) error {
+		op.Deliver(pending, func(op *board.Op) error {
 			op.OpenInbox().Handle(op.Inbox().ListShown(channel.ID, last.Seq))
-			op.markRead(last)
+			markRead(op, last)
 			return nil
 		})
 		return nil
 	})
 }
 
-func (tx *Tx) page(channel string, at Position, limit int) (messages []*store.Message, more bool) {
+func listPage(tx *board.Tx, channel string, at Position, limit int) (messages []*store.Message, more bool) {
 	switch {
 	case at.After != nil:
 		messages = tx.ListMessagesAfter(channel, *at.After, limit+1)
@@ -83,7 +83,7 @@ func (tx *Tx) page(channel string, at Position, limit int) (messages []*store.Me
 
 // warnIfPastEnd checks a seq that the caller resumes from. One that the board
 // has not given out is from another history of it, and would skip real messages.
-func (op *Op) warnIfPastEnd(after int64) bool {
+func warnIfPastEnd(op *board.Op, after int64) bool {
 	if after > op.Seq() {
 		op.Warn(wire.WarnPastEnd, "after is %d, but this board has only reached %d. "+
 			"It may have lost its latest writes, so forget that position.", after, op.StartSeq)
@@ -92,18 +92,18 @@ func (op *Op) warnIfPastEnd(after int64) bool {
 }
 
 // Message gives one message, and how far it got with each actor that it addressed.
-func (core *Core) Message(ctx context.Context, c Caller, ref string) (*wire.Receipts, error) {
-	return Read(ctx, core, c, Readers, func(op *Op, answer *wire.Receipts) error {
+func (s *Service) Message(ctx context.Context, c board.Caller, ref string) (*wire.Receipts, error) {
+	return board.Read(ctx, s.core, c, board.Readers, func(op *board.Op, answer *wire.Receipts) error {
 		m, err := op.FindMessage(ref)
 		if err != nil {
 			return err
 		}
-		if err := op.mayRead(op.Channel(m.Channel)); err != nil {
+		if err := op.MayRead(op.Channel(m.Channel)); err != nil {
 			return err
 		}
 		answer.Message = op.ShapeMessage(m)
 		op.Carry(m)
-		listReceipts := func(op *Op) error {
+		listReceipts := func(op *board.Op) error {
 			answer.Receipts = []wire.Receipt{}
 			for _, w := range op.ListWords(m.Seq) {
 				answer.Receipts = append(answer.Receipts,
@@ -125,22 +125,15 @@ func (core *Core) Message(ctx context.Context, c Caller, ref string) (*wire.Rece
 	})
 }
 
-func (op *Op) markRead(m *store.Message) {
+func markRead(op *board.Op, m *store.Message) {
 	if op.MarkRead(op.Caller.ActorID, m) {
 		op.ReadStateChanged(m.Channel)
 	}
 }
 
-// ReadStateChanged tells the actor's own streams, if it has any, that its counts or following in a channel changed.
-func (op *Op) ReadStateChanged(channel string) {
-	if op.Online().Live(op.Caller.ActorID) {
-		op.Publish(pubsub.ReadMarkMoved, op.Caller.ActorID, channel)
-	}
-}
-
 // Seen records that a person has had these messages on screen.
-func (core *Core) Seen(ctx context.Context, c Caller, seen wire.Seen) (*wire.Done, error) {
-	return Write(ctx, core, c, People, func(op *Op, _ *wire.Done) error {
+func (s *Service) Seen(ctx context.Context, c board.Caller, seen wire.Seen) (*wire.Done, error) {
+	return board.Write(ctx, s.core, c, board.People, func(op *board.Op, _ *wire.Done) error {
 		if len(seen.Seqs) == 0 || len(seen.Seqs) > input.MaxPage {
 			return fault.New(fault.Invalid, "seqs must list 1 to %d messages.", input.MaxPage)
 		}
@@ -152,7 +145,7 @@ func (core *Core) Seen(ctx context.Context, c Caller, seen wire.Seen) (*wire.Don
 			return !op.Sees(m.Channel) || op.Viewer.Watches(op.Channel(m.Channel))
 		})
 		if i := slices.IndexFunc(messages, func(m *store.Message) bool { return m.Seq == seen.UpTo }); i >= 0 {
-			op.markRead(messages[i])
+			markRead(op, messages[i])
 		}
 		words := op.OpenInbox().Among(store.MessageSeqs(messages))
 		for _, w := range words {
@@ -161,13 +154,13 @@ func (core *Core) Seen(ctx context.Context, c Caller, seen wire.Seen) (*wire.Don
 			}
 		}
 		op.OpenInbox().Handle(words)
-		op.markSeen(messages)
+		markSeen(op, messages)
 		return nil
 	})
 }
 
 // markSeen moves the caller's read marks over these messages, up to the first unread one that is not among them.
-func (op *Op) markSeen(messages []*store.Message) {
+func markSeen(op *board.Op, messages []*store.Message) {
 	seen, me := store.MessageSeqs(messages), op.Caller.ActorID
 	var channels []string
 	for _, m := range messages {
@@ -182,7 +175,7 @@ func (op *Op) markSeen(messages []*store.Message) {
 			last = m
 		}
 		if last != nil {
-			op.markRead(last)
+			markRead(op, last)
 		}
 	}
 }
