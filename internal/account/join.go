@@ -102,7 +102,7 @@ func rejoinByKey(tx *board.Tx, a *store.Actor, key *store.Credential) *wire.Join
 		Body: fmt.Sprintf("%s rejoined with the boarding key. Its earlier tokens no longer work. "+
 			"@%s, if you did not expect this, "+
 			"revoke its token and mint a new key.", a.Handle, tx.Actor(a.Sponsor).Handle),
-	}, &board.Addressee{ID: a.Sponsor})
+	}, &board.Addressee{Actor: tx.Actor(a.Sponsor)})
 	if key.Actor != a.Sponsor {
 		return connectAgent(tx, a, key.Actor) // What another admin's key opened ends with that admin.
 	}

@@ -37,6 +37,6 @@ func tell(tx *board.Tx, from, to, body string) {
 		tx.CreateChannel(thread, from)
 	}
 	m := &store.Message{Channel: thread.ID, Author: from, Via: store.ViaSystem, Body: body}
-	tx.Send(m, &board.Addressee{ID: to})
+	tx.Send(m, &board.Addressee{Actor: tx.Actor(to)})
 	tx.RecordOwnPost(m)
 }

@@ -13,7 +13,7 @@ import (
 
 // Addressee is an actor that a message addresses.
 type Addressee struct {
-	ID         string
+	*store.Actor
 	ByName     bool     // by its own tag or in its thread, and not just as one of a group
 	TypedHands []string // the hands that its tags name
 	hands      []string // those of them that are current, at which the word is aimed
@@ -26,12 +26,13 @@ type audience struct {
 	post *Post
 }
 
-func (a *audience) add(id string) *Addressee {
-	if a.byID[id] == nil {
-		a.byID[id] = &Addressee{ID: id}
-		a.list = append(a.list, a.byID[id])
+func (a *audience) add(actor *store.Actor) *Addressee {
+	to := a.byID[actor.ID]
+	if to == nil {
+		to = &Addressee{Actor: actor}
+		a.byID[actor.ID], a.list = to, append(a.list, to)
 	}
-	return a.byID[id]
+	return to
 }
 
 func (a *audience) name(id string) {
@@ -46,12 +47,12 @@ func (op *Op) address(p *Post, tags []markup.Tag, everyAgent bool) {
 	addAll := func(actors []*store.Actor, wanted func(*store.Actor) bool) {
 		for _, a := range actors {
 			if a.ID != op.Caller.ActorID && !c.Direct() && (wanted == nil || wanted(a)) {
-				to.add(a.ID)
+				to.add(a)
 			}
 		}
 	}
 	if c.Direct() {
-		to.add(c.Other(op.Caller.ActorID)).ByName = true
+		to.add(op.Actor(c.Other(op.Caller.ActorID))).ByName = true
 		to.name(c.Other(op.Caller.ActorID))
 	}
 	if c.Name == store.General {
@@ -64,6 +65,8 @@ func (op *Op) address(p *Post, tags []markup.Tag, everyAgent bool) {
 		switch {
 		case c.Direct() && handle.Leads(tag.Handle):
 			op.warnOfThread(tag.Handle)
+		case handle.Everyone(tag.Handle) && c.Kind != store.Regular: // Nobody can mute it.
+			addAll(op.ListActors(), nil)
 		case handle.Everyone(tag.Handle):
 			states := op.FollowStates(c.ID)
 			addAll(op.ListActors(), func(a *store.Actor) bool { return states[a.ID].Hears(a.Human() || c.Common()) })
@@ -97,7 +100,7 @@ func (op *Op) addressTag(to *audience, c *store.Channel, tag markup.Tag) {
 		op.WarnOfTag(wire.WarnUnknownHand,
 			"You have no current hand called %.48s, so that tag addressed nobody.", tag.Hand)
 	default:
-		named := to.add(a.ID)
+		named := to.add(a)
 		named.ByName = true
 		to.name(a.ID)
 		if tag.Hand != "" {

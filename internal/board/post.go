@@ -294,7 +294,7 @@ func (op *Op) repeatPost(d *Draft, earlier *store.Request, posted *wire.Posted) 
 			"That Idempotency-Key was used for another message. Use a new key for each new message.")
 	}
 	for _, w := range op.ListWords(m.Seq) {
-		p.To = append(p.To, &Addressee{ID: w.Actor})
+		p.To = append(p.To, &Addressee{Actor: op.Actor(w.Actor)})
 	}
 	posted.CreatedChannel = earlier.CreatedChannel
 	op.shapePosted(posted, p)
@@ -304,20 +304,20 @@ func (op *Op) repeatPost(d *Draft, earlier *store.Request, posted *wire.Posted) 
 func (op *Op) shapePosted(posted *wire.Posted, p *Post) {
 	posted.Message = op.ShapeMessage(p.Message)
 	posted.Watching = op.watching(p.Channel)
-	posted.Addressed = make([]wire.Addressee, len(p.To))
-	for i, to := range p.To {
+	listed := slices.SortedFunc(slices.Values(p.To),
+		func(a, b *Addressee) int { return strings.Compare(a.Handle, b.Handle) })
+	posted.Addressed = make([]wire.Addressee, min(len(listed), maxListedActors))
+	for i, to := range listed[:len(posted.Addressed)] {
 		posted.Addressed[i] = wire.Addressee{
-			Handle: op.Actor(to.ID).Handle, Live: op.Online().Live(to.ID), OnCall: op.Online().OnCall(to.ID, ""),
+			Handle: to.Handle, Live: op.Online().Live(to.ID), OnCall: op.Online().OnCall(to.ID, ""),
 		}
 	}
-	slices.SortFunc(posted.Addressed, func(a, b wire.Addressee) int { return strings.Compare(a.Handle, b.Handle) })
 	left := wire.PostedMore{
 		Watching: max(0, len(posted.Watching)-maxListedActors), Addressed: max(0, len(p.To)-maxListedActors),
 	}
 	if left != (wire.PostedMore{}) {
 		posted.More = &left
 		posted.Watching = posted.Watching[:len(posted.Watching)-left.Watching]
-		posted.Addressed = posted.Addressed[:len(p.To)-left.Addressed]
 	}
 }
 

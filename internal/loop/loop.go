@@ -40,16 +40,17 @@ func onPost(op *board.Op, p *board.Post) {
 	}
 	var agents []*store.Actor
 	for _, to := range p.To {
-		if a := op.Actor(to.ID); a.ID != op.Caller.ActorID && !a.Human() {
-			agents = append(agents, a)
+		if to.ID != op.Caller.ActorID && !to.Human() {
+			agents = append(agents, to.Actor)
 		}
 	}
 	if len(agents) > maxPairs {
 		// Of many, only those who have just spoken can be taking turns.
-		latest := op.ListLatestMessages(p.Channel.ID, maxPairs)
-		agents = slices.DeleteFunc(agents, func(a *store.Actor) bool {
-			return !slices.ContainsFunc(latest, func(m *store.Message) bool { return m.Author == a.ID })
-		})
+		spoke := map[string]bool{}
+		for _, m := range op.ListLatestMessages(p.Channel.ID, maxPairs) {
+			spoke[m.Author] = true
+		}
+		agents = slices.DeleteFunc(agents, func(a *store.Actor) bool { return !spoke[a.ID] })
 	}
 	for _, other := range agents {
 		looping, first := takeTurn(op, p.Channel.ID, other.ID)
@@ -110,5 +111,5 @@ func tellHuman(tx *board.Tx, a *store.Actor, body string) {
 		tx.CreateChannel(thread, a.ID)
 	}
 	m := &store.Message{Channel: thread.ID, Author: a.ID, Via: store.ViaSystem, Body: body}
-	tx.Send(m, &board.Addressee{ID: a.Sponsor})
+	tx.Send(m, &board.Addressee{Actor: tx.Actor(a.Sponsor)})
 }
