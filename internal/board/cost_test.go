@@ -59,7 +59,7 @@ func TestANewHandStoresLittleOfABacklogAndLosesNone(t *testing.T) {
 	if first.Waiting != len(want) {
 		t.Errorf("%d words wait, of %d", first.Waiting, len(want))
 	}
-	if stored := countRows(t, core, "hand_words") - before; stored > 520 {
+	if stored := countRows(t, core, "hand_words") - before; stored > 64 {
 		t.Errorf("its first call stored %d rows", stored)
 	}
 	want = append(want, tell(t, core, ada, scout, 3)...)
@@ -69,6 +69,25 @@ func TestANewHandStoresLittleOfABacklogAndLosesNone(t *testing.T) {
 	late := got(inbox.New(core).List(t.Context(), got(scout.WithHand("late")), wire.InboxQuery{}))
 	if late.Waiting != 0 {
 		t.Errorf("%d words wait for a later hand", late.Waiting)
+	}
+}
+
+func TestTheLargestPageOfABacklogIsNotToldAgain(t *testing.T) {
+	core, ada, scout := start(t)
+	want := tell(t, core, ada, scout, 1500)
+	fresh := got(scout.WithHand("fresh"))
+	page := got(inbox.New(core).List(t.Context(), fresh, wire.InboxQuery{Limit: new(200)}))
+	var told []int64
+	for _, w := range slices.Concat(page.Items, page.Since.Addressed) {
+		told = append(told, w.Seq)
+	}
+	for range 40 {
+		for _, w := range got(core.ClearStatus(t.Context(), fresh)).Since.Addressed {
+			told = append(told, w.Seq)
+		}
+	}
+	if !slices.Equal(told, want[:610]) {
+		t.Errorf("it was told %v", told)
 	}
 }
 

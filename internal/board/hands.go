@@ -26,10 +26,8 @@ func (op *Op) findHand() {
 	c := op.Caller
 	h := op.Hand(c.HandID)
 	if h == nil || op.forgotten(h) {
-		siblings := op.ListHands(c.ActorID)
-		name := handle.Hand(c.HandID, func(name string) bool {
-			return slices.ContainsFunc(siblings, func(s *store.Hand) bool { return s.Name == name && s.ID != c.HandID })
-		})
+		ids := op.HandNames(c.ActorID)
+		name := handle.Hand(c.HandID, func(name string) bool { return ids[name] != "" && ids[name] != c.HandID })
 		h = &store.Hand{ID: c.HandID, Actor: c.ActorID, Name: name, SeenAt: op.Now, New: true}
 	}
 	moved := c.where != wire.Where{} && c.where != h.Where
@@ -71,6 +69,9 @@ func (op *Op) saveHand() {
 
 // evictHand makes room for a new hand if the actor has too many. It deletes a closed one, or else the longest idle.
 func (op *Op) evictHand() {
+	if op.CountHands(op.Caller.ActorID) < maxHands {
+		return
+	}
 	isCaller := func(h *store.Hand) bool { return h.ID == op.Caller.HandID }
 	siblings := slices.DeleteFunc(op.ListHands(op.Caller.ActorID), isCaller)
 	if len(siblings) < maxHands {

@@ -117,6 +117,9 @@ func (q inboxCall) deliver(op *board.Op, answer *wire.Inbox) {
 	if q.wantsSteps(op) {
 		op.SaveHoldNews()
 	}
+	if q.acks() || op.MarksAsShown() {
+		op.OpenInbox().CollectPage(q.limit)
+	}
 	words, more := q.words(op)
 	if q.acks() {
 		op.OpenInbox().Handle(words)

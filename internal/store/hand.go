@@ -109,6 +109,19 @@ func (tx *Tx) ListHands(actor string) []*Hand {
 	return db.All[Hand](tx.DB, selectHands+`WHERE h.actor = $1 ORDER BY h.name`, actor)
 }
 
+// HandNames returns the id of each hand of an actor, by its name.
+func (tx *Tx) HandNames(actor string) map[string]string {
+	ids := map[string]string{}
+	var name, id string
+	tx.DB.Each([]any{&name, &id}, func() { ids[name] = id }, `SELECT name, id FROM hands WHERE actor = $1`, actor)
+	return ids
+}
+
+// CountHands counts an actor's hands.
+func (tx *Tx) CountHands(actor string) int {
+	return db.Value[int](tx.DB, `SELECT count(*) FROM hands WHERE actor = $1`, actor)
+}
+
 // ListHandsNamed returns the hands of any actor that have this name.
 func (tx *Tx) ListHandsNamed(name string) []*Hand {
 	return db.All[Hand](tx.DB, selectHands+`WHERE h.board = $1 AND h.name = $2 ORDER BY h.created_at`, tx.BoardID, name)
@@ -168,7 +181,7 @@ func (tx *Tx) CreateHand(h *Hand, toldSeq int64) {
 	tx.UpdateCursors(h.ID, func(c *Cursors) { c.ToldSeq, c.ToldDMSeq = toldSeq, toldSeq })
 	tx.receiveGroupWords(h.Actor, math.MaxInt32)
 	// With no name it gets none of the words that were only for an earlier hand of that name.
-	(&Inbox{tx: tx, hand: h.ID, actor: h.Actor}).collectBacklog()
+	(&Inbox{tx: tx, hand: h.ID, actor: h.Actor}).collectBacklog(firstBatch)
 	tx.Publish(pubsub.PresenceChanged, h.Actor, "")
 }
 

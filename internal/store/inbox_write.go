@@ -11,10 +11,12 @@ import (
 type OpenInbox struct{ *Inbox }
 
 const (
-	// A hand collects this many words of a backlog whenever it has fewer than backlogLow that it has
-	// not been shown. So the largest page of its inbox comes from collected words.
+	// A backlog of up to backlogBatch words is collected whole. Of a longer one a new hand collects firstBatch, and
+	// then backlogBatch whenever it has fewer than backlogLow that it has not been shown, which is more than its
+	// news can tell.
 	backlogBatch = 256
-	backlogLow   = 201
+	firstBatch   = 32
+	backlogLow   = 16
 	// catchUpBatch is how many new words CatchUp collects, and groupBatch how many messages to groups it reads.
 	catchUpBatch = 256
 	groupBatch   = 32
@@ -54,7 +56,7 @@ func (in *Inbox) Open() OpenInbox {
 	switch {
 	case !in.shouldCollect():
 	case in.inBacklog():
-		in.collectBacklog()
+		in.collectBacklog(backlogBatch)
 	default:
 		in.collect(tx.StartSeq)
 	}
@@ -63,12 +65,24 @@ func (in *Inbox) Open() OpenInbox {
 			in.hand, int64(in.call))
 		tx.UpdateCursors(in.hand, func(c *Cursors) { c.waiting, c.untold = needsRecount, true })
 	}
-	if in.NeedsRecount() {
-		n := in.count(in.collectedAfter(0))
-		tx.UpdateCursors(in.hand, func(c *Cursors) { c.waiting, c.waitingDM = n.all, n.direct })
-	}
+	in.recount()
 	in.collected = true
 	return OpenInbox{in}
+}
+
+func (in *Inbox) recount() {
+	if in.NeedsRecount() {
+		n := in.count(in.collectedAfter(0))
+		in.tx.UpdateCursors(in.hand, func(c *Cursors) { c.waiting, c.waitingDM = n.all, n.direct })
+	}
+}
+
+// CollectPage collects more of a backlog if a page of this size would go past the collected words.
+func (in OpenInbox) CollectPage(size int) {
+	if want := size + backlogLow; in.inBacklog() && in.countUnshown(want) < want {
+		in.collectBacklog(backlogBatch)
+		in.recount()
+	}
 }
 
 // collect collects every word up to a seq.
@@ -86,12 +100,18 @@ func (in *Inbox) collect(upTo int64) {
 	})
 }
 
-// collectBacklog collects a batch of the words that no hand has handled.
-func (in *Inbox) collectBacklog() {
+// collectBacklog collects the words that no hand has handled: all if that is a short backlog, and otherwise a batch.
+func (in *Inbox) collectBacklog(batch int) {
 	tx, after := in.tx, in.cursors().wordSeq
-	end := db.Value[int64](tx.DB, `SELECT seq FROM words /* via words_unhandled */
-		WHERE actor = $1 AND NOT handled AND seq > $2 AND seq <= $3 ORDER BY seq LIMIT 1 OFFSET $4`,
-		in.actor, after, tx.StartSeq, backlogBatch)
+	seqAt := func(offset int) int64 {
+		return db.Value[int64](tx.DB, `SELECT seq FROM words /* via words_unhandled */
+			WHERE actor = $1 AND NOT handled AND seq > $2 AND seq <= $3 ORDER BY seq LIMIT 1 OFFSET $4`,
+			in.actor, after, tx.StartSeq, offset)
+	}
+	end := seqAt(backlogBatch)
+	if end != 0 && batch < backlogBatch {
+		end = seqAt(batch)
+	}
 	upTo := cmp.Or(end, tx.StartSeq)
 	tx.DB.Exec(collectWords+`/* via words_unhandled */ WHERE w.actor = $2 AND NOT handled AND w.void <> 1
 		AND w.seq > $3 AND w.seq <= $4 AND (NOT w.aim_only OR w.aim LIKE $5) ON CONFLICT DO NOTHING`,
