@@ -115,7 +115,7 @@ func connectAgent(tx *board.Tx, a *store.Actor, issuer string) *wire.Joined {
 	joined := &wire.Joined{Actor: tx.ShapeActor(a), Token: token}
 	home, near := tx.ProjectChannel(a.Project)
 	joined.Subject.Near = append([]string{}, near...)
-	if home == nil && len(near) == 0 && board.NamesChannel(a.Project) {
+	if home == nil && len(near) == 0 && board.NamesChannel(a.Project) && tx.RoomForChannel() == nil {
 		home = store.NewChannel(a.Project, tx.Now)
 		tx.CreateChannel(home, a.ID)
 		joined.Subject.Created = true

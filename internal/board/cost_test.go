@@ -8,6 +8,8 @@ import (
 
 	"aboard/internal/board"
 	"aboard/internal/db"
+	"aboard/internal/directory"
+	"aboard/internal/fault"
 	"aboard/internal/inbox"
 	"aboard/internal/store"
 	"aboard/internal/wire"
@@ -148,5 +150,34 @@ func TestASweepGoesOnPastABoardThatFails(t *testing.T) {
 	}}}}}
 	if err := core.Sweep(t.Context()); err == nil || swept != 3 {
 		t.Errorf("%d boards of 3 were swept, with the error %v", swept, err)
+	}
+}
+
+func TestChannelsAreBounded(t *testing.T) {
+	core, ada, scout := start(t)
+	ctx, channels := t.Context(), directory.New(core)
+	before := got(channels.Channels(ctx, scout, true))
+	got(0, core.WriteBoard(ctx, ada.BoardID, func(tx *board.Tx) error {
+		for i := len(before.Channels); i < 20_005; i++ {
+			c := store.NewChannel(fmt.Sprint("job-", i), tx.Now)
+			if i >= 9_999 {
+				c.Name, c.ArchivedAt = fmt.Sprint("a-", i), tx.Now
+			}
+			tx.SaveChannel(c)
+		}
+		return nil
+	}))
+	got(core.Post(ctx, scout, "last", wire.Post{Body: "There is room."}, ""))
+	if _, err := core.Post(ctx, scout, "surplus", wire.Post{Body: "None."}, ""); !fault.Is(err, fault.Conflict) {
+		t.Errorf("one more channel gave %v", err)
+	}
+	if _, err := channels.Restore(ctx, ada, "a-9999", ""); !fault.Is(err, fault.Conflict) {
+		t.Errorf("restoring one more gave %v", err)
+	}
+	list := got(channels.Channels(ctx, scout, true))
+	listed := len(list.Channels) + len(list.Threads)
+	active := slices.DeleteFunc(list.Channels, func(c wire.Channel) bool { return c.ArchivedAt != nil })
+	if listed != 20_000 || list.More != 6+len(before.Threads) || len(active) != 10_000 {
+		t.Errorf("%d are listed, of which %d are active channels, and %d are left out", listed, len(active), list.More)
 	}
 }

@@ -231,6 +231,9 @@ func (op *Op) FindDestination(ref string, create bool) (*store.Channel, error) {
 		if c := op.ChannelNamed(name); c != nil {
 			return c, nil
 		}
+		if err := op.RoomForChannel(); err != nil {
+			return nil, err
+		}
 		if near := op.nearChannels(name); len(near) > 0 && !create {
 			return nil, fault.New(fault.NearName, "There is no #%s, but there is %s. "+
 				"Post there, or say create to make a new channel.",

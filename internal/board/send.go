@@ -10,6 +10,19 @@ import (
 	"aboard/internal/wire"
 )
 
+// maxActiveChannels stops a program that names a new channel in each post.
+const maxActiveChannels = 10_000
+
+// RoomForChannel refuses one more active channel on a board that has too many.
+func (tx *Tx) RoomForChannel() error {
+	if len(tx.ListChannelNames()) >= maxActiveChannels {
+		return fault.New(fault.Conflict,
+			"A board has at most %d channels that are not archived. Use one of those, or have an admin archive some.",
+			maxActiveChannels)
+	}
+	return nil
+}
+
 // CreateChannel stores a new channel or thread.
 func (tx *Tx) CreateChannel(c *store.Channel, by string) {
 	tx.SaveChannel(c)

@@ -1,6 +1,7 @@
 package directory
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -11,6 +12,9 @@ import (
 	"aboard/internal/store"
 	"aboard/internal/wire"
 )
+
+// maxListed bounds the channels and threads of one answer.
+const maxListed = 20_000
 
 // Channels lists the channels and threads that the caller can read.
 func (s *Service) Channels(ctx context.Context, c board.Caller, archived bool) (*wire.Channels, error) {
@@ -28,6 +32,10 @@ func listChannels(op *board.Op, archived bool) wire.Channels {
 	channels := slices.DeleteFunc(op.ListChannels(), func(c *store.Channel) bool {
 		return !op.Viewer.Sees(c) || c.Archived() && !archived
 	})
+	if list.More = max(0, len(channels)-maxListed); list.More > 0 {
+		slices.SortStableFunc(channels, func(a, b *store.Channel) int { return rank(op, a) - rank(op, b) })
+		channels = channels[:maxListed]
+	}
 	ids := make([]string, len(channels))
 	for i, c := range channels {
 		ids[i] = c.ID
@@ -46,6 +54,17 @@ func listChannels(op *board.Op, archived bool) wire.Channels {
 		}
 	}
 	return list
+}
+
+// rank orders what a list keeps when it is cut.
+func rank(op *board.Op, c *store.Channel) int {
+	switch {
+	case c.Archived():
+		return 2
+	case op.Viewer.Watches(c):
+		return 1
+	}
+	return 0
 }
 
 // Channel gives one channel or thread.
@@ -159,6 +178,6 @@ func (s *Service) Restore(ctx context.Context, c board.Caller, ref, name string)
 					"Restore this one with a new name, such as %s.", channel.Name, free).WithSuggestion(free)
 			}
 			channel.ArchivedAt = 0
-			return err
+			return cmp.Or(err, op.RoomForChannel())
 		})
 }

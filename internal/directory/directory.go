@@ -107,7 +107,7 @@ func (s *Service) Retired(ctx context.Context, c board.Caller) (*wire.Actors, er
 func (s *Service) Directory(ctx context.Context, c board.Caller) (*wire.Directory, error) {
 	return board.Read(ctx, s.core, c, board.Readers, func(op *board.Op, directory *wire.Directory) error {
 		list := listChannels(op, false)
-		directory.Channels, directory.Threads = list.Channels, list.Threads
+		directory.Channels, directory.Threads, directory.More = list.Channels, list.Threads, list.More
 		directory.Actors = listActors(op)
 		return nil
 	})

@@ -115,5 +115,6 @@ type Directory struct {
 	Channels []Channel `json:"channels"`
 	Threads  []Channel `json:"threads"`
 	Actors   []Actor   `json:"actors"`
+	More     int       `json:"more,omitempty" doc:"Channels and threads left out, past 20,000."`
 	Tail
 }

@@ -151,6 +151,7 @@ type Channels struct {
 	Channels    []Channel `json:"channels"`
 	Threads     []Channel `json:"threads"`
 	CrewThreads []Channel `json:"crewThreads,omitzero" doc:"For a person only."`
+	More        int       `json:"more,omitempty" doc:"Channels and threads left out, past 20,000."`
 	Tail
 }
 
