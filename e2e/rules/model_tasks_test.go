@@ -22,6 +22,7 @@ type modelTask struct {
 	wasOpen     bool
 	readyFor    map[*worker]bool // who has yet to hear that it is ready
 	doneFor     map[*worker]bool
+	lostBy      map[*worker]bool // who has yet to hear that it was taken away
 }
 
 func (m *modelTask) state() string {
@@ -121,7 +122,9 @@ func (s *taskSimulation) changed(by *worker, itself ...*modelTask) {
 }
 
 func (s *taskSimulation) post(w *worker) {
-	m := &modelTask{author: w, readyFor: map[*worker]bool{}, doneFor: map[*worker]bool{}}
+	m := &modelTask{
+		author: w, readyFor: map[*worker]bool{}, doneFor: map[*worker]bool{}, lostBy: map[*worker]bool{},
+	}
 	body := "a job"
 	if m.assignee = pick(s.r, []string{"", "claude-shop", "codex-shop"}); m.assignee != "" {
 		body += " for @" + m.assignee
@@ -138,7 +141,7 @@ func (s *taskSimulation) post(w *worker) {
 }
 
 func (s *taskSimulation) give(m *modelTask, w *worker) {
-	m.taker, w.until = w, s.b.Now().Add(time.Hour)
+	m.taker, m.lostBy[w], w.until = w, false, s.b.Now().Add(time.Hour)
 	s.changed(w)
 }
 
@@ -188,7 +191,8 @@ func (s *taskSimulation) reply(w *worker) {
 	case done:
 		answer.OK()
 		for _, other := range s.workers {
-			m.doneFor[other] = other != w && (other.Handle == m.author.Handle || other == m.taker)
+			m.lostBy[other] = other != w && (m.lostBy[other] || other == m.taker)
+			m.doneFor[other] = other != w && (other.Handle == m.author.Handle || m.lostBy[other])
 		}
 		m.taker, m.doneBy = nil, w
 	default:
@@ -203,6 +207,14 @@ func (s *taskSimulation) leave(w *worker, left ...*modelTask) {
 		m.taker, m.last = nil, w
 	}
 	s.changed(w, left...)
+}
+
+// lose is leave for all the tasks of a hand that did not ask for it.
+func (s *taskSimulation) lose(w *worker) {
+	for _, m := range s.takenBy(w) {
+		m.lostBy[w] = true
+	}
+	s.leave(w, s.takenBy(w)...)
 }
 
 func (s *taskSimulation) takenBy(w *worker) []*modelTask {
@@ -221,33 +233,38 @@ func (s *taskSimulation) end(w *worker) {
 	case 0:
 		m := s.recent()
 		s.b.Owner.Delete(m.seq)
-		m.deleted, m.taker = true, nil
+		m.lostBy[m.taker], m.deleted, m.taker = true, true, nil
 		s.changed(nil)
 	case 1:
 		s.b.Advance(time.Duration(s.r.IntN(70)) * time.Minute)
 		for _, other := range filter(s.workers, func(w *worker) bool { return !w.until.After(s.b.Now()) }) {
-			s.leave(other, s.takenBy(other)...)
+			s.lose(other)
 		}
+	case 2:
+		w.Quiet().Do("DELETE /v1/hand", nil).OK()
+		s.lose(w)
 	default:
-		w.Quiet().Do(pick(s.r, []string{"DELETE /v1/hand", "DELETE /v1/status"}), nil).OK()
+		w.Quiet().Do("DELETE /v1/status", nil).OK()
 		s.leave(w, s.takenBy(w)...)
 	}
 }
 
-// listen checks the ready and done steps of a hand's next answer, and that they are told once.
+// listen checks the ready, done and expired steps of a hand's next answer, and that they are told once.
 func (s *taskSimulation) listen(w *worker) {
 	var want []string
-	for _, m := range s.live() {
-		if m.readyFor[w] && m.state() == "open" {
+	for _, m := range s.all {
+		if m.readyFor[w] && m.state() == "open" && !m.deleted {
 			want = append(want, step("ready", m.seq))
 		}
-		if m.doneFor[w] && m.state() == "done" {
+		if m.doneFor[w] && m.state() == "done" && !m.deleted {
 			want = append(want, step("done", m.seq))
+		} else if m.lostBy[w] {
+			want = append(want, step("expired", m.seq))
 		}
-		m.readyFor[w], m.doneFor[w] = false, false
+		m.readyFor[w], m.doneFor[w], m.lostBy[w] = false, false, false
 	}
 	since := w.Since()
-	got := taskSteps(filter(since.Steps, func(s wire.Step) bool { return s.Kind == "ready" || s.Kind == "done" }))
+	got := taskSteps(filter(since.Steps, func(s wire.Step) bool { return s.Kind != "left" }))
 	if since.More != nil && since.More.Steps > 0 {
 		equal(s.t, "steps, with those left out", len(got)+since.More.Steps, len(want))
 		return

@@ -49,13 +49,13 @@ func steps(op *board.Op, told store.Cursors) (all []wire.Step, more int) {
 
 func (t *task) steps(op *board.Op, after int64, isOffered bool) (all []wire.Step) {
 	me, mine := op.Caller.ActorID, t.ChangedBy == op.Caller.HandID
-	lost := t.LostBy == op.Caller.HandID && t.LostSeq > after
+	lost := slices.IndexFunc(t.LostBy, func(l loss) bool { return l.Hand == op.Caller.HandID && l.Seq > after })
 	switch {
-	case t.State == wire.TaskDone && t.DoneSeq > after && !mine && (t.Author == me || lost):
+	case t.State == wire.TaskDone && t.DoneSeq > after && !mine && (t.Author == me || lost >= 0):
 		return []wire.Step{{Kind: wire.StepDone, Task: t.Seq, Seq: t.DoneSeq, Quotes: t.DoneIn}}
-	case lost:
+	case lost >= 0:
 		all = append(all, wire.Step{
-			Kind: wire.StepExpired, From: op.Caller.Handle, Hand: op.HandName, Task: t.Seq, Seq: t.LostSeq,
+			Kind: wire.StepExpired, From: op.Caller.Handle, Hand: op.HandName, Task: t.Seq, Seq: t.LostBy[lost].Seq,
 		})
 	case t.LeftSeq > after && t.DoneSeq == 0 && t.Last.At != 0:
 		a := op.Actor(t.Last.Actor)

@@ -86,7 +86,7 @@ func onPost(op *board.Op, p *board.Post) {
 	case t == nil:
 		warnOfStrayDone(op, p)
 	case t.State == wire.TaskDone:
-		t.State, t.DoneIn, t.DoneSeq, t.Last, t.LostBy = t.untaken(op.Tx), 0, 0, last{}, ""
+		t.State, t.DoneIn, t.DoneSeq, t.Last = t.untaken(op.Tx), 0, 0, last{}
 		t.DoneBy = op.Caller.ActorID
 		t.update(op.Tx, op.Caller.HandID, nil)
 		updateDependents(op.Tx, t.Seq)

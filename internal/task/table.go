@@ -52,7 +52,14 @@ type task struct {
 	DoneIn   int64
 
 	LeftSeq, LostSeq, StepSeq int64
-	LostBy, ChangedBy         string
+	LostBy                    db.List[loss]
+	ChangedBy                 string
+}
+
+// loss says that a task was taken away from a hand, which may work on until it is told.
+type loss struct {
+	Hand string `json:"hand"`
+	Seq  int64  `json:"seq"`
 }
 
 const (
@@ -81,7 +88,8 @@ func (t *task) save(tx *board.Tx) {
 			left_seq = $24, lost_seq = $25, step_seq = $26, lost_by = $27, changed_by = $28`,
 		tx.BoardID, t.Seq, t.Channel, t.Author, t.For.String(), t.State, t.Taker, t.Hand, l.At, t.DoneSeq,
 		t.ReadySeq, t.ReadyAt, t.DoneBy, t.Needs.String(), t.HandName, l.Actor, l.Hand, l.Where.Host, l.Where.Branch,
-		l.Where.Worktree, l.Status, l.Note, t.DoneIn, t.LeftSeq, t.LostSeq, t.StepSeq, t.LostBy, t.ChangedBy)
+		l.Where.Worktree, l.Status, l.Note, t.DoneIn, t.LeftSeq, t.LostSeq, t.StepSeq, t.LostBy.String(),
+		t.ChangedBy)
 }
 
 func get(tx *board.Tx, seq int64) *task {

@@ -170,9 +170,7 @@ func (t *task) take(op *board.Op) {
 	op.OpenInbox().Handle(op.Inbox().Among([]int64{t.Seq}))
 	op.AddToStatus(t.taken(op.Tx))
 	t.State, t.Taker, t.Hand, t.HandName = wire.TaskTaken, c.ActorID, c.HandID, op.HandName
-	if t.LostBy == c.HandID {
-		t.LostBy = ""
-	}
+	t.forgetLoss(c.HandID)
 	t.update(op.Tx, c.HandID, nil)
 }
 

@@ -20,6 +20,7 @@ const (
 	maxNeeds      = 200
 	maxTaken      = 20   // by one hand
 	maxNote       = 1000 // characters
+	maxLosses     = 20   // that one task remembers
 )
 
 // dropped is the state of a task whose message was deleted. No answer has it.
@@ -113,8 +114,13 @@ func (t *task) putBack(tx *board.Tx, h *store.Hand, note string) {
 
 // takeAway records, at a seq, that a hand no longer has the task although it did not ask for that.
 func (t *task) takeAway(tx *board.Tx, h *store.Hand, seq int64) {
-	t.LostBy, t.LostSeq = h.ID, seq
+	t.LostBy, t.LostSeq = append(t.LostBy[max(0, len(t.LostBy)+1-maxLosses):], loss{h.ID, seq}), seq
 	tx.Publish(pubsub.InboxChanged, h.Actor, "")
+}
+
+// forgetLoss is for a hand that takes or finishes the task after all, and so needs no news of having lost it.
+func (t *task) forgetLoss(hand string) {
+	t.LostBy = slices.DeleteFunc(t.LostBy, func(l loss) bool { return l.Hand == hand })
 }
 
 // finish closes or drops a task as the caller, and frees those that needed it.
@@ -125,6 +131,7 @@ func (t *task) finish(op *board.Op, state string) {
 		op.RemoveFromStatus(t.Hand, t.Seq)
 	}
 	t.State, t.Taker, t.Hand, t.HandName = state, "", "", ""
+	t.forgetLoss(op.Caller.HandID)
 	t.update(op.Tx, op.Caller.HandID, func(seq int64) {
 		t.DoneSeq = seq
 		if holder != nil && holder.ID != op.Caller.HandID {

@@ -31,7 +31,7 @@ CREATE TABLE tasks (
   lost_seq      BIGINT NOT NULL,
   done_seq      BIGINT NOT NULL, -- 0 while it is unfinished
   step_seq      BIGINT NOT NULL,
-  lost_by       {{.Text}}, -- the hand that it was taken away from
+  lost_by       {{.Text}}, -- a JSON list of the hands that it was taken away from, and at which seq
   changed_by    {{.Text}}, -- the hand that needs no news of the latest change
   PRIMARY KEY (board, seq)
 );
