@@ -44,3 +44,29 @@ func TestATaskIsReadyEachTimeThatItIsGivenBack(t *testing.T) {
 		one.Do("POST /v1/tasks/release", M{"seq": task}).OK()
 	}
 }
+
+func TestAnAimedTaskIsLeftToItsHandFromWhenItIsReady(t *testing.T) {
+	b := start(t)
+	one, two := twoHands(b, "scout")
+	first := assign(b.Owner, "shop", "@ada plan")
+	task := assign(b.Owner, "shop", handTag(two)+" migrate", first)
+	b.Advance(20 * time.Minute)
+	tryDone(b.Owner, "shop", first, true).OK()
+	equalList(t, "who wakes", []bool{wakes(one), wakes(two)}, false, true)
+	equalList(t, "the sibling's steps", taskSteps(one.Since().Steps))
+	equalList(t, "the hand's own", taskSteps(two.Since().Steps), step("ready", task))
+	equal(t, "what the sibling gets", takeNext(one), 0)
+	b.Advance(5 * time.Minute)
+	equal(t, "the sibling wakes after five minutes", wakes(one), true)
+	equal(t, "what it gets then", takeNext(one), task)
+}
+
+func TestAnAimedTaskThatIsGivenBackIsForItsSiblingsAtOnce(t *testing.T) {
+	b := start(t)
+	one, two := twoHands(b, "scout")
+	task := assign(b.Owner, "shop", handTag(two)+" migrate")
+	tryTake(two, task).OK()
+	two.Do("POST /v1/tasks/release", M{"seq": task}).OK()
+	equal(t, "the sibling wakes", wakes(one), true)
+	equal(t, "what it gets", takeNext(one), task)
+}

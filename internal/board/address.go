@@ -170,5 +170,9 @@ const reservedFor = 5 * time.Minute
 
 // isReserved reports whether a word that names a hand is new enough to be left to that hand.
 func (tx *Tx) isReserved(m *store.Message) bool {
-	return (time.Duration(tx.Now-m.CreatedAt) * time.Microsecond).Abs() < reservedFor-time.Millisecond
+	since := m.CreatedAt
+	if m.Task {
+		since = tx.describe(m)[0].ReservedAt
+	}
+	return (time.Duration(tx.Now-since) * time.Microsecond).Abs() < reservedFor-time.Millisecond
 }

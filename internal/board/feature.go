@@ -60,6 +60,8 @@ type Details struct {
 	Files []wire.File
 	// Approval is the state of a request for approval.
 	Approval string
+	// ReservedAt is when a task began to be left to the hand that it is aimed at, or 0 if that is over.
+	ReservedAt int64
 }
 
 // Export is a part of an admin's export.

@@ -66,7 +66,8 @@ func (t *task) steps(op *board.Op, after int64, isOffered bool) (all []wire.Step
 			})
 		}
 	}
-	if t.State == wire.TaskOpen && t.ReadySeq > after && isOffered && !mine {
+	if t.State == wire.TaskOpen && t.ReadySeq > after && isOffered && !mine &&
+		(len(t.For) == 0 || !op.MessageLeftToSibling(t.Seq)) {
 		all = append(all, wire.Step{Kind: wire.StepReady, Task: t.Seq, Seq: t.ReadySeq, Quotes: t.Seq})
 	}
 	return all

@@ -207,8 +207,12 @@ func describe(tx *board.Tx, messages []*store.Message, details []board.Details) 
 	}
 	for _, t := range load(tx, seqs) {
 		for i, m := range messages { // A run of events can have one message twice.
-			if m.Seq == t.Seq {
-				details[i].Task = t.shape(tx)
+			if m.Seq != t.Seq {
+				continue
+			}
+			details[i].Task = t.shape(tx)
+			if t.Last.At == 0 { // Once it has been given back, it is any sibling's.
+				details[i].ReservedAt = max(m.CreatedAt, t.ReadyAt)
 			}
 		}
 	}

@@ -171,9 +171,6 @@ func ofWord(op *board.Op, w *store.Word, m *store.Message) verdict {
 func ofStep(op *board.Op, step wire.Step, r reason) verdict {
 	switch step.Kind {
 	case wire.StepReady:
-		if op.MessageLeftToSibling(step.Task) {
-			return later
-		}
 		return first
 	case wire.StepDone:
 		return ofDone(op, r)
