@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"slices"
 
 	"aboard/internal/board"
@@ -43,7 +44,18 @@ func checkNew(op *board.Op, post wire.Post) error {
 			return fault.New(fault.Invalid, "needs has %d, which is not the seq of a task. Post that task first.", seq)
 		}
 	}
-	return checkRoom(op)
+	return cmp.Or(checkNotArchived(op, known, fault.Archived), checkRoom(op))
+}
+
+// checkNotArchived refuses to wait for a task that nobody can finish.
+func checkNotArchived(op *board.Op, needs []*task, code fault.Code) error {
+	for _, need := range needs {
+		if c := op.Channel(need.Channel); need.DoneSeq == 0 && c.Archived() {
+			return fault.New(code, "Task %d comes first, and cannot be done while #%s is archived. "+
+				"An admin can restore that channel, or delete that task.", need.Seq, c.Name)
+		}
+	}
+	return nil
 }
 
 func checkRoom(op *board.Op) error {

@@ -167,9 +167,18 @@ func seqsOf(entries []*entry) []int64 {
 
 // isLeft reports whether a task that nobody has now was had before, or is only for actors who have gone.
 func (e *entry) isLeft(tx *board.Tx) bool {
-	active := func(id string) bool { return tx.Actor(id).Active() }
 	return (e.State == wire.TaskOpen || e.State == wire.TaskPending) &&
-		(e.Last.At != 0 || len(e.For) > 0 && !slices.ContainsFunc(e.For, active))
+		(e.Last.At != 0 || len(e.For) > 0 && len(e.stillFor(tx)) == 0)
+}
+
+// stillFor returns the handles of those that it is for, less those who have gone.
+func (e *entry) stillFor(tx *board.Tx) (handles []string) {
+	for _, id := range e.For {
+		if a := tx.Actor(id); a.Active() {
+			handles = append(handles, a.Handle)
+		}
+	}
+	return handles
 }
 
 // isListed reports whether the caller can see a task, and its channel is in use.

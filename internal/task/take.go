@@ -144,17 +144,24 @@ func (t *task) checkTake(op *board.Op) error {
 	case c.Archived():
 		return board.ErrArchived(c)
 	case t.State == wire.TaskPending:
-		first := slices.DeleteFunc(load(op.Tx, t.Needs), func(need *task) bool { return need.DoneSeq != 0 })
-		return fault.New(fault.Conflict, "Task %d is pending: it needs %d, which is not done. "+
-			"An inbox wait ends when it is ready.", t.Seq, first[0].Seq)
-	case len(t.For) > 0 && !t.isFor(op.Caller.ActorID) && !op.Caller.Human():
+		return t.errPending(op)
+	case !t.isFor(op.Caller.ActorID) && !op.Caller.Human() && len(t.stillFor(op.Tx)) > 0:
 		return fault.New(fault.Forbidden,
-			"Task %d is for @%s. Take another task.", t.Seq, strings.Join(t.shape(op.Tx).For, " or @"))
+			"Task %d is for @%s. Take another task.", t.Seq, strings.Join(t.stillFor(op.Tx), " or @"))
 	case len(op.MyTasks()) >= maxTaken:
 		return fault.New(fault.Conflict,
 			"This hand has %d tasks, which is the limit. Finish or release one first.", maxTaken)
 	}
 	return nil
+}
+
+func (t *task) errPending(op *board.Op) error {
+	first := slices.DeleteFunc(load(op.Tx, t.Needs), func(need *task) bool { return need.DoneSeq != 0 })
+	if err := checkNotArchived(op, first, fault.Conflict); err != nil {
+		return err
+	}
+	return fault.New(fault.Conflict, "Task %d is pending: it needs %d, which is not done. "+
+		"An inbox wait ends when it is ready.", t.Seq, first[0].Seq)
 }
 
 func (t *task) errHeld(op *board.Op, advice string) error {

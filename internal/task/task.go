@@ -177,7 +177,8 @@ func onDelete(op *board.Op, m *store.Message) {
 	t.save(op.Tx)
 }
 
-// onRemove counts the tasks that nobody will be able to take. Those of an archived channel wait for its restoring.
+// onRemove counts the tasks that nobody will be able to take. Those of an archived channel wait for its restoring,
+// and so do those elsewhere that need them.
 func onRemove(op *board.Op, r *board.Removal) {
 	stopped := listUnfinished(op.Tx, func(e *entry) bool {
 		if r.Channel != nil {
@@ -189,8 +190,15 @@ func onRemove(op *board.Op, r *board.Removal) {
 	if r.Channel == nil {
 		return // Its hands are closed, which leaves their tasks.
 	}
+	seqs := seqsOf(stopped)
+	isStopped := func(seq int64) bool { _, found := slices.BinarySearch(seqs, seq); return found }
+	elsewhere := load(op.Tx, seqsOf(listUnfinished(op.Tx, func(e *entry) bool {
+		return e.State == wire.TaskPending && e.Channel != r.Channel.ID && e.isListed(op)
+	})))
+	dependent := slices.DeleteFunc(elsewhere, func(t *task) bool { return !slices.ContainsFunc(t.Needs, isStopped) })
+	r.AddCount(len(dependent), "dependent task")
 	r.Do(func() {
-		for _, t := range load(op.Tx, seqsOf(stopped)) {
+		for _, t := range load(op.Tx, seqs) {
 			if t.State == wire.TaskTaken {
 				t.release(op, "")
 			}
