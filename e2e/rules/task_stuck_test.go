@@ -38,3 +38,46 @@ func TestNoTaskWaitsInSilenceForOneThatIsArchived(t *testing.T) {
 	b.Owner.Delete(first)
 	equal(t, "once its need is deleted", taskOf(scout, task).State, "open")
 }
+
+func TestATaskThatNoAgentWillBeOfferedSaysSo(t *testing.T) {
+	b := start(t)
+	scout := b.Agent("claude-shop")
+	warned := func(channel, body string) []string {
+		return warnings(b.Owner.Post(channel, M{"body": body, "task": true}).Tail)
+	}
+	equalList(t, "in general", warned("general", "fix it"), "task_unheard")
+	equalList(t, "in a new channel", warned("attic", "fix it"), "task_unheard")
+	equal(t, "the next task", takeNext(scout), 0)
+	equalList(t, "with a tag", warned("attic", "@claude-shop fix it"))
+	equalList(t, "for a person", warned("attic", "@ada fix it"))
+	equalList(t, "in a channel that it follows", warned("shop", "fix it"))
+	equalList(t, "in all-hands", warned("all-hands", "fix it"))
+	makeLead(b, "claude-shop", true)
+	equalList(t, "where a lead gets a word", warned("general", "fix it"))
+	retire(b, "claude-shop")
+	equalList(t, "once it is retired", warned("shop", "fix it"), "task_unheard")
+}
+
+func TestAReplyWithDoneSaysWhenItDidNotCloseTheTask(t *testing.T) {
+	b := start(t)
+	one, two := twoHands(b, "scout")
+	task, other := assign(b.Owner, "shop", "@scout migrate"), say(b.Owner, "shop", "good morning")
+	warned := func(c *Caller, seq int64, done bool) []string {
+		return warnings(as[wire.Posted](tryDone(c, "shop", seq, done)).Tail)
+	}
+	tryTake(one, task).OK()
+	equalList(t, "to another message", warned(one, other, true), "task_open")
+	equalList(t, "to the task", warned(one, task, true))
+	equalList(t, "when it is done already", warned(two, task, true), "task_done")
+	equalList(t, "when it reopens it", warned(two, task, false), "task_open")
+	equalList(t, "when it is open", warned(two, task, false))
+}
+
+func TestEachCallerThatTakesATaskOnTheDefaultHandIsWarned(t *testing.T) {
+	b := start(t)
+	scout := b.Agent("scout")
+	task := assign(b.Owner, "shop", "@scout migrate")
+	for range 2 {
+		equalList(t, "warnings", warnings(as[wire.OneTask](tryTake(scout, task)).Tail), "shared_hand")
+	}
+}

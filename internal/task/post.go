@@ -102,6 +102,9 @@ func onPost(op *board.Op, p *board.Post) {
 		t.DoneBy = op.Caller.ActorID
 		t.update(op.Tx, op.Caller.HandID, nil)
 		updateDependents(op.Tx, t.Seq)
+		if !op.Caller.Human() { // A model may fill in false for every option.
+			op.Warn(wire.WarnTaskOpen, "That reopened task %d. If it is finished, reply to it with done: true.", t.Seq)
+		}
 	default:
 		t.DoneBy, t.DoneIn = op.Caller.ActorID, p.Message.Seq
 		t.finish(op, wire.TaskDone)
@@ -118,6 +121,10 @@ func create(op *board.Op, p *board.Post) {
 		Needs: slices.Compact(slices.Sorted(slices.Values(p.Request.Needs))),
 	}
 	t.State = t.untaken(op.Tx)
+	if len(t.For) == 0 && !reachesAgent(op, p) {
+		op.Warn(wire.WarnTaskUnheard, "No agent follows #%s, so none is offered task %d. "+
+			"To have one take it, tag that agent in a reply.", p.Channel.Name, t.Seq)
+	}
 	// Those that it addresses hear of it by their words. The others need a step, with a seq of its own.
 	if t.State == wire.TaskOpen && len(t.For) > 0 && !t.isFor(m.Author) {
 		t.save(op.Tx)
@@ -127,16 +134,45 @@ func create(op *board.Op, p *board.Post) {
 	t.announce(op.Tx, op.Caller.HandID)
 }
 
-// warnOfStrayDone catches a reply that says done to some later message of a task's chain.
+// reachesAgent reports whether a post addresses an agent, or is in a channel that one follows.
+func reachesAgent(op *board.Op, p *board.Post) bool {
+	isAgent := func(id string) bool { a := op.Actor(id); return a.Active() && !a.Human() }
+	if p.Channel.Kind != store.Regular ||
+		slices.ContainsFunc(p.To, func(to *board.Addressee) bool { return isAgent(to.ID) }) {
+		return true
+	}
+	for id, state := range op.FollowStates(p.Channel.ID) {
+		if state == store.Following && isAgent(id) {
+			return true
+		}
+	}
+	return false
+}
+
+// warnOfStrayDone catches a reply that says done and closes nothing: its task is done already,
+// or it cites another message while a task of that chain, or of its hand, is unfinished.
 func warnOfStrayDone(op *board.Op, p *board.Post) {
-	if !p.Request.Closes() || p.Cited.Flagged || p.Cited.Task {
+	if !p.Request.Closes() {
 		return
 	}
-	open := slices.DeleteFunc(load(op.Tx, []int64{p.Cited.Answers, p.Cited.ReplyTo}),
+	if p.Cited.Task && !p.Cited.Deleted() {
+		t := get(op.Tx, p.Cited.Seq)
+		op.Warn(wire.WarnTaskDone, "Task %d was done already: @%s closed it in %d.",
+			t.Seq, op.Actor(t.DoneBy).Handle, t.DoneIn)
+	}
+	if p.Cited.Flagged || p.Cited.Task {
+		return
+	}
+	meant := slices.DeleteFunc(load(op.Tx, []int64{p.Cited.Answers, p.Cited.ReplyTo}),
 		func(t *task) bool { return t.DoneSeq != 0 })
-	if len(open) > 0 {
+	for _, mine := range op.MyTasks() {
+		if t := get(op.Tx, mine.Seq); len(meant) == 0 && op.Sees(t.Channel) {
+			meant = append(meant, t)
+		}
+	}
+	if len(meant) > 0 {
 		op.Warn(wire.WarnTaskOpen, "%d is not a task, so done closed nothing. To close task %d, reply to that.",
-			p.Cited.Seq, open[len(open)-1].Seq)
+			p.Cited.Seq, meant[len(meant)-1].Seq)
 	}
 }
 

@@ -55,6 +55,7 @@ func (s *Service) Take(ctx context.Context, c board.Caller, asked wire.TakeTask,
 		if asked.Seq == "" {
 			t = next(op)
 		} else if t, err = find(op, asked.Seq); err == nil && t.Hand == c.HandID {
+			warnIfShared(op) // Another caller may have taken it.
 			return t, nil
 		}
 		if t == nil {
@@ -168,12 +169,16 @@ func (t *task) errHeld(op *board.Op, advice string) error {
 	return op.ErrHeld(fmt.Sprint("task ", t.Seq), t.Hand, advice)
 }
 
-func (t *task) take(op *board.Op) {
-	c := op.Caller
-	if c.SharesHand() {
+func warnIfShared(op *board.Op) {
+	if op.Caller.SharesHand() {
 		op.Warn(wire.WarnSharedHand, "This is your default hand, so every caller that names no hand "+
 			"shares this task. Send X-Aboard-Hand to have it alone.")
 	}
+}
+
+func (t *task) take(op *board.Op) {
+	c := op.Caller
+	warnIfShared(op)
 	op.OpenInbox().Handle(op.Inbox().Among([]int64{t.Seq}))
 	op.AddToStatus(t.taken(op.Tx))
 	t.State, t.Taker, t.Hand, t.HandName = wire.TaskTaken, c.ActorID, c.HandID, op.HandName

@@ -27,6 +27,8 @@ const (
 	WarnLoop          = "loop"
 	WarnFlagOpen      = "flag_open"
 	WarnTaskOpen      = "task_open"
+	WarnTaskDone      = "task_done"
+	WarnTaskUnheard   = "task_unheard"
 	WarnPastEnd       = "past_end"
 	WarnArchivedName  = "archived_name"
 )
