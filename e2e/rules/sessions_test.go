@@ -167,6 +167,17 @@ func TestANumberIsNeverGivenTwice(t *testing.T) {
 	tryHold(one, "migration-"+strings.Repeat("9", 19)+"+").Refused(422, "invalid")
 }
 
+func TestAnActorWithNoProjectSharesItsNumbersWithEveryProject(t *testing.T) {
+	b := start(t)
+	shop, blog := hand(b.Agent("claude-shop"), "one"), hand(b.Agent("claude-blog"), "one")
+	takeAndRelease := func(c *Caller) string {
+		defer clearStatus(c)
+		return c.Status("", "adr-1+").Status.Holds[0]
+	}
+	equalList(t, "the numbers", collect([]*Caller{shop, blog, b.Owner, shop, blog}, takeAndRelease),
+		"adr-1", "adr-1", "adr-2", "adr-3", "adr-3")
+}
+
 func TestAWordComesBackFromDeepInABacklog(t *testing.T) {
 	b := start(t)
 	scout := b.Agent("scout")

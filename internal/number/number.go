@@ -50,9 +50,24 @@ func parse(text string) (key, bool) {
 	return key{parts[1], parts[2], parts[3] != ""}, true
 }
 
-// series identifies the numbers that go with a name in the caller's project, however the name is spelled.
-func (k key) series(op *board.Op) string {
-	return secret.Hash(op.BoardID + " " + op.Me().Project + " " + holdkey.Canonical(k.name+"0"))
+// series identifies the numbers that go with a name in a project, however the name is spelled.
+func (k key) series(op *board.Op, project string) string {
+	return secret.Hash(op.BoardID + " " + project + " " + holdkey.Canonical(k.name+"0"))
+}
+
+// sharedSeries lists the series whose numbers the caller must not get.
+// An actor with no project, such as a person, may be at work in any, as it is for a path.
+func (k key) sharedSeries(op *board.Op) (all []string) {
+	projects := map[string]bool{"": true, op.Me().Project: true}
+	if op.Me().Project == "" {
+		for _, a := range op.ListActorsEver(func(store.Actor) bool { return true }) {
+			projects[a.Project] = true
+		}
+	}
+	for project := range projects {
+		all = append(all, k.series(op, project))
+	}
+	return all
 }
 
 func (k key) with(n int64) string { return fmt.Sprintf("%s%0*d", k.name, len(k.digits), n) }
@@ -85,7 +100,7 @@ func (k key) next(op *board.Op, others []string) string {
 	given := map[int64]store.Call{}
 	var number, call int64
 	op.DB.Each([]any{&number, &call}, func() { given[number] = store.Call(call) },
-		`SELECT n, request FROM numbers WHERE series = $1 AND n >= $2`, k.series(op), n)
+		`SELECT n, request FROM numbers WHERE series = ANY($1) AND n >= $2`, k.sharedSeries(op), n)
 	for ; ; n++ {
 		call, wasGiven := given[n]
 		if wasGiven && (call == 0 || call != op.Caller.Call) || holdkey.Contains(others, k.with(n)) {
@@ -105,7 +120,7 @@ func record(op *board.Op, keys []string) {
 		k, ok := parse(text)
 		if n, err := strconv.ParseInt(k.digits, 10, 64); ok && err == nil {
 			op.DB.Exec(`INSERT INTO numbers (series, n, request) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
-				k.series(op), n, int64(op.Caller.Call))
+				k.series(op, op.Me().Project), n, int64(op.Caller.Call))
 		}
 	}
 }
