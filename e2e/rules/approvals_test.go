@@ -48,6 +48,25 @@ func TestARequestAnswersNoWord(t *testing.T) {
 	equal(t, "the word's receipt", b.Owner.Message(word).Receipts[0].State, "shown")
 }
 
+func TestAPersonIsWarnedOfAnAnswerThatCitesNoRequest(t *testing.T) {
+	b := start(t)
+	scout, bo := hand(b.Agent("scout"), "one"), b.Invite("bo", "admin")
+	earlier, seq := say(scout, "@ada", "starting"), askApproval(scout, "make deploy")
+	for _, posted := range []wire.Posted{
+		b.Owner.DM("scout", "Allow"), b.Owner.DM("scout", "go ahead"), b.Owner.Post("shop", "@scout deny"),
+		b.Owner.Reply("@scout", earlier, "Allow"),
+	} {
+		equalList(t, *posted.Message.Body, warnings(posted.Tail), "flag_open")
+		contains(t, "the warning", posted.Warnings[0].Detail, fmt.Sprint("message ", seq))
+	}
+	for _, posted := range []wire.Posted{
+		bo.DM("scout", "Allow"), b.Owner.Post("shop", "@scout hello"), b.Owner.Reply("@scout", earlier, "good"),
+		b.Owner.Reply("@scout", seq, "Allow"), b.Owner.DM("scout", "Allow"),
+	} {
+		equalList(t, *posted.Message.Body, warnings(posted.Tail))
+	}
+}
+
 func TestNothingElseAllowsARequest(t *testing.T) {
 	b := start(t)
 	scout, pilot, bo := hand(b.Agent("scout"), "one"), b.Agent("pilot"), b.Invite("bo", "admin")

@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -88,11 +89,34 @@ func said(reply *store.Message) (text, option string) {
 
 // onPost keeps a bare Allow or Deny from being a word, which would wake a session or start one.
 func onPost(op *board.Op, p *board.Post) {
-	if p.Cited == nil || !p.Cited.AsksApproval() || op.Message(p.Cited.Seq).Answer != p.Message.Seq {
+	if p.Cited == nil || !p.Cited.AsksApproval() {
+		warnOfOpen(op, p)
 		return
 	}
-	if _, option := said(p.Message); option != "" && !p.Message.Task && len(p.Message.Files) == 0 {
+	_, option := said(p.Message)
+	if option != "" && op.Message(p.Cited.Seq).Answer == p.Message.Seq && !p.Message.Task && len(p.Message.Files) == 0 {
 		op.SuspendWords(p.Message.Seq, p.Channel.ID, true)
+	}
+}
+
+// warnOfOpen tells a person that a post which may be meant as an answer to a request is none.
+func warnOfOpen(op *board.Op, p *board.Post) {
+	if !op.Caller.Human() || p.Request.Closes() || p.Message.Task {
+		return
+	}
+	_, option := said(p.Message)
+	meant := func(f store.Flag) bool {
+		if option == "" {
+			return p.Cited == nil && f.Channel == p.Channel.ID
+		}
+		return op.Channel(f.Channel).Has(op.Caller.ActorID) &&
+			slices.ContainsFunc(p.To, func(to *board.Addressee) bool { return to.ID == f.Author })
+	}
+	for _, m := range op.ListMessages(store.FlagSeqs(op.ListFlags(meant))) {
+		if m.AsksApproval() {
+			op.WarnOfTag(wire.WarnFlagOpen, "@%s still waits for approval: only a reply to message %d answers that.",
+				op.Actor(m.Author).Handle, m.Seq)
+		}
 	}
 }
 
