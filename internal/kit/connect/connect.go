@@ -218,9 +218,13 @@ func CleanURL(typed string) (string, error) {
 	if noScheme && slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, u.Hostname()) {
 		u.Scheme = "http"
 	}
-	path := strings.TrimRight(u.EscapedPath(), "/")
-	for _, suffix := range []string{"/mcp", "/v1", "/signin"} {
-		path = strings.TrimSuffix(path, suffix)
+	segments := strings.Split(strings.TrimRight(u.EscapedPath(), "/"), "/")
+	if at := slices.IndexFunc(segments, func(s string) bool { return slices.Contains(boardPaths, s) }); at >= 0 {
+		segments = segments[:at]
 	}
-	return u.Scheme + "://" + u.Host + path, nil
+	return u.Scheme + "://" + u.Host + strings.Join(segments, "/"), nil
 }
+
+// boardPaths are the first segments of a board's own routes and of the window's pages.
+var boardPaths = strings.Fields(`mcp v1 openapi.json signin
+	admin agents c channels connect crew flags m memory needs pair search settings work`)
