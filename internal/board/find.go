@@ -143,7 +143,7 @@ func (op *Op) MayRead(c *store.Channel) error {
 
 // FindMessage returns the message that a caller named by id or seq, whatever its scopes.
 func (tx *Tx) FindMessage(ref string) (*store.Message, error) {
-	ref = strings.ToLower(strings.TrimPrefix(strings.TrimSpace(ref), "#"))
+	ref = strings.ToLower(strings.Trim(strings.TrimSpace(ref), "#[]")) // The shell prints a seq as [12].
 	var m *store.Message
 	if seq, err := strconv.ParseInt(ref, 10, 64); err == nil {
 		m = tx.Message(seq)

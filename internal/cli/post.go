@@ -58,7 +58,7 @@ func (f *postFlags) prepare(cmd *cobra.Command, c *client.Client, words []string
 
 func (f *postFlags) post(cmd *cobra.Command, words []string) (wire.Post, error) {
 	body, err := readText(cmd, words)
-	if err != nil {
+	if err = cmp.Or(err, checkStrayValue(cmd, words)); err != nil {
 		return wire.Post{}, err
 	}
 	saysDone := cmd.Flags().Changed("done")
@@ -101,13 +101,37 @@ func (f *postFlags) post(cmd *cobra.Command, words []string) (wire.Post, error) 
 	return post, err
 }
 
+// checkStrayValue refuses a word that was likely meant for a flag. It would end up in the body:
+// `--done false` would close a task, and `--needs 12 14` would not wait for 14.
+func checkStrayValue(cmd *cobra.Command, words []string) error {
+	const orQuote = "; if it belongs to the body, put the whole body in quotes"
+	for i, word := range words {
+		if len(words) == 1 || i > 0 && i < len(words)-1 {
+			continue
+		}
+		for _, name := range []string{"done", "task", "blocked"} {
+			if cmd.Flags().Changed(name) && (strings.EqualFold(word, "true") || strings.EqualFold(word, "false")) {
+				return usageErrorf(cmd, "--%s takes a value only as --%[1]s=%s"+orQuote, name, strings.ToLower(word))
+			}
+		}
+		if _, err := parseSeq(word); err == nil && cmd.Flags().Changed("needs") {
+			return usageErrorf(cmd, "--needs takes a list such as 12,14, and %q is not in it"+orQuote, word)
+		}
+	}
+	return nil
+}
+
+func parseSeq(typed string) (int64, error) {
+	return strconv.ParseInt(strings.Trim(typed, " []#"), 10, 64)
+}
+
 func (f *postFlags) neededTasks(cmd *cobra.Command) ([]int64, error) {
 	if cmd.Flags().Changed("needs") && (!f.task || len(f.needs) == 0) {
 		return nil, usageErrorf(cmd, "--needs takes the numbers of tasks, and goes with --task")
 	}
 	var seqs []int64
 	for _, typed := range f.needs {
-		seq, err := strconv.ParseInt(strings.Trim(typed, " []#"), 10, 64)
+		seq, err := parseSeq(typed)
 		if err != nil {
 			return nil, usageErrorf(cmd, "--needs takes the numbers of tasks, such as 12,14, and not %q", typed)
 		}
