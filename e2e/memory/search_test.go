@@ -151,3 +151,29 @@ func TestNewerTextsHideNeitherAPhraseNorASpelling(t *testing.T) {
 		}
 	}
 }
+
+func TestAVersionOrACommitIsFoundInEachOfItsFormsAndNoOther(t *testing.T) {
+	t.Parallel()
+	scout := boardtest.Start(t).Agent("scout")
+	const (
+		whole, short = "merged 4f1c9a7be2d08c3e5a6b7d9f0123456789abcdef", "reverted 4f1c9a7"
+		tagged, bare = "tagged v7.2.3", "7.2.3 is live"
+		address      = "10.0.0.12 is down"
+	)
+	for _, text := range []string{
+		whole, short, tagged, bare, address, "4f1c9a8 is next", "v3.2.7 has 7 fix", "12 of 10.0.0.22's disks",
+		"order 202401011", "order 202401012", "on Ubuntu 22.04",
+	} {
+		scout.Post("general", text)
+		remember(scout, M{"text": text})
+	}
+	for question, found := range map[string][]string{
+		"4f1c9a7": {short, whole}, whole[len("merged "):]: {whole, short},
+		"7.2.3": {bare, tagged}, "v7.2.3": {tagged, bare}, "v7": {tagged},
+		"10.0.0.12": {address}, "202401011": {"order 202401011"}, "ubuntu-22.04": {"on Ubuntu 22.04"},
+	} {
+		want(t, search(scout, q(question)), found...)
+		want(t, recall(scout, q(question)), found...)
+	}
+	want(t, sorted(search(scout, q("4f1c9a7be2"))), whole, short)
+}

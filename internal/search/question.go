@@ -50,6 +50,8 @@ type term struct {
 	weight float64
 	// paired marks a glyph that the question has only inside a longer run.
 	paired bool
+	// numeric marks a joint of two numbers.
+	numeric bool
 	// telling marks a term that says what the question is about, and so can make a text relevant.
 	telling bool
 }
@@ -139,6 +141,7 @@ func (q *question) add(chunk string, weight float64) {
 	for _, word := range tokens {
 		t := term{
 			spelling: spell(word, chunk), kind: word.Kind, weight: weight, paired: word.Kind == words.Glyph && paired,
+			numeric: word.JoinsNumbers(),
 		}
 		if t.paired {
 			t.weight *= glyphWeight

@@ -39,19 +39,26 @@ func (w *weights) hasMost(m *match) bool {
 	return 2*worth > w.total+float64(w.missing)*w.rarest
 }
 
-// complete reports whether a match has all of an identifier, joined up or as separate words.
+// complete reports whether a match has all of an identifier, joined up or as separate words. The numbers
+// of a version or an address mean nothing apart.
 func (w *weights) complete(m *match) bool {
-	var joints, held int
+	var joints, held, numbersApart int
 	for _, t := range w.terms {
 		if t.kind == words.Joint {
 			joints++
+		}
+		if t.numeric {
+			numbersApart++
 		}
 	}
 	for _, t := range m.terms {
 		if w.terms[t.index].kind == words.Joint {
 			held++
 		}
+		if w.terms[t.index].numeric {
+			numbersApart--
+		}
 	}
 	parts := len(w.terms) - joints
-	return joints > 0 && held == joints || parts > 0 && len(m.terms)-held == parts
+	return joints > 0 && held == joints || parts > 0 && len(m.terms)-held == parts && numbersApart == 0
 }

@@ -39,6 +39,8 @@ func (w Word) Spelling(text string) string { return Fold(text[w.Start:w.End]) }
 // joiners hold the parts of a path, a version, an address or a name in code together.
 const joiners = "-_./\\:@#"
 
+const digits = "0123456789"
+
 // In yields the words of text, in the order of their ends.
 func In(text string) iter.Seq[Word] {
 	return func(yield func(Word) bool) {
@@ -110,20 +112,36 @@ func (c *cutter) part(start, end int) {
 	if fillers[folded] {
 		kind = Filler
 	}
-	c.emit(Word{stem(folded), kind, start, end})
+	c.emit(Word{stem(abbreviated(folded)), kind, start, end})
 	if gap := c.text[c.last.End:start]; c.last.Term != "" && len(gap) <= 2 && strings.Trim(gap, joiners) == "" {
 		c.emit(Word{joint(c.last.Term, folded), Joint, c.last.Start, end})
 	}
 	c.last = Word{Term: folded, Start: start, End: end}
 }
 
+// abbreviated cuts a commit's hash, whole or shortened, to the seven digits that all its forms share.
+func abbreviated(word string) string {
+	size := len(word)
+	if (7 < size && size <= 12 || size == 40 || size == 64) && strings.Trim(word, "abcdef"+digits) == "" &&
+		strings.ContainsAny(word, "abcdef") && strings.ContainsAny(word, digits) {
+		return word[:7]
+	}
+	return word
+}
+
 func joint(left, right string) string {
 	if isDigit(left[len(left)-1]) && isDigit(right[0]) {
+		if strings.TrimRight(left, digits) == "v" {
+			left = left[1:] // v1.12 is 1.12.
+		}
 		// 1.12 is not 11.2.
 		return left + "." + right
 	}
 	return stem(left + right)
 }
+
+// JoinsNumbers reports whether a word is a joint in a version, an address, a date or the like.
+func (w Word) JoinsNumbers() bool { return w.Kind == Joint && strings.Contains(w.Term, ".") }
 
 // humps gives the offsets at which a camelCase word breaks. A random key has
 // capitals too, but gives none: its pieces are too short to be words.
