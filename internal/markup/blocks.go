@@ -2,9 +2,13 @@ package markup
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
 )
 
 // Block is a heading, a paragraph, a list or the like that is inside no other.
@@ -16,9 +20,37 @@ type Block struct {
 	Heading string
 }
 
-// Blocks divides a document into its blocks. Together they are all of it, with \n for \r\n.
-func Blocks(document string) (blocks []Block) {
-	tree, source := parse(document)
+var (
+	// outline knows comments, unlike a message's parser, so that a heading inside one is none.
+	outline = sync.OnceValue(func() parser.Parser {
+		return parser.NewParser(withBlocks(comments{parser.NewHTMLBlockParser()}))
+	})
+	frontMatter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^---\n[\w-]+:(?s:.*?)\n---\n+`) })
+)
+
+// comments keeps a parser of HTML to comments. Any other tag would swallow a heading on the next line.
+type comments struct{ parser.BlockParser }
+
+// Open begins a block at a line that starts a comment.
+func (c comments) Open(parent ast.Node, reader text.Reader, context parser.Context) (ast.Node, parser.State) {
+	if line, _ := reader.PeekLine(); !bytes.HasPrefix(bytes.TrimSpace(line), []byte("<!--")) {
+		return nil, parser.NoChildren
+	}
+	return c.BlockParser.Open(parent, reader, context)
+}
+
+// Blocks divides a document into its blocks, of which its front matter is one. Together they are all of it,
+// with \n for \r\n.
+func Blocks(document string) []Block {
+	source := sourceOf(document)
+	if front := frontMatter().Find(source); front != nil {
+		return append([]Block{{Source: string(front)}}, blocksOf(source[len(front):])...)
+	}
+	return blocksOf(source)
+}
+
+func blocksOf(source []byte) (blocks []Block) {
+	tree := outline().Parse(text.NewReader(source))
 	var starts []int
 	for node := tree.FirstChild(); node != nil; node = node.NextSibling() {
 		var block Block

@@ -19,23 +19,17 @@ import (
 
 // parse returns a body's tree, and the source that the tree points into.
 func parse(body string) (ast.Node, []byte) {
-	source := []byte(strings.ReplaceAll(strings.TrimPrefix(body, "\ufeff"), "\r\n", "\n"))
+	source := sourceOf(body)
 	return markdown().Parse(text.NewReader(source)), source
+}
+
+func sourceOf(body string) []byte {
+	return []byte(strings.ReplaceAll(strings.TrimPrefix(body, "\ufeff"), "\r\n", "\n"))
 }
 
 var markdown = sync.OnceValue(func() parser.Parser {
 	return parser.NewParser(
-		parser.WithBlockParsers(inOrder(
-			parser.NewSetextHeadingParser(),
-			parser.NewThematicBreakParser(),
-			depthLimited{parser.NewListParser()},
-			parser.NewListItemParser(),
-			parser.NewCodeBlockParser(),
-			parser.NewATXHeadingParser(),
-			parser.NewFencedCodeBlockParser(),
-			depthLimited{parser.NewBlockquoteParser()},
-			parser.NewParagraphParser(),
-		)...),
+		withBlocks(),
 		parser.WithInlineParsers(inOrder(
 			extension.NewTaskCheckBoxParser(),
 			parser.NewCodeSpanParser(),
@@ -49,6 +43,21 @@ var markdown = sync.OnceValue(func() parser.Parser {
 		parser.WithASTTransformers(inOrder(extension.NewTableASTTransformer(), tagger{})...),
 	)
 })
+
+// withBlocks gives a parser the dialect's blocks, and any others.
+func withBlocks(others ...any) parser.Option {
+	return parser.WithBlockParsers(inOrder(append(others,
+		parser.NewSetextHeadingParser(),
+		parser.NewThematicBreakParser(),
+		depthLimited{parser.NewListParser()},
+		parser.NewListItemParser(),
+		parser.NewCodeBlockParser(),
+		parser.NewATXHeadingParser(),
+		parser.NewFencedCodeBlockParser(),
+		depthLimited{parser.NewBlockquoteParser()},
+		parser.NewParagraphParser(),
+	)...)...)
+}
 
 func inOrder(values ...any) []util.PrioritizedValue {
 	ordered := make([]util.PrioritizedValue, len(values))
