@@ -117,6 +117,15 @@ func TestNoFileIsServedAsSomethingThatABrowserWouldRun(t *testing.T) {
 	cookie.Get("/v1/files/%s?board=%s", id, b.ID).OK()
 }
 
+func TestALogIsTextInAnyEightBitEncodingAndAPDFIsNot(t *testing.T) {
+	scout := start(t).Agent("scout")
+	const log = "\x1b]0;make\a caf\xe9 d\xe9marr\xe9 \xe0 midi\b\n"
+	equal(t, "the log's type", upload(scout, "a.log", log).Type, "text/plain; charset=utf-8")
+	tryUpload(scout, "a.log", log+"ghp_"+strings.Repeat("a1B2", 9)).Refused(422, "looks_like_secret")
+	pdf := "%PDF-1.4\n%\xc7\xec\x8f\xa2\n" + strings.Repeat("1 0 obj <<>> endobj\n", 40) + string(noise(4<<10))
+	equal(t, "the PDF's type", upload(scout, "a.pdf", pdf).Type, "application/pdf")
+}
+
 func TestABadUploadIsRefusedAndTakesNoRoom(t *testing.T) {
 	b := start(t, func(c *server.Config) { c.FileQuota = 11 })
 	scout := b.Agent("scout")

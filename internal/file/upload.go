@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/google/uuid"
 
@@ -143,13 +142,11 @@ func ErrTooLarge() error {
 // typeOf judges a file by its start. HTML and SVG are plain text here, so that nothing takes them for a page.
 func typeOf(start []byte) string {
 	sniffed := http.DetectContentType(start)
-	// A text can begin as another format does, or have a control character. It may be cut within a character.
-	head := start[:min(len(start), 512)]
-	valid := len(head)-len(bytes.ToValidUTF8(head, nil)) < utf8.UTFMax && len(head) == 512 || utf8.Valid(head)
 	switch {
-	case strings.Contains(sniffed, "utf-16"):
+	case strings.Contains(sniffed, "utf-16"), sniffed == "application/pdf":
 		return sniffed
-	case strings.HasPrefix(sniffed, "text/"), valid && !bytes.Contains(head, []byte{0}):
+	// A text can begin as another format does, or have a control character, but it has no NUL.
+	case strings.HasPrefix(sniffed, "text/"), !bytes.Contains(start, []byte{0}):
 		return "text/plain; charset=utf-8"
 	}
 	return sniffed
