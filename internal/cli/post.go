@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -49,6 +50,9 @@ func (f *postFlags) args(first string) cobra.PositionalArgs {
 
 // prepare makes the post, and uploads its files.
 func (f *postFlags) prepare(cmd *cobra.Command, c *client.Client, words []string) (wire.Post, error) {
+	if slices.Equal(words, []string{"-"}) && slices.Contains(f.files, "-") {
+		return wire.Post{}, usageErrorf(cmd, "standard input can be the body or a file, and not both")
+	}
 	post, err := f.post(cmd, words)
 	if err == nil {
 		post.Files, err = uploadFiles(cmd, c, f.files, f.allowSecret)
