@@ -126,6 +126,18 @@ func TestALogIsTextInAnyEightBitEncodingAndAPDFIsNot(t *testing.T) {
 	equal(t, "the PDF's type", upload(scout, "a.pdf", pdf).Type, "application/pdf")
 }
 
+func TestEveryRefusalOfALongDiffAdvisesAFile(t *testing.T) {
+	b := start(t)
+	scout, diff := b.Agent("scout"), strings.Repeat("+ one line\n", 1000)
+	for what, refusal := range map[string]*Response{
+		"a post": scout.Try("shop", diff),
+		"a fact": scout.Do("POST /v1/memory", M{"text": diff}),
+		"a page": scout.Do("POST /v1/memory", M{"text": diff, "title": "The diff"}),
+	} {
+		contains(t, what, refusal.Refused(422, "invalid").Detail, "--file PATH")
+	}
+}
+
 func TestABadUploadIsRefusedAndTakesNoRoom(t *testing.T) {
 	b := start(t, func(c *server.Config) { c.FileQuota = 11 })
 	scout := b.Agent("scout")

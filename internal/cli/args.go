@@ -59,7 +59,8 @@ func decodeText(from io.Reader, name string) (string, error) {
 		return "", fmt.Errorf("read %s: %w", name, err)
 	}
 	if len(input) > maxInputBytes {
-		return "", fmt.Errorf("%s is longer than %d KiB, which is more than a board takes", name, maxInputBytes>>10)
+		return "", fmt.Errorf("%s is longer than %d KiB, which is more than a board takes as text; "+
+			"`aboard post` and `aboard dm` send up to 10 MiB with --file", name, maxInputBytes>>10)
 	}
 	text := strings.TrimRight(strings.ReplaceAll(string(input), "\r\n", "\n"), "\n")
 	return text, checkUTF8(text)

@@ -31,7 +31,7 @@ func CheckMessage(body string, metadata json.RawMessage, allowSecret bool) (*Mes
 	case length > MaxBody:
 		return nil, fault.New(fault.Invalid,
 			"body has %d characters, and the limit is 4,000. Shorten it, or send the long part as a file: "+
-				"`aboard post CHANNEL TEXT --file PATH`, or POST /v1/files.", length)
+				"give `aboard post` or `aboard dm` --file PATH, or POST /v1/files.", length)
 	case strings.ContainsRune(body, 0) || !utf8.ValidString(body):
 		return nil, fault.New(fault.Invalid, "body holds a NUL or bytes that are not UTF-8. Send text only.")
 	}

@@ -35,6 +35,11 @@ func newDraft(title, text string) (*Memory, error) {
 		m.Kind, m.Text = wire.KindPage, text
 	}
 	switch characters := utf8.RuneCountInString; {
+	case len(m.Text) > MaxPage:
+		return nil, fault.New(fault.Invalid,
+			"text has %d bytes, and the limit is 8,192 for a page and 500 characters for a fact. "+
+				"Split it into pages, as `aboard remember --import FILE` does. "+
+				"A diff or a log goes with a message: `aboard post CHANNEL TEXT --file PATH`.", len(m.Text))
 	case title == "" && characters(m.Text) > MaxFact:
 		return nil, fault.New(fault.Invalid,
 			"text has %d characters, and the limit for a fact is 500. Shorten it, or give it a title to save a page.",
@@ -46,9 +51,6 @@ func newDraft(title, text string) (*Memory, error) {
 		return nil, fault.New(fault.Invalid, "title has %d characters, and the limit is 120.", characters(m.Title))
 	case strings.ContainsAny(m.Title, "\n\r\v\f\u0085\u2028\u2029"):
 		return nil, fault.New(fault.Invalid, "title must be one line.")
-	case len(m.Text) > MaxPage:
-		return nil, fault.New(fault.Invalid,
-			"text has %d bytes, and the limit for a page is 8,192. Split it into pages.", len(m.Text))
 	}
 	return m, checkTexts(false, m.Title, m.Text)
 }
