@@ -1,5 +1,5 @@
 // An answered question looks answered, and takes no second press.
-import { agent, bodies, button, expect, expectAccessible, post, said, test, toast } from "./fixtures.mjs";
+import { agent, bodies, button, composer, expect, expectAccessible, post, said, test, toast } from "./fixtures.mjs";
 
 const asking = (...options) => ({ metadata: { blocked: true, options } });
 const row = (page, { seq }) => page.locator(`#m${seq}`);
@@ -95,3 +95,25 @@ test("on a phone, ten open flags leave the screen to the talk, and Send is large
   await expect(flags).toContainText("9 open flags");
   await expect(flags.getByText("Question 1", { exact: true })).toBeVisible();
 });
+
+for (const width of [1280, 390]) {
+  test(`a pasted diff leaves room for itself and for the talk under ten flags, ${width} pixels wide`, async ({
+    board,
+    page,
+    visit,
+  }) => {
+    const shop = await agent(board, "claude-shop");
+    for (let n = 1; n <= 10; n++) await post(shop, "shop", `Question ${n}`, asking("Yes", "No"));
+    await page.setViewportSize({ width, height: 700 });
+    await visit("/c/shop");
+    await button(page, "Task").click();
+    await composer(page).fill("+ a line\n".repeat(1200));
+    await button(page, "Send").click();
+    await expect(page.locator("ab-composer .problem")).toContainText("attach it as a file");
+    expect((await composer(page).boundingBox()).width).toBeGreaterThan(width / 3);
+    expect((await page.locator("ab-transcript").boundingBox()).height).toBeGreaterThan(120);
+    for (const part of [page.getByText("10 open flags"), button(page, "Send")]) {
+      await expect(part).toBeInViewport({ ratio: 1 });
+    }
+  });
+}

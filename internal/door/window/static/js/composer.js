@@ -293,7 +293,7 @@ export class Composer extends HTMLElement {
     if (!body.trim() && !files) return;
     if (this.#tray.obstacle) return this.#note.replaceChildren(`Not sent: ${this.#tray.obstacle}`);
     if ([...body].length > maxLength) {
-      return this.#note.replaceChildren("Not sent: it is too long. Split it, or save it as a page in Memory.");
+      return this.#note.replaceChildren("Not sent: it is too long. Split it, or attach it as a file.");
     }
     const task = this.#task ? { task: true, needs: this.#needs.value.trim() } : undefined;
     if (task && !parseNeeds(task.needs)) {
