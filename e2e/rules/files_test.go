@@ -233,6 +233,17 @@ func TestARedactionMasksTextFiles(t *testing.T) {
 	equal(t, "the file that only its uploader can read", string(download(pilot, unposted).Body), "[redacted]")
 }
 
+func TestARedactionFindsTheOnlyCopyWhereverThePartsDivideIt(t *testing.T) {
+	b := start(t)
+	scout := b.Agent("scout")
+	const leak = "marmalade-and-quince-7"
+	for _, before := range []int{1, len(leak) - 1} {
+		attach(scout, "shop", "narrow.log", strings.Repeat("\n", 2*partSize-before)+leak)
+		attach(scout, "shop", "wide.log", utf16(strings.Repeat("\n", partSize-1-before)+leak))
+	}
+	equal(t, "files masked", as[wire.Redacted](scout.Do("POST /v1/redactions", M{"text": leak})).Files, 4)
+}
+
 func TestAnExportHasTheBytesOfPostedFiles(t *testing.T) {
 	b := start(t)
 	scout, want := b.Agent("scout"), map[string][]byte{}

@@ -8,8 +8,6 @@ import (
 	"aboard/internal/store"
 )
 
-// A redaction reads and rewrites one whole file at a time, so that it finds a text wherever the parts divide.
-
 var texts = &store.TextTable{Name: "files", BySeq: true}
 
 // place says who can read a file: those who can read its channel, or else its uploader.
@@ -34,12 +32,17 @@ func Unchanged(tx *board.Tx, m *store.Message) bool {
 	return !slices.ContainsFunc(m.Files, func(id string) bool { return get(tx, id).Version != 0 })
 }
 
-// text returns a file's text, or "" if it is not one.
-func (f *file) text(tx *board.Tx) string {
-	if !f.IsText() {
-		return ""
+// holds reports whether mask would change a text file. Each part is read with the end of what came before it, since
+// the text can lie across them.
+func (f *file) holds(tx *board.Tx, longest int, mask func(string) string) bool {
+	var window []byte
+	for n := int64(0); f.IsText() && n*partSize < f.Size; n++ {
+		window = append(window[max(0, len(window)-2*longest):], f.part(tx, n)...) // UTF-16 can double a length.
+		if text := decode(f.File, window); mask(text) != text {
+			return true
+		}
 	}
-	return decode(f.File, f.read(tx, 0, f.Size))
+	return false
 }
 
 func findTexts(op *board.Op, q store.TextQuery, mask func(string) string) (rows []store.TextRow) {
@@ -51,7 +54,7 @@ func findTexts(op *board.Op, q store.TextQuery, mask func(string) string) (rows 
 		if slices.Contains(q.Hidden, f.place()) {
 			continue
 		}
-		if text := f.text(op.Tx); mask(f.Name) != f.Name || mask(text) != text {
+		if mask(f.Name) != f.Name || f.holds(op.Tx, q.Longest, mask) {
 			rows = append(rows, store.TextRow{
 				Table: texts, Seq: f.Seq, Writer: f.Author, Subject: f.ID, Place: f.place(), Bulk: int(f.Size),
 				Message: f.Message,
@@ -61,11 +64,12 @@ func findTexts(op *board.Op, q store.TextQuery, mask func(string) string) (rows 
 	return rows
 }
 
+// maskTexts holds one whole file at a time, since a mask moves all that follows it into other parts.
 func maskTexts(op *board.Op, rows []store.TextRow, mask func(string) string) {
 	for _, row := range rows {
 		f := db.One[file](op.DB, selectFiles+`WHERE id = $1`, row.Subject)
 		if f.IsText() {
-			data := encode(f.File, mask(f.text(op.Tx)))
+			data := encode(f.File, mask(decode(f.File, f.read(op.Tx, 0, f.Size))))
 			var parts int64
 			for part := range slices.Chunk(data, partSize) {
 				savePart(op.Tx, f.ID, parts, part)

@@ -99,7 +99,7 @@ func (t *Target) MaskJSON(raw string) string {
 func (t *Target) query() store.TextQuery {
 	lines := strings.FieldsFunc(t.Text, func(r rune) bool { return r == '\n' || r == '\r' })
 	line := slices.MaxFunc(lines, func(a, b string) int { return len(a) - len(b) })
-	return store.TextQuery{Line: line, Escaped: len(t.spellings) > 1}
+	return store.TextQuery{Line: line, Escaped: len(t.spellings) > 1, Longest: len(t.spellings[0])}
 }
 
 // maskRow masks a row's texts in place, and reports whether that changed any.

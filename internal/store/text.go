@@ -64,6 +64,8 @@ type TextQuery struct {
 	Line string
 	// Escaped says that the text may be escaped in a Plain column too.
 	Escaped bool
+	// Longest is the length in bytes of its longest spelling, for a table whose texts are read in parts.
+	Longest int
 	// Hidden lists places whose texts are not read at all, so that they cannot show in the time taken.
 	Hidden []string
 	// In a BySeq table it looks at the rows in Seqs if that is not nil, and otherwise at those after After.
