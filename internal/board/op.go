@@ -26,8 +26,9 @@ type Op struct {
 // delivery is what an operation leaves to be done after its body, which for a Read is in another transaction.
 type delivery struct {
 	warnings  []wire.Warning
-	carried   []int64 // the messages whose text is in the answer
-	listedSeq int64   // the answer has every status as of this seq
+	carried   []int64         // the messages whose text is in the answer
+	listedSeq int64           // the answer has the statuses of the listed hands as of this seq
+	listed    map[string]bool // by handle:name
 	wantMap   bool
 	steps     []func(*Op) error
 	due       bool  // a step has something to write
@@ -220,8 +221,8 @@ func (op *Op) Carry(messages ...*store.Message) {
 	}
 }
 
-// CarryStatuses says that the answer lists every status, so that the hand's news repeats none.
-func (op *Op) CarryStatuses() { op.listedSeq = op.Seq() }
+// CarryStatuses says that the answer has the statuses of these hands, so that the hand's news repeats none of them.
+func (op *Op) CarryStatuses(hands map[string]bool) { op.listedSeq, op.listed = op.Seq(), hands }
 
 // AddMap ends the answer with the map, although the hand has had it.
 func (op *Op) AddMap() { op.wantMap = true }

@@ -41,7 +41,7 @@ func TestAReadsBodyRunsOnceAndItsNewsCoversWhatCameMeanwhile(t *testing.T) {
 	got(core.Post(ctx, ada, "general", wire.Post{Body: "@scout before"}, ""))
 	answer := got(board.Read(ctx, core, scout, board.Readers, func(op *board.Op, _ *wire.Done) error {
 		runs++
-		op.CarryStatuses()
+		op.CarryStatuses(map[string]bool{"ada:" + op.ListHands(ada.ActorID)[0].Name: true})
 		got(core.Post(ctx, ada, "general", wire.Post{Body: "@scout meanwhile"}, ""))
 		got(core.SetStatus(ctx, ada, wire.SetStatus{Text: new("not in the list")}))
 		return nil

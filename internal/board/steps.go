@@ -41,7 +41,8 @@ func (op *Op) statusSteps(m *wire.Map, after int64) (steps []wire.Step) {
 		step := wire.Step{Kind: wire.StepCleared, From: a.Handle, Human: a.Human(), Hand: h.Name}
 		if h.ExpiresAt != 0 {
 			same := func(mate wire.Crewmate) bool { return mate.Handle == a.Handle && mate.Hand == h.Name }
-			if !h.Working(op.Now) || h.StepSeq <= op.listedSeq || m != nil && slices.ContainsFunc(m.Crew, same) {
+			listed := h.StepSeq <= op.listedSeq && op.listed[a.Handle+":"+h.Name]
+			if !h.Working(op.Now) || listed || m != nil && slices.ContainsFunc(m.Crew, same) {
 				continue
 			}
 			step.Kind, step.Text, step.Holds = wire.StepStatus, h.Status, h.Holds

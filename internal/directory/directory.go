@@ -84,13 +84,25 @@ func listBoards(op *board.Op) (boards []wire.Board) {
 func (s *Service) Actors(ctx context.Context, c board.Caller) (*wire.Actors, error) {
 	return board.Read(ctx, s.core, c, board.Readers, func(op *board.Op, list *wire.Actors) error {
 		list.Actors = listActors(op)
+		carryStatuses(op, list.Actors)
 		return nil
 	})
 }
 
 func listActors(op *board.Op) []wire.Actor {
-	op.CarryStatuses()
 	return op.ShapeActors(op.ListActors(), op.ListBoardHands())
+}
+
+func carryStatuses(op *board.Op, actors []wire.Actor) {
+	hands := map[string]bool{}
+	for _, a := range actors {
+		for _, h := range a.Hands {
+			if h.Status != nil {
+				hands[a.Handle+":"+h.Name] = true
+			}
+		}
+	}
+	op.CarryStatuses(hands)
 }
 
 // Retired lists the people and agents who have left, those who left last first.
@@ -105,10 +117,17 @@ func (s *Service) Retired(ctx context.Context, c board.Caller) (*wire.Actors, er
 
 // Directory gives the channels and the actors in one answer.
 func (s *Service) Directory(ctx context.Context, c board.Caller) (*wire.Directory, error) {
+	return s.Part(ctx, c, func(*wire.Directory) {})
+}
+
+// Part gives what cut leaves of the directory. The statuses that it takes out are still news.
+func (s *Service) Part(ctx context.Context, c board.Caller, cut func(*wire.Directory)) (*wire.Directory, error) {
 	return board.Read(ctx, s.core, c, board.Readers, func(op *board.Op, directory *wire.Directory) error {
 		list := listChannels(op, false)
 		directory.Channels, directory.Threads, directory.More = list.Channels, list.Threads, list.More
 		directory.Actors = listActors(op)
+		cut(directory)
+		carryStatuses(op, directory.Actors)
 		return nil
 	})
 }

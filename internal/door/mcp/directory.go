@@ -37,34 +37,40 @@ func (t crew) directory(c *call, args directoryArgs) (any, error) {
 	if err := c.reserve(input.DefaultPage); err != nil {
 		return nil, err
 	}
-	all, err := t.services.Directory.Directory(c.ctx, c.Caller)
+	var more map[string]int
+	args.Offset = max(args.Offset, 0)
+	part, err := t.services.Directory.Part(c.ctx, c.Caller, func(d *wire.Directory) { more = args.narrow(d) })
 	if err != nil {
 		return nil, err
 	}
-	return directoryOf(all, args), nil
+	result := directoryResult{
+		Channels: mapSlice(part.Channels, channelOf), Threads: mapSlice(part.Threads, channelOf),
+		Actors: mapSlice(part.Actors, actorOf), More: more, tail: tailOf(part),
+	}
+	if len(more) > 0 {
+		result.Hint = fmt.Sprintf(`For the rest, call again with "offset": %d, or with "find": part of a name. `+
+			`A whole handle lists all its hands.`, args.Offset+maxListed)
+	}
+	return result, nil
 }
 
-func directoryOf(all *wire.Directory, args directoryArgs) directoryResult {
-	find, offset := strings.ToLower(strings.Trim(args.Find, "#@ ")), max(args.Offset, 0)
-	result := directoryResult{More: map[string]int{}, tail: tailOf(all)}
-	listChannels := func(name string, channels []wire.Channel) []compactChannel {
+// narrow cuts a directory down to the page that was asked for, and counts what follows that.
+func (args directoryArgs) narrow(d *wire.Directory) (more map[string]int) {
+	find, more := strings.ToLower(strings.Trim(args.Find, "#@ ")), map[string]int{}
+	cutChannels := func(name string, channels []wire.Channel) []wire.Channel {
 		channels = slices.DeleteFunc(channels, func(c wire.Channel) bool { return !strings.Contains(c.Name, find) })
-		return mapSlice(cut(result.More, name, channels, offset, maxListed, compareChannels), channelOf)
+		return cut(more, name, channels, args.Offset, maxListed, compareChannels)
 	}
-	result.Channels, result.Threads = listChannels("channels", all.Channels), listChannels("threads", all.Threads)
+	d.Channels, d.Threads = cutChannels("channels", d.Channels), cutChannels("threads", d.Threads)
 
-	actors := slices.DeleteFunc(all.Actors, func(a wire.Actor) bool { return !strings.Contains(a.Handle, find) })
-	for _, a := range cut(result.More, "actors", actors, offset, maxListed, compareActors) {
+	d.Actors = slices.DeleteFunc(d.Actors, func(a wire.Actor) bool { return !strings.Contains(a.Handle, find) })
+	d.Actors = cut(more, "actors", d.Actors, args.Offset, maxListed, compareActors)
+	for i, a := range d.Actors {
 		if a.Handle != find {
-			a.Hands = cut(result.More, "hands", a.Hands, 0, maxHands, compareHands)
+			d.Actors[i].Hands = cut(more, "hands", a.Hands, 0, maxHands, compareHands)
 		}
-		result.Actors = append(result.Actors, actorOf(a))
 	}
-	if len(result.More) > 0 {
-		result.Hint = fmt.Sprintf(`For the rest, call again with "offset": %d, or with "find": part of a name. `+
-			`A whole handle lists all its hands.`, offset+maxListed)
-	}
-	return result
+	return more
 }
 
 // cut returns a page of a list, and counts what follows it in more. It sorts only a list that does not fit.

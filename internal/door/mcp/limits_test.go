@@ -11,6 +11,15 @@ import (
 	"aboard/internal/wire"
 )
 
+type directory struct {
+	Actors []wire.Actor
+	More   map[string]int
+	Hint   string
+
+	Channels, Threads []wire.Channel
+	wire.Tail
+}
+
 func TestALongDirectoryIsCutAndCountsTheRest(t *testing.T) {
 	t.Parallel()
 	b := boardtest.Start(t)
@@ -20,14 +29,6 @@ func TestALongDirectoryIsCutAndCountsTheRest(t *testing.T) {
 	busy := b.Agent("worker")
 	for i := range 12 {
 		busy.Hand(fmt.Sprint("hand-", i)).Status("at work")
-	}
-	type directory struct {
-		Actors []wire.Actor
-		More   map[string]int
-		Hint   string
-
-		Channels, Threads []wire.Channel
-		wire.Tail
 	}
 	s := connect(t, b, b.Agent("scout"))
 
@@ -43,6 +44,24 @@ func TestALongDirectoryIsCutAndCountsTheRest(t *testing.T) {
 	}
 	if one := use[directory](s, "directory", M{"find": "@worker"}); len(one.Actors[0].Hands) != 13 {
 		t.Errorf("found %+v", one)
+	}
+}
+
+func TestAStatusThatTheDirectoryLeavesOutIsStillAStep(t *testing.T) {
+	t.Parallel()
+	b := boardtest.Start(t)
+	busy, s := b.Agent("codex-shop"), connect(t, b, b.Agent("claude-shop"))
+	for _, c := range []struct {
+		args  M
+		steps int
+	}{{M{}, 2}, {M{"find": "ada"}, 12}, {M{"offset": 50}, 12}, {M{"find": "codex-shop"}, 0}} {
+		use[directory](s, "directory", M{})
+		for i := range 12 {
+			busy.Hand(fmt.Sprint("hand-", i)).Status(fmt.Sprint("at work for ", c.args))
+		}
+		if steps := use[directory](s, "directory", c.args).Since.Steps; len(steps) != c.steps {
+			t.Errorf("%v gives %d steps, want %d", c.args, len(steps), c.steps)
+		}
 	}
 }
 
