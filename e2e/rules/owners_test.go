@@ -170,3 +170,26 @@ func TestRemovingAPersonNamesTheAgentsThatEndAndThoseThatPass(t *testing.T) {
 	contains(t, "what it is told", text(me.Since.Addressed), "`@ada`")
 	accept(lin, "keyed").Refused(404, "not_found")
 }
+
+func TestWhatTheBoardWritesInAPersonsNameMarksNothingAsRead(t *testing.T) {
+	b := start(t)
+	grace := b.Invite("grace", "admin")
+	b.Key = as[wire.Minted](grace.Do("POST /v1/boarding-key", nil)).Key
+	offered, keyed := b.Agent("offered"), b.Agent("keyed")
+	for _, c := range []*Caller{offered, keyed, grace} {
+		c.DM("ada", "please read this")
+	}
+	b.Owner.Quiet().DM("grace", "and you this")
+
+	offer(grace, "offered", "ada").OK()
+	equal(t, "unread after an offer", grace.Channel("@ada").Unread, 1)
+	accept(b.Owner, "offered").OK()
+	equal(t, "unread from the giver", b.Owner.Channel("@grace").Unread, 2)
+	b.Owner.Do("DELETE /v1/people/grace", nil).OK()
+	for _, thread := range []string{"@offered", "@keyed"} {
+		equal(t, "unread in "+thread, b.Owner.Channel(thread).Unread, 1)
+	}
+	keyed.DM("ada", "and this")
+	b.Owner.Ack()
+	equal(t, "unread after an ack", b.Owner.Channel("@keyed").Unread, 0)
+}

@@ -37,6 +37,9 @@ func tell(tx *board.Tx, from, to, body string) {
 		tx.CreateChannel(thread, from)
 	}
 	m := &store.Message{Channel: thread.ID, Author: from, Via: store.ViaSystem, Body: body}
+	m.Quiet = tx.ReadState(from, thread.ID).Unread > 0 // The person has not read those by this.
 	tx.Send(m, &board.Addressee{Actor: tx.Actor(to)})
-	tx.RecordOwnPost(m)
+	if !m.Quiet {
+		tx.RecordOwnPost(m)
+	}
 }

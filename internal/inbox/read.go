@@ -169,7 +169,7 @@ func markSeen(op *board.Op, messages []*store.Message) {
 	for id, read := range op.ReadStates(me, channels) {
 		var last *store.Message
 		for _, m := range op.ListMessagesAfter(id, read.ReadSeq, len(messages)+defaultInbox) {
-			if !slices.Contains(seen, m.Seq) && !m.Deleted() && (m.Author != me || m.Via != "") {
+			if !slices.Contains(seen, m.Seq) && !m.Deleted() && (m.Author != me || m.Via != "" && !m.Quiet) {
 				break
 			}
 			last = m
