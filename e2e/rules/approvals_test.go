@@ -173,3 +173,23 @@ func TestARequestDoesNotShowTwoCommandsAsOneContinuedLine(t *testing.T) {
 	seq := askApproval(b.Agent("scout"), "echo \\\r\nreboot\r\nls")
 	contains(t, "the body", *b.Owner.Message(seq).Message.Body, "echo \\\\r\nreboot\nls")
 }
+
+func TestARequestClosesWithItsHandAndAQuestionDoesNot(t *testing.T) {
+	b := start(t)
+	grace := b.Invite("grace", "member")
+	for name, end := range map[string]func(c *Caller){
+		"closed":   func(c *Caller) { c.Do("DELETE /v1/hand", nil).OK() },
+		"stopped":  func(c *Caller) { b.Owner.Do("DELETE /v1/actors/stopped/hands/"+c.Name(), nil).OK() },
+		"rejoined": func(c *Caller) { rejoin(b, c.Handle) },
+		"given":    func(c *Caller) { offer(b.Owner, c.Handle, "grace").OK(); accept(grace, c.Handle).OK() },
+	} {
+		asker := hand(b.Agent(name), "one")
+		question, request := raiseFlag(asker, "@ada"), askApproval(asker, "make deploy")
+		hand(asker, "sibling").Do("DELETE /v1/hand", nil).OK()
+		equalList(t, "flags after a sibling has closed", flags(b.Owner), question, request)
+		end(asker)
+		equalList(t, "flags when it is "+name, flags(b.Owner), question)
+		contains(t, "why", *b.Owner.Message(request).Message.Answer.Preview, "The session ended")
+		b.Owner.Reply("@"+name, question, "yes")
+	}
+}

@@ -41,7 +41,7 @@ func New(core *board.Core, files *file.Service) *Service { return &Service{core,
 
 // Feature is the package's part in the kernel's work. List it after the flags.
 func (*Service) Feature() board.Feature {
-	return board.Feature{Name: "approval", OnPost: onPost, Describe: describe}
+	return board.Feature{Name: "approval", OnPost: onPost, OnClose: onClose, Describe: describe}
 }
 
 // metadata is a request's. store.Message.AsksApproval knows it by its first field.
@@ -221,16 +221,30 @@ func (s *Service) Withdraw(ctx context.Context, c board.Caller, ref, reason stri
 		if err != nil {
 			return err
 		}
-		if op.CloseFlags(func(f store.Flag) bool { return f.Seq == m.Seq }) {
-			note := &store.Message{
-				Channel: m.Channel, Author: m.Author, Hand: m.Hand, HandName: m.HandName, Via: store.ViaSystem,
-				Answers: m.Seq, ReplyTo: m.Seq, Body: withdrawals[reason], Quiet: true,
-			}
-			op.Send(note)
-			op.SetAnswer(m.Seq, note.Seq)
-			op.SuspendWords(m.Seq, m.Channel, true)
-		}
+		withdraw(op.Tx, m, reason)
 		decide(op.Tx, op.Message(m.Seq), state)
 		return nil
 	})
+}
+
+func withdraw(tx *board.Tx, m *store.Message, reason string) {
+	if !tx.CloseFlags(func(f store.Flag) bool { return f.Seq == m.Seq }) {
+		return
+	}
+	note := &store.Message{
+		Channel: m.Channel, Author: m.Author, Hand: m.Hand, HandName: m.HandName, Via: store.ViaSystem,
+		Answers: m.Seq, ReplyTo: m.Seq, Body: withdrawals[reason], Quiet: true,
+	}
+	tx.Send(note)
+	tx.SetAnswer(m.Seq, note.Seq)
+	tx.SuspendWords(m.Seq, m.Channel, true)
+}
+
+// onClose withdraws a hand's requests. Its session may have died, or lost the token with which to do that.
+func onClose(tx *board.Tx, hand string) {
+	for _, m := range tx.ListMessages(store.FlagSeqs(tx.ListFlags(func(f store.Flag) bool { return f.Hand == hand }))) {
+		if m.AsksApproval() {
+			withdraw(tx, m, "")
+		}
+	}
 }

@@ -35,6 +35,8 @@ type Feature struct {
 	// OnLeave follows the end of a status that has tasks, and gets the hand as it was.
 	// asked is set if the hand cleared that status itself, and so needs no telling.
 	OnLeave func(tx *Tx, h *store.Hand, asked bool)
+	// OnClose follows the closing of a hand, or its making room for another.
+	OnClose func(tx *Tx, hand string)
 	// Describe fills in its part of the details of each message.
 	Describe func(tx *Tx, messages []*store.Message, details []Details)
 	// Steps gives its steps past an agent's cursors, each with its Seq, and counts those that it leaves out.

@@ -87,7 +87,7 @@ func (op *Op) evictHand() {
 		return op.HandLastSeen(h)
 	}
 	evicted := slices.MinFunc(siblings, func(a, b *store.Hand) int { return cmp.Compare(rank(a), rank(b)) })
-	op.abandon(evicted.ID)
+	op.endHand(evicted.ID)
 	op.DeleteHand(evicted.ID)
 }
 
@@ -132,9 +132,19 @@ func (tx *Tx) FindHand(a *store.Actor, name string) *store.Hand {
 	return nil
 }
 
+// endHand passes on the work of a hand whose session is over.
+func (tx *Tx) endHand(id string) {
+	tx.abandon(id)
+	for _, f := range tx.Core.Features {
+		if f.OnClose != nil {
+			f.OnClose(tx, id)
+		}
+	}
+}
+
 // ForceClose closes a hand that did not ask for it. If it calls again, it is told which keys it lost.
 func (tx *Tx) ForceClose(id string) {
-	tx.abandon(id)
+	tx.endHand(id)
 	h := tx.Hand(id)
 	h.Lose(h.ClearStatus())
 	h.Closed = true
@@ -147,7 +157,7 @@ func (core *Core) CloseHand(ctx context.Context, c Caller) (*wire.Done, error) {
 	return Write(ctx, core, c.Quiet(), Anyone, func(op *Op, _ *wire.Done) error {
 		if !op.handIsNew() {
 			op.saveHand()
-			op.abandon(c.HandID)
+			op.endHand(c.HandID)
 			h := op.MyHand()
 			h.ClearStatus()
 			h.Closed = true
