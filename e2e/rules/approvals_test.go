@@ -193,3 +193,13 @@ func TestARequestClosesWithItsHandAndAQuestionDoesNot(t *testing.T) {
 		b.Owner.Reply("@"+name, question, "yes")
 	}
 }
+
+func TestAFlagWithItsOwnMetadataAboutApprovalIsNoRequest(t *testing.T) {
+	b := start(t)
+	scout := b.Agent("scout")
+	for _, value := range []any{"needed", true, M{"from": "ada"}} {
+		scout.Post("shop", M{"body": "may I?", "metadata": M{"approval": value, "blocked": true}})
+		b.Owner.Post("shop", "@scout yes")
+		equalList(t, "open flags", flags(b.Owner))
+	}
+}

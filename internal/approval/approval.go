@@ -44,7 +44,7 @@ func (*Service) Feature() board.Feature {
 	return board.Feature{Name: "approval", OnPost: onPost, OnClose: onClose, Describe: describe}
 }
 
-// metadata is a request's. store.Message.AsksApproval knows it by its first field.
+// metadata is a request's. store.Message.AsksApproval knows it by how it begins.
 type metadata struct {
 	Approval struct {
 		Question bool   `json:"question,omitempty"`

@@ -71,7 +71,8 @@ func (m *Message) AnswerIfAsked() int64 {
 
 // AsksApproval reports whether the message is a request for approval, which only a reply that cites it answers.
 func (m *Message) AsksApproval() bool {
-	return m.Flagged && strings.HasPrefix(m.Metadata, `{"approval":`)
+	fields, ok := strings.CutPrefix(m.Metadata, `{"approval":{`)
+	return ok && m.Flagged && strings.HasPrefix(strings.TrimPrefix(fields, `"question":true,`), `"sum":`)
 }
 
 // Deleted reports whether the message has lost its text.
