@@ -190,3 +190,22 @@ func TestAPersonsReplyInAThreadClosesItsFlag(t *testing.T) {
 	b.Owner.DM("scout", "go ahead")
 	equalList(t, "flags", flags(b.Owner))
 }
+
+func TestAPersonsTaskClosesAFlagOnlyIfItCitesItAndNeedsNothing(t *testing.T) {
+	b := start(t)
+	scout := b.Agent("scout")
+	seq := raiseFlag(scout, "shop")
+	first := b.Owner.Post("shop", M{"body": "@scout update the docs", "task": true}).Message.Seq
+	later := b.Owner.Post("shop", M{"body": "@scout then ship", "task": true, "needs": []int64{first}, "replyTo": seq})
+	equalList(t, "warnings", warnings(later.Tail), "flag_open")
+	equalList(t, "open flags", flags(b.Owner), seq)
+	b.Owner.Post("shop", M{"body": "@scout use port 80", "task": true, "replyTo": seq})
+	equalList(t, "open flags after an open task", flags(b.Owner))
+}
+
+func TestTheReminderOfAFlagThatIsATaskSaysWhatDoneWouldDo(t *testing.T) {
+	b := start(t)
+	scout := b.Agent("scout")
+	scout.Post("shop", M{"body": "@ada rotate the key", "task": true, "metadata": M{"blocked": true}})
+	contains(t, "the reminder", text(scout.Post("shop", "meanwhile").Warnings), "the work is finished")
+}

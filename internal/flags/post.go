@@ -15,7 +15,7 @@ func onPost(op *board.Op, p *board.Post) {
 	switch {
 	case p.Cited != nil:
 		answerCited(op, p)
-	case op.Caller.Human():
+	case op.Caller.Human() && !p.Message.Task: // That is new work, and may never be shown to the hand that asked.
 		answerUncited(op, p)
 	}
 	if !op.Caller.Human() && !op.Caller.IsQuiet() {
@@ -32,6 +32,9 @@ func answerCited(op *board.Op, p *board.Post) {
 	answered := op.Caller.Human() &&
 		slices.ContainsFunc(p.To, func(a *board.Addressee) bool { return a.ID == cited.Author })
 	switch {
+	case open && answered && len(p.Request.Needs) > 0:
+		op.Warn(wire.WarnFlagOpen, "The flag on %d is still open: a task reaches nobody while it needs another. "+
+			"Answer it with a plain reply.", cited.Seq)
 	case open && (answered || done && own):
 		closeWith(op, cited.Seq, p.Message)
 	case open && !own && (done || op.Caller.Human()):
@@ -78,12 +81,17 @@ func remind(op *board.Op, channel string) {
 		func(f store.Flag) bool {
 			return f.Channel == channel && f.Hand == op.Caller.HandID && !f.Warned && !op.Message(f.Seq).AsksApproval()
 		})
-	if len(left) > 0 {
-		op.Warn(wire.WarnFlagOpen,
-			"Your flag on %s is still open. If you no longer need an answer, reply to it with done: true.",
-			joinSeqs(left))
-		op.MarkFlagsWarned(left)
+	if len(left) == 0 {
+		return
 	}
+	caveat := ""
+	if slices.ContainsFunc(left, func(f *store.Flag) bool { return op.Message(f.Seq).Task }) {
+		caveat = " On a task, that also says that the work is finished."
+	}
+	op.Warn(wire.WarnFlagOpen,
+		"Your flag on %s is still open. If you no longer need an answer, reply to it with done: true.%s",
+		joinSeqs(left), caveat)
+	op.MarkFlagsWarned(left)
 }
 
 func joinSeqs(flags []*store.Flag) string {
