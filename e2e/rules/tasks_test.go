@@ -435,3 +435,14 @@ func TestAKeyThatClosedOneTaskDoesNotPassForClosingAnother(t *testing.T) {
 	tryDone(scout, "shop", second, true).Refused(409, "conflict")
 	tryDone(scout, "shop", first, false).Refused(409, "conflict")
 }
+
+func TestARedactionOfATasksNoteNamesItsMessageOnTheStream(t *testing.T) {
+	b := start(t)
+	scout := hand(b.Agent("scout"), "one")
+	seq := b.Owner.Post("shop", M{"body": "@scout migrate", "task": true}).Message.Seq
+	scout.Do("POST /v1/tasks/take", M{"seq": seq}).OK()
+	scout.Do("POST /v1/tasks/release", M{"seq": seq, "note": "log in with marmalade-7"}).OK()
+	stream := b.Owner.Stream("")
+	scout.Do("POST /v1/redactions", M{"text": "marmalade-7"}).OK()
+	equalList(t, "the messages to fetch again", stream.Next(wire.EventRedacted).Messages, seq)
+}

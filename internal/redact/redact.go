@@ -260,7 +260,7 @@ func (r *redaction) mask(op *board.Op, q store.TextQuery) {
 		if rows[t] != nil {
 			t.Mask(op, rows[t], r.target.Mask)
 		}
-		if t.Table == store.MessageTexts {
+		if t.Table.OfMessage {
 			event.Messages = append(event.Messages, store.TextSeqs(rows[t])...)
 		}
 		for _, row := range rows[t] {

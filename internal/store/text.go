@@ -11,6 +11,8 @@ type TextTable struct {
 	Name string
 	// BySeq is set if a row's key is its board and seq. Otherwise it is its id, and the table must be small.
 	BySeq bool
+	// OfMessage is set if a row is shown as part of the message with its seq.
+	OfMessage bool
 	// These are expressions: who wrote a row's text, the id of what it belongs to,
 	// and the id of the channel or shelf that decides who can read it.
 	Writer, Subject, Place string
@@ -21,13 +23,14 @@ type TextTable struct {
 // The core tables that hold texts.
 var (
 	MessageTexts = &TextTable{
-		Name:    "messages",
-		BySeq:   true,
-		Writer:  "CASE via WHEN '' THEN author ELSE '' END",
-		Subject: "id",
-		Place:   "channel",
-		Plain:   []string{"body", "source"},
-		JSON:    []string{"metadata", "tags"},
+		Name:      "messages",
+		BySeq:     true,
+		OfMessage: true,
+		Writer:    "CASE via WHEN '' THEN author ELSE '' END",
+		Subject:   "id",
+		Place:     "channel",
+		Plain:     []string{"body", "source"},
+		JSON:      []string{"metadata", "tags"},
 	}
 	StatusTexts = &TextTable{
 		Name: "hands", Writer: "actor", Subject: "id", Place: "board",

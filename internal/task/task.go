@@ -50,7 +50,8 @@ func (*Service) Feature() board.Feature {
 
 // lastTexts is what a task keeps of the hand that last had it.
 var lastTexts = &store.TextTable{
-	Name: "tasks", BySeq: true, Writer: "last_actor", Subject: "CAST(seq AS TEXT)", Place: "channel",
+	Name: "tasks", BySeq: true, OfMessage: true,
+	Writer: "last_actor", Subject: "CAST(seq AS TEXT)", Place: "channel",
 	Plain: []string{"last_status", "last_note", "last_host", "last_branch", "last_worktree"},
 }
 
