@@ -209,3 +209,17 @@ func TestTheReminderOfAFlagThatIsATaskSaysWhatDoneWouldDo(t *testing.T) {
 	scout.Post("shop", M{"body": "@ada rotate the key", "task": true, "metadata": M{"blocked": true}})
 	contains(t, "the reminder", text(scout.Post("shop", "meanwhile").Warnings), "the work is finished")
 }
+
+func TestAPostThatSaysBlockedInAnotherWayIsWarned(t *testing.T) {
+	b := start(t)
+	scout := b.Agent("scout")
+	warned := func(metadata M) []string {
+		return warnings(scout.Post("shop", M{"body": "x", "metadata": metadata}).Tail)
+	}
+	for _, metadata := range []M{{"blocked": "true"}, {"blocked": 1}, {"Blocked": true}, {"blocked": "I need a key"}} {
+		equalList(t, text(metadata), warned(metadata), "not_flagged")
+	}
+	for _, metadata := range []M{{"blocked": false}, {"blocked": "False"}, {"blocked": 7}, {"blocked": true}} {
+		equalList(t, text(metadata), warned(metadata))
+	}
+}

@@ -1,6 +1,7 @@
 package flags
 
 import (
+	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,7 +24,22 @@ func onPost(op *board.Op, p *board.Post) {
 	}
 	if p.Message.Flagged {
 		op.RaiseFlag(p.Message)
+	} else if meantAsFlag(p.Message.Metadata) {
+		op.Warn(wire.WarnNotFlagged, `This raised no flag: only "blocked": true does, spelled so and with no quotes `+
+			"around true. If you need a person, post again with that.")
 	}
+}
+
+// meantAsFlag reports whether metadata says that its author is blocked in some other way, such as with a reason.
+func meantAsFlag(metadata string) bool {
+	if !strings.Contains(strings.ToLower(metadata), `"blocked"`) {
+		return false
+	}
+	var fields struct{ Blocked any }
+	_ = json.Unmarshal([]byte(metadata), &fields) // It has been checked.
+	text, _ := fields.Blocked.(string)
+	return fields.Blocked == true || fields.Blocked == 1.0 ||
+		!slices.Contains([]string{"", "false", "no"}, strings.ToLower(text))
 }
 
 func answerCited(op *board.Op, p *board.Post) {

@@ -26,6 +26,8 @@ const (
 	WarnHoldExpiring  = "hold_expiring"
 	WarnLoop          = "loop"
 	WarnFlagOpen      = "flag_open"
+	WarnNotFlagged    = "not_flagged"
+	WarnOddKey        = "odd_key"
 	WarnTaskOpen      = "task_open"
 	WarnTaskDone      = "task_done"
 	WarnTaskUnheard   = "task_unheard"
