@@ -154,6 +154,16 @@ func TestKeysConflictHoweverTheyAreSpelled(t *testing.T) {
 		"db/migrations/002.sql", "path:src/auth")
 }
 
+func TestAKeyWithAnotherWordForPathHoldsItsFiles(t *testing.T) {
+	b := start(t)
+	one, two := twoHands(b, "scout")
+	for _, key := range []string{"file:src/a.go", "File: src/a.go", "dir:src", "files:src/*.go"} {
+		one.Status("at work", key)
+		tryHold(two, "path:src/a.go").Refused(409, "held")
+		tryHold(two, "path:docs/a.md").OK()
+	}
+}
+
 func TestPathHoldsOfDifferentProjectsDoNotConflict(t *testing.T) {
 	b := start(t)
 	shop, mate := hand(b.Agent("claude-shop"), "one"), hand(b.Agent("codex-shop"), "one")

@@ -2,6 +2,7 @@ package glob
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -9,6 +10,9 @@ import (
 
 // KeyPrefix begins a hold's key that names files.
 const KeyPrefix = "path:"
+
+// otherPrefixes are what models write in the place of path.
+var otherPrefixes = []string{"file", "files", "dir", "directory", "folder", "paths", "glob"}
 
 var (
 	extension = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^.]\.[A-Za-z]\w*$`) })
@@ -20,9 +24,14 @@ var (
 
 // PatternOfKey returns the cleaned pattern of the files that a hold's key stands for, or "" if there are none.
 // A key without KeyPrefix counts if it spells a path: it has no space, and a slash or a file's extension.
+// So does one with a prefix such as "file:".
 func PatternOfKey(key string) string {
 	pattern, prefixed := strings.CutPrefix(key, KeyPrefix)
 	if prefixed {
+		return pattern
+	}
+	if kind, rest, ok := strings.Cut(key, ":"); ok && slices.Contains(otherPrefixes, strings.ToLower(kind)) {
+		pattern, _ = Clean(rest)
 		return pattern
 	}
 	pathLike := strings.ContainsAny(key, `/\`) || extension().MatchString(key)
