@@ -164,6 +164,19 @@ func TestAKeyWithAnotherWordForPathHoldsItsFiles(t *testing.T) {
 	}
 }
 
+func TestAPathThatProbablyNamesNoFileIsWarnedOf(t *testing.T) {
+	b := start(t)
+	scout := hand(b.Agent("scout"), "one")
+	for _, path := range []string{
+		"a.go,b.go", "src/a.go src/b.go", "src/**, path:docs/**", "a.go:12", "a.go#L3-L9", "db/030+", `"src"`,
+	} {
+		equalList(t, path, warnings(scout.Status("at work", "path:"+path).Tail), "odd_key")
+	}
+	for _, path := range []string{"src/a.go", "My Notes/v1.2 plan.md", "app/[id]/page.tsx", "src/c++", "a,b.csv"} {
+		equalList(t, path, warnings(scout.Status("at work", "path:"+path).Tail))
+	}
+}
+
 func TestPathHoldsOfDifferentProjectsDoNotConflict(t *testing.T) {
 	b := start(t)
 	shop, mate := hand(b.Agent("claude-shop"), "one"), hand(b.Agent("codex-shop"), "one")

@@ -1,5 +1,6 @@
 // Package overlap notices two hands of a project that edit one file within a few minutes with no hold on it,
 // and tells each of them once. Their hooks report the edits, so this needs nothing of the model.
+// It also warns of a hold that is spelled so that it would protect no file.
 package overlap
 
 import (
@@ -45,6 +46,7 @@ func (*Service) Feature() board.Feature {
 		Sweeps: []board.Sweep{{Tables: []string{"edits"}, Board: func(tx *board.Tx) {
 			tx.DB.DeleteSome("edits", "hand, path", "board = $1 AND at < $2", tx.BoardID, tx.Now-keepFor.Microseconds())
 		}}},
+		OnHold: warnOfOddPaths,
 	}
 }
 
