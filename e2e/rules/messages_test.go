@@ -266,3 +266,18 @@ func TestAnItemNamesItsTrueAuthor(t *testing.T) {
 		"forger false", "ada true")
 	equal(t, "the hand", scout.Inbox().Items[0].Hand, forger.Name())
 }
+
+func TestAPasswordInAURLsParametersIsRefusedAndAnImagesDigestIsNot(t *testing.T) {
+	b := start(t)
+	scout := b.Agent("scout")
+	for _, url := range []string{
+		"jdbc:postgresql://db:5432/shop?user=app&password=", "postgres://db/shop?password=",
+		"jdbc:sqlserver://db:1433;user=app;Password=",
+	} {
+		scout.Try("shop", "use "+url+"h8Kq2vLx9").Refused(422, "looks_like_secret")
+		for _, stock := range []string{"${PGPASSWORD}", "password", "<yours>", "DB_PASSWORD", ""} {
+			scout.Try("shop", "use "+url+stock).Is(201)
+		}
+	}
+	scout.Try("shop", "uses: docker://alpine:3.19.1@sha256:c5b1261d6d3e43071626931fc004f701").Is(201)
+}

@@ -20,13 +20,17 @@ func Detect(text string) (what string, found bool) {
 // Is reports whether the whole of a text is one credential, or a URL that is one.
 func Is(text string) bool {
 	what, before, after := find(text)
+	if what == queryPassword {
+		scheme, _, _ := strings.Cut(before, "://")
+		return schemeOnly().MatchString(scheme) && !strings.ContainsFunc(text, unicode.IsSpace)
+	}
 	if what == urlPassword {
 		return schemeOnly().MatchString(before) && !strings.ContainsFunc(after, unicode.IsSpace)
 	}
 	return what != "" && (before == "" || before == "https://") && after == ""
 }
 
-var schemeOnly = lazyRegexp(`^[A-Za-z][\w+.-]*$`)
+var schemeOnly = lazyRegexp(`^[A-Za-z][\w+.:-]*$`)
 
 func lazyRegexp(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
@@ -77,11 +81,14 @@ func find(text string) (what, before, after string) {
 				continue
 			}
 			if !f.isPlaceholder(match) {
+				if f.description == queryPassword { // The rest of the URL is no secret.
+					i += len(f.prefix) + len(match) - len(lastValue(match))
+				}
 				return f.description, text[:i], rest[len(match):]
 			}
 			// Skip the placeholder to keep the scan linear. A private key or URL match may
 			// contain a real key, so rescan it.
-			if f.description != privateKey && f.description != urlPassword {
+			if f.description != privateKey && f.prefix != "://" {
 				i += len(match)
 			}
 			break

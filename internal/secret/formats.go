@@ -16,7 +16,8 @@ var formats = []format{
 	// The body runs over line breaks, real or escaped, and may lack its last line.
 	newFormat(privateKey, "-----BEGIN ",
 		`[A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[\w+/=:,.\s]|\\[nr/]|-\w)*(?:-----END [A-Z0-9 ]{1,40}-----)?`),
-	newFormat(urlPassword, "://", `[^\s:/@"'`+"`"+`]{0,64}:[^\s/@"'`+"`"+`]{1,256}@`),
+	newFormat(urlPassword, "://", `[^\s:/@"'`+"`"+`]{0,64}:[^\s/@"'`+"`"+`]{1,256}@(?:sha256:)?`),
+	newFormat(queryPassword, "://", `[^\s:"']+(?::[0-9][^\s:"']*)?[?&;](?i:password)=[^\s?&;:"'`+"`"+`]{1,256}`),
 	newFormat("an age secret key", "AGE-SECRET-KEY-1", `[A-Z0-9]{58}`),
 	newFormat("a JSON web token", "eyJ", `[A-Za-z0-9]{10,}\.eyJ[\w-]{10,}\.[\w-]{16,}`),
 
@@ -58,8 +59,9 @@ var formats = []format{
 
 // The kinds that have checks of their own.
 const (
-	privateKey  = "a private key"
-	urlPassword = "a password in a URL"
+	privateKey    = "a private key"
+	urlPassword   = "a password in a URL"
+	queryPassword = "a password in a URL's parameters"
 )
 
 const (

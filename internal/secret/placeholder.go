@@ -26,11 +26,25 @@ func (f format) isPlaceholder(match string) bool {
 	case privateKey:
 		return !keyBody().MatchString(match)
 	case urlPassword:
-		user, password, _ := strings.Cut(strings.TrimSuffix(match, "@"), ":")
-		return len(password) < minPasswordLength || password == user || variable().MatchString(password) ||
-			placeholderPassword().MatchString(password) || exampleMark().MatchString(password)
+		// With no @ at its end it is an image's tag and digest, as in docker://alpine:3.19.1@sha256:….
+		login, isLogin := strings.CutSuffix(match, "@")
+		user, password, _ := strings.Cut(login, ":")
+		return !isLogin || password == user || isStockPassword(password)
+	case queryPassword:
+		return isStockPassword(lastValue(match))
 	}
 	return exampleMark().MatchString(match) || wordsOnly().MatchString(match)
+}
+
+// lastValue returns the value of a URL's last parameter.
+func lastValue(url string) string {
+	_, value, _ := strings.Cut(url[strings.LastIndexAny(url, "?&;"):], "=")
+	return value
+}
+
+func isStockPassword(password string) bool {
+	return len(password) < minPasswordLength || variable().MatchString(password) ||
+		placeholderPassword().MatchString(password) || exampleMark().MatchString(password)
 }
 
 const minPasswordLength = 6

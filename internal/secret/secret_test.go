@@ -117,6 +117,14 @@ func TestAPasswordInAURLIsFoundAndMasked(t *testing.T) {
 	}
 }
 
+func TestOnlyThePasswordOfAURLsParametersIsMasked(t *testing.T) {
+	const frame = "psql postgres://db:5432/shop?user=app&password=§&ssl=true now"
+	got := secret.Mask(strings.ReplaceAll(frame, "§", fill(12)))
+	if got != strings.ReplaceAll(frame, "§", secret.Masked) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestARealCredentialIsFoundBehindAPlaceholder(t *testing.T) {
 	for _, frame := range []string{
 		"sk-ant-your-key-goes-right-here §",
@@ -134,6 +142,7 @@ func TestOnlyAWholeCredentialIsOne(t *testing.T) {
 	whole := samples()
 	whole["https://hooks.slack.com/services/T01/B02/"+fill(24)] = ""
 	whole["postgres://app:"+fill(12)+"@db:5432/shop"] = ""
+	whole["jdbc:postgresql://db:5432/shop?user=app&password="+fill(12)+"&ssl=true"] = ""
 	for credential := range whole {
 		if !secret.Is(credential) || secret.Is("see "+credential) || secret.Is(credential+" and more") {
 			t.Errorf("%q is not told from a text that has it", credential)
