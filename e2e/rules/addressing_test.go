@@ -236,3 +236,24 @@ func TestTheReceiptOfAnAimedWordIsThatHands(t *testing.T) {
 	one.Post("general", "done")
 	equal(t, "once it has answered", receipt(), "answered")
 }
+
+func TestWhatIsNearlyATagOfAnActorWarnsTheSender(t *testing.T) {
+	b := start(t)
+	scout := b.Agent("scout")
+	b.Agent("codex-shop")
+	for _, body := range []string{
+		"@codex_shop review", "@ada or (@Codex_Shop)", "@codex-shop/scout review", "Done.\n\n    @codex-shop review",
+		"\t@codex-shop review", "```go\nreturn nil\n@codex-shop review",
+	} {
+		posted := scout.Post("shop", body)
+		equalList(t, "warnings for "+body, warnings(posted.Tail), "unknown_handle")
+		contains(t, "the warning", posted.Warnings[0].Detail, "@codex-shop")
+	}
+	for _, body := range []string{
+		"@codex-shop/pkg", "`@codex_shop`", "@snake_case", "    @property", "```\n@codex-shop\n```",
+		"me@codex_shop.test",
+		"@codex-shop look:\n\n    @codex-shop said so", "https://x.test/@codex_shop",
+	} {
+		equalList(t, "warnings for "+body, scout.Post("shop", body).Warnings)
+	}
+}

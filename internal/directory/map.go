@@ -20,7 +20,9 @@ const (
 )
 
 // Feature is the package's part in the kernel's work.
-func (*Service) Feature() board.Feature { return board.Feature{Name: "directory", Map: mapSections} }
+func (*Service) Feature() board.Feature {
+	return board.Feature{Name: "directory", Map: mapSections, OnPost: warnOfNearTags}
+}
 
 // mapSections orients a hand: whose it is, what it follows, who is at work, and what was last said.
 func mapSections(op *board.Op, m *wire.Map) []*board.MapSection {
