@@ -121,6 +121,9 @@ func TestARequestShowsItsExactTextAsCodeWithNoCredential(t *testing.T) {
 	key := "echo -----BEGIN PRIVATE KEY-----\n" + strings.Repeat("Ab1", 20) + "\nrm -rf /home"
 	contains(t, "one that hides in a key", *shown(key).Body, "3 lines look like a private key")
 
+	contains(t, "one that hides in a URL", *shown("echo x://app:a;reboot;@db").Body, "can run another command")
+	omits(t, "a plain password", *shown("psql postgres://app:h8Kq2vLx9@db; ls").Body, "h8Kq2vLx9", "another command")
+
 	for _, long := range []string{strings.Repeat("echo 日本語\n", 900) + "reboot", strings.Repeat("`", 2500)} {
 		m = shown(long)
 		contains(t, "a long one", *m.Body, "only its start")

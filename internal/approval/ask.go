@@ -127,11 +127,22 @@ func body(asked wire.AskApproval, text string) string {
 		lines = append(lines,
 			fmt.Sprintf("**%d lines look like a private key and are masked, whatever they are.**", hidden+1))
 	}
+	if operators(secret.Mask(asked.Text)) < operators(asked.Text) {
+		lines = append(lines, "**What is masked as a credential has characters that can run another command.**")
+	}
 	if !fits(text) {
 		text = string([]rune(text)[:min(utf8.RuneCountInString(text), maxShown/3)])
 		lines = append(lines, "**This is only its start. Read the attached file before you answer.**")
 	}
 	return strings.Join(append(lines, fence(text)+"\n"+text+"\n"+fence(text)), "\n\n")
+}
+
+// operators counts the characters with which a shell chains, substitutes or redirects commands.
+func operators(text string) (count int) {
+	for _, r := range ";&|`$<>" {
+		count += strings.Count(text, string(r))
+	}
+	return count
 }
 
 // options gives a question's own only if each can be a button as it is. Otherwise the answer is typed.
