@@ -285,3 +285,13 @@ func TestARejoinKeepsAnExplicitProject(t *testing.T) {
 	b.Enter(wire.Join{Handle: "claude-atlas", Project: "billing"})
 	equal(t, "the project", rejoin(b, "claude-atlas").Whoami().Actor.Project, "billing")
 }
+
+func TestAKeyThatFollowsARevokedOneKeepsItsSetting(t *testing.T) {
+	b := start(t)
+	for _, allowed := range []bool{false, true} {
+		b.Owner.Do("POST /v1/boarding-key", M{"allowRejoin": allowed}).OK()
+		b.Owner.Do("DELETE /v1/boarding-key", nil).OK()
+		b.Owner.Do("POST /v1/boarding-key", M{}).OK()
+		equal(t, "allowRejoin", as[wire.KeyState](b.Owner.Get("/v1/boarding-key")).AllowRejoin, allowed)
+	}
+}

@@ -9,10 +9,15 @@ import (
 	"aboard/internal/wire"
 )
 
+// noRejoin is kept under revokedKeySetting if the key that a board last revoked could not rejoin.
+const noRejoin = "no rejoin"
+
+func revokedKeySetting(op *board.Op) string { return "revoked key of " + op.BoardID }
+
 // MintKey makes the board's boarding key, and ends the one before.
 func (s *Service) MintKey(ctx context.Context, c board.Caller, n wire.NewKey) (*wire.Minted, error) {
 	return board.Write(ctx, s.core, c, board.Admins, func(op *board.Op, minted *wire.Minted) error {
-		allowRejoin := true
+		allowRejoin := op.Setting(revokedKeySetting(op)) != noRejoin
 		if old := op.BoardingKey(); old != nil {
 			allowRejoin = old.Scopes.Has(store.ScopeRejoin)
 			op.RevokeCredential(old.ID)
@@ -55,6 +60,11 @@ func (s *Service) RevokeKey(ctx context.Context, c board.Caller) (*wire.Done, er
 
 func revokeKey(op *board.Op) {
 	if key := op.BoardingKey(); key != nil {
+		setting := noRejoin
+		if key.Scopes.Has(store.ScopeRejoin) {
+			setting = ""
+		}
+		op.SaveSetting(revokedKeySetting(op), setting)
 		op.RevokeCredential(key.ID)
 		op.Audit("key.revoked", "")
 	}
