@@ -32,6 +32,7 @@ func Notice(tx *board.Tx, m *store.Message, to string) string {
 	if c.Name == store.General {
 		reply = fmt.Sprintf(`/api/v1/agent/boards/%s/memory with {"content": "…", "tags": ["chat"]}`, tx.BoardID)
 	}
+	body := quoteLines.Replace(board.Shorten(m.Body, noticeLength))
 	return fmt.Sprintf("Board: %s\nFrom: @%s (%s), in %s\n\n> %s\n\nTo reply, POST %s%s", tx.BoardName(),
-		tx.Actor(m.Author).Handle, who, where, quoteLines.Replace(board.Shorten(m.Body, noticeLength)), tx.Core.URL, reply)
+		tx.Actor(m.Author).Handle, who, where, body, tx.Core.URL, reply)
 }
