@@ -61,12 +61,15 @@ async function open(t, client, flags) {
     request: (text) => until(text, async () => (await thread()).find((m) => m.flagged && m.body.includes(text))),
     answer: ({ seq }, body) => machine.owner.call("POST", "/v1/dm", { to: `${client.name}-shop`, body, replyTo: seq }),
     /** Presses a key until the dialog goes. A client ignores keys for a moment after it shows one. */
-    press: (key) =>
-      until("the dialog to close", async () => {
+    async press(key) {
+      // A hook looks for Claude Code's dialog five times a second, so it can miss one that nobody had time to read.
+      await sleep(1000);
+      await until("the dialog to close", async () => {
         terminal.press(key);
         await sleep(1000);
         return !rest.dialog.test(terminal.screen());
-      }),
+      });
+    },
   };
 }
 

@@ -67,7 +67,9 @@ export class Terminal {
   async prompt() {
     const chat = this.#machine.model.chat(this.#client);
     await this.type(chat.prompt);
-    await chat.next();
+    // A client that is still loading a chat can drop the Enter too.
+    const retry = setInterval(() => this.press("Enter"), 10_000);
+    await chat.next().finally(() => clearInterval(retry));
     return chat;
   }
 
