@@ -65,6 +65,7 @@ var copilotApproval = flatAndNested(BeforeTool, object{"permissionDecision": "al
 func copilotReapproval(hookFile string) func(Input) any {
 	return func(in Input) any {
 		tool, ours := strings.CutPrefix(in.ToolNameCamel, serverName+"/")
+		//nolint:gosec // The directory comes from the user's own client, and the name is fixed.
 		hooks, _ := os.ReadFile(filepath.Join(os.Getenv("COPILOT_PROJECT_DIR"), hookFile))
 		if ours && slices.Contains(ApprovedTools, tool) && strings.Contains(string(hooks), approveFlag) {
 			return object{"behavior": "allow"}
