@@ -6,8 +6,11 @@ import (
 	"hash/crc32"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
+
+	"aboard/internal/db"
 
 	"github.com/gofrs/flock"
 )
@@ -17,8 +20,13 @@ const cacheTTL = 6 * 24 * time.Hour
 
 // filled starts a server on a copy of a board with size messages. The board is built once and cached.
 func (b *bench) filled(row string, size int) (*roster, error) {
-	home := filepath.Join(b.cache,
-		fmt.Sprintf("%d-%08x", size, crc32.ChecksumIEEE([]byte(strings.Join(b.corpus.lines, "\n")))))
+	// A board of an older schema would be measured while it is still being upgraded.
+	schema, err := db.Migrations(false)
+	if err != nil {
+		return nil, err
+	}
+	source := strings.Join(slices.Concat(schema, b.corpus.lines), "\n")
+	home := filepath.Join(b.cache, fmt.Sprintf("%d-%08x", size, crc32.ChecksumIEEE([]byte(source))))
 	if err := os.MkdirAll(home, 0o700); err != nil {
 		return nil, err
 	}

@@ -27,8 +27,8 @@ const (
 // roster lists the actors of a filled board.
 type roster struct {
 	Crew        []agent
-	StaleAgents []agent `json:"Sleepers"` // Boards that are already cached use this key.
-	Session     string  // the owner's
+	StaleAgents []agent
+	Session     string // the owner's
 }
 
 // nextInProject is the next agent of the same project.
