@@ -16,7 +16,9 @@ var formats = []format{
 	// The body runs over line breaks, real or escaped, and may lack its last line.
 	newFormat(privateKey, "-----BEGIN ",
 		`[A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[\w+/=:,.\s]|\\[nr/]|-\w)*(?:-----END [A-Z0-9 ]{1,40}-----)?`),
-	newFormat(urlPassword, "://", `[^\s:/@"'`+"`"+`]{0,64}:[^\s/@"'`+"`"+`]{1,256}@(?:sha256:)?`),
+	// Parsers take the last @ to end the login, so people leave one in a name or a password unescaped.
+	newFormat(urlPassword, "://",
+		`[^\s:/"'`+"`"+`]{0,64}:[^\s/@"'`+"`"+`]{0,256}@(?:[^\s/@?&,;:"'`+"`"+`]{1,64}@){0,3}(?:sha256:)?`),
 	newFormat(queryPassword, "://", `[^\s:"']+(?::[0-9][^\s:"']*)?[?&;](?i:password)=[^\s?&;:"'`+"`"+`]{1,256}`),
 	newFormat("an age secret key", "AGE-SECRET-KEY-1", `[A-Z0-9]{58}`),
 	newFormat("a JSON web token", "eyJ", `[A-Za-z0-9]{10,}\.eyJ[\w-]{10,}\.[\w-]{16,}`),

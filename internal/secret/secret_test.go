@@ -107,10 +107,13 @@ func TestAKeyBlockThatWasCutShortIsMaskedToItsEnd(t *testing.T) {
 func TestAPasswordInAURLIsFoundAndMasked(t *testing.T) {
 	for _, password := range []string{
 		fill(12), "hunter2", "correct-horse-battery", "p%40ssw0rd!9", "%40" + fill(9), "Xk7*pQ2*mZ9",
+		"p@ssw0rd!9", "@" + fill(9), fill(9) + "@" + fill(4) + "@" + fill(4),
 	} {
-		for _, user := range []string{"postgres://app", "redis://", "https://ci-bot"} {
+		for _, user := range []string{"postgres://app", "redis://", "https://ci-bot", "smtp://ci@example.test"} {
 			text := "use " + user + ":" + password + "@db.example.com/shop now"
-			if _, found := secret.Detect(text); !found || strings.Contains(secret.Mask(text), password) {
+			scheme, _, _ := strings.Cut(text, "://")
+			if _, found := secret.Detect(text); !found ||
+				secret.Mask(text) != scheme+secret.Masked+"db.example.com/shop now" {
 				t.Errorf("%q gives %q", text, secret.Mask(text))
 			}
 		}
@@ -167,6 +170,7 @@ func TestEverydayTextIsNoCredential(t *testing.T) {
 		"-----BEGIN CERTIFICATE-----\n" + fill(64),
 		"pk_live_" + fill(24),
 		"postgres://postgres@localhost:5432/shop",
+		"smtp://user:password@mail?from=ci@example.test and git+ssh://git@example.test:shop/api.git@v1.2.3",
 		"postgres://user:password@localhost/shop and amqp://guest:guest@mq",
 		"postgres://app:${PGPASSWORD}@db, …://app:$DB_PASS@db, ://a:<password>@db, " +
 			"://a:{{ .Password }}@db, ://%s:%s@%s",
