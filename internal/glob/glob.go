@@ -54,9 +54,6 @@ func Clean(pattern string) (string, error) {
 	return cleaned, nil
 }
 
-// Overlap reports whether some path matches both cleaned patterns.
-func Overlap(a, b string) bool { return new(Matcher).pathsIntersect(parse(a), parse(b)) }
-
 // Covers reports whether a cleaned pattern matches a file's path, in which * and ? stand for themselves.
 func Covers(pattern, file string) bool {
 	var names []segment

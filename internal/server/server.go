@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"slices"
 	"sync"
 	"time"
@@ -23,7 +22,6 @@ type Server struct {
 	settings
 	store       *db.DB
 	services    *door.Services
-	addr        net.Addr
 	failed      chan error
 	connections *connlimit.Limiter
 
@@ -61,9 +59,8 @@ func (s *Server) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.addr = listener.Addr()
 	if s.public == nil {
-		s.public = s.localURL(s.addr)
+		s.public = s.localURL(listener.Addr())
 	}
 	if err := s.openBoard(ctx); err != nil {
 		return err
@@ -85,7 +82,7 @@ func (s *Server) start(ctx context.Context) error {
 		s.services.Core.Drain()
 		return nil
 	})
-	s.Log.InfoContext(ctx, "serving", "url", s.URL(), "listen", s.addr.String(), "version", s.Version)
+	s.Log.InfoContext(ctx, "serving", "url", s.URL(), "listen", listener.Addr().String(), "version", s.Version)
 	s.printGreeting(s.firstBoard)
 	return nil
 }
@@ -136,9 +133,6 @@ func (s *Server) URL() string { return s.public.String() }
 
 // FirstBoard is the owner's link and the boarding key if this start made the first board, or else nil.
 func (s *Server) FirstBoard() *account.FirstBoard { return s.firstBoard }
-
-// Addr is the address that the server listens on.
-func (s *Server) Addr() net.Addr { return s.addr }
 
 // Stats counts this node's writes.
 func (s *Server) Stats() db.Stats { return s.store.Stats() }
