@@ -160,14 +160,16 @@ describe("headless", { concurrency: 2 }, () => {
     assert.match(machine.aboard(["doctor"], "db"), /no hooks if it starts in this subfolder/);
   });
 
-  test("a hook whose client died as it began does not wait on the process that adopted it", async (t) => {
+  test("a hook whose client died as it began opens no hand, and does not wait on its new parent", async (t) => {
     const machine = await startMachine(t, claude);
     machine.setup(claude);
     machine.write("../input.json", { session_id: "gone", cwd: machine.repo });
-    const orphaned = `while [ -e /proc/$$ ]; do sleep 0.1; done; exec aboard hook claude wake <../input.json`;
-    machine.run("sh", "-c", `(${orphaned}) >/dev/null 2>&1 &`);
-    await until("the hook to end", () => machine.processes().length === 0);
-    assert.deepEqual(await machine.hands(claude), []);
+    for (const event of ["wake", "stop"]) {
+      const orphaned = `while [ -e /proc/$$ ]; do sleep 0.1; done; exec aboard hook claude ${event} <../input.json`;
+      machine.run("sh", "-c", `(${orphaned}) >/dev/null 2>&1 &`);
+      await until("the hook to end", () => machine.processes().length === 0);
+      assert.deepEqual(await machine.hands(claude), [], event);
+    }
   });
 
   test("codex is turned back from a patch that goes through its shell", async (t) => {

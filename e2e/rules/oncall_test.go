@@ -145,6 +145,8 @@ func TestActivityIsShownAndIsNoStep(t *testing.T) {
 	equal(t, "in the morning", []any{listed()[0].Activity, listed()[0].ActivitySince}, []any{"waiting", since})
 	equal(t, "a sibling's news", two.Since(), wire.Since{})
 	one.Do("DELETE /v1/hand", nil).OK()
+	one.Do("PUT /v1/activity", M{"activity": "idle"}).OK()
+	equal(t, "hands after a late report of its last turn's end", len(listed()), 0)
 	one.Whoami()
 	equal(t, "after it was closed", listed()[0].Activity, "")
 }

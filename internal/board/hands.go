@@ -182,6 +182,11 @@ func (core *Core) SetActivity(ctx context.Context, c Caller, set wire.SetActivit
 		if !slices.Contains(known, set.Activity) {
 			return fault.New(fault.Invalid, "activity is one of %s.", strings.Join(known, ", "))
 		}
+		// A job's last turn ends as its hand closes, and the report of that can come second.
+		if stored := op.Hand(c.HandID); stored != nil && stored.Closed && set.Activity == wire.ActivityIdle {
+			op.unsavedHand = nil
+			return nil
+		}
 		op.saveHand()
 		if h := op.MyHand(); h.Activity != set.Activity {
 			h.Activity, h.ActivityAt = set.Activity, op.Now

@@ -65,6 +65,8 @@ func (c Call) Run(ctx context.Context) int {
 	status := 0
 	switch {
 	case r == nil:
+	case c.Event == adapter.Stop && !r.session.Process.Alive():
+		// The client has exited without waiting for this hook. A call now would open its hand again.
 	case c.Event == adapter.Wake:
 		status, err = r.wake(ctx)
 	case c.Event == adapter.Permission:
