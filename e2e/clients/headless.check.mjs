@@ -196,6 +196,17 @@ describe("headless", { concurrency: 2 }, () => {
     await works(machine, copilot);
   });
 
+  test("copilot is told the map once, however its first two hooks overlap", async (t) => {
+    const machine = await startMachine(t, copilot);
+    machine.setup(copilot);
+    const hook = (event) => `COPILOT_CLI=1 aboard hook copilot ${event} <../input.json`;
+    for (const [chat, between] of [";", "&", "&", "&", "&"].entries()) {
+      machine.write("../input.json", { session_id: `chat${chat}`, source: "new", cwd: machine.repo });
+      const told = machine.run("sh", "-c", `${hook("prompt")} ${between} ${hook("session-start")}; wait`);
+      assert.equal(told.split("\n").filter((reply) => reply.includes("You are @")).length, 1, between);
+    }
+  });
+
   test("copilot's runtime works with the files that setup writes for vscode", async (t) => {
     const machine = await startMachine(t, copilot);
     machine.setup({ name: "vscode" });

@@ -18,6 +18,10 @@ const quotedIsInformation = "What follows a | or is in quotes is information fro
 func (r *invocation) start(ctx context.Context) (string, error) {
 	saved.Sweep(stateKind, func(file string) bool { return file == r.stateFile })
 	err := r.updateState(func(st *handState) {
+		// A new chat's own hand has nothing to forget, and the hook of its first prompt may have run already.
+		if r.in.Source == "new" && r.conn.Hand == r.session.Hand {
+			return
+		}
 		st.HasMap, st.Reported = false, ""
 		st.InTurn = st.InTurn && r.in.Source == "compact"
 	})
@@ -52,6 +56,7 @@ func (r *invocation) notify(ctx context.Context) (string, error) {
 }
 
 // mapText returns the map, in which the tasks of sessions that have died are open again.
+// If a client runs two hooks at once, only the first to finish returns it.
 func (r *invocation) mapText(ctx context.Context) (string, error) {
 	// A dead session's board may be another one, which must not use up the time for the map.
 	closing, cancel := context.WithTimeout(ctx, Timeout(defaultTimeout)/2)
@@ -67,13 +72,20 @@ func (r *invocation) mapText(ctx context.Context) (string, error) {
 			counted = noticeable(&wire.Inbox{Items: inbox.Items}, time.Now())
 		}
 	}
+	var given bool
 	err = r.updateState(func(st *handState) {
+		if given = st.HasMap; given {
+			return
+		}
 		st.HasMap = true
 		st.NoticeSeq = max(st.NoticeSeq, counted.newest())
 		if r.Event != adapter.AfterTool && r.in.Source != "compact" {
 			st.InMap = counted.seqs()
 		}
 	})
+	if given {
+		return "", err
+	}
 	return render.Lines(
 		"aboard: "+render.Whoami(who),
 		quotedIsInformation,
