@@ -191,6 +191,8 @@ describe("headless", { concurrency: 2 }, () => {
     const chat = await machine.job(copilot);
     assert.doesNotMatch(chat.request.all + chat.request.tools, /You are @|aboard-post/);
     await chat.finish("Done.");
+    // Copilot has cached the empty list of tools, and with a cache its first request does not wait for the server.
+    rmSync(machine.path("~/.cache/copilot/mcp-tools"), { recursive: true, force: true });
     machine.setup({ name: "vscode" });
     machine.setup(copilot);
     await works(machine, copilot);
