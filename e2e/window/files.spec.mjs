@@ -87,7 +87,10 @@ test("an unfolded file keeps its place through a patch, and follows a redaction 
       return new Promise((resolve) => lines.addEventListener("scroll", resolve));
     });
   }
-  await post(shop, "shop", "@ada one more thing");
+  await post(shop, "shop", "Still stuck");
+  await expect(page.getByText("Still stuck", { exact: true })).toBeVisible();
+  // A tag in the channel that is on screen would be read, and so leave Needs you.
+  await post(shop, "general", "@ada one more thing");
   await expect(needs.getByText("one more thing")).toBeVisible();
 
   await tool(page, message, "Redact");
