@@ -20,6 +20,8 @@ var formats = []format{
 	newFormat(urlPassword, "://",
 		`[^\s:/"'`+"`"+`]{0,64}:[^\s/@"'`+"`"+`]{0,256}@(?:[^\s/@?&,;:"'`+"`"+`]{1,64}@){0,3}(?:sha256:)?`),
 	newFormat(queryPassword, "://", `[^\s:"']+(?::[0-9][^\s:"']*)?[?&;](?i:password)=[^\s?&;:"'`+"`"+`]{1,256}`),
+	// A password in base64 can have a slash. Such a URL does not parse, so it is likely to be posted with its error.
+	newFormat(urlPassword, "://", `[\w-]{0,64}:[^\s:/@"'`+"`"+`]{0,128}/[^\s:@"'`+"`"+`]{0,128}@`),
 	newFormat("an age secret key", "AGE-SECRET-KEY-1", `[A-Z0-9]{58}`),
 	newFormat("a JSON web token", "eyJ", `[A-Za-z0-9]{10,}\.eyJ[\w-]{10,}\.[\w-]{16,}`),
 

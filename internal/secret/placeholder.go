@@ -29,12 +29,21 @@ func (f format) isPlaceholder(match string) bool {
 		// With no @ at its end it is an image's tag and digest, as in docker://alpine:3.19.1@sha256:….
 		login, isLogin := strings.CutSuffix(match, "@")
 		user, password, _ := strings.Cut(login, ":")
-		return !isLogin || password == user || isStockPassword(password)
+		return !isLogin || password == user || isStockPassword(password) || isPath(user, password)
 	case queryPassword:
 		return isStockPassword(lastValue(match))
 	}
 	return exampleMark().MatchString(match) || wordsOnly().MatchString(match)
 }
+
+// isPath reports whether what seems a login with a slash is rather a host and a port, or a drive, and then a path.
+// Random text has letters of both cases.
+func isPath(user, password string) bool {
+	return strings.Contains(password, "/") && (len(user) == 1 && password[0] == '/' || port().MatchString(password) ||
+		password == strings.ToLower(password) || password == strings.ToUpper(password))
+}
+
+var port = lazyRegexp(`(?i)^(?:[0-9]+|\w*port)[^a-z0-9+]`)
 
 // lastValue returns the value of a URL's last parameter.
 func lastValue(url string) string {

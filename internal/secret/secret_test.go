@@ -120,6 +120,18 @@ func TestAPasswordInAURLIsFoundAndMasked(t *testing.T) {
 	}
 }
 
+func TestAPasswordWithASlashInAURLIsFoundAndMasked(t *testing.T) {
+	for _, password := range []string{"q7Rk/vB2+Lw9zXc=", "/q7RkvB2Lw9zXc", "q7RkvB2Lw9zXc/", "7qRk/vB2/Lw9", "Tr0ub/dor&3"} {
+		for _, user := range []string{"postgres://app", "redis://", "https://ci-bot"} {
+			url := user + ":" + password + "@db.example.com/shop"
+			scheme, _, _ := strings.Cut(url, "://")
+			if !secret.Is(url) || secret.Mask(url) != scheme+secret.Masked+"db.example.com/shop" {
+				t.Errorf("%q gives %q", url, secret.Mask(url))
+			}
+		}
+	}
+}
+
 func TestOnlyThePasswordOfAURLsParametersIsMasked(t *testing.T) {
 	const frame = "psql postgres://db:5432/shop?user=app&password=§&ssl=true now"
 	got := secret.Mask(strings.ReplaceAll(frame, "§", fill(12)))
@@ -176,6 +188,9 @@ func TestEverydayTextIsNoCredential(t *testing.T) {
 			"://a:{{ .Password }}@db, ://%s:%s@%s",
 		"redis://:********@cache mysql://shop:DB_PASSWORD@db postgres://shopper:shopper@db ://a:your-password@db",
 		"https://example.test:8443/@ada and ssh://git@example.test:22/shop and http://localhost:7420?by=a@b",
+		"http://localhost:5173/src/Cart/@vite/client http://web:PORT/api/Users/ada@shop.test http://web:${P}/Cart/@x",
+		"file://C:/Users/Ada/node_modules/@types http://[::1]:8080/Users/@ada docker://alpine:edge/slim@latest",
+		"git+ssh://git@example.test:Shop/api.git@v1 ssh://github.com:Shop/api@main s3://logs:2026/May/ada@shop.test",
 		"AKIA" + "IOSFODNN7EXAMPLE",
 		"aws_secret_access_key = wJalrXUtnFEMI/K7MDENG/bPxRfiCY" + "EXAMPLEKEY",
 		"the file starts with -----BEGIN RSA " + "PRIVATE KEY----- since 3f786850e387550fdab836ed7e6dc881de23001b",
