@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"fmt"
 	"testing"
 
 	"aboard/internal/wire"
@@ -71,6 +72,28 @@ func TestAReplyWithDoneSaysWhenItDidNotCloseTheTask(t *testing.T) {
 	equalList(t, "when it is done already", warned(two, task, true), "task_done")
 	equalList(t, "when it reopens it", warned(two, task, false), "task_open")
 	equalList(t, "when it is open", warned(two, task, false))
+}
+
+func TestAHandThatIsGivenWhatItReleasedIsToldOfOtherWork(t *testing.T) {
+	b := start(t)
+	one, two := twoHands(b, "scout")
+	first, second := assign(b.Owner, "shop", "@scout migrate"), assign(b.Owner, "shop", "@scout review")
+	third := assign(b.Owner, "shop", "@scout deploy")
+	takeAndRelease := func(c *Caller, seq int64) wire.OneTask {
+		taken := as[wire.OneTask](tryTake(c, seq))
+		c.Do("POST /v1/tasks/release", M{"seq": taken.Task.Seq}).OK()
+		return taken
+	}
+	equalList(t, "the first time", warnings(takeAndRelease(one, 0).Tail))
+	takeAndRelease(one, second)
+	equalList(t, "when it names the task", warnings(takeAndRelease(one, first).Tail))
+	again := takeAndRelease(one, 0)
+	equal(t, "the oldest task", again.Task.Seq, first)
+	equalList(t, "the second time", warnings(again.Tail), "task_again")
+	contains(t, "the warning", again.Warnings[0].Detail, fmt.Sprint("take task ", third))
+	takeAndRelease(one, third)
+	contains(t, "with no other work", takeAndRelease(one, 0).Warnings[0].Detail, "no other")
+	equalList(t, "for a sibling", warnings(takeAndRelease(two, 0).Tail))
 }
 
 func TestEachCallerThatTakesATaskOnTheDefaultHandIsWarned(t *testing.T) {

@@ -187,6 +187,11 @@ func (e *entry) isListed(op *board.Op) bool {
 	return e.State != dropped && op.Viewer.Sees(c) && !c.Archived()
 }
 
+// wasCallers reports whether the caller's hand is the last that had a task and did not finish it.
+func (t *task) wasCallers(op *board.Op) bool {
+	return t.Last.Actor == op.Caller.ActorID && t.Last.Hand == op.HandName
+}
+
 func (e *entry) isFor(actor string) bool { return slices.Contains(e.For, actor) }
 
 // offered returns a test of whether a task is for the caller, or for anyone in a channel that the caller follows.

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"aboard/internal/board"
+	"aboard/internal/db"
 	"aboard/internal/fault"
 	"aboard/internal/input"
 	"aboard/internal/retry"
@@ -53,7 +54,7 @@ func (s *Service) once(
 func (s *Service) Take(ctx context.Context, c board.Caller, asked wire.TakeTask, key string) (*wire.OneTask, error) {
 	return s.once(ctx, c, key, []any{"take", asked}, func(op *board.Op) (t *task, err error) {
 		if asked.Seq == "" {
-			t = next(op)
+			t = next(op, func(*entry) bool { return false })
 		} else if t, err = find(op, asked.Seq); err == nil && t.Hand == c.HandID {
 			warnIfShared(op) // Another caller may have taken it.
 			return t, nil
@@ -65,6 +66,9 @@ func (s *Service) Take(ctx context.Context, c board.Caller, asked wire.TakeTask,
 			return nil, err
 		}
 		t.take(op)
+		if asked.Seq == "" && t.wasCallers(op) {
+			warnOfRepeat(op, t)
+		}
 		return t, nil
 	})
 }
@@ -88,11 +92,12 @@ func find(op *board.Op, ref wire.Ref) (*task, error) {
 }
 
 // next returns the oldest open task that is for the caller, or else for anyone in a channel that it follows, or nil.
-func next(op *board.Op) *task {
+func next(op *board.Op, skip func(*entry) bool) *task {
 	var forAnyone *entry
 	isOffered := offered(op)
 	own := scanBySeq(op.Tx, false, 0, 1, func(e *entry) bool {
-		if e.State != wire.TaskOpen || len(e.For) == 0 && forAnyone != nil || !e.isListed(op) || !isOffered(e) {
+		if e.State != wire.TaskOpen || len(e.For) == 0 && forAnyone != nil || !e.isListed(op) || !isOffered(e) ||
+			skip(e) {
 			return false
 		}
 		if len(e.For) == 0 {
@@ -108,6 +113,18 @@ func next(op *board.Op) *task {
 		return get(op.Tx, forAnyone.Seq)
 	}
 	return nil
+}
+
+// warnOfRepeat keeps a hand that cannot finish the oldest task from taking and releasing it for ever.
+func warnOfRepeat(op *board.Op, t *task) {
+	had := db.Values[int64](op.DB, `SELECT seq`+fromUnfinished+`AND last_actor = $3 AND last_hand = $4 ORDER BY seq`,
+		op.BoardID, int64(0), op.Caller.ActorID, op.HandName)
+	then := "stop: there is no other that is new to you"
+	wasHad := func(e *entry) bool { _, found := slices.BinarySearch(had, e.Seq); return found }
+	if other := next(op, wasHad); other != nil {
+		then = fmt.Sprintf("take task %d by its seq", other.Seq)
+	}
+	op.Warn(wire.WarnTaskAgain, "You had task %d before. If you cannot finish it, release it and %s.", t.Seq, then)
 }
 
 // Offer is an open task that the caller could take.

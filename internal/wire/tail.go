@@ -29,6 +29,7 @@ const (
 	WarnNotFlagged    = "not_flagged"
 	WarnOddKey        = "odd_key"
 	WarnTaskOpen      = "task_open"
+	WarnTaskAgain     = "task_again"
 	WarnTaskDone      = "task_done"
 	WarnTaskUnheard   = "task_unheard"
 	WarnPastEnd       = "past_end"
