@@ -121,7 +121,9 @@ func TestAPasswordInAURLIsFoundAndMasked(t *testing.T) {
 }
 
 func TestAPasswordWithASlashInAURLIsFoundAndMasked(t *testing.T) {
-	for _, password := range []string{"q7Rk/vB2+Lw9zXc=", "/q7RkvB2Lw9zXc", "q7RkvB2Lw9zXc/", "7qRk/vB2/Lw9", "Tr0ub/dor&3"} {
+	for _, password := range []string{
+		"q7Rk/vB2+Lw9zXc=", "/q7RkvB2Lw9zXc", "q7RkvB2Lw9zXc/", "7qRk/vB2/Lw9", "Tr0ub/dor&3",
+	} {
 		for _, user := range []string{"postgres://app", "redis://", "https://ci-bot"} {
 			url := user + ":" + password + "@db.example.com/shop"
 			scheme, _, _ := strings.Cut(url, "://")
