@@ -59,7 +59,7 @@ func (t *task) steps(op *board.Op, after int64, isOffered bool) (all []wire.Step
 		})
 	case t.LeftSeq > after && t.DoneSeq == 0 && t.Last.At != 0:
 		a := op.Actor(t.Last.Actor)
-		if !t.wasCallers(op) && (t.Author == me || isOffered || op.InProject(a)) {
+		if !t.callerHadLast(op) && (t.Author == me || isOffered || op.InProject(a)) {
 			all = append(all, wire.Step{
 				Kind: wire.StepLeft, From: a.Handle, Human: a.Human(), Hand: t.Last.Hand, Text: t.Last.Status,
 				Task: t.Seq, Seq: t.LeftSeq,

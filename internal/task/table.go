@@ -18,7 +18,7 @@ type entry struct {
 	State   string
 	Taker   string
 	Hand    string
-	Last    last // In an entry alone, only its At is set.
+	Last    last // In an entry alone, only its Actor, Hand and At are set.
 	DoneSeq int64
 	DoneBy  string // who closed it or, while it is unfinished, who reopened it
 	// When it last became open, if that was news.
@@ -26,13 +26,13 @@ type entry struct {
 }
 
 const entryColumns = `seq, channel, author, assignees, state, taker, hand, last_at, done_seq, ready_seq, ready_at,
-	done_by`
+	done_by, last_actor, last_hand`
 
 // Fields lists the columns' destinations.
 func (e *entry) Fields() []any {
 	return []any{
 		&e.Seq, &e.Channel, &e.Author, &e.For, &e.State, &e.Taker, &e.Hand, &e.Last.At, &e.DoneSeq,
-		&e.ReadySeq, &e.ReadyAt, &e.DoneBy,
+		&e.ReadySeq, &e.ReadyAt, &e.DoneBy, &e.Last.Actor, &e.Last.Hand,
 	}
 }
 
@@ -63,7 +63,7 @@ type loss struct {
 }
 
 const (
-	taskColumns = entryColumns + `, needs, hand_name, last_actor, last_hand, last_host, last_branch, last_worktree,
+	taskColumns = entryColumns + `, needs, hand_name, last_host, last_branch, last_worktree,
 		last_status, last_note, done_in, left_seq, lost_seq, step_seq, lost_by, changed_by`
 	selectTasks = `SELECT ` + taskColumns + ` FROM tasks WHERE board = $1 AND `
 	// fromUnfinished has the board's unfinished tasks past the seq $2.
@@ -73,7 +73,7 @@ const (
 // Fields lists the columns' destinations.
 func (t *task) Fields() []any {
 	l := &t.Last
-	return append(t.entry.Fields(), &t.Needs, &t.HandName, &l.Actor, &l.Hand, &l.Where.Host, &l.Where.Branch,
+	return append(t.entry.Fields(), &t.Needs, &t.HandName, &l.Where.Host, &l.Where.Branch,
 		&l.Where.Worktree, &l.Status, &l.Note, &t.DoneIn, &t.LeftSeq, &t.LostSeq, &t.StepSeq,
 		&t.LostBy, &t.ChangedBy)
 }
@@ -83,11 +83,11 @@ func (t *task) save(tx *board.Tx) {
 	tx.DB.Exec(`INSERT INTO tasks (board, `+taskColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12,
 			$13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28)
 		ON CONFLICT (board, seq) DO UPDATE SET state = $6, taker = $7, hand = $8, last_at = $9, done_seq = $10,
-			ready_seq = $11, ready_at = $12, done_by = $13, hand_name = $15, last_actor = $16, last_hand = $17,
+			ready_seq = $11, ready_at = $12, done_by = $13, last_actor = $14, last_hand = $15, hand_name = $17,
 			last_host = $18, last_branch = $19, last_worktree = $20, last_status = $21, last_note = $22, done_in = $23,
 			left_seq = $24, lost_seq = $25, step_seq = $26, lost_by = $27, changed_by = $28`,
 		tx.BoardID, t.Seq, t.Channel, t.Author, t.For.String(), t.State, t.Taker, t.Hand, l.At, t.DoneSeq,
-		t.ReadySeq, t.ReadyAt, t.DoneBy, t.Needs.String(), t.HandName, l.Actor, l.Hand, l.Where.Host, l.Where.Branch,
+		t.ReadySeq, t.ReadyAt, t.DoneBy, l.Actor, l.Hand, t.Needs.String(), t.HandName, l.Where.Host, l.Where.Branch,
 		l.Where.Worktree, l.Status, l.Note, t.DoneIn, t.LeftSeq, t.LostSeq, t.StepSeq, t.LostBy.String(),
 		t.ChangedBy)
 }
@@ -187,9 +187,9 @@ func (e *entry) isListed(op *board.Op) bool {
 	return e.State != dropped && op.Viewer.Sees(c) && !c.Archived()
 }
 
-// wasCallers reports whether the caller's hand is the last that had a task and did not finish it.
-func (t *task) wasCallers(op *board.Op) bool {
-	return t.Last.Actor == op.Caller.ActorID && t.Last.Hand == op.HandName
+// callerHadLast reports whether the caller's hand is the last that had a task and did not finish it.
+func (e *entry) callerHadLast(op *board.Op) bool {
+	return e.Last.Actor == op.Caller.ActorID && e.Last.Hand == op.HandName
 }
 
 func (e *entry) isFor(actor string) bool { return slices.Contains(e.For, actor) }

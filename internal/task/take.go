@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"aboard/internal/board"
-	"aboard/internal/db"
 	"aboard/internal/fault"
 	"aboard/internal/input"
 	"aboard/internal/retry"
@@ -66,7 +65,7 @@ func (s *Service) Take(ctx context.Context, c board.Caller, asked wire.TakeTask,
 			return nil, err
 		}
 		t.take(op)
-		if asked.Seq == "" && t.wasCallers(op) {
+		if asked.Seq == "" && t.callerHadLast(op) {
 			warnOfRepeat(op, t)
 		}
 		return t, nil
@@ -92,6 +91,7 @@ func find(op *board.Op, ref wire.Ref) (*task, error) {
 }
 
 // next returns the oldest open task that is for the caller, or else for anyone in a channel that it follows, or nil.
+// It passes over those that skip matches.
 func next(op *board.Op, skip func(*entry) bool) *task {
 	var forAnyone *entry
 	isOffered := offered(op)
@@ -117,11 +117,8 @@ func next(op *board.Op, skip func(*entry) bool) *task {
 
 // warnOfRepeat keeps a hand that cannot finish the oldest task from taking and releasing it for ever.
 func warnOfRepeat(op *board.Op, t *task) {
-	had := db.Values[int64](op.DB, `SELECT seq`+fromUnfinished+`AND last_actor = $3 AND last_hand = $4 ORDER BY seq`,
-		op.BoardID, int64(0), op.Caller.ActorID, op.HandName)
 	then := "stop: there is no other that is new to you"
-	wasHad := func(e *entry) bool { _, found := slices.BinarySearch(had, e.Seq); return found }
-	if other := next(op, wasHad); other != nil {
+	if other := next(op, func(e *entry) bool { return e.callerHadLast(op) }); other != nil {
 		then = fmt.Sprintf("take task %d by its seq", other.Seq)
 	}
 	op.Warn(wire.WarnTaskAgain, "You had task %d before. If you cannot finish it, release it and %s.", t.Seq, then)
