@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"aboard/internal/board"
+	"aboard/internal/boardtest/must"
 	"aboard/internal/db"
 	"aboard/internal/directory"
 	"aboard/internal/fault"
@@ -16,7 +17,7 @@ import (
 )
 
 func countRows(t *testing.T, core *board.Core, table string) (n int) {
-	got(0, core.Store.DB.Read(t.Context(), func(tx *db.Tx) error {
+	must.Get(0, core.Store.DB.Read(t.Context(), func(tx *db.Tx) error {
 		n = db.Value[int](tx, `SELECT count(*) FROM `+table)
 		return nil
 	}))
@@ -25,11 +26,11 @@ func countRows(t *testing.T, core *board.Core, table string) (n int) {
 
 // tell gives an agent n words in one write, and returns their seqs.
 func tell(t *testing.T, core *board.Core, from, to board.Caller, n int) (seqs []int64) {
-	draft := got(board.NewDraft("general", wire.Post{Body: "@" + to.Handle + " look"}, ""))
-	got(0, core.Update(t.Context(), from, board.Posters, func(op *board.Op) error {
+	draft := must.Get(board.NewDraft("general", wire.Post{Body: "@" + to.Handle + " look"}, ""))
+	must.Get(0, core.Update(t.Context(), from, board.Posters, func(op *board.Op) error {
 		var posted wire.Posted
 		for range n {
-			got(0, op.Post(draft, &posted))
+			must.Get(0, op.Post(draft, &posted))
 			seqs = append(seqs, posted.Message.Seq)
 		}
 		return nil
@@ -40,7 +41,7 @@ func tell(t *testing.T, core *board.Core, from, to board.Caller, n int) (seqs []
 // drain acknowledges a hand's words page by page, and checks the count of those that wait as it goes.
 func drain(t *testing.T, core *board.Core, c board.Caller, waiting int) (seqs []int64) {
 	for {
-		page := got(inbox.New(core).List(t.Context(), c, wire.InboxQuery{Ack: true, Limit: new(200)}))
+		page := must.Get(inbox.New(core).List(t.Context(), c, wire.InboxQuery{Ack: true, Limit: new(200)}))
 		for _, w := range page.Items {
 			seqs = append(seqs, w.Seq)
 		}
@@ -56,8 +57,8 @@ func drain(t *testing.T, core *board.Core, c board.Caller, waiting int) (seqs []
 func TestANewHandStoresLittleOfABacklogAndLosesNone(t *testing.T) {
 	core, ada, scout := start(t)
 	want := tell(t, core, ada, scout, 1500)
-	fresh, before := got(scout.WithHand("fresh")), countRows(t, core, "hand_words")
-	first := got(inbox.New(core).List(t.Context(), fresh, wire.InboxQuery{Limit: new(1)}))
+	fresh, before := must.Get(scout.WithHand("fresh")), countRows(t, core, "hand_words")
+	first := must.Get(inbox.New(core).List(t.Context(), fresh, wire.InboxQuery{Limit: new(1)}))
 	if first.Waiting != len(want) {
 		t.Errorf("%d words wait, of %d", first.Waiting, len(want))
 	}
@@ -68,7 +69,7 @@ func TestANewHandStoresLittleOfABacklogAndLosesNone(t *testing.T) {
 	if seqs := drain(t, core, fresh, len(want)); !slices.Equal(seqs, want) {
 		t.Errorf("it got %d words of %d, or not in order", len(seqs), len(want))
 	}
-	late := got(inbox.New(core).List(t.Context(), got(scout.WithHand("late")), wire.InboxQuery{}))
+	late := must.Get(inbox.New(core).List(t.Context(), must.Get(scout.WithHand("late")), wire.InboxQuery{}))
 	if late.Waiting != 0 {
 		t.Errorf("%d words wait for a later hand", late.Waiting)
 	}
@@ -77,14 +78,14 @@ func TestANewHandStoresLittleOfABacklogAndLosesNone(t *testing.T) {
 func TestTheLargestPageOfABacklogIsNotToldAgain(t *testing.T) {
 	core, ada, scout := start(t)
 	want := tell(t, core, ada, scout, 1500)
-	fresh := got(scout.WithHand("fresh"))
-	page := got(inbox.New(core).List(t.Context(), fresh, wire.InboxQuery{Limit: new(200)}))
+	fresh := must.Get(scout.WithHand("fresh"))
+	page := must.Get(inbox.New(core).List(t.Context(), fresh, wire.InboxQuery{Limit: new(200)}))
 	var told []int64
 	for _, w := range slices.Concat(page.Items, page.Since.Addressed) {
 		told = append(told, w.Seq)
 	}
 	for range 40 {
-		for _, w := range got(core.ClearStatus(t.Context(), fresh)).Since.Addressed {
+		for _, w := range must.Get(core.ClearStatus(t.Context(), fresh)).Since.Addressed {
 			told = append(told, w.Seq)
 		}
 	}
@@ -97,7 +98,7 @@ func TestAHandThatWasAwayCatchesUpInSlices(t *testing.T) {
 	core, ada, scout := start(t)
 	want := tell(t, core, ada, scout, 1500)
 	before := core.Store.DB.Stats().Writes
-	got(inbox.New(core).List(t.Context(), scout, wire.InboxQuery{Limit: new(1)}))
+	must.Get(inbox.New(core).List(t.Context(), scout, wire.InboxQuery{Limit: new(1)}))
 	if writes := core.Store.DB.Stats().Writes - before; writes < 1500/257 {
 		t.Errorf("it collected them in %d writes", writes)
 	}
@@ -108,7 +109,7 @@ func TestAHandThatWasAwayCatchesUpInSlices(t *testing.T) {
 
 func TestAPostToEveryoneStoresNoRowForEach(t *testing.T) {
 	core, ada, scout := start(t)
-	got(0, core.Store.Write(t.Context(), ada.BoardID, func(tx *store.Tx) error {
+	must.Get(0, core.Store.Write(t.Context(), ada.BoardID, func(tx *store.Tx) error {
 		for i := range 1100 {
 			a := tx.Actor(scout.ActorID)
 			a.ID, a.Handle = fmt.Sprint("id", i), fmt.Sprint("agent-", i)
@@ -119,9 +120,9 @@ func TestAPostToEveryoneStoresNoRowForEach(t *testing.T) {
 	before := countRows(t, core, "words")
 	var last wire.Message
 	for range 40 {
-		last = got(core.Post(t.Context(), ada, "general", wire.Post{Body: "@everyone look"}, "")).Message
+		last = must.Get(core.Post(t.Context(), ada, "general", wire.Post{Body: "@everyone look"}, "")).Message
 	}
-	r := got(inbox.New(core).Message(t.Context(), ada, last.ID))
+	r := must.Get(inbox.New(core).Message(t.Context(), ada, last.ID))
 	if len(r.Receipts) != 1000 || r.More["stored"] != 101 {
 		t.Errorf("%d receipts, and %v more", len(r.Receipts), r.More)
 	}
@@ -136,7 +137,7 @@ func TestAPostToEveryoneStoresNoRowForEach(t *testing.T) {
 func TestASweepGoesOnPastABoardThatFails(t *testing.T) {
 	core, _, _ := start(t)
 	for _, id := range []string{"one", "two"} {
-		got(0, core.Store.WriteGlobal(t.Context(), id, func(g *store.GlobalTx) error {
+		must.Get(0, core.Store.WriteGlobal(t.Context(), id, func(g *store.GlobalTx) error {
 			g.CreateBoard(id, id)
 			return nil
 		}))
@@ -156,8 +157,8 @@ func TestASweepGoesOnPastABoardThatFails(t *testing.T) {
 func TestChannelsAreBounded(t *testing.T) {
 	core, ada, scout := start(t)
 	ctx, channels := t.Context(), directory.New(core)
-	before := got(channels.Channels(ctx, scout, true))
-	got(0, core.WriteBoard(ctx, ada.BoardID, func(tx *board.Tx) error {
+	before := must.Get(channels.Channels(ctx, scout, true))
+	must.Get(0, core.WriteBoard(ctx, ada.BoardID, func(tx *board.Tx) error {
 		for i := len(before.Channels); i < 20_005; i++ {
 			c := store.NewChannel(fmt.Sprint("job-", i), tx.Now)
 			if i >= 9_999 {
@@ -167,14 +168,14 @@ func TestChannelsAreBounded(t *testing.T) {
 		}
 		return nil
 	}))
-	got(core.Post(ctx, scout, "last", wire.Post{Body: "There is room."}, ""))
+	must.Get(core.Post(ctx, scout, "last", wire.Post{Body: "There is room."}, ""))
 	if _, err := core.Post(ctx, scout, "surplus", wire.Post{Body: "None."}, ""); !fault.Is(err, fault.Conflict) {
 		t.Errorf("one more channel gave %v", err)
 	}
 	if _, err := channels.Restore(ctx, ada, "a-9999", ""); !fault.Is(err, fault.Conflict) {
 		t.Errorf("restoring one more gave %v", err)
 	}
-	list := got(channels.Channels(ctx, scout, true))
+	list := must.Get(channels.Channels(ctx, scout, true))
 	listed := len(list.Channels) + len(list.Threads)
 	active := slices.DeleteFunc(list.Channels, func(c wire.Channel) bool { return c.ArchivedAt != nil })
 	if listed != 20_000 || list.More != 6+len(before.Threads) || len(active) != 10_000 {

@@ -8,6 +8,7 @@ import (
 
 	"aboard/internal/account"
 	"aboard/internal/board"
+	"aboard/internal/boardtest/must"
 	"aboard/internal/db"
 	"aboard/internal/db/dbtest"
 	"aboard/internal/door"
@@ -37,7 +38,7 @@ func wasteful(step string) bool {
 func TestEverydayWorkIsAllIndexLookups(t *testing.T) {
 	store, plans := recordedStore(t)
 	everydayWork(t, store)
-	all := got(plans())
+	all := must.Get(plans())
 	if len(all) < 50 {
 		t.Fatalf("only %d statements were recorded", len(all))
 	}
@@ -62,7 +63,7 @@ func TestWhatIsPendingIsNotSoughtAmongAllThatEverCame(t *testing.T) {
 		new(webhook.Hook).Pending(tx, []string{})
 		return nil
 	}))
-	all := got(plans())
+	all := must.Get(plans())
 	for condition, index := range map[string]string{
 		`hw.state = 0`:                      "hand_words_untold",
 		`hw.state < 2`:                      "hand_words_pending",
@@ -101,7 +102,7 @@ func TestAQueryThatGrowsWithHistoryIsNoticed(t *testing.T) {
 			db.Values[string](tx, query, "x")
 			return nil
 		}))
-		steps, noticed := got(plans())[query], false
+		steps, noticed := must.Get(plans())[query], false
 		for _, step := range steps {
 			noticed = noticed || wasteful(step)
 		}
@@ -116,12 +117,12 @@ func TestACallWithNoNewsCommitsNothing(t *testing.T) {
 	services, agent := everydayWork(t, store)
 	ctx := t.Context()
 	quiet := func() {
-		got(services.Inbox.List(ctx, agent, wire.InboxQuery{Ack: true}))
-		got(services.Directory.Whoami(ctx, agent, false))
-		got(services.Inbox.ReadChannel(ctx, agent, "shop", inbox.Position{}))
-		got(services.Directory.Channels(ctx, agent, false))
-		got(services.Directory.Directory(ctx, agent))
-		got(services.Core.Holds(ctx, agent, nil))
+		must.Get(services.Inbox.List(ctx, agent, wire.InboxQuery{Ack: true}))
+		must.Get(services.Directory.Whoami(ctx, agent, false))
+		must.Get(services.Inbox.ReadChannel(ctx, agent, "shop", inbox.Position{}))
+		must.Get(services.Directory.Channels(ctx, agent, false))
+		must.Get(services.Directory.Directory(ctx, agent))
+		must.Get(services.Core.Holds(ctx, agent, nil))
 	}
 	quiet() // This takes what news is left.
 	before := store.Stats()
@@ -132,7 +133,7 @@ func TestACallWithNoNewsCommitsNothing(t *testing.T) {
 }
 
 func recordedStore(t *testing.T) (*db.DB, func() (map[string][]string, error)) {
-	store := got(db.Open(t.Context(), db.Options{Dir: t.TempDir(), URL: dbtest.URL(t)}))
+	store := must.Get(db.Open(t.Context(), db.Options{Dir: t.TempDir(), URL: dbtest.URL(t)}))
 	t.Cleanup(func() { check(store.Close()) })
 	return store, store.Record()
 }
@@ -141,81 +142,80 @@ func recordedStore(t *testing.T) (*db.DB, func() (map[string][]string, error)) {
 func everydayWork(t *testing.T, store *db.DB) (*door.Services, board.Caller) {
 	ctx := t.Context()
 	services := server.NewServices(store, server.Options{Board: board.Options{URL: "http://localhost"}})
-	_, code, _ := strings.Cut(got(services.Accounts.Bootstrap(ctx, "", "ada")).Link, "#code=")
-	session := got(services.Accounts.Verify(ctx, "", code, "")).Session
-	ada := got(services.Accounts.Authenticate(ctx, account.Credentials{Credential: session}))
+	_, code, _ := strings.Cut(must.Get(services.Accounts.Bootstrap(ctx, "", "ada")).Link, "#code=")
+	session := must.Get(services.Accounts.Verify(ctx, "", code, "")).Session
+	ada := must.Get(services.Accounts.Authenticate(ctx, account.Credentials{Credential: session}))
 	enlist := func(handle string) board.Caller {
-		token := got(services.Accounts.BoardAgent(ctx, ada, wire.NewAgent{Handle: handle}, "")).Token
-		return got(services.Accounts.Authenticate(ctx, account.Credentials{Credential: token, Hand: "first"}))
+		token := must.Get(services.Accounts.BoardAgent(ctx, ada, wire.NewAgent{Handle: handle}, "")).Token
+		return must.Get(services.Accounts.Authenticate(ctx, account.Credentials{Credential: token, Hand: "first"}))
 	}
 	claude, codex := enlist("claude-shop"), enlist("codex-shop")
-	everyone := []board.Caller{claude, codex, got(codex.WithHand("second")), ada}
+	everyone := []board.Caller{claude, codex, must.Get(codex.WithHand("second")), ada}
 	for _, c := range everyone {
-		got(services.Directory.Whoami(ctx, c, true))
+		must.Get(services.Directory.Whoami(ctx, c, true))
 	}
 	for range 12 { // More than one answer holds.
-		got(services.Core.Post(ctx, claude, "shop", wire.Post{Body: "@codex-shop the cart is ready"}, ""))
-		got(services.Core.Post(ctx, claude.Quiet(), "shop", wire.Post{Body: "tests pass"}, ""))
+		must.Get(services.Core.Post(ctx, claude, "shop", wire.Post{Body: "@codex-shop the cart is ready"}, ""))
+		must.Get(services.Core.Post(ctx, claude.Quiet(), "shop", wire.Post{Body: "tests pass"}, ""))
 	}
 	question := wire.Post{Body: "@everyone which port?", Metadata: []byte(`{"blocked":true}`)}
-	asked := got(services.Core.Post(ctx, claude, "shop", question, "key")).Message
-	got(services.Flags.List(ctx, ada, wire.FlagQuery{}))
+	asked := must.Get(services.Core.Post(ctx, claude, "shop", question, "key")).Message
+	must.Get(services.Flags.List(ctx, ada, wire.FlagQuery{}))
 	for _, c := range everyone {
-		got(services.Core.SetStatus(ctx, c, wire.SetStatus{Text: new("at work")}))
-		got(services.Memory.Remember(ctx, c, wire.Remember{Text: c.Handle + " knows the port"}))
-		got(services.Inbox.List(ctx, c, wire.InboxQuery{}))
-		got(services.Core.Post(ctx, c, "shop", wire.Post{Body: "@claude-shop 8080", ReplyTo: wire.Ref(asked.ID)}, ""))
-		got(services.Inbox.List(ctx, c, wire.InboxQuery{Ack: true}))
-		got(services.Inbox.List(ctx, c, wire.InboxQuery{Handled: true}))
+		must.Get(services.Core.SetStatus(ctx, c, wire.SetStatus{Text: new("at work")}))
+		must.Get(services.Memory.Remember(ctx, c, wire.Remember{Text: c.Handle + " knows the port"}))
+		must.Get(services.Inbox.List(ctx, c, wire.InboxQuery{}))
+		must.Get(services.Core.Post(ctx, c, "shop",
+			wire.Post{Body: "@claude-shop 8080", ReplyTo: wire.Ref(asked.ID)}, ""))
+		must.Get(services.Inbox.List(ctx, c, wire.InboxQuery{Ack: true}))
+		must.Get(services.Inbox.List(ctx, c, wire.InboxQuery{Handled: true}))
 		for _, at := range []inbox.Position{{}, {Before: &asked.Seq}, {After: &asked.Seq}, {Around: &asked.Seq}} {
-			got(services.Inbox.ReadChannel(ctx, c, "shop", at))
+			must.Get(services.Inbox.ReadChannel(ctx, c, "shop", at))
 		}
-		got(services.Inbox.Message(ctx, c, asked.ID))
-		got(services.Directory.Directory(ctx, c))
-		got(services.Directory.Follow(ctx, c, "general", true))
+		must.Get(services.Inbox.Message(ctx, c, asked.ID))
+		must.Get(services.Directory.Directory(ctx, c))
+		must.Get(services.Directory.Follow(ctx, c, "general", true))
 	}
-	got(services.Core.Post(ctx, ada, "shop", wire.Post{Body: "@codex-shop thanks"}, ""))
-	got(services.Core.DM(ctx, claude, wire.DM{To: "codex-shop", Post: wire.Post{Body: "over to you"}}, ""))
-	token := got(services.Accounts.BoardAgent(ctx, ada, wire.NewAgent{Handle: "retrier"}, "")).Token
+	must.Get(services.Core.Post(ctx, ada, "shop", wire.Post{Body: "@codex-shop thanks"}, ""))
+	must.Get(services.Core.DM(ctx, claude, wire.DM{To: "codex-shop", Post: wire.Post{Body: "over to you"}}, ""))
+	token := must.Get(services.Accounts.BoardAgent(ctx, ada, wire.NewAgent{Handle: "retrier"}, "")).Token
 	for range 2 {
-		retrying := got(services.Accounts.Authenticate(ctx, account.Credentials{Credential: token, Call: "lost"}))
-		got(services.Inbox.List(ctx, retrying, wire.InboxQuery{Ack: true}))
+		retrying := must.Get(services.Accounts.Authenticate(ctx, account.Credentials{Credential: token, Call: "lost"}))
+		must.Get(services.Inbox.List(ctx, retrying, wire.InboxQuery{Ack: true}))
 	}
-	got(services.Core.SetStatus(ctx, claude, wire.SetStatus{Holds: []string{"path:cart/"}}))
-	got(services.Core.Holds(ctx, codex, []string{"cart/total.go"}))
-	got(services.Core.SetStatus(ctx, claude, wire.SetStatus{Holds: []string{"migration-028+"}}))
+	must.Get(services.Core.SetStatus(ctx, claude, wire.SetStatus{Holds: []string{"path:cart/"}}))
+	must.Get(services.Core.Holds(ctx, codex, []string{"cart/total.go"}))
+	must.Get(services.Core.SetStatus(ctx, claude, wire.SetStatus{Holds: []string{"migration-028+"}}))
 	for range 12 { // Most of a board's tasks are done.
-		old := got(services.Core.Post(ctx, ada, "shop", wire.Post{Body: "tidy up", Task: true}, "")).Message
-		got(services.Core.Post(ctx, ada, "shop", wire.Post{Body: "ok", ReplyTo: wire.Ref(old.ID), Done: new(true)}, ""))
+		old := must.Get(services.Core.Post(ctx, ada, "shop", wire.Post{Body: "tidy up", Task: true}, "")).Message
+		must.Get(services.Core.Post(ctx, ada, "shop",
+			wire.Post{Body: "ok", ReplyTo: wire.Ref(old.ID), Done: new(true)}, ""))
 	}
-	task := got(services.Core.Post(ctx, ada, "shop", wire.Post{Body: "@claude-shop migrate", Task: true}, "")).Message
-	got(services.Core.Post(ctx, ada, "shop", wire.Post{Body: "deploy", Task: true, Needs: []int64{task.Seq}}, ""))
-	got(services.Wakes.Ask(ctx, claude, wire.Wake{Seqs: []int64{task.Seq}, Pass: true}))
-	got(services.Tasks.Take(ctx, claude, wire.TakeTask{}, ""))
-	got(services.Core.CloseHand(ctx, claude))
-	got(services.Core.Post(ctx, claude, "shop", wire.Post{Body: "ok", ReplyTo: wire.Ref(task.ID), Done: new(true)}, ""))
-	got(services.Tasks.List(ctx, codex, wire.TaskQuery{State: "all"}))
-	got(services.Tasks.Work(ctx, ada, nil, 10))
-	got(services.Core.ClearStatus(ctx, claude))
+	task := must.Get(services.Core.Post(ctx, ada, "shop",
+		wire.Post{Body: "@claude-shop migrate", Task: true}, "")).Message
+	must.Get(services.Core.Post(ctx, ada, "shop", wire.Post{Body: "deploy", Task: true, Needs: []int64{task.Seq}}, ""))
+	must.Get(services.Wakes.Ask(ctx, claude, wire.Wake{Seqs: []int64{task.Seq}, Pass: true}))
+	must.Get(services.Tasks.Take(ctx, claude, wire.TakeTask{}, ""))
+	must.Get(services.Core.CloseHand(ctx, claude))
+	must.Get(services.Core.Post(ctx, claude, "shop",
+		wire.Post{Body: "ok", ReplyTo: wire.Ref(task.ID), Done: new(true)}, ""))
+	must.Get(services.Tasks.List(ctx, codex, wire.TaskQuery{State: "all"}))
+	must.Get(services.Tasks.Work(ctx, ada, nil, 10))
+	must.Get(services.Core.ClearStatus(ctx, claude))
 	check(store.WriteBackground(ctx, ada.BoardID, func(tx *db.Tx) error {
 		search.Transcript(ada.BoardID).Advance(tx)
 		return nil
 	}))
-	got(services.Search.Search(ctx, codex, wire.SearchQuery{Q: "is the cart ready?"}))
-	got(services.Memory.Recall(ctx, codex, wire.RecallQuery{Q: "port"}))
-	got(services.Core.Delete(ctx, claude, asked.ID))
-	opened := got(services.Streams.Open(ctx, codex, stream.Query{After: new(int64(0))}))
+	must.Get(services.Search.Search(ctx, codex, wire.SearchQuery{Q: "is the cart ready?"}))
+	must.Get(services.Memory.Recall(ctx, codex, wire.RecallQuery{Q: "port"}))
+	must.Get(services.Core.Delete(ctx, claude, asked.ID))
+	opened := must.Get(services.Streams.Open(ctx, codex, stream.Query{After: new(int64(0))}))
 	defer opened.Close()
-	got(opened.Next(ctx))
+	must.Get(opened.Next(ctx))
 	for _, c := range everyone {
-		got(services.Directory.Channels(ctx, c, false))
+		must.Get(services.Directory.Channels(ctx, c, false))
 	}
 	return services, codex
-}
-
-func got[T any](value T, err error) T {
-	check(err)
-	return value
 }
 
 func check(err error) {

@@ -20,13 +20,13 @@ func open(t *testing.T, o db.Options) *db.DB {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { must(t, d.Close()) })
+	t.Cleanup(func() { noError(t, d.Close()) })
 	return d
 }
 
 func options(t *testing.T) db.Options { return db.Options{Dir: t.TempDir(), URL: dbtest.URL(t)} }
 
-func must(t *testing.T, err error) {
+func noError(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Error(err)
@@ -37,7 +37,7 @@ func put(tx *db.Tx, name string) { tx.Exec(`INSERT INTO settings VALUES ($1, '')
 
 func names(t *testing.T, d *db.DB) (all []string) {
 	t.Helper()
-	must(t, d.Read(t.Context(), func(tx *db.Tx) error {
+	noError(t, d.Read(t.Context(), func(tx *db.Tx) error {
 		all = db.Values[string](tx, `SELECT name FROM settings ORDER BY name`)
 		return nil
 	}))
@@ -85,7 +85,7 @@ func TestWritersOfOneKeyTakeTurnsAcrossProcesses(t *testing.T) {
 	var all sync.WaitGroup
 	for i := range 60 {
 		all.Go(func() {
-			must(t, nodes[i%2].Write(t.Context(), "board", func(tx *db.Tx) error {
+			noError(t, nodes[i%2].Write(t.Context(), "board", func(tx *db.Tx) error {
 				put(tx, strconv.Itoa(db.Value[int](tx, `SELECT count(*) FROM settings`)))
 				return nil
 			}))
@@ -100,7 +100,7 @@ func TestWritersOfOneKeyTakeTurnsAcrossProcesses(t *testing.T) {
 func TestAWriteThatChangesNothingCommitsNothing(t *testing.T) {
 	d := open(t, options(t))
 	for range 3 {
-		must(t, d.Write(t.Context(), "board", func(tx *db.Tx) error {
+		noError(t, d.Write(t.Context(), "board", func(tx *db.Tx) error {
 			if db.Values[string](tx, `SELECT name FROM settings WHERE name = ANY($1)`, []string{"a", "b"}) == nil {
 				put(tx, "b")
 			}
@@ -141,7 +141,7 @@ func TestASignalReachesOtherNodesOnlyOnceCommitted(t *testing.T) {
 		<-heard
 	}
 	_ = sender.Write(t.Context(), "board", func(tx *db.Tx) error { tx.Signal("undone"); return errors.New("refused") })
-	must(t, sender.Write(t.Context(), "board", func(tx *db.Tx) error { tx.Signal("done"); return nil }))
+	noError(t, sender.Write(t.Context(), "board", func(tx *db.Tx) error { tx.Signal("done"); return nil }))
 	if got := <-heard; got != "done" {
 		t.Errorf("heard %q", got)
 	}
@@ -153,8 +153,8 @@ func TestNodesThatStartTogetherMigrateOnce(t *testing.T) {
 	for range 4 {
 		all.Go(func() {
 			d, err := db.Open(t.Context(), o)
-			if must(t, err); err == nil {
-				must(t, d.Close())
+			if noError(t, err); err == nil {
+				noError(t, d.Close())
 			}
 		})
 	}
@@ -163,7 +163,7 @@ func TestNodesThatStartTogetherMigrateOnce(t *testing.T) {
 
 func TestASchemaFromANewerReleaseIsRefused(t *testing.T) {
 	o := options(t)
-	must(t, open(t, o).Write(t.Context(), "", func(tx *db.Tx) error {
+	noError(t, open(t, o).Write(t.Context(), "", func(tx *db.Tx) error {
 		tx.Exec(`INSERT INTO schema_versions (version_id, is_applied) VALUES (999, TRUE)`)
 		return nil
 	}))
@@ -177,7 +177,7 @@ func TestACommitIsFlushedWhateverTheDefault(t *testing.T) {
 	if dbtest.Shared() {
 		query, want = `SHOW synchronous_commit`, "on"
 	}
-	must(t, open(t, options(t)).Write(t.Context(), "", func(tx *db.Tx) error {
+	noError(t, open(t, options(t)).Write(t.Context(), "", func(tx *db.Tx) error {
 		if got := db.Value[string](tx, query); got != want {
 			t.Errorf("%s gives %s", query, got)
 		}

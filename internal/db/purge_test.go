@@ -56,7 +56,7 @@ func TestPurgeRemovesTheCopiesThatMovingRowsLeftBehind(t *testing.T) {
 		tx.SchedulePurge([]string{"a text that is nowhere"})
 	})
 	// Closing empties the log, so that what is left is in the pages' free space.
-	must(t, store.Close())
+	noError(t, store.Close())
 	store = open(t, db.Options{Dir: dir})
 	if copies() == 0 {
 		t.Fatal("overwriting left no copy, so this no longer tests the wipe")
@@ -80,7 +80,7 @@ func TestPurgeBesideAWriterChangesNoRow(t *testing.T) {
 	rows := map[string]string{}
 	var purges sync.WaitGroup
 	for range 40 {
-		must(t, store.Write(t.Context(), "key", func(tx *db.Tx) error {
+		noError(t, store.Write(t.Context(), "key", func(tx *db.Tx) error {
 			for range 50 {
 				// Some rows overflow their page, and begin the next with the bytes that mark a b-tree page.
 				name := fmt.Sprint(random.IntN(600))
@@ -97,13 +97,13 @@ func TestPurgeBesideAWriterChangesNoRow(t *testing.T) {
 		}))
 		purges.Go(func() {
 			if err := store.Purge(t.Context()); !errors.Is(err, db.ErrPurgeBlocked) {
-				must(t, err)
+				noError(t, err)
 			}
 		})
 	}
 	purges.Wait()
 	stored := map[string]string{}
-	must(t, store.Read(t.Context(), func(tx *db.Tx) error {
+	noError(t, store.Read(t.Context(), func(tx *db.Tx) error {
 		var name, value string
 		tx.Each([]any{&name, &value}, func() { stored[name] = value }, `SELECT name, value FROM settings`)
 		return nil
@@ -111,6 +111,6 @@ func TestPurgeBesideAWriterChangesNoRow(t *testing.T) {
 	if !maps.Equal(stored, rows) {
 		t.Errorf("%d rows differ from the %d that were written", len(stored), len(rows))
 	}
-	must(t, store.Close())
-	must(t, transfer.Verify(t.Context(), dir))
+	noError(t, store.Close())
+	noError(t, transfer.Verify(t.Context(), dir))
 }

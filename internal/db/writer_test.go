@@ -27,7 +27,7 @@ type stalledWriter struct {
 func stallWriter(t *testing.T, d *db.DB) *stalledWriter {
 	w, started := &stalledWriter{DB: d, t: t, resume: make(chan struct{})}, make(chan struct{})
 	w.writes.Go(func() {
-		must(t, d.Write(t.Context(), "a", func(*db.Tx) error {
+		noError(t, d.Write(t.Context(), "a", func(*db.Tx) error {
 			close(started)
 			<-w.resume
 			return nil
@@ -47,7 +47,7 @@ func (w *stalledWriter) write(ctx context.Context, board, actor string) error {
 func (w *stalledWriter) queue(board, actor string, n int) {
 	want := w.Queued() + n
 	for range n {
-		w.writes.Go(func() { must(w.t, w.write(w.t.Context(), board, actor)) })
+		w.writes.Go(func() { noError(w.t, w.write(w.t.Context(), board, actor)) })
 	}
 	boardtest.Eventually(w.t, "the writes are queued", func() bool { return w.Queued() == want })
 }
@@ -117,7 +117,7 @@ func TestOneActorsReadsLeaveRoomForOthers(t *testing.T) {
 	entered, resume := make(chan struct{}, 50), make(chan struct{})
 	for range cap(entered) {
 		reads.Go(func() {
-			must(t, d.Read(db.OnBehalfOf(t.Context(), "a", "busy"), func(*db.Tx) error {
+			noError(t, d.Read(db.OnBehalfOf(t.Context(), "a", "busy"), func(*db.Tx) error {
 				entered <- struct{}{}
 				<-resume
 				return nil
@@ -126,7 +126,7 @@ func TestOneActorsReadsLeaveRoomForOthers(t *testing.T) {
 	}
 	<-entered
 	<-entered
-	must(t, d.Read(db.OnBehalfOf(t.Context(), "a", "quiet"), func(*db.Tx) error { return nil }))
+	noError(t, d.Read(db.OnBehalfOf(t.Context(), "a", "quiet"), func(*db.Tx) error { return nil }))
 	if extra := len(entered); extra > 0 {
 		t.Errorf("one actor has %d reads at once", 2+extra)
 	}
@@ -155,7 +155,7 @@ func TestANewPostgreSQLIsAnalysedAsItFills(t *testing.T) {
 		t.Skip("SQLite plans without statistics")
 	}
 	d := open(t, options(t))
-	must(t, d.Write(t.Context(), "a", func(tx *db.Tx) error {
+	noError(t, d.Write(t.Context(), "a", func(tx *db.Tx) error {
 		for i := range 1000 {
 			put(tx, fmt.Sprint(i, strings.Repeat("x", 200)))
 		}
@@ -163,7 +163,7 @@ func TestANewPostgreSQLIsAnalysedAsItFills(t *testing.T) {
 	}))
 	boardtest.Eventually(t, "the planner knows the table's size", func() bool {
 		var rows int
-		must(t, d.Read(t.Context(), func(tx *db.Tx) error {
+		noError(t, d.Read(t.Context(), func(tx *db.Tx) error {
 			rows = db.Value[int](tx, `SELECT reltuples::bigint FROM pg_class WHERE oid = 'settings'::regclass`)
 			return nil
 		}))

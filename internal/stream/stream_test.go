@@ -10,6 +10,7 @@ import (
 
 	"aboard/internal/account"
 	"aboard/internal/board"
+	"aboard/internal/boardtest/must"
 	"aboard/internal/db"
 	"aboard/internal/stream"
 )
@@ -18,18 +19,18 @@ import (
 func TestAnIdleStreamIsPingedEveryFifteenSecondsUntilTheServerDrains(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx := t.Context()
-		database := got(db.Open(ctx, db.Options{Dir: t.TempDir()}))
+		database := must.Get(db.Open(ctx, db.Options{Dir: t.TempDir()}))
 		defer database.Close()
 		core := board.New(database, board.Options{URL: "http://localhost"})
 		accounts := account.New(core, account.Options{})
-		_, code, _ := strings.Cut(got(accounts.Bootstrap(ctx, "", "ada")).Link, "#code=")
-		session := got(accounts.Verify(ctx, "", code, "")).Session
-		ada := got(accounts.Authenticate(ctx, account.Credentials{Credential: session}))
-		events, opened := got(stream.New(core).Open(ctx, ada, stream.Query{})), time.Now()
+		_, code, _ := strings.Cut(must.Get(accounts.Bootstrap(ctx, "", "ada")).Link, "#code=")
+		session := must.Get(accounts.Verify(ctx, "", code, "")).Session
+		ada := must.Get(accounts.Authenticate(ctx, account.Credentials{Credential: session}))
+		events, opened := must.Get(stream.New(core).Open(ctx, ada, stream.Query{})), time.Now()
 		defer events.Close()
 
 		for pings := 1; pings <= 3; {
-			if len(got(events.Next(ctx))) > 0 {
+			if len(must.Get(events.Next(ctx))) > 0 {
 				continue // Its own arrival.
 			}
 			if since := time.Since(opened); since != time.Duration(pings)*15*time.Second {
@@ -42,11 +43,4 @@ func TestAnIdleStreamIsPingedEveryFifteenSecondsUntilTheServerDrains(t *testing.
 			t.Errorf("the stream gave %v after %v", err, time.Since(opened))
 		}
 	})
-}
-
-func got[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }
