@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -20,8 +19,6 @@ import (
 
 const (
 	connectTimeout = 5 * time.Second
-	// maxBatch bounds the statements that are buffered to be sent together.
-	maxBatch = 500
 	// lockSQL serialises the transactions that name one key in one schema.
 	lockSQL = `SELECT pg_advisory_xact_lock(hashtextextended($1, 0))`
 	// Every query is written for an index. A plan is made once a connection,
@@ -83,28 +80,24 @@ func (e *postgres) acquire(ctx context.Context, pool *pgxpool.Pool) (*pgxpool.Co
 }
 
 func (e *postgres) read(ctx context.Context) (session, error) {
-	conn, err := e.acquire(ctx, e.readers)
-	if err != nil {
-		return nil, err
-	}
-	// Cancelling a statement would cost the connection, and reads are short.
-	s := &pgSession{engine: e, conn: conn, ctx: context.WithoutCancel(ctx)}
-	s.batch.Queue("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
-	return s, nil
+	return e.begin(ctx, e.readers, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
 }
 
 func (e *postgres) maxReads() int { return int(e.readers.Config().MaxConns) }
 
 func (e *postgres) write(key string) (session, error) {
-	ctx := context.Background()
-	conn, err := e.acquire(ctx, e.writers)
+	s, err := e.begin(context.Background(), e.writers, "BEGIN ISOLATION LEVEL READ COMMITTED")
 	if err != nil {
 		return nil, err
 	}
-	s := &pgSession{engine: e, conn: conn, ctx: ctx}
-	s.batch.Queue("BEGIN ISOLATION LEVEL READ COMMITTED")
 	s.batch.Queue(lockSQL, e.schema+"/"+key)
 	return s, nil
+}
+
+// reset drops every connection. When one has broken, the others have too.
+func (e *postgres) reset() {
+	e.readers.Reset()
+	e.writers.Reset()
 }
 
 func (e *postgres) explain(err error) error {
@@ -128,9 +121,7 @@ func (e *postgres) explain(err error) error {
 	_, broken := errors.AsType[net.Error](err)
 	if unreachable || broken || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
 		errors.Is(err, pgconn.ErrConnClosed) {
-		// The pools' other connections are broken too.
-		e.readers.Reset()
-		e.writers.Reset()
+		e.reset()
 		return fault.New(fault.Unavailable, "The database is not answering. Try again shortly.").WithCause(err)
 	}
 	return err
@@ -140,62 +131,4 @@ func (e *postgres) close() error {
 	e.readers.Close()
 	e.writers.Close()
 	return nil
-}
-
-// pgSession buffers statements and sends them with the next query, since a round trip costs more than most statements
-// do.
-type pgSession struct {
-	engine  *postgres
-	conn    *pgxpool.Conn
-	ctx     context.Context
-	batch   pgx.Batch
-	written int // statements
-}
-
-func (s *pgSession) send() error {
-	batch := s.batch
-	s.batch = pgx.Batch{}
-	return s.conn.SendBatch(s.ctx, &batch).Close()
-}
-
-func (s *pgSession) exec(query string, args []any) error {
-	s.batch.Queue(query, args...)
-	s.written++
-	if s.batch.Len() < maxBatch {
-		return nil
-	}
-	return s.send()
-}
-
-func (s *pgSession) query(query string, args []any, row func(func(...any) error) error) error {
-	s.batch.Queue(query, args...).Query(func(rows pgx.Rows) error {
-		for rows.Next() {
-			if err := row(rows.Scan); err != nil {
-				return err
-			}
-		}
-		return rows.Err()
-	})
-	return wrapQueryError(query, s.send())
-}
-
-func (s *pgSession) commit(signals []string) error {
-	for _, payload := range s.engine.payloads(signals) {
-		s.batch.Queue(`SELECT pg_notify($1, $2)`, s.engine.channel(), payload)
-	}
-	s.batch.Queue("COMMIT")
-	err := s.send()
-	s.rollback()
-	s.engine.noteWritten(s.written)
-	if cause, ok := errors.AsType[*pgconn.PgError](err); ok && strings.EqualFold(cause.SeverityUnlocalized, "ERROR") {
-		return fmt.Errorf("%w: %w", errRolledBack, err)
-	}
-	return err
-}
-
-func (s *pgSession) rollback() {
-	if s.conn.Conn().PgConn().TxStatus() != 'I' {
-		_, _ = s.conn.Exec(s.ctx, "ROLLBACK") // The pool drops a connection on which this fails.
-	}
-	s.conn.Release()
 }
