@@ -189,7 +189,8 @@ const qwen = {
   headless: (prompt) => ["-p", prompt],
   terminal: { args: [], ready: /Type your message/, clear: "/clear", compact: "/compress", resume: ["--continue"] },
   mcp: (name, input) => call(`mcp__aboard__${name}`, input),
-  shell: (command) => call("run_shell_command", { command }),
+  // It stops reading when the shell exits, so on a busy machine it drops the output of a quick command.
+  shell: (command) => call("run_shell_command", { command: `${command}; sleep 1` }),
   read: (file_path) => call("read_file", { file_path }),
   edit: (file_path) => call("edit", { file_path, old_string: "old", new_string: "new" }),
   subagent: (prompt) => call("agent", { description: "Help", prompt, run_in_background: false }),
