@@ -146,6 +146,28 @@ test("signing out asks about unsent posts, and leaves no tab's text behind", asy
   await button(page.locator("#confirm"), "Sign out").click();
   for (const one of [page, other]) {
     await expect(one).toHaveURL(/signin/);
-    expect(await stored(one)).not.toContain("words");
+    await expect.poll(() => stored(one)).not.toContain("words");
+  }
+});
+
+test("signing out leaves no text behind when the stream brings the news first", async ({
+  page,
+  visit,
+  tab,
+  provoke,
+}) => {
+  provoke(/401/);
+  const other = await tab("/c/general");
+  await other.keyboard.type("Draft words");
+  await visit("/settings");
+  await page.route("**/v1/auth/logout", async (route) => {
+    const response = await route.fetch();
+    await expect(other).toHaveURL(/signin/);
+    await route.fulfill({ response });
+  });
+  await button(page, "Sign out").click();
+  for (const one of [page, other]) {
+    await expect(one).toHaveURL(/signin/);
+    await expect.poll(() => stored(one)).not.toContain("words");
   }
 });

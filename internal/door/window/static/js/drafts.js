@@ -7,7 +7,7 @@
 // A "draft" event on the document means that a draft was changed by something other than typing.
 
 import { randomKey } from "./dom.js";
-import { shared, signedOutAt, thisTab } from "./store.js";
+import { forgetSignedOut, shared, signedOutAt, thisTab } from "./store.js";
 
 /**
  * @typedef {object} Draft
@@ -136,6 +136,7 @@ export function amendDrafts(key, change) {
 
 /** Applies the changes that other tabs have made to the shared copies. */
 function syncFromStorage() {
+  forgetSignedOut();
   const gone = endedIds();
   for (const [key, draft] of [...drafts]) {
     const ended = gone.includes(draft.id) || (draft.typed && draft.at <= signedOutAt());

@@ -137,9 +137,11 @@ async function signOut() {
   const { length } = entries();
   const unsent = length === 1 ? "A message has" : `${length} messages have`;
   if (length && !(await confirmed(`${unsent} not been sent. Signing out discards what is unsent.`, "Sign out"))) return;
-  await call("POST /v1/auth/logout");
-  forgetAll();
-  location.assign("/signin");
+  await withoutRefresh(async () => {
+    await call("POST /v1/auth/logout");
+    forgetAll();
+    location.assign("/signin");
+  });
 }
 
 /**

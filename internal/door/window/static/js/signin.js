@@ -3,6 +3,7 @@
 
 import { call, toApiError } from "./api.js";
 import { all, must } from "./dom.js";
+import { forgetSignedOut } from "./store.js";
 
 const problem = must(document, ".problem", HTMLElement);
 const paste = must(document, "#paste", HTMLDetailsElement);
@@ -82,3 +83,5 @@ const next = new URLSearchParams(location.search).get("next");
 if (next) localStorage.setItem("aboard:next", JSON.stringify({ next, at: Date.now() }));
 addEventListener("hashchange", () => readLink(location));
 readLink(location);
+addEventListener("storage", forgetSignedOut);
+forgetSignedOut();

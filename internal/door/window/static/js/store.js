@@ -36,10 +36,20 @@ export const thisTab = store(sessionStorage);
 /** When someone last signed out in this browser. Nothing older may be kept. */
 export const signedOutAt = () => Number(localStorage.getItem(signedOut));
 
+/** @param {Storage} storage */
+const everyonesKeys = (storage) => Object.keys(storage).filter((key) => key.startsWith(root));
+
 /** Removes the drafts and unsent posts of every person who has used this browser. */
 export function forgetAll() {
   localStorage.setItem(signedOut, String(Date.now()));
   for (const storage of [localStorage, sessionStorage]) {
-    for (const key of Object.keys(storage)) if (key.startsWith(root)) storage.removeItem(key);
+    for (const key of everyonesKeys(storage)) storage.removeItem(key);
+  }
+}
+
+/** Removes what this tab kept before someone signed out in another, which cannot reach this tab's storage. */
+export function forgetSignedOut() {
+  for (const key of everyonesKeys(sessionStorage)) {
+    if (JSON.parse(sessionStorage.getItem(key) ?? "{}").at <= signedOutAt()) sessionStorage.removeItem(key);
   }
 }

@@ -255,6 +255,7 @@ export function startViews() {
   }, 30_000);
 
   listen(({ name, data }) => {
+    if (name === "signed-out" && deleting) return; // This tab is signing out, and a reload would cut that short.
     if (name === "signed-out" || name === "reset") return location.reload();
     document.body.dataset.link = name === "offline" ? "down" : "up";
     if (name === "offline") return;
