@@ -57,6 +57,7 @@ describe("headless", { concurrency: 2 }, () => {
   for (const client of Object.values(clients)) {
     test(`${client.name} is told the map once, posts, is nudged, is turned back and ends with its answer`, async (t) => {
       const machine = await startMachine(t, client);
+      await machine.moveBoardAway();
       assert.match(machine.setup(client), /approve aboard's MCP tools/);
       await works(machine, client);
     });

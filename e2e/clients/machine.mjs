@@ -1,10 +1,12 @@
 // One user's machine for a test: a home, the repository `shop`, a board and the scripted model.
 import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
+import { Worker } from "node:worker_threads";
 import { binary, startBoard } from "../support/server.mjs";
 import { clients } from "./clients.mjs";
 import { startModel } from "./model.mjs";
@@ -32,10 +34,14 @@ class Machine {
   repo = join(this.root, "shop");
   /** A caller for the board's owner, ada. */
   owner;
+  /** The board's address, as this machine reaches it. */
+  url;
   #sessions = [];
+  #proxy;
 
   constructor(board, model) {
     this.board = board;
+    this.url = board.url;
     this.model = model;
     const bin = join(this.root, "bin");
     mkdirSync(bin);
@@ -78,10 +84,16 @@ class Machine {
 
   /** Runs `aboard setup`, and accepts what the client would ask at its first start. */
   setup(client, { flags = [], dir = "." } = {}) {
-    const said = this.aboard(["setup", client.name, "--url", this.board.url, "--key", this.board.key, ...flags], dir);
+    const said = this.aboard(["setup", client.name, "--url", this.url, "--key", this.board.key, ...flags], dir);
     assert.match(said, /^Its token is in/m);
     client.accept?.(this, dir);
     return said;
+  }
+
+  /** Makes the board's list of tools take longer than some clients wait, unless they are told to. */
+  async moveBoardAway() {
+    this.#proxy = new Worker(new URL("distant.mjs", import.meta.url), { workerData: this.board.url });
+    [this.url] = await once(this.#proxy, "message");
   }
 
   /** Another agent of the project takes a key. */
@@ -174,6 +186,7 @@ class Machine {
   async close() {
     this.killAll();
     this.model.close();
+    await this.#proxy?.terminate();
     await this.board.close();
     rmSync(this.root, { recursive: true, force: true });
   }

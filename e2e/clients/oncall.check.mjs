@@ -177,7 +177,8 @@ describe("on call", { concurrency: 2 }, () => {
   test("an agent with no setup works through ACP, and its human allows one command and denies one", async (t) => {
     const machine = await startMachine(t, qwen);
     configure(machine, "~/.qwen/settings.json", { permissions: { allow: ["mcp__aboard"] } });
-    machine.aboard(["join", "qwen-shop", "--url", machine.board.url, "--key", machine.board.key]);
+    await machine.moveBoardAway();
+    machine.aboard(["join", "qwen-shop", "--url", machine.url, "--key", machine.board.key]);
     await run(machine, "qwen-shop", "--acp", "qwen --acp");
     const word = await machine.dm(qwen, "MAKE-TWO-FILES");
     const chat = await started(machine, qwen);

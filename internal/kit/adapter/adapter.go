@@ -62,6 +62,9 @@ type Adapter struct {
 	Prompts  Prompts
 	Waker    *Waker
 	OnCall   *OnCall
+	// ACPEnv are variables that the client needs under `aboard run --acp`. A command does not say which client
+	// it starts, so every command gets them.
+	ACPEnv []string
 }
 
 // Trust says whether a client's own settings trust a checkout.

@@ -41,6 +41,13 @@ const codexHooksPath = ".codex/hooks.json"
 
 var codexTable = config.Table{Outer: "mcp_servers", Inner: serverName}
 
+// codexSettings are the lines that setup puts at the top of Codex's settings.
+var codexSettings = []string{
+	"thread_unload_delay_secs = 0 # aboard: a chat that you leave frees its holds at once",
+	// The default is one second, and the bridge's handshake may wait six for the board.
+	"mcp_optional_startup_grace_ms = 8000 # aboard: the first turn waits for the board's tools",
+}
+
 func codexFiles(o Options) []File {
 	const settings = ".codex/config.toml"
 	// Codex allows the interrupt and session-end hooks at most this many seconds.
@@ -53,9 +60,11 @@ func codexFiles(o Options) []File {
 		hook{event: SessionEnd, timeout: shortTimeout})
 	return []File{
 		{Path: settings, Edit: func(text string) (string, error) {
-			const key = "thread_unload_delay_secs"
-			line := key + " = 0 # aboard: a chat that you leave frees its holds at once"
-			return config.SetLine(text, key, line, !o.Remove), nil
+			for _, line := range codexSettings {
+				key, _, _ := strings.Cut(line, " ")
+				text = config.SetLine(text, key, line, !o.Remove)
+			}
+			return text, nil
 		}},
 		{Path: settings, Content: ContentServer, Edit: o.codexServer, Program: func(text string) string {
 			entry, _ := codexTable.Get(text)

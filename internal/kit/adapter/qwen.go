@@ -39,6 +39,8 @@ var _ = register(&Adapter{
 		ReplacesStop: func(p proc.Process) bool { return qwenSocket() != "" && !servesACP(p) },
 		Send:         qwenSend,
 	},
+	// Without it, the first prompt does not wait for the board's tools.
+	ACPEnv: []string{"QWEN_CODE_LEGACY_MCP_BLOCKING=1"},
 })
 
 func qwenFiles(o Options) []File {

@@ -31,6 +31,8 @@ type Agent struct {
 	extra []string
 	// needsBridge is set if the client has to be handed the board's tools, and does not find them in its files.
 	needsBridge bool
+	// env are further variables for the client, which the user's own override.
+	env []string
 }
 
 // Clients lists the clients that can be on call by name.
@@ -75,6 +77,9 @@ func ACPAgent(o connect.Options, command []string) (*Agent, error) {
 	}
 	agent.mode.Args = func(adapter.Job) []string { return nil }
 	agent.needsBridge = true
+	for _, a := range adapter.All() {
+		agent.env = append(agent.env, a.ACPEnv...)
+	}
 	return agent, nil
 }
 
@@ -121,5 +126,5 @@ func (a *Agent) environment(hand string) []string {
 	})
 	// Under ACP the runner relays the prompts, and a hook would ask a second time.
 	approvals := "ABOARD_APPROVALS=" + choose(a.speaksACP(), "0", "1")
-	return slices.Concat(env, a.identity(hand), []string{approvals, session.HeadlessEnvVar + "=1"})
+	return slices.Concat(a.env, env, a.identity(hand), []string{approvals, session.HeadlessEnvVar + "=1"})
 }

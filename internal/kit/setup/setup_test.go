@@ -198,11 +198,13 @@ func TestCodexsSettingsComeOutAsTheyWent(t *testing.T) {
 		"",
 		"\ufeffmodel = 'm' # mine\r\n\r\n[tui]\r\na = 1\r\n",
 		"thread_unload_delay_secs = 5\n",
+		"mcp_optional_startup_grace_ms = 0\n",
 	} {
 		mine := map[string]string{".codex/config.toml": text}
 		s := Setup{Client: adapter.Find("codex"), Dir: checkout(t, mine), Program: "aboard"}
 		installed := run(t, s)
-		if strings.Count(installed[".codex/config.toml"], "thread_unload") != 1 || !cmp.Equal(installed, run(t, s)) {
+		once := func(key string) bool { return strings.Count(installed[".codex/config.toml"], key) == 1 }
+		if !once("thread_unload") || !once("startup_grace") || !cmp.Equal(installed, run(t, s)) {
 			t.Errorf("from %q: %q", text, installed)
 		}
 		s.Remove = true
