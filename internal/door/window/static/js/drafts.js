@@ -7,7 +7,7 @@
 // A "draft" event on the document means that a draft was changed by something other than typing.
 
 import { randomKey } from "./dom.js";
-import { forgetSignedOut, shared, signedOutAt, thisTab } from "./store.js";
+import { forgetSignedOut, predatesSignOut, shared, thisTab } from "./store.js";
 
 /**
  * @typedef {object} Draft
@@ -139,7 +139,7 @@ function syncFromStorage() {
   forgetSignedOut();
   const gone = endedIds();
   for (const [key, draft] of [...drafts]) {
-    const ended = gone.includes(draft.id) || (draft.typed && draft.at <= signedOutAt());
+    const ended = gone.includes(draft.id) || (draft.typed && predatesSignOut(draft));
     if (!ended && (draft.secret || shared.load(draft.id))) continue;
     // Another tab has edited the copy. Keep a draft that was typed here, and update one that was only adopted.
     setDraft(key, ended ? undefined : draft.typed ? draft : newestCopy(key));

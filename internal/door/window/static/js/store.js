@@ -33,8 +33,11 @@ export const shared = store(localStorage);
 /** Private to this tab. It survives a reload. */
 export const thisTab = store(sessionStorage);
 
-/** When someone last signed out in this browser. Nothing older may be kept. */
-export const signedOutAt = () => Number(localStorage.getItem(signedOut));
+/**
+ * Whether a draft was written before someone last signed out in this browser, and so may not be kept.
+ * @param {{at: number}} draft
+ */
+export const predatesSignOut = ({ at }) => at <= Number(localStorage.getItem(signedOut));
 
 /** @param {Storage} storage */
 const everyonesKeys = (storage) => Object.keys(storage).filter((key) => key.startsWith(root));
@@ -50,6 +53,6 @@ export function forgetAll() {
 /** Removes what this tab kept before someone signed out in another, which cannot reach this tab's storage. */
 export function forgetSignedOut() {
   for (const key of everyonesKeys(sessionStorage)) {
-    if (JSON.parse(sessionStorage.getItem(key) ?? "{}").at <= signedOutAt()) sessionStorage.removeItem(key);
+    if (predatesSignOut(JSON.parse(sessionStorage.getItem(key) ?? "{}"))) sessionStorage.removeItem(key);
   }
 }

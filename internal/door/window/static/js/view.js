@@ -26,8 +26,8 @@ let lastFetched = 0;
 let lastShown = 0;
 /** @type {Set<Promise<unknown>>} Refreshes that the server has not answered yet. */
 const refreshing = new Set();
-/** Whether what this view shows is being deleted. */
-let deleting = false;
+/** Whether withoutRefresh is running. */
+let leaving = false;
 
 /** @param {ParentNode} root */
 const app = (root = document) => must(root, "#app", HTMLElement);
@@ -150,7 +150,7 @@ const main = (root) => must(root, "#main", HTMLElement).dataset;
  * @returns {Promise<boolean>} false if the board could not be reached
  */
 export async function refresh(part) {
-  if (deleting) {
+  if (leaving) {
     invalidate("live");
     return true;
   }
@@ -197,16 +197,17 @@ export const catchUp = throttle(300, async () => {
 });
 
 /**
- * Runs `work`, which deletes what the view shows and then leaves it. A refresh meanwhile would flash "Not found".
+ * Runs `work`, which signs out or deletes what the view shows, and then leaves the view. A refresh meanwhile would
+ * flash "Not found", or reload the page before the work is done.
  * @param {() => Promise<void>} work
  */
 export async function withoutRefresh(work) {
-  deleting = true;
+  leaving = true;
   try {
     await Promise.all(refreshing);
     await work();
   } finally {
-    deleting = false;
+    leaving = false;
     if (due) catchUp();
   }
 }
@@ -255,7 +256,7 @@ export function startViews() {
   }, 30_000);
 
   listen(({ name, data }) => {
-    if (name === "signed-out" && deleting) return; // This tab is signing out, and a reload would cut that short.
+    if (name === "signed-out" && leaving) return;
     if (name === "signed-out" || name === "reset") return location.reload();
     document.body.dataset.link = name === "offline" ? "down" : "up";
     if (name === "offline") return;
