@@ -86,11 +86,12 @@ func openLossy(t *testing.T) (d *db.DB, lose *atomic.Bool) {
 	t.Helper()
 	server, lose := postgresURL(t), new(atomic.Bool)
 	config := must.Get(pgconn.ParseConfig(server))
+	network, address := pgconn.NetworkAddress(config.Host, config.Port)
 	listener := must.Get(net.Listen("tcp", "127.0.0.1:0"))
 	t.Cleanup(func() { noError(t, listener.Close()) })
 	relay := func(node net.Conn) {
 		defer node.Close()
-		upstream, err := net.Dial(pgconn.NetworkAddress(config.Host, config.Port))
+		upstream, err := net.Dial(network, address)
 		if err != nil {
 			return
 		}
