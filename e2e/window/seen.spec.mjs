@@ -80,6 +80,25 @@ test("Newest skips the talk but not a tag, whose count clears when it is reached
   await expect(count(page)).toHaveCount(0);
 });
 
+test("a message that comes just as the reader scrolls up does not pull them back", async ({
+  board,
+  page,
+  visit,
+  ada,
+}) => {
+  const shop = await agent(board, "claude-shop");
+  await lines(shop, 1, 50);
+  await ada.call("GET", "/v1/channels/shop/messages");
+  await visit("/c/shop");
+  await expect(line(page, 50)).toBeInViewport();
+  // A scroll event comes only with the next frame. This makes that gap last.
+  await page.evaluate(() => addEventListener("scroll", (event) => event.stopPropagation(), { capture: true }));
+  await line(page, 5).scrollIntoViewIfNeeded();
+  await lines(shop, 51, 51);
+  await expect(button(page, "New messages")).toBeVisible();
+  await expect(line(page, 5)).toBeInViewport();
+});
+
 test("a tag that comes while the reader is scrolled up counts until it is seen", async ({
   board,
   page,

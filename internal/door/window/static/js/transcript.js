@@ -43,7 +43,7 @@ export class Transcript extends HTMLElement {
     this.#due.changes ||= Boolean(this.querySelector(".task"));
 
     const sizes = new ResizeObserver(() => {
-      if (this.#following) this.scrollTo(0, this.scrollHeight);
+      if (this.#stillFollowing) this.scrollTo(0, this.scrollHeight);
       this.#tracker.check();
     });
     sizes.observe(this);
@@ -99,11 +99,19 @@ export class Transcript extends HTMLElement {
     return this.scrollHeight - this.scrollTop - this.clientHeight;
   }
 
-  #scrolled() {
+  get #atBottom() {
     // Only scrolling up ends following. A banner that opens also leaves messages below the fold.
-    const stayed = this.#following && this.scrollTop >= this.#top;
+    return (this.#following && this.scrollTop >= this.#top) || this.#below < 60;
+  }
+
+  /** Whether the reader is following now. A scroll event comes only with the next frame, so #following can lag. */
+  get #stillFollowing() {
+    return this.#following && this.#atBottom;
+  }
+
+  #scrolled() {
+    this.#following = this.#atBottom && !this.hasAttribute("data-newer");
     this.#top = this.scrollTop;
-    this.#following = (stayed || this.#below < 60) && !this.hasAttribute("data-newer");
     this.toggleAttribute("data-behind", !this.#following);
     if (this.#following) this.removeAttribute("data-news");
     if (this.#wanted()) this.#sync();
@@ -197,7 +205,7 @@ export class Transcript extends HTMLElement {
     const away = this.#away;
     this.#away = false;
     if (!rows.length) return;
-    const following = this.#following;
+    const following = this.#stillFollowing;
     this.#keepingScroll(() => {
       this.#list.append(...rows);
       this.toggleAttribute("data-newer", more);
@@ -248,6 +256,7 @@ export class Transcript extends HTMLElement {
    * @param {() => void} change
    */
   #keepingScroll(change) {
+    this.#following = this.#stillFollowing;
     const { top } = this.getBoundingClientRect();
     const anchor = this.rows.find((row) => row.getBoundingClientRect().top >= top) ?? this.rows.at(-1);
     /** @returns {number} */
